@@ -1,0 +1,1 @@
+"""Speed and quality against peers. Run a module with `python -m benchmarks.NAME`."""
