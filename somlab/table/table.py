@@ -1,0 +1,69 @@
+"""A table: typed columns, and a record of how they were read."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from somlab import phrases
+
+KINDS = ("number", "category", "date", "id", "text")
+SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|", "space": " "}
+DATE_ORDERS = {"dmy": "day, month, year", "mdy": "month, day, year", "ymd": "year, month, day"}
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The decisions made in reading. Each is None where it did not arise, and has an override in `read_table`."""
+
+    format: str = "frame"
+    encoding: str | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    header_row: int | None = None  # counted from 1, as an editor or a spreadsheet does; 0 if there is no header
+    sheet: str | None = None
+    date_order: str | None = None
+    sheets: tuple[str, ...] = ()  # all that the workbook has
+
+    def describe(self) -> dict[str, str]:
+        """The decisions in words, by title."""
+        marks = {mark: word for word, mark in SEPARATORS.items()} | {".": "point"}
+        words = {
+            "Format": self.format,
+            "Encoding": self.encoding,
+            "Separator": marks.get(self.separator or "", self.separator),
+            "Decimal mark": marks.get(self.decimal or ""),
+            "Header row": None if self.header_row is None else str(self.header_row or "none"),
+            "Sheet": self.sheet,
+            "Date order": DATE_ORDERS.get(self.date_order or ""),
+        }
+        return {title: word for title, word in words.items() if word is not None}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Table:
+    """Typed columns: numbers are numeric, dates are Date or Datetime, all else is String, and every gap is null."""
+
+    frame: pl.DataFrame
+    kinds: dict[str, str]
+    notes: list[str] = field(default_factory=list)
+    reading: Reading = Reading()
+    name: str = "table"
+    path: Path | None = None
+    as_typed: dict[str, pl.Series] = field(default_factory=dict)  # the columns that lost something in typing
+
+    @property
+    def original(self) -> pl.DataFrame:
+        """The user's own columns, for an export: `frame`, but as typed wherever typing changed or dropped a value."""
+        return self.frame.with_columns(**self.as_typed)
+
+    def conventions(self) -> dict[str, Any]:
+        """What `read_table(like=...)` needs to read another file as this one was read. JSON, and free of rows."""
+        return {"kinds": dict(self.kinds), "decimal": self.reading.decimal, "date_order": self.reading.date_order}
+
+    def __len__(self) -> int:
+        return self.frame.height
+
+    def __repr__(self) -> str:
+        return f"<Table {self.name}: {phrases.count(len(self), 'row')}, {phrases.count(self.frame.width, 'column')}>"
