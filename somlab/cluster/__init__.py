@@ -1,0 +1,1 @@
+"""Partitions of rows: k-means and its relatives, their seeding, and indices that judge them."""

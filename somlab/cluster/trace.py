@@ -1,0 +1,50 @@
+"""A record of training, step by step, written by the real training code."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from somlab.arrays import Floats, Ints
+
+
+@dataclass(frozen=True)
+class Step:
+    """The state after one half step of a partition, or one epoch of a map."""
+
+    kind: str
+    """`"start"`, `"assign"`, `"move"` or `"epoch"`; `"jump"` where the search left a local minimum."""
+    centers: Floats
+    """Centres, or a map's prototypes."""
+    labels: Ints | None = None
+    objective: float | None = None
+    """What the method minimises, for these centres and these labels or memberships."""
+    memberships: Floats | None = None
+    details: dict[str, Any] = field(default_factory=dict)
+    """What only some methods have, such as `medoids`, `weights`, `scale` or `sigma`."""
+
+
+class Trace(list[Step]):
+    """The steps in order. Estimators made with `trace=True` keep one as `trace_`."""
+
+    def record(
+        self,
+        kind: str,
+        centers: Floats,
+        labels: Ints | None = None,
+        objective: float | None = None,
+        memberships: Floats | None = None,
+        **details: Any,
+    ) -> None:
+        """Add a step. Arrays are copied, since training goes on to change them."""
+        details = {name: _snapshot(value) for name, value in details.items()}
+        self.append(Step(kind, centers.copy(), _snapshot(labels), objective, _snapshot(memberships), details))
+
+    @property
+    def objectives(self) -> list[float]:
+        """The objective after each step that has one."""
+        return [step.objective for step in self if step.objective is not None]
+
+
+def _snapshot(value: Any) -> Any:
+    return value.copy() if isinstance(value, np.ndarray) else value

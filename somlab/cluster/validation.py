@@ -1,0 +1,178 @@
+"""The one check of what an estimator is given: rows, weights, starts and parameters."""
+
+import math
+from collections.abc import Collection
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from sklearn.exceptions import NotFittedError
+from sklearn.utils.validation import check_array, validate_data
+
+from somlab.arrays import Floats, Ints
+from somlab.errors import InputError
+from somlab.phrases import count, listing
+
+# Between these sizes, squares and their sums stay clear of float64's overflow and underflow.
+LARGEST, SMALLEST = 1e140, 1e-140
+
+
+def check_rows(X: Any, estimator: Any = None, *, reset: bool = True) -> Floats:
+    """X as a finite, C-ordered, writable float64 matrix. It may be X itself, so never write to it.
+
+    With an estimator, `reset=True` records the number and names of the features, and `reset=False` checks them.
+    """
+    if estimator is not None and not reset:
+        check_fitted(estimator)
+    rows = _as_matrix(X)
+    if estimator is not None:
+        check_features(X, rows.shape[1], estimator, reset=reset)
+    check_values(rows, getattr(X, "columns", None), refuse_tiny=reset)
+    return rows
+
+
+def check_features(X: Any, n_features: int, estimator: Any, *, reset: bool) -> None:
+    """Record or compare the number and names of the features."""
+    if hasattr(X, "columns") or hasattr(estimator, "feature_names_in_"):
+        validate_data(estimator, X, reset=reset, skip_check_array=True)
+    elif reset:
+        estimator.n_features_in_ = n_features
+    elif n_features != estimator.n_features_in_:
+        raise InputError(
+            f"X has {n_features} features, but {type(estimator).__name__} "
+            f"is expecting {estimator.n_features_in_} features as input."
+        )
+
+
+def check_fitted(estimator: Any) -> None:
+    if not hasattr(estimator, "n_features_in_"):
+        raise NotFittedError(f"This {type(estimator).__name__} is not fitted yet: call fit first.")
+
+
+def check_values(rows: Floats, names: Any = None, *, refuse_tiny: bool = False) -> None:
+    """Refuse NaN, inf and sizes whose squares float64 cannot hold, naming the columns."""
+    # One pass finds all three, and einsum leaves no BLAS threads spinning.
+    if SMALLEST**2 * rows.size < np.einsum("ij,ij->", rows, rows) < LARGEST**2:
+        return
+    names = [repr(name) for name in (range(rows.shape[1]) if names is None else names)]
+    gaps = (~np.isfinite(rows)).sum(axis=0)
+    if gaps.any():
+        places = listing(f"{gaps[j]:,} in column {names[j]}" for j in np.flatnonzero(gaps))
+        raise InputError(f"The rows hold NaN or inf values: {places}. Fill or drop them, or use somlab.analyze.")
+    sizes = np.abs(rows).max(axis=0, initial=0)
+    column = int(sizes.argmax())
+    if sizes[column] > LARGEST or (refuse_tiny and 0 < sizes[column] < SMALLEST):
+        raise InputError(
+            f"Values of magnitude {sizes[column]:.0e} (column {names[column]}) are too "
+            f"{'large' if sizes[column] > 1 else 'small'} to square in float64. Rescale the features."
+        )
+
+
+def _as_matrix(X: Any) -> Floats:
+    if hasattr(X, "columns") and (text := text_columns(X)):
+        raise InputError(
+            f"Not numeric: {listing(repr(list(X.columns)[j]) for j in text)}. "
+            "Drop or encode such columns, or use somlab.analyze."
+        )
+    if np.ma.isMaskedArray(X):
+        X = X.astype(np.float64).filled(np.nan)
+    # scikit-learn's check costs as much as a small fit, so plain matrices skip it.
+    if not (type(X) is np.ndarray and X.ndim == 2 and X.dtype.kind in "fiub" and X.shape[1]):
+        X = check_array(X, dtype=np.float64, ensure_all_finite=False, ensure_min_samples=0)
+    if not len(X):
+        raise InputError("There are 0 rows, and at least 1 is needed.")
+    # Each other layout would compile every kernel again.
+    return np.require(X, np.float64, ["C", "W", "A", "E"])
+
+
+def text_columns(frame: Any) -> list[int]:
+    """Positions of the columns of a pandas or polars frame that do not hold numbers."""
+    positions = []
+    for position, dtype in enumerate(frame.dtypes):
+        if hasattr(dtype, "is_numeric"):
+            numeric = dtype.is_numeric() or str(dtype) == "Boolean"
+        elif str(dtype) == "object":
+            numeric = all(isinstance(value, Real) for value in frame.iloc[:, position].dropna())
+        else:
+            numeric = dtype.kind in "fiubc"
+        if not numeric:
+            positions.append(position)
+    return positions
+
+
+def check_weights(sample_weight: Any, n_rows: int) -> Floats | None:
+    """One finite, non-negative float64 weight a row, or None if none were given."""
+    if sample_weight is None:
+        return None
+    weights = np.array(sample_weight, dtype=np.float64)
+    if weights.ndim == 0:
+        weights = np.full(n_rows, weights)
+    if weights.shape != (n_rows,):
+        raise InputError(f"sample_weight has shape {weights.shape}, but there are {count(n_rows, 'row')}.")
+    if not (np.isfinite(weights).all() and weights.min() >= 0):
+        raise InputError("sample_weight must be finite and not negative.")
+    if not weights.any():
+        raise InputError("Every sample_weight is zero; at least one must be positive.")
+    return weights
+
+
+def check_start(init: Any, n_centers: int, n_features: int) -> Floats:
+    """A copy of given starting centres or prototypes."""
+    start = check_rows(init).copy()
+    if start.shape != (n_centers, n_features):
+        raise InputError(f"init has shape {start.shape}, but ({n_centers}, {n_features}) is needed.")
+    return start
+
+
+def distinct_rows(rows: Floats, enough: int) -> Ints:
+    """Positions of the first rows that differ in value: `enough` of them, or all that there are."""
+    size = 2 * enough
+    while True:
+        head = rows[:size] + 0.0  # makes -0.0 and 0.0 the same bytes
+        first = np.unique(head.view(f"V{head.strides[0]}"), return_index=True)[1]
+        if len(first) >= enough or size >= len(rows):
+            return np.sort(first)[:enough]
+        size *= 8
+
+
+def too_few_rows(n_distinct: int, n_clusters: int) -> InputError:
+    return InputError(
+        f"{count(n_clusters, 'cluster')} cannot be made from {count(n_distinct, 'distinct row')}. "
+        f"Ask for at most {n_distinct:,}."
+    )
+
+
+def check_enough_rows(rows: Floats, weights: Floats | None, n_clusters: int) -> None:
+    """Refuse fewer distinct rows of positive weight than clusters."""
+    n_distinct = len(distinct_rows(rows if weights is None or weights.all() else rows[weights > 0], n_clusters))
+    if n_distinct < n_clusters:
+        raise too_few_rows(n_distinct, n_clusters)
+
+
+def check_integer(name: str, value: Any, least: int = 1) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}.")
+    return int(value)
+
+
+def check_number(name: str, value: Any, least: float = 0.0, *, strict: bool = False) -> float:
+    """A finite number of at least `least`, or above it if `strict`."""
+    number = float(value) if isinstance(value, Real) and not isinstance(value, bool) else math.nan
+    if not (least < number < math.inf or (number == least and not strict)):
+        raise InputError(f"{name} must be a number {'above' if strict else 'of at least'} {least:g}, not {value!r}.")
+    return number
+
+
+def check_choice(name: str, value: Any, choices: Collection[str]) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise InputError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")
+    return value
+
+
+def check_seed(random_state: Any) -> np.random.Generator:
+    """A generator from a seed, None, a Generator or a RandomState."""
+    if isinstance(random_state, np.random.RandomState):
+        return np.random.default_rng(random_state.randint(2**31))
+    if random_state is None or isinstance(random_state, np.random.Generator | np.random.SeedSequence):
+        return np.random.default_rng(random_state)
+    return np.random.default_rng(check_integer("random_state", random_state, least=0))
