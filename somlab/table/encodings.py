@@ -1,0 +1,215 @@
+"""How one column becomes columns of the matrix, and how those are read back in the user's units."""
+
+import zlib
+from dataclasses import asdict, dataclass, field
+from datetime import date, timedelta
+from typing import Any, ClassVar
+
+import numpy as np
+import polars as pl
+from numpy.typing import ArrayLike
+
+from somlab import phrases
+from somlab.arrays import Floats, Ints
+from somlab.errors import InputError
+from somlab.table.transforms import Scale, count_absurd, fit_scale, is_two_valued
+
+FEATURE_LEVELS = 20
+"""A feature keeps at most this many levels, the pool of rare ones included."""
+DESCRIBED_LEVELS = 50
+"""The same for a describe-only column."""
+RARE_SHARE = 0.01
+"""A feature's levels with a smaller share of the rows are pooled."""
+
+
+@dataclass(frozen=True)
+class NumberEncoding:
+    """A number or a date. Its column of the matrix is `scale(values(frame)) * weight`, with gaps set to `fill`."""
+
+    name: str
+    kind: str
+    scaling: Scale
+    fill: float
+    """The training median, in original units."""
+    binary: bool
+    variance: float
+    """On the prepared scale, before weighting."""
+    n_absurd: int = 0
+    weight: float = 1.0
+    columns: slice | None = None
+    width: ClassVar[int] = 1
+
+    @classmethod
+    def fit(cls, column: pl.Series, kind: str, scaling: str) -> "NumberEncoding":
+        ordered = np.sort(as_numbers(column.drop_nulls()))
+        scale = fit_scale(ordered, scaling)
+        if not len(ordered):
+            return cls(column.name, kind, scale, 0.0, False, 0.0)
+        with np.errstate(over="ignore"):
+            variance = min(float(scale.forward(ordered).var()) * len(ordered) / len(column), 1e300)
+        n_absurd = sum(count_absurd(ordered)) if scale.tamed else 0
+        return cls(column.name, kind, scale, float(np.median(ordered)), is_two_valued(ordered), variance, n_absurd)
+
+    def values(self, frame: pl.DataFrame) -> Floats:
+        """The column in original units (days since 1970 for dates), with NaN for gaps."""
+        return as_numbers(_column(frame, self.name))
+
+    def scale(self, values: ArrayLike) -> Floats:
+        return self.scaling.forward(values)
+
+    def unscale(self, scaled: ArrayLike) -> Floats:
+        return self.scaling.backward(scaled)
+
+    def format(self, value: float | None) -> str:
+        if self.kind == "date" and value is not None and -719_162 <= value <= 2_932_896:  # the years 1 to 9999
+            return (date(1970, 1, 1) + timedelta(days=float(value) + 1e-6)).isoformat()
+        return phrases.number(value)
+
+    def encode(self, frame: pl.DataFrame, out: Floats) -> None:
+        """Write the weighted column to `out`, of shape (1, rows)."""
+        values = self.values(frame)
+        known = np.isfinite(values)
+        np.multiply(self.scale(values if known.all() else np.where(known, values, self.fill)), self.weight, out=out[0])
+
+    def remarks(self, frame: pl.DataFrame) -> list[str]:
+        n_gaps = len(frame) - int(np.isfinite(self.values(frame)).sum())
+        if not n_gaps:
+            return []
+        return [f"{self.name}: {phrases.count(n_gaps, 'gap')} filled with the median, {self.format(self.fill)}."]
+
+    def summary(self) -> str:
+        """What is done to the column, in a few words."""
+        words = {"standard": "z-score", "log": "log, then z-score", "range": "0 to 1", "flag": "0 or 1"}
+        return words.get(self.scaling.method, "unchanged")
+
+
+@dataclass(frozen=True)
+class CategoryEncoding:
+    """A category. It has a column of the matrix per level, which holds `weight` or 0.
+
+    A gap gets each level's training share, so that it pulls the row towards no level.
+    """
+
+    name: str
+    levels: list[str]
+    """Most frequent first. If any were pooled, the last is the pool."""
+    shares: list[float]
+    pooled: list[int] = field(default_factory=list)
+    """Checksums of the pooled levels. They tell rare from new, and keep rare values out of a saved model."""
+    weight: float = 1.0
+    columns: slice | None = None
+    kind: ClassVar[str] = "category"
+    binary: ClassVar[bool] = False
+
+    @classmethod
+    def fit(cls, column: pl.Series, trained: bool) -> "CategoryEncoding":
+        counts = level_counts(column)
+        total = sum(counts.values())
+        most, least = (FEATURE_LEVELS, max(RARE_SHARE * total, 2)) if trained else (DESCRIBED_LEVELS, 1)
+        levels = list(counts)
+        n_common = sum(n >= least for n in counts.values())
+        if len(levels) <= min(most, n_common + 1) or (len(levels) <= most and not n_common):
+            return cls(column.name, levels, [n / total for n in counts.values()])
+        kept = levels[: min(n_common, most - 1)]
+        pool = "Other"
+        while _fold(pool) in map(_fold, kept):
+            pool += " (rare)"
+        sizes = [counts[level] for level in kept]
+        shares = [n / total for n in (*sizes, total - sum(sizes))]
+        return cls(column.name, [*kept, pool], shares, sorted(map(_checksum, levels[len(kept) :])))
+
+    @property
+    def width(self) -> int:
+        return len(self.levels)
+
+    @property
+    def variance(self) -> float:
+        return sum(share * (1 - share) for share in self.shares)
+
+    def codes(self, frame: pl.DataFrame) -> Ints:
+        """Each row's index in `levels`, or -1 for a gap. A new level goes to the pool, or is -1 if there is none."""
+        text = as_levels(_column(frame, self.name))
+        codes = text.cast(pl.Enum(self.levels), strict=False).to_physical().cast(pl.Int32)
+        if codes.null_count() > text.null_count():
+            index = {_fold(level): code for code, level in enumerate(self.levels)}
+            fallback = self.width - 1 if self.pooled else -1
+            others = text.filter(codes.is_null()).drop_nulls().unique()
+            found = {level: index.get(_fold(level), fallback) for level in others}
+            codes = codes.fill_null(text.replace_strict(found, default=None, return_dtype=pl.Int32))
+        return codes.fill_null(-1).to_numpy()
+
+    def encode(self, frame: pl.DataFrame, out: Floats) -> None:
+        """Write the weighted indicators to `out`, of shape (levels, rows)."""
+        patterns = np.column_stack([np.eye(self.width), self.shares]) * self.weight
+        np.take(patterns, self.codes(frame), axis=1, out=out, mode="wrap")
+
+    def remarks(self, frame: pl.DataFrame) -> list[str]:
+        column = _column(frame, self.name)
+        known = {*self.pooled, *map(_checksum, self.levels)}
+        new = {level: n for level, n in level_counts(column).items() if _checksum(level) not in known}
+        remarks = []
+        if column.null_count():
+            remarks.append(f"{self.name}: {phrases.count(column.null_count(), 'gap')}, counted for no level.")
+        if new:
+            fate = f"as {self.levels[-1]}" if self.pooled else "for no level"
+            remarks.append(
+                f"{self.name}: {phrases.count(len(new), 'new level')} ({phrases.listing(new, 4)}) "
+                f"in {phrases.count(sum(new.values()), 'row')}, counted {fate}."
+            )
+        return remarks
+
+    def summary(self) -> str:
+        """What is done to the column, in a few words."""
+        pooled = f", {len(self.pooled):,} rare ones pooled" if self.pooled else ""
+        return phrases.count(self.width - bool(self.pooled), "level") + pooled
+
+
+Encoding = NumberEncoding | CategoryEncoding
+
+
+def encoding_to_dict(encoding: Encoding) -> dict[str, Any]:
+    place = encoding.columns
+    return asdict(encoding) | {"kind": encoding.kind, "columns": place and [place.start, place.stop]}
+
+
+def encoding_from_dict(state: dict[str, Any]) -> Encoding:
+    fields = state | {"columns": state["columns"] and slice(*state["columns"])}
+    if fields["kind"] != "category":
+        return NumberEncoding(**fields | {"scaling": Scale(**state["scaling"])})
+    del fields["kind"]
+    return CategoryEncoding(**fields)
+
+
+def as_numbers(column: pl.Series) -> Floats:
+    """Numbers as float64, and dates as days since 1970. Gaps are NaN."""
+    if column.dtype == pl.Datetime:
+        return column.dt.epoch("ms").cast(pl.Float64).to_numpy() / 86_400_000
+    return (column.to_physical() if column.dtype == pl.Date else column).cast(pl.Float64, strict=False).to_numpy()
+
+
+def as_levels(column: pl.Series) -> pl.Series:
+    """A column as text, in which the codes 3 and 3.0 are one level."""
+    text = column.cast(pl.String)
+    return text.str.strip_suffix(".0") if column.dtype.is_float() else text
+
+
+def level_counts(column: pl.Series) -> dict[str, int]:
+    """Rows per level, most frequent first, and ties in alphabetical order."""
+    counts = column.drop_nulls().rename("level").value_counts(name="n")
+    counts = counts.with_columns(as_levels(counts["level"])).sort("n", "level", descending=[True, False])
+    return dict(counts.iter_rows())
+
+
+def _column(frame: pl.DataFrame, name: str) -> pl.Series:
+    try:
+        return frame.get_column(name)
+    except pl.exceptions.ColumnNotFoundError:
+        raise InputError(f"The table has no column {name!r}.") from None
+
+
+def _fold(level: str) -> str:
+    return " ".join(level.casefold().split())
+
+
+def _checksum(level: str) -> int:
+    return zlib.crc32(_fold(level).encode())

@@ -1,0 +1,313 @@
+"""From a table to the matrix that is trained on: each column's role, encoding and weight."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from somlab import phrases
+from somlab.arrays import Floats, Mask
+from somlab.errors import InputError
+from somlab.table.encodings import CategoryEncoding, Encoding, NumberEncoding, encoding_from_dict, encoding_to_dict
+from somlab.table.reading import read_table
+from somlab.table.roles import MAX_LEVELS, Guess, guess_role, require_columns
+from somlab.table.table import Table
+from somlab.table.transforms import SCALINGS
+
+FIT_ROWS = 100_000
+"""Roles, scales and levels are learned from a sample of this many rows."""
+MAX_MATRIX_COLUMNS = 10_000
+
+_LEVEL_WEIGHT = math.sqrt(
+    0.5
+)  # two indicators differ at once, so that another level is then as far as another 0/1 flag
+_BLOCK_ROWS = 16_384
+
+Names = str | Iterable[str] | None
+
+
+@dataclass(frozen=True)
+class Preparation:
+    """What was decided about each column. It holds no ids and no rows."""
+
+    roles: dict[str, str]
+    """Per column: "feature", "describe", "id" or "ignored"."""
+    reasons: dict[str, str]
+    kinds: dict[str, str]
+    encodings: dict[str, Encoding]
+    """For the features and the describe-only columns."""
+    notes: list[str]
+
+    @classmethod
+    def fit(
+        cls,
+        table: Table,
+        features: Names = None,
+        describe: Names = None,
+        id: str | None = None,
+        ignore: Names = None,
+        weights: Mapping[str, float] | None = None,
+        scaling: str | Mapping[str, str] | None = None,
+        kinds: Mapping[str, str] | None = None,
+    ) -> "Preparation":
+        """Guess whatever is not given.
+
+        features: train on these alone. Other usable columns become describe-only.
+        describe, id, ignore: give these columns that role.
+        weights: multiply a feature's part in every distance; 1 by default.
+        scaling: "auto", "standard", "log", "range" or "none", for all numbers or as {column: scaling}.
+        kinds: treat a column as another kind, such as {"region": "category"} for integer codes.
+        """
+        if table.frame.is_empty():
+            raise InputError("The table has no rows.")
+        columns, kinds, weights = table.frame.columns, dict(kinds or {}), dict(weights or {})
+        require_columns(kinds, columns, "a kind")
+        scalings = _scalings(scaling, columns)
+        _check_weights(weights, columns)
+        given = _given_roles(columns, feature=features, describe=describe, id=id, ignored=ignore)
+        if changed := {name: kind for name, kind in kinds.items() if kind != table.kinds[name]}:
+            table = read_table(table, kinds=changed)
+
+        sample = _sample(table.frame)
+        guesses = {
+            column.name: guess_role(column, table.kinds[column.name], columns, column.name in kinds)
+            for column in sample
+        }
+        choices = _settle(sample, guesses, given, only_given_features=features is not None)
+        encodings: dict[str, Encoding] = {
+            name: CategoryEncoding.fit(sample[name], trained=role == "feature")
+            if kind == "category"
+            else NumberEncoding.fit(sample[name], kind, scalings.get(name, "auto"))
+            for name, (role, kind, _) in choices.items()
+            if role in ("feature", "describe")
+        }
+        trained = [encodings[name] for name, choice in choices.items() if choice.role == "feature"]
+        damping = _damping(trained)
+        return cls(
+            roles={name: choice.role for name, choice in choices.items()},
+            reasons={name: choice.reason for name, choice in choices.items()},
+            kinds={name: choice.kind for name, choice in choices.items()},
+            encodings=encodings | _lay_out(trained, weights, damping),
+            notes=_notes(trained, weights, damping, len(table.frame)),
+        )
+
+    @classmethod
+    def unchanged(cls, table: Table, features: Iterable[str], **options: Any) -> "Preparation":
+        """Pass these numeric columns through as they are, in this order: for a map that was trained elsewhere."""
+        names = list(features)
+        fitted = cls.fit(table, names, scaling="none", kinds=dict.fromkeys(names, "number"), **options)
+        return replace(fitted, encodings=fitted.encodings | _lay_out([fitted.encodings[name] for name in names], {}, 1))
+
+    @property
+    def features(self) -> list[str]:
+        """In the order of the matrix."""
+        return [encoding.name for _, encoding in self._placed()]
+
+    @property
+    def described(self) -> list[str]:
+        return [name for name, role in self.roles.items() if role == "describe"]
+
+    @property
+    def id(self) -> str | None:
+        return next((name for name, role in self.roles.items() if role == "id"), None)
+
+    @property
+    def n_columns(self) -> int:
+        """The width of the matrix."""
+        return sum(encoding.width for _, encoding in self._placed())
+
+    @property
+    def continuous(self) -> Mask:
+        """Which columns of the matrix are neither indicators of a level nor 0/1 flags."""
+        placed = [encoding for _, encoding in self._placed()]
+        return np.repeat([e.kind != "category" and not e.binary for e in placed], [e.width for e in placed])
+
+    @property
+    def influence(self) -> dict[str, float]:
+        """Each feature's share of the matrix's variance, which is its say in the distances between rows."""
+        variances = {encoding.name: encoding.variance * encoding.weight**2 for _, encoding in self._placed()}
+        total = sum(variances.values()) or 1.0
+        return {name: variance / total for name, variance in variances.items()}
+
+    def transform(self, frame: pl.DataFrame) -> Floats:
+        """The C-ordered float64 matrix of `frame`. A row's result does not depend on the other rows."""
+        self.require_features(frame.columns)
+        placed = self._placed()
+        matrix = np.empty((len(frame), self.n_columns))
+        # Columns are encoded where they are contiguous, then turned a block at a time, while still in the cache.
+        step = _BLOCK_ROWS if self.n_columns <= 64 else _BLOCK_ROWS // 4
+        turned = np.empty((self.n_columns, min(step, len(frame)) + 8))  # padded, or all columns share cache lines
+        for start in range(0, len(frame), step):
+            block = frame.slice(start, step)
+            for place, encoding in placed:
+                encoding.encode(block, turned[place, : len(block)])
+            matrix[start : start + step] = turned[:, : len(block)].T
+        return matrix
+
+    def remarks(self, frame: pl.DataFrame) -> list[str]:
+        """What `transform` has to make up for in `frame`: gaps and new levels."""
+        self.require_features(frame.columns)
+        return [remark for _, encoding in self._placed() for remark in encoding.remarks(frame)]
+
+    def require_features(self, columns: Iterable[str]) -> None:
+        present = set(columns)
+        if missing := [repr(name) for name in self.features if name not in present]:
+            noun = "column" if len(missing) == 1 else "columns"
+            raise InputError(f"The table lacks the {noun} {phrases.listing(missing)}, which the model was trained on.")
+
+    def to_dict(self) -> dict[str, Any]:
+        encodings = [encoding_to_dict(encoding) for encoding in self.encodings.values()]
+        columns = [
+            {"name": name, "role": role, "kind": self.kinds[name], "reason": self.reasons[name]}
+            for name, role in self.roles.items()
+        ]
+        return {"columns": columns, "encodings": encodings, "notes": list(self.notes)}
+
+    @classmethod
+    def from_dict(cls, state: Mapping[str, Any]) -> "Preparation":
+        roles, reasons, kinds = ({c["name"]: c[key] for c in state["columns"]} for key in ("role", "reason", "kind"))
+        encodings = {encoding["name"]: encoding_from_dict(encoding) for encoding in state["encodings"]}
+        return cls(roles, reasons, kinds, encodings, list(state["notes"]))
+
+    def _placed(self) -> list[tuple[slice, Encoding]]:
+        placed = [(encoding.columns, encoding) for encoding in self.encodings.values() if encoding.columns]
+        return sorted(placed, key=lambda pair: pair[0].start)
+
+
+def _sample(frame: pl.DataFrame) -> pl.DataFrame:
+    if len(frame) <= FIT_ROWS:
+        return frame
+    return frame[np.sort(np.random.default_rng(0).choice(len(frame), FIT_ROWS, replace=False))]
+
+
+def _scalings(scaling: str | Mapping[str, str] | None, columns: list[str]) -> dict[str, str]:
+    scalings = dict.fromkeys(columns, scaling) if isinstance(scaling, str) else dict(scaling or {})
+    require_columns(scalings, columns, "a scaling")
+    for choice in scalings.values():
+        if choice not in SCALINGS:
+            raise InputError(f"There is no scaling {choice!r}. The scalings are {phrases.listing(SCALINGS)}.")
+    return scalings
+
+
+def _check_weights(weights: Mapping[str, Any], columns: list[str]) -> None:
+    require_columns(weights, columns, "a weight")
+    for name, weight in weights.items():
+        if not (isinstance(weight, Real) and 1e-6 <= float(weight) <= 1e6):
+            raise InputError(
+                f"The weight of {name!r} must be a number from 0.000001 to 1,000,000, not {weight!r}. "
+                "To give a column no say, make it describe-only."
+            )
+
+
+def _given_roles(columns: list[str], **names_by_role: Names) -> dict[str, str]:
+    given: dict[str, str] = {}
+    for role, names in names_by_role.items():
+        listed = [names] if isinstance(names, str) else [] if names is None else list(names)
+        require_columns(listed, columns, role)
+        for name in listed:
+            if given.setdefault(name, role) != role:
+                raise InputError(f"{name!r} is given two roles, {given[name]} and {role}. Choose one.")
+    return given
+
+
+def _settle(
+    sample: pl.DataFrame, guesses: dict[str, Guess], given: dict[str, str], only_given_features: bool
+) -> dict[str, Guess]:
+    """Lay the user's choices over the guesses, and keep one id."""
+    ids = [name for name, role in given.items() if role == "id"] or sorted(
+        (name for name, guess in guesses.items() if guess.role == "id" and name not in given),
+        key=lambda name: -sample[name].n_unique(),
+    )
+    choices = {}
+    for name, guess in guesses.items():
+        role = given.get(name, guess.role)
+        if role != guess.role:
+            guess = Guess(role, _usable_kind(sample[name], guess.kind, role), "your choice")
+        elif role == "id" and name != ids[0]:
+            guess = Guess("ignored", guess.kind, f"an id, and {ids[0]} already names the rows")
+        elif role == "feature" and only_given_features and name not in given:
+            guess = Guess("describe", guess.kind, "not among the features you chose")
+        choices[name] = guess
+    if not any(choice.role == "feature" for choice in choices.values()):
+        why = "; ".join(f"{name}: {choice.reason}" for name, choice in list(choices.items())[:4])
+        n_distinct = sample.n_unique()
+        if n_distinct == 1:
+            why = f"the table has {phrases.count(len(sample), 'row')} and 1 distinct row, and segments need at least 2"
+        raise InputError(f"No column can be trained on ({why}). Name the features, or bring a table that varies.")
+    return choices
+
+
+def _usable_kind(column: pl.Series, kind: str, role: str) -> str:
+    if role in ("id", "ignored"):
+        return kind
+    if column.null_count() == len(column) and role == "feature":
+        raise InputError(f"{column.name!r} is empty, so it cannot be a feature.")
+    if kind in ("id", "text") and role == "feature":
+        raise InputError(
+            f"{column.name!r} was read as {'an id' if kind == 'id' else 'free text'}, so it cannot be a feature. "
+            "If that is wrong, set its kind to number or category."
+        )
+    if kind not in ("number", "date") and (n_levels := column.drop_nulls().n_unique()) > MAX_LEVELS:
+        raise InputError(
+            f"{column.name!r} has {n_levels:,} levels, and the limit is {MAX_LEVELS:,}. Ignore it, or group them."
+        )
+    return kind if kind in ("number", "date") else "category"
+
+
+def _is_indicator(encoding: Encoding) -> bool:
+    return isinstance(encoding, CategoryEncoding) or encoding.scaling.method == "flag"
+
+
+def _base_weight(encoding: Encoding) -> float:
+    return _LEVEL_WEIGHT if isinstance(encoding, CategoryEncoding) else 1.0
+
+
+def _damping(features: list[Encoding]) -> float:
+    """The factor that holds all categories and flags together to half the say of the numbers.
+
+    It stops at one half, or a lone number would rule a table of categories.
+    """
+    indicators = sum(e.variance * _base_weight(e) ** 2 for e in features if _is_indicator(e))
+    n_numbers = sum(not _is_indicator(e) and e.variance > 0 for e in features)
+    return min(1.0, max(0.5, math.sqrt(n_numbers / 2 / indicators))) if n_numbers and indicators else 1.0
+
+
+def _lay_out(features: list[Encoding], weights: Mapping[str, float], damping: float) -> dict[str, Encoding]:
+    """Give each feature its place in the matrix, and its final weight."""
+    placed, start = {}, 0
+    for encoding in features:
+        weight = (
+            float(weights.get(encoding.name, 1)) * _base_weight(encoding) * (damping if _is_indicator(encoding) else 1)
+        )
+        placed[encoding.name] = replace(encoding, weight=weight, columns=slice(start, start + encoding.width))
+        start += encoding.width
+    if start > MAX_MATRIX_COLUMNS:
+        raise InputError(
+            f"The features make {start:,} columns, one per number or level, and the limit is {MAX_MATRIX_COLUMNS:,}. "
+            "Choose fewer features."
+        )
+    return placed
+
+
+def _notes(features: list[Encoding], weights: Mapping[str, float], damping: float, n_rows: int) -> list[str]:
+    notes = []
+    numbers = [encoding for encoding in features if isinstance(encoding, NumberEncoding)]
+    if n_rows > FIT_ROWS:
+        notes.append(f"Roles, scales and levels come from a random sample of {FIT_ROWS:,} of the {n_rows:,} rows.")
+    if logged := [encoding.name for encoding in numbers if encoding.scaling.method == "log"]:
+        notes.append(f"Put on a log scale, so that a few large values do not rule: {phrases.listing(logged)}.")
+    if absurd := [f"{encoding.name} ({encoding.n_absurd:,})" for encoding in numbers if encoding.n_absurd]:
+        notes.append(
+            f"Absurd values, far from all others, were kept but do not set the scale: {phrases.listing(absurd)}."
+        )
+    if pooled := [f"{e.name} ({len(e.pooled):,})" for e in features if isinstance(e, CategoryEncoding) and e.pooled]:
+        notes.append(f"Rare levels were pooled: {phrases.listing(pooled)}.")
+    if damping < 0.995:
+        notes.append(f"Categories and flags are weighted by {damping:.2f}, so that they do not drown the numbers.")
+    if idle := [name for name in weights if name not in {encoding.name for encoding in features}]:
+        notes.append(f"Only features have weights, so none was given to {phrases.listing(idle)}.")
+    return notes

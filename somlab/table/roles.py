@@ -1,0 +1,121 @@
+"""Guessing what each column is for, from its name and its values."""
+
+import difflib
+import re
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+import polars as pl
+
+from somlab import phrases
+from somlab.errors import InputError
+from somlab.table.encodings import DESCRIBED_LEVELS, FEATURE_LEVELS, RARE_SHARE, level_counts
+
+ROLES = ("feature", "describe", "id", "ignored")
+MAX_LEVELS = 1_000
+"""A category with more distinct values than this is neither trained on nor described."""
+
+_ALWAYS_OUTCOME = {"churn", "churned", "attrition", "отток"}
+_YES_NO_OUTCOME = {
+    *("response", "responded", "default", "defaulted", "target", "outcome", "label", "exited", "fraud"),
+    *("converted", "survived", "дефолт", "отклик"),
+}
+_KNOWN_GROUP = {"class", "label", "labels", "species", "cluster", "segment", "класс"}
+_FILLERS = {"is", "has", "true", "known", "actual", "customer", "flag", "name", "id", "value", "variable"}
+_CONTACT = {"zip", "zipcode", "postcode", "postal", "postalcode", "plz", "pincode", "ssn", "iban"}
+_PHONE = {"phone", "telephone", "tel", "mobile", "fax"}
+_CODE = {
+    *("code", "id", "type", "category", "group", "region", "channel", "branch", "store", "country", "state"),
+    *("city", "zone", "district", "status", "gender", "sex", "marital", "marriage", "occupation", "job", "department"),
+}
+_QUANTITY = {"n", "num", "number", "count", "total", "per", "in", "at", "by", "on", "to", "of", "days", "years"}
+
+
+class Guess(NamedTuple):
+    role: str
+    kind: str
+    reason: str
+
+
+def name_words(name: str) -> list[str]:
+    """`CustomerID` and `customer_id` both give ["customer", "id"]."""
+    return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+
+
+def require_columns(names: Iterable[str], columns: Collection[str], purpose: str) -> None:
+    """Raise for the first name that is no column, and offer the nearest."""
+    for name in names:
+        if name not in columns:
+            folded = {column.casefold(): column for column in columns}
+            close = difflib.get_close_matches(str(name).casefold(), folded, n=1)
+            hint = f"Did you mean {folded[close[0]]!r}?" if close else f"It has {phrases.listing(columns, 12)}."
+            raise InputError(f"The table has no column {name!r} (given as {purpose}). {hint}")
+
+
+def guess_role(column: pl.Series, kind: str, siblings: Collection[str], kind_is_given: bool = False) -> Guess:
+    """The role of a column, and the kind to treat it as. `siblings` are the names of all the table's columns."""
+    known = column.drop_nulls()
+    if known.is_empty():
+        return Guess("ignored", kind, "it is empty")
+    words = name_words(column.name)
+    if not kind_is_given and _is_contact(words, known):
+        return Guess("ignored", kind, "a postcode or a phone number, by its name: it measures nothing")
+    if kind == "id":
+        if known.n_unique() <= len(known) / 2:
+            return Guess("ignored", kind, "a code that many rows share: as a category it can be used")
+        return Guess("id", kind, "it names the rows")
+    if kind == "text":
+        return Guess("ignored", kind, "free text")
+    if known.min() == known.max():
+        return Guess("ignored", kind, "it has one value throughout")
+
+    coded = kind == "number" and not kind_is_given and _is_code(words, known)
+    kind = "category" if coded else kind
+    sizes = list(level_counts(known).values()) if kind == "category" else []
+    if len(sizes) > MAX_LEVELS:
+        return Guess("ignored", kind, f"{len(sizes):,} levels, and the limit is {MAX_LEVELS:,}")
+    if reason := _outcome_reason(column.name, known, siblings):
+        names_groups = _KNOWN_GROUP & set(words) and not kind_is_given and _is_whole(known)
+        return Guess("describe", "category" if names_groups and known.n_unique() <= DESCRIBED_LEVELS else kind, reason)
+    if len(known) < len(column) / 2:
+        return Guess("describe", kind, f"{phrases.percent(column.null_count() / len(column))} of it is gaps")
+    if kind == "date":
+        return Guess("describe", kind, "a date: later files would fall off a map that was trained on it")
+    if kind == "number":
+        return Guess("feature", kind, "a number")
+    common = [n for n in sizes[: FEATURE_LEVELS - 1] if n >= RARE_SHARE * len(known)]
+    if sum(common) < len(known) / 2:
+        return Guess("describe", kind, f"{len(sizes):,} levels, most of them too rare to train on")
+    return Guess("feature", kind, "whole numbers that are codes, by its name" if coded else "a category")
+
+
+def _outcome_reason(name: str, known: pl.Series, siblings: Collection[str]) -> str | None:
+    words = set(name_words(name))
+    core = words - _FILLERS
+    is_own_output = name.startswith(("segment_", "membership_", "outlier")) or name in ("cell", "distance")
+    if (core and core <= _KNOWN_GROUP) or (is_own_output and any(other.startswith("segment_") for other in siblings)):
+        return "an earlier grouping, by its name: the segments are compared with it, not built from it"
+    is_outcome = (
+        words & _ALWAYS_OUTCOME
+        or (core and core <= _YES_NO_OUTCOME)
+        or (words & _YES_NO_OUTCOME and known.n_unique() == 2)
+        or (name in ("y", "Y") and (not {"x", "X"} & set(siblings) or known.n_unique() == 2))
+    )
+    return "an outcome, by its name: segments built from it could not explain it" if is_outcome else None
+
+
+def _is_contact(words: list[str], known: pl.Series) -> bool:
+    if _CONTACT & set(words[-1:]) or (_CONTACT & set(words) and "code" in words):
+        return True
+    is_phone = _PHONE & set(words) and set(words) <= _PHONE | {"number", "no", "home", "work", "cell"}
+    return bool(is_phone) and known.n_unique() > 0.9 * len(known) and (_is_whole(known) or known.dtype == pl.String)
+
+
+def _is_code(words: list[str], known: pl.Series) -> bool:
+    if not words or words[-1] not in _CODE or _QUANTITY & set(words) or not _is_whole(known):
+        return False
+    return words[-1] in ("code", "id") or known.n_unique() <= min(DESCRIBED_LEVELS, len(known) / 3)
+
+
+def _is_whole(known: pl.Series) -> bool:
+    return known.dtype.is_integer() or (known.dtype.is_float() and bool((known == known.floor()).all()))

@@ -1,0 +1,144 @@
+"""Putting a column of numbers on a scale that can be compared with the others, and back."""
+
+import math
+import re
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from somlab.arrays import Floats
+
+SCALINGS = ("auto", "standard", "log", "range", "none")
+
+_TAIL_START = 3.0
+_LONE_ROWS = 5  # more far rows than this may be a real group
+_PLACEHOLDER = re.compile(r"-?9{2,}")
+
+
+@dataclass(frozen=True)
+class Scale:
+    """A monotone map: asinh(x / knee) if there is a knee, then (. - center) / spread, then tamed tails."""
+
+    method: str = "none"
+    """What was done: "standard", "log", "range", "flag" or "none"."""
+    center: float = 0.0
+    spread: float = 1.0
+    knee: float | None = None
+    tamed: bool = False
+    floor: float | None = None
+    ceiling: float | None = None
+
+    def forward(self, values: ArrayLike) -> Floats:
+        scaled = np.array(values, dtype=np.float64, ndmin=1)
+        if self.knee:
+            scaled /= self.knee
+            np.arcsinh(scaled, out=scaled)
+        scaled -= self.center
+        scaled /= self.spread
+        if self.tamed:
+            tail = np.nonzero(np.abs(scaled) > _TAIL_START)
+            far = scaled[tail]
+            far = np.copysign(_TAIL_START + np.arcsinh(np.abs(far) - _TAIL_START), far)
+            scaled[tail] = np.clip(far, self.floor or -np.inf, self.ceiling or np.inf)
+        return scaled.reshape(np.shape(values))
+
+    def backward(self, scaled: ArrayLike) -> Floats:
+        values = np.asarray(scaled, dtype=np.float64)
+        if self.tamed:
+            excess = np.maximum(np.abs(values) - _TAIL_START, 0)
+            values = values + np.copysign(np.sinh(excess) - excess, values)
+        values = values * self.spread + self.center
+        return np.sinh(values) * self.knee if self.knee else values
+
+
+def fit_scale(ordered: Floats, scaling: str) -> Scale:
+    """The scale for a column, from its known values in ascending order."""
+    if scaling == "none" or not len(ordered):
+        return Scale()
+    low, high = float(ordered[0]), float(ordered[-1])
+    if low == high:
+        return Scale("standard", low, abs(low) or 1.0, tamed=True)
+    if scaling == "range":
+        return Scale("range", low, high - low)
+    if scaling == "standard":
+        return Scale("standard", *_moments(ordered)[:2])
+    if scaling == "auto" and is_two_valued(ordered):
+        return Scale("flag", low, high - low, tamed=True)
+
+    n_low, n_high = count_absurd(ordered)
+    credible = ordered[n_low : len(ordered) - n_high]
+    center, spread, skew = _moments(credible)
+    scale = Scale("standard", center, spread, tamed=True)
+    if scaling == "log" or abs(skew) > 1:
+        knee = _knee(credible)
+        center, spread, log_skew = _moments(np.arcsinh(credible / knee))
+        if scaling == "log" or abs(log_skew) <= abs(skew) / 2:
+            scale = Scale("log", center, spread, knee, tamed=True)
+    lowest, highest = scale.forward(credible[[0, -1]])
+    floor, ceiling = (
+        _reach(ordered[:n_low], len(ordered), -lowest),
+        _reach(ordered[::-1][:n_high], len(ordered), highest),
+    )
+    return replace(scale, floor=floor and -floor, ceiling=ceiling)
+
+
+def is_two_valued(ordered: Floats) -> bool:
+    return bool(len(ordered) and ordered[0] != ordered[-1] == ordered[np.searchsorted(ordered, ordered[0], "right")])
+
+
+def count_absurd(ordered: Floats) -> tuple[int, int]:
+    """How many of the lowest and of the highest values are parted from the rest by a wide, empty gap."""
+    if len(ordered) < 12:
+        return 0, 0
+    return _count_absurdly_high(-ordered[::-1]), _count_absurdly_high(ordered)
+
+
+def _count_absurdly_high(ordered: Floats) -> int:
+    n = len(ordered)
+    n_placeholders = n - int(np.searchsorted(ordered, ordered[-1]))
+    if not (_is_placeholder(ordered[-1]) and n_placeholders <= n // 5):
+        n_placeholders = 0
+    most = max(min(3, n // 15), 1, n // 100) + n_placeholders
+    bulk = ordered[most - n_placeholders : n - most]
+    if bulk[0] == bulk[-1]:
+        return 0
+    edge, median = ordered[n - most - 1 :][::-1], bulk[len(bulk) // 2]
+    _, spread, skew = _moments(bulk)
+    if skew > 1:  # a long tail is full of wide gaps, so judge it by ratios
+        knee = _knee(bulk)
+        edge, median = np.arcsinh(edge / knee), np.arcsinh(median / knee)
+        spread = _moments(np.arcsinh(bulk / knee))[1]
+    gaps = edge[:-1] - edge[1:]
+    # The more rows lie beyond a gap, the more they look like a group, and the wider the gap must be.
+    n_beyond = np.maximum(np.arange(1, most + 1) - max(n_placeholders - 1, 0), 4)
+    wide = np.flatnonzero((gaps > 3 * spread * (n_beyond / 4) ** 2) & (gaps > 0.75 * (edge[1:] - median)))
+    return int(wide[-1]) + 1 if len(wide) else 0
+
+
+def _is_placeholder(value: float) -> bool:
+    return bool(_PLACEHOLDER.fullmatch(f"{value:.15g}"))
+
+
+def _reach(absurd: Floats, n_rows: int, credible_end: float) -> float | None:
+    """How far out absurd values may lie: enough to stand out, too little to win a segment."""
+    if not len(absurd) or sum(not _is_placeholder(value) for value in absurd) > _LONE_ROWS:
+        return None
+    return max(_TAIL_START, float(credible_end), math.sqrt(0.02 * n_rows / len(absurd)))
+
+
+def _knee(values: Floats) -> float:
+    """Where asinh turns from straight to logarithmic. Tied to the values, so the unit does not matter."""
+    return float(np.median(np.abs(values[values != 0]))) / 2
+
+
+def _moments(ordered: Floats) -> tuple[float, float, float]:
+    """Mean, standard deviation and skew, worked out on 0..1 so that no power overflows."""
+    low, width = float(ordered[0]), float(ordered[-1] - ordered[0]) or 1.0
+    unit = (ordered - low) / width
+    mean = float(unit.mean())
+    unit -= mean
+    powers = unit * unit
+    deviation = math.sqrt(powers.mean()) or 1.0
+    powers *= unit
+    return low + mean * width, deviation * width, float(powers.mean()) / deviation**3
