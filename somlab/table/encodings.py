@@ -173,9 +173,10 @@ def encoding_to_dict(encoding: Encoding) -> dict[str, Any]:
 
 
 def encoding_from_dict(state: dict[str, Any]) -> Encoding:
-    fields = state | {"columns": state["columns"] and slice(*state["columns"])}
+    fields: dict[str, Any] = state | {"columns": state["columns"] and slice(*state["columns"])}
     if fields["kind"] != "category":
-        return NumberEncoding(**fields | {"scaling": Scale(**state["scaling"])})
+        fields["scaling"] = Scale(**state["scaling"])
+        return NumberEncoding(**fields)
     del fields["kind"]
     return CategoryEncoding(**fields)
 

@@ -72,7 +72,7 @@ class Preparation:
         if changed := {name: kind for name, kind in kinds.items() if kind != table.kinds[name]}:
             table = read_table(table, kinds=changed)
 
-        sample = _sample(table.frame)
+        sample = sample_rows(table.frame)
         guesses = {
             column.name: guess_role(column, table.kinds[column.name], columns, column.name in kinds)
             for column in sample
@@ -178,10 +178,10 @@ class Preparation:
         return sorted(placed, key=lambda pair: pair[0].start)
 
 
-def _sample(frame: pl.DataFrame) -> pl.DataFrame:
-    if len(frame) <= FIT_ROWS:
+def sample_rows(frame: pl.DataFrame, n_rows: int = FIT_ROWS) -> pl.DataFrame:
+    if len(frame) <= n_rows:
         return frame
-    return frame[np.sort(np.random.default_rng(0).choice(len(frame), FIT_ROWS, replace=False))]
+    return frame[np.sort(np.random.default_rng(0).choice(len(frame), n_rows, replace=False))]
 
 
 def _scalings(scaling: str | Mapping[str, str] | None, columns: list[str]) -> dict[str, str]:
