@@ -1,0 +1,46 @@
+"""Where on the map to write each segment's name."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from somlab.arrays import Floats
+from somlab.plots.panel import bounds
+from somlab.som.grid import Grid
+
+_LETTER, _LINE, _PADDING = 6.0, 13.5, 7  # pixels
+_FORMATS = [(20, 2), (14, 3), (14, 2), (12, 1), (6, 1)]  # letters a line, and lines: from the best to the last resort
+
+
+class Placed(NamedTuple):
+    segment: int
+    lines: list[str]
+    position: Floats
+
+
+def place_names(grid: Grid, shares: Floats, names: Sequence[str], cell_pixels: float) -> Iterator[Placed]:
+    """Each name deep inside its segment's area and clear of the others, shortened if there is no room.
+
+    The smallest areas choose first, as they have the least choice.
+    """
+    corner, size = bounds(grid)
+    depth = grid.spread(shares, 1.5)
+    taken = np.empty((0, 2, 2))  # centre and half the size of each name so far
+    for segment in np.argsort(shares.sum(axis=0), kind="stable").tolist():
+        if segment >= len(names) or not shares[:, segment].any():
+            continue
+        cells = np.flatnonzero(shares[:, segment] >= shares[:, segment].max() / 2)
+        wanted = grid.positions[cells[np.argsort(-depth[cells, segment], kind="stable")]]
+        for letters, most_lines in _FORMATS:
+            lines = textwrap.wrap(names[segment], letters, max_lines=most_lines, placeholder="…") or [""]
+            half = (np.array([max(map(len, lines)) * _LETTER, len(lines) * _LINE]) + _PADDING) / cell_pixels / 2
+            inset = np.minimum(half, size / 2)
+            spots = np.clip(wanted, corner + inset, corner + size - inset)
+            clashes = (np.abs(spots[:, None] - taken[:, 0]) < half + taken[:, 1]).all(axis=2).sum(axis=1)
+            if not clashes.all():
+                break
+        spot = spots[clashes.argmin()]
+        taken = np.concatenate([taken, [[spot, half]]])
+        yield Placed(segment, lines, spot)

@@ -1,0 +1,140 @@
+"""One look for every figure, in light and dark. Plotly's own defaults are never changed."""
+
+import html
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import plotly.graph_objects as go
+from numpy.typing import ArrayLike
+from plotly.colors import hex_to_rgb, sequential
+
+FONT = 'Inter, system-ui, -apple-system, "Segoe UI", Roboto, "Helvetica Neue", Arial, sans-serif'
+
+
+class Colors(NamedTuple):
+    """The colours that differ between light and dark. The pages' style sheet has the same ones."""
+
+    paper: str
+    ink: str
+    muted: str
+    rule: str
+    accent: str
+
+
+LIGHT = Colors(paper="#ffffff", ink="#1c2230", muted="#5f6879", rule="#e4e7ec", accent="#2f62c9")
+DARK = Colors(paper="#1b1f27", ink="#e8eaef", muted="#9aa3b4", rule="#323845", accent="#7ea6f6")
+
+# Past the first seven, each was picked to lie far from those before it, also under the three kinds of colour blindness.
+SEGMENT_COLORS = (
+    *("#3474c4", "#f2a93b", "#1f9e83", "#d1502a", "#8fcdf2", "#8a3a78", "#f3e27a", "#684830"),
+    *("#c890f8", "#78b860", "#c05060", "#48f8b8", "#584090", "#f8b898", "#883810", "#a080b8"),
+    *("#78e0d8", "#981050", "#a87850", "#586898", "#a8a078", "#0050b0", "#885870", "#1098d8"),
+)
+NOISE_COLOR = "#b0b0b0"
+
+PLANE_SCALE: tuple[str, ...] = tuple(sequential.Viridis)
+U_MATRIX_SCALE = ("#fbf5e6", "#f3dcae", "#e6b47e", "#d0885f", "#ac5f4f", "#7c3f45", "#472637")
+DIVERGING_SCALE = ("#2460a7", "#7fb0d9", "#f4f2ee", "#eda274", "#b8402a")
+
+CONFIG: dict[str, Any] = {"showSendToCloud": False, "displaylogo": False, "displayModeBar": False, "responsive": True}
+
+
+class Figure(go.Figure):
+    """A plotly figure that never offers to upload itself, in a notebook or in a saved page."""
+
+    def show(self, *args: Any, **kwargs: Any) -> Any:
+        return super().show(*args, **_private(kwargs))
+
+    def to_html(self, *args: Any, **kwargs: Any) -> Any:
+        return super().to_html(*args, **_private(kwargs))
+
+    def write_html(self, *args: Any, **kwargs: Any) -> Any:
+        return super().write_html(*args, **_private(kwargs))
+
+    def _repr_mimebundle_(self, *args: Any, **kwargs: Any) -> Any:
+        return super()._repr_mimebundle_(*args, **_private(kwargs))
+
+    def _ipython_display_(self) -> None:
+        self.show()
+
+
+def _private(kwargs: dict[str, Any]) -> dict[str, Any]:
+    return {**kwargs, "config": {"showSendToCloud": False, "displaylogo": False, **(kwargs.get("config") or {})}}
+
+
+def colors(dark: bool = False) -> Colors:
+    return DARK if dark else LIGHT
+
+
+def figure(data: Any = None, dark: bool = False, **layout: Any) -> Figure:
+    """A figure in the theme. `data` is traces, or a whole figure such as one from `make_subplots`."""
+    if isinstance(data, go.Figure):
+        return Figure(data).update_layout({"template": template(dark)}, overwrite=True).update_layout(**layout)
+    return Figure(data, {"template": template(dark), **layout})
+
+
+def template(dark: bool = False) -> dict[str, Any]:
+    tone = colors(dark)
+    axis = {
+        **dict.fromkeys(["gridcolor", "linecolor", "zerolinecolor"], tone.rule),
+        "automargin": True,
+        "tickfont": {"size": 11, "color": tone.muted},
+        "title": {"font": {"size": 12, "color": tone.muted}, "standoff": 8},
+    }
+    return {
+        "layout": {
+            "font": {"family": FONT, "size": 12, "color": tone.ink},
+            "paper_bgcolor": tone.paper,
+            "plot_bgcolor": tone.paper,
+            "colorway": SEGMENT_COLORS,
+            "margin": {"l": 8, "r": 8, "t": 28, "b": 8},
+            "title": {"x": 0, "xref": "paper", "font": {"size": 14}},
+            "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+            "hoverlabel": {
+                "bgcolor": tone.paper,
+                "bordercolor": tone.rule,
+                "align": "left",
+                "font": {"family": FONT, "size": 12, "color": tone.ink},
+            },
+            "xaxis": axis,
+            "yaxis": axis,
+        }
+    }
+
+
+def segment_color(slot: int) -> str:
+    """The colour of a palette slot. Noise, -1, is grey. Past the palette, its colours return in a lighter tint."""
+    if slot < 0:
+        return NOISE_COLOR
+    lap, place = divmod(int(slot), len(SEGMENT_COLORS))
+    return sample([SEGMENT_COLORS[place], "#ffffff"], [0.6 * lap / (lap + 1)])[0] if lap else SEGMENT_COLORS[place]
+
+
+def segment_colors(slots: Iterable[int]) -> list[str]:
+    return [segment_color(slot) for slot in slots]
+
+
+def sample(scale: Sequence[str], shades: ArrayLike) -> list[str]:
+    """The colours of a scale at shades from 0 to 1."""
+    stops = np.array([hex_to_rgb(color) for color in scale])
+    places = np.linspace(0, 1, len(scale))
+    channels = [np.interp(np.asarray(shades, dtype=float), places, channel) for channel in stops.T]
+    return ["#{:02x}{:02x}{:02x}".format(*rgb) for rgb in np.rint(channels).astype(int).T.tolist()]
+
+
+def translucent(color: str, opacity: float) -> str:
+    return "rgba({}, {}, {}, {})".format(*hex_to_rgb(color), opacity)
+
+
+def ink_on(color: str) -> str:
+    """A colour for text that reads well on `color`."""
+    return LIGHT.ink if np.dot(hex_to_rgb(color), (0.299, 0.587, 0.114)) > 140 else "#ffffff"
+
+
+def escape(text: object, most: int | None = None) -> str:
+    """A user's text, safe wherever plotly reads tags, `%{...}` or `$...$`. It is cut to `most` characters."""
+    words = " ".join(str(text).split())
+    if most is not None and len(words) > most:
+        words = words[: max(most - 1, 1)].rstrip() + "…"
+    return html.escape(words, quote=False).replace("%{", "&#37;{").replace("$", "&#36;")
