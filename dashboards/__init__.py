@@ -1,0 +1,1 @@
+"""The web apps: `somlab explore` and `somlab learn`."""
