@@ -40,7 +40,7 @@ def check_table(table: Table, preparation: Preparation) -> list[Finding]:
 
 def _duplicates(frame: pl.DataFrame, id: str | None) -> list[Finding]:
     repeats = ~frame.hash_rows().is_first_distinct()
-    cases = [(repeats, (), "the same as an earlier one in every column")]
+    cases: list[tuple[pl.Series, tuple[str, ...], str]] = [(repeats, (), "the same as an earlier one in every column")]
     if id in frame.columns and frame.width > 1:
         same_id = ~frame[id].is_first_distinct() & frame[id].is_not_null()
         same_values = ~frame.drop(id).hash_rows().is_first_distinct()

@@ -142,7 +142,8 @@ def _shares(lines: pl.DataFrame, category: str) -> tuple[pl.DataFrame, str]:
     )
     note = f"Shares are of each customer's purchases before returns, by {category}."
     if pooling:
-        note += f" The rest is {phrases.count(len(levels) - len(kept), 'smaller category', 'smaller categories')}, and lines with none."
+        smaller = phrases.count(len(levels) - len(kept), "smaller category", "smaller categories")
+        note += f" The rest is {smaller}, and any lines with none."
     return shares, note
 
 

@@ -74,7 +74,8 @@ def _numbers(column: pl.Series, encoding: NumberEncoding) -> tuple[str, list[tup
     if len(distinct) <= _BARS:
         starts, labels = distinct, [show(value) for value in distinct]
     else:
-        edges = encoding.unscale(np.linspace(*encoding.scale(ordered[[0, -1]]), _BARS + 1))
+        first, last = encoding.scale(ordered[[0, -1]])
+        edges = encoding.unscale(np.linspace(first, last, _BARS + 1))
         edges[[0, -1]] = ordered[[0, -1]]
         if (distinct == np.floor(distinct)).all():  # whole steps, or some bars would span more values than others
             step = np.ceil((edges[-1] - edges[0] + 1) / _BARS)

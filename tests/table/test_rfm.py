@@ -1,0 +1,87 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from somlab.errors import InputError
+from somlab.table import read_table
+from somlab.table.preparation import Preparation
+from somlab.table.purchases import guess_log_columns, looks_like_log
+from somlab.table.rfm import SHARE_LEVELS, rfm
+
+LOG = b"""InvoiceNo,Aisle,Quantity,InvoiceDate,UnitPrice,CustomerID
+1001,tea,2,2024-03-01 09:00:00,5.0,007
+1001,cups,1,2024-03-01 09:01:00,10.0,007
+1002,tea,1,2024-03-05 23:59:00,4.0,012
+1003,tea,4,2024-03-08 10:00:00,5.0,007
+C1004,cups,-1,2024-03-09 10:00:00,10.0,007
+C1005,cups,-2,2024-03-09 11:00:00,3.0,030
+1006,tea,9,2024-03-10 12:00:00,5.0,
+"""
+
+
+def test_a_log_worked_by_hand():
+    customers = rfm(LOG, category="Aisle")
+    assert customers.frame.columns == ["CustomerID", "recency", "frequency", "money", "tenure", "share tea", "share cups"]
+    assert customers.frame.rows() == [
+        ("007", 3, 2, 30.0, 10, 0.75, 0.25),
+        ("012", 6, 1, 4.0, 6, 1.0, 0.0),
+        ("030", None, 0, -6.0, None, None, None),
+    ]
+    notes = " ".join(customers.notes)
+    for fact in ("1 line without a customer, worth 45", "Returns: 2 lines worth 16", "1 customer with returns only"):
+        assert fact in notes
+    assert Preparation.fit(customers).id == "CustomerID"
+
+
+def test_as_of_leaves_out_what_came_later_and_says_so():
+    customers = rfm(LOG, as_of="2024-03-05")
+    assert customers.frame.rows() == [("007", 4, 1, 20.0, 4), ("012", 0, 1, 4.0, 0)]
+    assert "Left out: 3 lines after 2024-03-05." in customers.notes
+
+
+def test_without_invoices_purchases_are_told_by_their_time():
+    assert rfm(LOG, invoice="").frame["frequency"].to_list() == [3, 1, 0]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_agrees_with_pandas(seed):
+    rng = np.random.default_rng(seed)
+    order = rng.integers(0, 400, 2000)
+    log = pd.DataFrame({"order_id": order, "client": [f"c{n % 70}" for n in order], "total": rng.normal(20, 15, 2000)})
+    log["when"] = pd.Timestamp("2024-01-01") + pd.to_timedelta(order // 3, unit="D")
+    log["aisle"] = [f"aisle {n}" for n in rng.integers(0, 30, 2000)]
+    bought = log[log.total >= 0].assign(ago=(log.when.max() - log.when).dt.days + 1).groupby("client")
+    expected = bought.agg(recency=("ago", "min"), frequency=("order_id", "nunique"), tenure=("ago", "max"))
+    expected["money"] = log.groupby("client").total.sum()
+    found = pd.DataFrame(rfm(log, category="aisle").frame.to_dict(as_series=False)).set_index("client").sort_index()
+    np.testing.assert_allclose(found[expected.columns], expected, atol=1e-6)
+    assert found.filter(like="share").shape[1] == SHARE_LEVELS
+    np.testing.assert_allclose(found.filter(like="share").sum(axis=1), 1, atol=1e-6)
+
+
+def test_lookalike_columns_are_passed_over():
+    header = "Ship Date,Order Date,Customer Type,Customer ID,Order ID,Discount Amount,Unit Price,Qty,Total Price"
+    table = read_table(f"{header}\n2024-01-23,2024-01-21,shop,K1,O1,1.5,2.5,3,6.0\n".encode())
+    assert list(guess_log_columns(table).values()) == ["Customer ID", "Order Date", "Order ID", "Total Price", "Qty", "Unit Price"]
+    assert rfm(table).frame["money"].item() == 6
+    assert rfm(table, price="Unit Price").frame["money"].item() == 7.5
+
+
+def test_a_log_is_told_from_a_table_of_customers():
+    assert looks_like_log(read_table(LOG))
+    assert not looks_like_log(read_table(b"customer_id,joined,total\nK1,2024-01-21,5\nK2,2024-01-22,7\n"))
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"customer": "Customer"}, "Did you mean 'CustomerID'"),
+        ({"date": "Aisle"}, "must be a column of dates"),
+        ({"price": "", "amount": ""}, "which column holds the money"),
+        ({"as_of": "soon"}, "not a date"),
+        ({"as_of": "2020-01-01"}, "No line has a customer and a date up to 2020-01-01"),
+    ],
+)
+def test_a_mistake_is_named(options, message):
+    with pytest.raises(InputError, match=message):
+        rfm(LOG, **options)

@@ -1,0 +1,89 @@
+import datetime
+
+import numpy as np
+import polars as pl
+import pytest
+
+from somlab.errors import InputError
+from somlab.table import read_table
+from somlab.table.encodings import FEATURE_LEVELS
+from somlab.table.preparation import Preparation
+from somlab.table.roles import MAX_LEVELS
+
+N = 600
+rng = np.random.default_rng(0)
+AMOUNTS, FLAGS, CODES = rng.normal(50, 9, N), rng.integers(0, 2, N), rng.integers(1, 5, N)
+
+
+def fit(columns, **options):
+    return Preparation.fit(read_table(pl.DataFrame({"spend": AMOUNTS, **columns})), **options)
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "role"),
+    [
+        *[(name, FLAGS, "describe") for name in ("Churn", "Response", "y", "label", "Class", "is_fraud", "дефолт")],
+        ("default.payment.next.month", FLAGS, "describe"),
+        ("churn_risk", AMOUNTS, "describe"),
+        ("target", AMOUNTS, "describe"),
+        ("response_time", AMOUNTS, "feature"),
+        ("travel class", np.array(["first", "second"])[FLAGS], "feature"),
+        ("mobile", FLAGS, "feature"),
+        ("CustomerID", rng.permutation(N) + 1000, "id"),
+        ("zip_code", rng.integers(10_000, 99_999, N), "ignored"),
+        ("Postcode", np.array(["AB1 2CD", "EF3 4GH"])[FLAGS], "ignored"),
+        ("fee", np.full(N, 3), "ignored"),
+        ("joined", [datetime.date(2024, 1, 1 + day % 28) for day in range(N)], "describe"),
+        ("survey score", [None if row % 4 else row % 7 for row in range(N)], "describe"),
+    ],
+)
+def test_roles_are_guessed(name, values, role):
+    preparation = fit({name: values})
+    assert preparation.roles == {"spend": "feature", name: role}
+    assert (name in preparation.encodings) == (role in ("feature", "describe"))
+
+
+def test_y_beside_x_is_a_coordinate():
+    assert fit({"x": AMOUNTS, "y": AMOUNTS[::-1]}).features == ["spend", "x", "y"]
+
+
+def test_free_text_and_towns_never_become_many_columns():
+    remarks = [f"Rang about order {row}, and asked to be called back later" for row in range(N)]
+    preparation = fit({"remark": remarks, "town": [f"Town {row % 150}" for row in range(N)]})
+    assert preparation.features == ["spend"]
+
+
+def test_integer_codes_are_categories_and_can_be_numbers_again():
+    columns = {"Region": CODES, "children": CODES, "visits_per_store": CODES}
+    assert list(fit(columns).kinds.values()) == ["number", "category", "number", "number"]
+    swapped = fit(columns, kinds={"Region": "number", "children": "category"})
+    assert list(swapped.kinds.values()) == ["number", "number", "category", "number"]
+    as_floats, children = pl.DataFrame({"children": [2.0, None]}), swapped.encodings["children"]
+    assert children.codes(as_floats).tolist() == [children.levels.index("2"), -1]
+
+
+def test_the_id_is_the_column_that_tells_rows_apart():
+    preparation = fit({"store_id": CODES, "order_id": np.arange(N) // 2 + 9000, "customer_id": np.arange(N) + 5000})
+    assert preparation.id == "customer_id"
+    assert "order_id" not in preparation.encodings
+
+
+def test_choices_overrule_guesses():
+    columns = {"churn": FLAGS, "age": CODES, "fee": np.full(N, 3), "visits": CODES, "ticket": rng.random(N)}
+    preparation = fit(columns, features=["churn", "fee"], ignore="age", id="ticket")
+    assert list(preparation.roles.values()) == ["describe", "feature", "ignored", "feature", "describe", "id"]
+    assert preparation.reasons["churn"] == "your choice"
+
+
+def test_levels_are_limited():
+    kinds = {"town": "category"}
+    some = fit({"town": [f"T{row % 40}" for row in range(N)]}, features=["town"], kinds=kinds)
+    assert some.n_columns == FEATURE_LEVELS
+    many = read_table(pl.DataFrame({"town": [f"T{row}" for row in range(MAX_LEVELS + 1)] * 3}))
+    with pytest.raises(InputError, match="1,001 levels, and the limit is 1,000"):
+        Preparation.fit(many, features=["town"], kinds=kinds)
+
+
+def test_rows_that_are_all_alike_get_both_counts():
+    with pytest.raises(InputError, match="5 rows and 1 distinct row"):
+        Preparation.fit(read_table(np.ones((5, 2))))
