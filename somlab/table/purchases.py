@@ -44,6 +44,7 @@ def guess_log_columns(table: Table, given: Mapping[str, str | None] | None = Non
         require_columns([name] if name else [], table.frame.columns, f"the {part}")
     if found.get("price") and "amount" not in found:
         found["amount"] = ""
+    settled = set(found)
     for part, (kinds, *patterns) in _NAMES.items():
         free = [name for name, kind in table.kinds.items() if kind in kinds and name not in found.values()]
         fits = (name for pattern in patterns for name in free if re.fullmatch(pattern, " ".join(name_words(name))))
@@ -51,7 +52,7 @@ def guess_log_columns(table: Table, given: Mapping[str, str | None] | None = Non
     # What no name gave away is still certain if one column alone could be it.
     for part, kinds in (("customer", ("id", "text", "category")), ("amount", ("number",))):
         free = [name for name, kind in table.kinds.items() if kind in kinds and name not in found.values()]
-        if len(free) == 1 and not found[part] and not (part == "amount" and found["price"]):
+        if len(free) == 1 and not (part in settled or found[part] or (part == "amount" and found["price"])):
             found[part] = free[0]
     return {part: found[part] or None for part in PARTS}
 

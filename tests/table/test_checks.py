@@ -37,7 +37,11 @@ def test_near_copies_of_every_kind():
     columns |= {"plan": np.array(list("abcd"))[plan], "tariff": np.array(list("wxyz"))[tariff]}
     columns |= {"school": np.array(list("pqrst"))[school], "years": 8 + 2 * school}
     findings = [finding for finding in check_table(*prepared(columns)) if finding.topic == "near-copies"]
-    assert [finding.columns for finding in findings] == [("spend", "cents", "credit"), ("plan", "tariff"), ("school", "years")]
+    assert [finding.columns for finding in findings] == [
+        ("spend", "cents", "credit"),
+        ("plan", "tariff"),
+        ("school", "years"),
+    ]
     assert f"association {association(crosstab(plan, tariff).count):.2f}" in findings[1].message
 
 

@@ -56,7 +56,11 @@ def test_plain_scalings_are_scikit_learns(rng, scaling, scaler):
 
 
 def test_skew_is_taken_out_only_where_that_helps(rng):
-    columns = {"spend": rng.lognormal(size=2000), "age": rng.normal(40, 9, 2000), "left": 50 - rng.exponential(size=2000)}
+    columns = {
+        "spend": rng.lognormal(size=2000),
+        "age": rng.normal(40, 9, 2000),
+        "left": 50 - rng.exponential(size=2000),
+    }
     preparation, matrix = prepare(columns)
     assert [encoding.scaling.method for encoding in preparation.encodings.values()] == ["log", "standard", "standard"]
     assert abs(skew(matrix[:, 0])) < 1 < skew(columns["spend"])

@@ -21,7 +21,15 @@ C1005,cups,-2,2024-03-09 11:00:00,3.0,030
 
 def test_a_log_worked_by_hand():
     customers = rfm(LOG, category="Aisle")
-    assert customers.frame.columns == ["CustomerID", "recency", "frequency", "money", "tenure", "share tea", "share cups"]
+    assert customers.frame.columns == [
+        "CustomerID",
+        "recency",
+        "frequency",
+        "money",
+        "tenure",
+        "share tea",
+        "share cups",
+    ]
     assert customers.frame.rows() == [
         ("007", 3, 2, 30.0, 10, 0.75, 0.25),
         ("012", 6, 1, 4.0, 6, 1.0, 0.0),
@@ -62,7 +70,14 @@ def test_agrees_with_pandas(seed):
 def test_lookalike_columns_are_passed_over():
     header = "Ship Date,Order Date,Customer Type,Customer ID,Order ID,Discount Amount,Unit Price,Qty,Total Price"
     table = read_table(f"{header}\n2024-01-23,2024-01-21,shop,K1,O1,1.5,2.5,3,6.0\n".encode())
-    assert list(guess_log_columns(table).values()) == ["Customer ID", "Order Date", "Order ID", "Total Price", "Qty", "Unit Price"]
+    assert list(guess_log_columns(table).values()) == [
+        "Customer ID",
+        "Order Date",
+        "Order ID",
+        "Total Price",
+        "Qty",
+        "Unit Price",
+    ]
     assert rfm(table).frame["money"].item() == 6
     assert rfm(table, price="Unit Price").frame["money"].item() == 7.5
 
