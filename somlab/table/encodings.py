@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from somlab import phrases
 from somlab.arrays import Floats, Ints
 from somlab.errors import InputError
-from somlab.table.transforms import Scale, count_absurd, fit_scale, is_two_valued
+from somlab.table.transforms import Scale, count_absurd, fit_scale, is_two_valued, middle
 
 FEATURE_LEVELS = 20
 """A feature keeps at most this many levels, the pool of rare ones included."""
@@ -48,7 +48,7 @@ class NumberEncoding:
         with np.errstate(over="ignore"):
             variance = min(float(scale.forward(ordered).var()) * len(ordered) / len(column), 1e300)
         n_absurd = sum(count_absurd(ordered)) if scale.tamed else 0
-        return cls(column.name, kind, scale, float(np.median(ordered)), is_two_valued(ordered), variance, n_absurd)
+        return cls(column.name, kind, scale, middle(ordered), is_two_valued(ordered), variance, n_absurd)
 
     def values(self, frame: pl.DataFrame) -> Floats:
         """The column in original units (days since 1970 for dates), with NaN for gaps."""

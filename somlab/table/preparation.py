@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any
@@ -138,14 +139,21 @@ class Preparation:
         self.require_features(frame.columns)
         placed = self._placed()
         matrix = np.empty((len(frame), self.n_columns))
-        # Columns are encoded where they are contiguous, then turned a block at a time, while still in the cache.
-        step = _BLOCK_ROWS if self.n_columns <= 64 else _BLOCK_ROWS // 4
-        turned = np.empty((self.n_columns, min(step, len(frame)) + 8))  # padded, or all columns share cache lines
-        for start in range(0, len(frame), step):
-            block = frame.slice(start, step)
-            for place, encoding in placed:
-                encoding.encode(block, turned[place, : len(block)])
-            matrix[start : start + step] = turned[:, : len(block)].T
+        step = _BLOCK_ROWS if self.n_columns <= 256 else _BLOCK_ROWS // 8
+        starts = range(0, len(frame), step)
+        n_workers = max(1, min(len(starts) // 4, pl.thread_pool_size(), 8))
+
+        def fill(worker: int) -> None:
+            # Columns are encoded where they are contiguous, then turned a block at a time, while still in the cache.
+            turned = np.empty((matrix.shape[1], min(step, len(frame)) + 8))  # padded, or all share cache lines
+            for start in starts[len(starts) * worker // n_workers : len(starts) * (worker + 1) // n_workers]:
+                block = frame.slice(start, step)
+                for place, encoding in placed:
+                    encoding.encode(block, turned[place, : len(block)])
+                matrix[start : start + step] = turned[:, : len(block)].T
+
+        with ThreadPoolExecutor(n_workers) as pool:
+            list(pool.map(fill, range(n_workers)))
         return matrix
 
     def remarks(self, frame: pl.DataFrame) -> list[str]:

@@ -10,6 +10,7 @@ from somlab import phrases
 from somlab.table.encodings import CategoryEncoding, NumberEncoding
 from somlab.table.preparation import Preparation
 from somlab.table.table import Table
+from somlab.table.transforms import middle
 
 _BARS = 24
 
@@ -89,5 +90,5 @@ def _numbers(column: pl.Series, encoding: NumberEncoding) -> tuple[str, list[tup
             f"{label} in {phrases.percent(n / len(ordered))}" for label, n in zip(labels, sizes, strict=True)
         )
     elif len(distinct) > 2:
-        values += f" to {show(ordered[-1])}, median {show(float(np.median(ordered)))}"
+        values += f" to {show(ordered[-1])}, median {show(middle(ordered))}"
     return values, list(zip(labels, sizes.tolist(), strict=True))

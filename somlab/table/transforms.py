@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from somlab.arrays import Floats
+from somlab.arrays import Floats, Mask
 
 SCALINGS = ("auto", "standard", "log", "range", "none")
 
@@ -32,8 +32,7 @@ class Scale:
     def forward(self, values: ArrayLike) -> Floats:
         scaled = np.array(values, dtype=np.float64, ndmin=1)
         if self.knee:
-            scaled /= self.knee
-            np.arcsinh(scaled, out=scaled)
+            scaled = _asinh(scaled / self.knee)
         scaled -= self.center
         scaled /= self.spread
         if self.tamed:
@@ -72,7 +71,7 @@ def fit_scale(ordered: Floats, scaling: str) -> Scale:
     scale = Scale("standard", center, spread, tamed=True)
     if scaling == "log" or abs(skew) > 1:
         knee = _knee(credible)
-        center, spread, log_skew = _moments(np.arcsinh(credible / knee))
+        center, spread, log_skew = _moments(_asinh(credible / knee))
         if scaling == "log" or abs(log_skew) <= abs(skew) / 2:
             scale = Scale("log", center, spread, knee, tamed=True)
     lowest, highest = scale.forward(credible[[0, -1]])
@@ -81,6 +80,10 @@ def fit_scale(ordered: Floats, scaling: str) -> Scale:
         _reach(ordered[::-1][:n_high], len(ordered), highest),
     )
     return replace(scale, floor=floor and -floor, ceiling=ceiling)
+
+
+def middle(ordered: Floats) -> float:
+    return float(ordered[(len(ordered) - 1) // 2] + ordered[len(ordered) // 2]) / 2
 
 
 def is_two_valued(ordered: Floats) -> bool:
@@ -101,9 +104,9 @@ def _count_absurdly_high(ordered: Floats) -> int:
         n_placeholders = 0
     most = max(min(3, n // 15), 1, n // 100) + n_placeholders
     bulk = ordered[most - n_placeholders : n - most]
-    if bulk[0] == bulk[-1]:
-        return 0
     edge, median = ordered[n - most - 1 :][::-1], bulk[len(bulk) // 2]
+    if bulk[0] == bulk[-1] or not _stands_off(edge, median).any():
+        return 0
     _, spread, skew = _moments(bulk)
     if skew > 1:  # a long tail is full of wide gaps, so judge it by ratios
         knee = _knee(bulk)
@@ -112,8 +115,13 @@ def _count_absurdly_high(ordered: Floats) -> int:
     gaps = edge[:-1] - edge[1:]
     # The more rows lie beyond a gap, the more they look like a group, and the wider the gap must be.
     n_beyond = np.maximum(np.arange(1, most + 1) - max(n_placeholders - 1, 0), 4)
-    wide = np.flatnonzero((gaps > 3 * spread * (n_beyond / 4) ** 2) & (gaps > 0.75 * (edge[1:] - median)))
+    wide = np.flatnonzero((gaps > 3 * spread * (n_beyond / 4) ** 2) & _stands_off(edge, median))
     return int(wide[-1]) + 1 if len(wide) else 0
+
+
+def _stands_off(descending: Floats, median: float) -> Mask:
+    """For each value: is the gap below it nearly as wide as the way from there down to the median?"""
+    return descending[:-1] - descending[1:] > 0.75 * (descending[1:] - median)
 
 
 def _is_placeholder(value: float) -> bool:
@@ -127,9 +135,17 @@ def _reach(absurd: Floats, n_rows: int, credible_end: float) -> float | None:
     return max(_TAIL_START, float(credible_end), math.sqrt(0.02 * n_rows / len(absurd)))
 
 
+def _asinh(values: Floats) -> Floats:
+    """A third of the time of `np.arcsinh`, whose relative precision near 0 is of no use before centring."""
+    sizes = np.minimum(np.abs(values), 1e150)
+    sizes += np.sqrt(sizes * sizes + 1)
+    return np.copysign(np.log(sizes, out=sizes), values, out=sizes)
+
+
 def _knee(values: Floats) -> float:
     """Where asinh turns from straight to logarithmic. Tied to the values, so the unit does not matter."""
-    return float(np.median(np.abs(values[values != 0]))) / 2
+    sizes = np.abs(values[values != 0])
+    return middle(sizes if values[0] >= 0 else np.sort(sizes)) / 2
 
 
 def _moments(ordered: Floats) -> tuple[float, float, float]:

@@ -208,7 +208,7 @@ def test_a_large_table_is_fitted_on_a_stated_sample_and_needs_no_second_matrix(r
     matrix = preparation.transform(table.frame)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 1.2 * matrix.nbytes
+    assert peak < 1.6 * matrix.nbytes
     assert "100,000 of the 300,000 rows" in preparation.notes[0]
     np.testing.assert_allclose(matrix.std(axis=0), 1, atol=0.02)
 
