@@ -1,4 +1,4 @@
-"""`Lanes`: a float32 for each row of a tile, held in vector registers inside a kernel.
+"""`Lanes`: a float for each row of a tile, held in vector registers inside a kernel.
 
 Only generic LLVM operations are used, so every CPU compiles them. The tile is as wide as lets four
 `Lanes` of running sums, one of rows and a broadcast number stay in the target's registers.
@@ -25,98 +25,143 @@ def _registers() -> tuple[int, int]:
 
 _WIDTH, _PARTS = _registers()
 LANES = _WIDTH * _PARTS
-
-_VECTOR = ir.VectorType(ir.FloatType(), _WIDTH)
-_VECTORS = ir.ArrayType(_VECTOR, _PARTS)
-
-
-class _LanesType(types.Type):
-    def __init__(self) -> None:
-        super().__init__(name=f"Lanes{_PARTS}x{_WIDTH}")
+"""The float32 numbers in one `Lanes`."""
+DOUBLE_LANES = LANES // 2
+"""The float64 numbers in one `Lanes`."""
 
 
-@register_model(_LanesType)
+class _Lanes(types.Type):
+    def __init__(self, dtype: Any) -> None:
+        self.dtype = dtype
+        super().__init__(name=f"Lanes({dtype})")
+
+
+def _vector(dtype: Any) -> Any:
+    return (
+        ir.VectorType(ir.FloatType(), _WIDTH) if dtype == types.float32 else ir.VectorType(ir.DoubleType(), _WIDTH // 2)
+    )
+
+
+@register_model(_Lanes)
 class _LanesModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, numba_type: Any) -> None:
-        super().__init__(manager, numba_type, _VECTORS)
+    def __init__(self, manager: Any, lanes: _Lanes) -> None:
+        super().__init__(manager, lanes, ir.ArrayType(_vector(lanes.dtype), _PARTS))
 
 
-_lanes = _LanesType()
+def _lane_by_lane(operation: Callable[..., Any], *operands: Any) -> tuple[Any, Any]:
+    """The signature and code of `operation(builder, *vectors)` on each register of `Lanes` of one type."""
 
-
-def _lane_by_lane(n_arguments: int, operation: Callable[..., Any]) -> tuple[Any, Any]:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         parts = zip(*(cgutils.unpack_tuple(builder, lanes, _PARTS) for lanes in arguments), strict=True)
         return cgutils.pack_array(builder, [operation(builder, *part) for part in parts])
 
-    return _lanes(*[_lanes] * n_arguments), generate
+    return operands[0](*[operands[0]] * len(operands)), generate
+
+
+def _llvm(name: str) -> Callable[..., Any]:
+    def operation(builder: Any, *vectors: Any) -> Any:
+        vector = vectors[0].type
+        full_name = f"llvm.{name}.v{vector.count}{vector.element.intrinsic_name}"
+        function_type = ir.FunctionType(vector, [vector] * len(vectors))
+        return builder.call(cgutils.get_or_insert_function(builder.module, function_type, full_name), vectors)
+
+    return operation
+
+
+def _select_less(builder: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
+    return builder.select(builder.fcmp_ordered("<", a, b), then, otherwise)
 
 
 def _pointers(context: Any, builder: Any, signature: Any, arguments: Any) -> list[Any]:
     data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-    starts = (builder.add(arguments[1], arguments[1].type(part * _WIDTH)) for part in range(_PARTS))
-    return [builder.bitcast(builder.gep(data, [start]), _VECTOR.as_pointer()) for start in starts]
+    first = builder.bitcast(builder.gep(data, [arguments[1]]), _vector(signature.args[0].dtype).as_pointer())
+    return [cgutils.gep(builder, first, part) for part in range(_PARTS)]
 
 
 @intrinsic
 def load(typing: Any, array: Any, start: Any) -> Any:
-    """`array.flat[start : start + LANES]` of a C-ordered float32 array, unchecked."""
+    """`Lanes` from `array.flat[start:]` of a C-ordered float array, unchecked."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         pointers = _pointers(context, builder, signature, arguments)
-        return cgutils.pack_array(builder, [builder.load(pointer, align=4, typ=_VECTOR) for pointer in pointers])
+        return cgutils.pack_array(builder, [builder.load(pointer, align=4) for pointer in pointers])
 
-    return _lanes(array, types.intp), generate
+    return _Lanes(array.dtype)(array, types.intp), generate
 
 
 @intrinsic
 def store(typing: Any, array: Any, start: Any, lanes: Any) -> Any:
-    """`array.flat[start : start + LANES] = lanes`, unchecked."""
+    """Write `lanes` to `array.flat[start:]`, unchecked."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         for part, pointer in enumerate(_pointers(context, builder, signature, arguments)):
             builder.store(builder.extract_value(arguments[2], part), pointer, align=4)
 
-    return types.void(array, types.intp, _lanes), generate
+    return types.void(array, types.intp, _Lanes(array.dtype)), generate
 
 
 @intrinsic
 def splat(typing: Any, number: Any) -> Any:
-    """`number` in every lane."""
+    """A float32 or float64 `number` in every lane."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        first = builder.insert_element(_VECTOR(ir.Undefined), arguments[0], ir.IntType(32)(0))
-        vector = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), _WIDTH)(None))
-        return cgutils.pack_array(builder, [vector] * _PARTS)
+        vector = _vector(number)
+        first = builder.insert_element(vector(ir.Undefined), arguments[0], ir.IntType(32)(0))
+        everywhere = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), vector.count)(None))
+        return cgutils.pack_array(builder, [everywhere] * _PARTS)
 
-    return _lanes(types.float32), generate
+    return _Lanes(number)(number), generate
 
 
 @intrinsic
 def add(typing: Any, a: Any, b: Any) -> Any:
-    """`a + b`."""
-    return _lane_by_lane(2, lambda builder, a, b: builder.fadd(a, b))
+    return _lane_by_lane(ir.IRBuilder.fadd, a, b)
+
+
+@intrinsic
+def subtract(typing: Any, a: Any, b: Any) -> Any:
+    return _lane_by_lane(ir.IRBuilder.fsub, a, b)
+
+
+@intrinsic
+def multiply(typing: Any, a: Any, b: Any) -> Any:
+    return _lane_by_lane(ir.IRBuilder.fmul, a, b)
+
+
+@intrinsic
+def divide(typing: Any, a: Any, b: Any) -> Any:
+    return _lane_by_lane(ir.IRBuilder.fdiv, a, b)
 
 
 @intrinsic
 def multiply_add(typing: Any, a: Any, b: Any, c: Any) -> Any:
     """`a * b + c`, in one instruction where the CPU has it."""
+    return _lane_by_lane(_llvm("fmuladd"), a, b, c)
 
-    def operation(builder: Any, *vectors: Any) -> Any:
-        function_type = ir.FunctionType(_VECTOR, [_VECTOR] * 3)
-        function = cgutils.get_or_insert_function(builder.module, function_type, f"llvm.fmuladd.v{_WIDTH}f32")
-        return builder.call(function, vectors)
 
-    return _lane_by_lane(3, operation)
+@intrinsic
+def square_root(typing: Any, a: Any) -> Any:
+    return _lane_by_lane(_llvm("sqrt"), a)
+
+
+@intrinsic
+def absolute(typing: Any, a: Any) -> Any:
+    return _lane_by_lane(_llvm("fabs"), a)
 
 
 @intrinsic
 def minimum(typing: Any, a: Any, b: Any) -> Any:
     """`a if a < b else b`, so a NaN in `a` is passed over."""
-    return _lane_by_lane(2, lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
+    return _lane_by_lane(lambda builder, a, b: _select_less(builder, a, b, a, b), a, b)
+
+
+@intrinsic
+def maximum(typing: Any, a: Any, b: Any) -> Any:
+    """`a if a > b else b`, so a NaN in `a` is passed over."""
+    return _lane_by_lane(lambda builder, a, b: _select_less(builder, b, a, a, b), a, b)
 
 
 @intrinsic
 def where_less(typing: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
     """`then if a < b else otherwise`."""
-    return _lane_by_lane(4, lambda builder, a, b, *choices: builder.select(builder.fcmp_ordered("<", a, b), *choices))
+    return _lane_by_lane(_select_less, a, b, then, otherwise)

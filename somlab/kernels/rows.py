@@ -1,0 +1,214 @@
+"""The source of row blocks. A training loop asks it for small sums, and never knows where the rows are."""
+
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property, reduce
+from typing import Any
+
+import numpy as np
+
+from somlab.arrays import Floats, Ints
+from somlab.errors import InputError
+from somlab.kernels.block import Block, BlockTally
+from somlab.kernels.compile import frozen
+from somlab.kernels.moments import Moments, block_moments, merge_moments
+from somlab.kernels.threads import block_slices, map_ordered
+
+Task = Callable[..., Any]
+"""`task(block, *args)`. It may be sent to another process, so define it at the top of a module."""
+Step = Callable[[Floats], Floats]
+"""Checks or changes an array of rows, each by itself, and keeps its shape."""
+
+
+class Rows(ABC):
+    """Weighted rows that can be read again and again, always as the same blocks in the same order."""
+
+    @property
+    @abstractmethod
+    def shape(self) -> tuple[int, int]: ...
+
+    @abstractmethod
+    def map(self, task: Task, *args: Any) -> Iterable[Any]:
+        """The task's result on each block, in order."""
+
+    @abstractmethod
+    def then(self, step: Step) -> "Rows":
+        """The same rows, passed through `step` as they are read."""
+
+    @abstractmethod
+    def take(self, positions: Ints) -> "MemoryRows":
+        """The rows at the sorted `positions`."""
+
+    @property
+    def n_rows(self) -> int:
+        return self.shape[0]
+
+    @property
+    def n_features(self) -> int:
+        return self.shape[1]
+
+    @cached_property
+    def moments(self) -> Moments:
+        return reduce(merge_moments, self.map(block_moments))
+
+    def sum(self, task: Task, *args: Any) -> tuple[Any, ...]:
+        """Add up the tuples of arrays that the task returns, in block order."""
+        return reduce(add_tuples, self.map(task, *args))
+
+    def per_row(self, task: Task, *args: Any) -> Any:
+        """Join the arrays that the task returns, which have an entry for each row."""
+        return np.concatenate(list(self.map(task, *args)))
+
+    def sample(self, size: int, rng: np.random.Generator) -> "MemoryRows":
+        """At most `size` rows drawn evenly, in their order and with their weights."""
+        if self.n_rows <= size:
+            return self.take(np.arange(self.n_rows))
+        return self.take(np.sort(rng.choice(self.n_rows, size, replace=False, shuffle=False)))
+
+    def labels(self, prototypes: Floats, metric: str = "euclidean") -> Any:
+        """Each row's nearest prototype."""
+        return self.per_row(_labels, prototypes, metric)
+
+    def cost(self, prototypes: Floats, metric: str = "euclidean") -> float:
+        """The weighted sum of distances to the nearest prototype, squared if Euclidean."""
+        return self.sum(_cost, prototypes, metric)[0]
+
+    def tally(self, metric: str = "euclidean") -> Callable[..., tuple[Any, ...]]:
+        """A function `(prototypes, penalties=None) -> (sums, weights)` of the rows nearest to each prototype.
+
+        It serves one run on one thread. If no row has moved since the last call, the sums are the same to the bit.
+        """
+        return lambda prototypes, penalties=None: self.sum(_tally, prototypes, metric, penalties)
+
+
+class MemoryRows(Rows):
+    """Rows in one array. Blocks keep their tiles, and tallies their labels, from pass to pass."""
+
+    def __init__(self, X: Floats, weights: Floats | None = None) -> None:
+        self.X = frozen(X)
+        self.weights = frozen(np.ones(len(X)) if weights is None else weights)
+        if self.X.ndim != 2 or self.weights.shape != self.X.shape[:1]:
+            raise InputError(
+                f"Expected rows x features and a weight a row, not {self.X.shape} and {self.weights.shape}."
+            )
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        return [Block(self.X[rows], self.weights[rows]) for rows in block_slices(len(self.X))]
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.X), self.X.shape[1]
+
+    def map(self, task: Task, *args: Any) -> list[Any]:
+        return map_ordered(lambda block: task(block, *args), self.blocks)
+
+    def then(self, step: Step) -> "MemoryRows":
+        return MemoryRows(step(self.X), self.weights)
+
+    def take(self, positions: Ints) -> "MemoryRows":
+        return MemoryRows(self.X[positions], self.weights[positions])
+
+    def sample(self, size: int, rng: np.random.Generator) -> "MemoryRows":
+        return self if self.n_rows <= size else super().sample(size, rng)
+
+    def nearest(self, prototypes: Floats, metric: str = "euclidean", ranks: int = 1) -> tuple[Ints, Floats]:
+        """Labels and distances, squared if Euclidean. Each is (rows,), or (rows, ranks) for several ranks."""
+        labels, distances = zip(*self.map(Block.nearest, prototypes, metric, ranks), strict=True)
+        return np.concatenate(labels), np.concatenate(distances)
+
+    def tally(self, metric: str = "euclidean") -> Callable[..., tuple[Any, ...]]:
+        tallies = [BlockTally(block) for block in self.blocks]
+        return lambda prototypes, penalties=None: reduce(
+            add_tuples, map_ordered(lambda tally: tally(prototypes, metric, penalties), tallies)
+        )
+
+
+class StreamRows(Rows):
+    """Rows that are read anew on every pass, with one array in memory at a time.
+
+    Each call of `read()` must yield the same arrays of rows, or pairs of rows and weights.
+    Giving `shape` saves the pass that counts them.
+    """
+
+    def __init__(self, read: Callable[[], Iterable[Any]], shape: tuple[int, int] | None = None) -> None:
+        self._read = read
+        self._shape = shape
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        if self._shape is None:
+            for _ in self._parts():
+                pass
+        assert self._shape is not None
+        return self._shape
+
+    def map(self, task: Task, *args: Any) -> Iterator[Any]:
+        for part in self._parts():
+            yield from part.map(task, *args)
+
+    def then(self, step: Step) -> "StreamRows":
+        return StreamRows(lambda: ((step(part.X), part.weights) for part in self._parts()), self._shape)
+
+    def take(self, positions: Ints) -> MemoryRows:
+        taken, start = [], 0
+        for part in self._parts():
+            first, last = np.searchsorted(positions, [start, start + part.n_rows])
+            taken.append(part.take(positions[first:last] - start))
+            start += part.n_rows
+        return join_rows(taken)
+
+    def _parts(self) -> Iterator[MemoryRows]:
+        n_rows = n_features = 0
+        for item in self._read():
+            part = MemoryRows(*item) if isinstance(item, tuple) else MemoryRows(item)
+            if n_rows and part.n_features != n_features:
+                raise InputError(f"The stream began with {n_features} features, and went on with {part.n_features}.")
+            if part.n_rows:
+                n_rows, n_features = n_rows + part.n_rows, part.n_features
+                yield part
+        if self._shape not in (None, (n_rows, n_features)):
+            raise InputError(f"The stream gave {n_rows:,} rows, not {self.n_rows:,}. Every pass must give the same.")
+        if not n_rows:
+            raise InputError("The stream has no rows.")
+        self._shape = n_rows, n_features
+
+
+def is_out_of_core(X: object) -> bool:
+    """Whether `X` is a source of rows or a Dask array, and so must not be turned into one array."""
+    dask_array = sys.modules.get("dask.array")
+    return isinstance(X, Rows) or (dask_array is not None and isinstance(X, dask_array.Array))
+
+
+def as_rows(X: Any, weights: Any = None) -> Rows:
+    """The source for an array, a Dask array or a source. Values are not checked: see `Rows.then`."""
+    if isinstance(X, Rows):
+        if weights is not None:
+            raise InputError("A stream carries its own weights: let it yield pairs of rows and weights.")
+        return X
+    if is_out_of_core(X):
+        from somlab.kernels.dask_rows import DaskRows
+
+        return DaskRows(X, weights)
+    return MemoryRows(X, weights)
+
+
+def join_rows(parts: list[MemoryRows]) -> MemoryRows:
+    return MemoryRows(np.concatenate([part.X for part in parts]), np.concatenate([part.weights for part in parts]))
+
+
+def add_tuples(a: tuple[Any, ...], b: tuple[Any, ...]) -> tuple[Any, ...]:
+    return tuple(left + right for left, right in zip(a, b, strict=True))
+
+
+def _labels(block: Block, prototypes: Floats, metric: str) -> Ints:
+    return block.search(prototypes, metric)[0].astype(np.intp)
+
+
+def _cost(block: Block, prototypes: Floats, metric: str) -> tuple[float]:
+    return (float((block.nearest(prototypes, metric)[1] * block.weights).sum()),)
+
+
+def _tally(block: Block, prototypes: Floats, metric: str, penalties: Floats | None) -> tuple[Floats, Floats]:
+    return BlockTally(block)(prototypes, metric, penalties)

@@ -1,0 +1,62 @@
+"""Float64 loops over a block of rows: sums by label, and distances to given prototypes."""
+
+import numpy as np
+
+from somlab.arrays import Floats, Ints
+from somlab.kernels.compile import kernel
+
+COUNT, WEIGHT, SIZE, WEIGHT_GONE, SIZE_GONE = range(5)
+_MOST_CANCELLATION = 1e4
+
+
+@kernel
+def move_rows(
+    X: Floats, weights: Floats, center: Floats, lengths: Floats, old: Ints, new: Ints, sums: Floats, totals: Floats
+) -> bool:
+    """Move rows whose label changed between the `sums` of (row - center). An `old` label of -1 means none yet.
+
+    `totals` is (labels, 5): rows, weight and magnitude held, then weight and magnitude taken out.
+    Returns False if what was taken out of a sum dwarfs what is left, which is then too inexact to use.
+    """
+    n_rows, n_features = X.shape
+    for row in range(n_rows):
+        source, target = old[row], new[row]
+        if source == target or weights[row] == 0:
+            continue
+        weight = weights[row]
+        size = weight * (1 + np.sqrt(lengths[row]))
+        totals[target, COUNT] += 1
+        totals[target, WEIGHT] += weight
+        totals[target, SIZE] += size
+        for feature in range(n_features):
+            sums[target, feature] += weight * (X[row, feature] - center[feature])
+        if source >= 0:
+            totals[source, COUNT] -= 1
+            totals[source, WEIGHT] -= weight
+            totals[source, SIZE] -= size
+            totals[source, WEIGHT_GONE] += weight
+            totals[source, SIZE_GONE] += size
+            for feature in range(n_features):
+                sums[source, feature] -= weight * (X[row, feature] - center[feature])
+    exact = True
+    for label in range(len(sums)):
+        if totals[label, COUNT] == 0:
+            for feature in range(n_features):
+                sums[label, feature] = 0
+            for total in range(totals.shape[1]):
+                totals[label, total] = 0
+        exact &= totals[label, WEIGHT_GONE] <= _MOST_CANCELLATION * totals[label, WEIGHT]
+        exact &= totals[label, SIZE_GONE] <= _MOST_CANCELLATION * totals[label, SIZE]
+    return exact
+
+
+@kernel(fastmath=True)
+def measure(X: Floats, prototypes: Floats, labels: Ints, manhattan: bool, distances: Floats) -> None:
+    """Fill (ranks, rows) `distances` to the prototypes in `labels`: squared, or Manhattan."""
+    for row in range(len(X)):
+        for rank in range(len(labels)):
+            label, total = labels[rank, row], 0.0
+            for feature in range(X.shape[1]):
+                gap = X[row, feature] - prototypes[label, feature]
+                total += abs(gap) if manhattan else gap * gap
+            distances[rank, row] = total
