@@ -1,0 +1,93 @@
+"""A table's columns as the analyses see them, and their sums by group."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from somlab import phrases
+from somlab.analysis.matching import crosstab
+from somlab.arrays import Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class NumberColumn:
+    """Numbers or dates (as days). Gaps are NaN."""
+
+    name: str
+    values: Floats
+    scale: Callable[[Floats], Floats] = np.asarray
+    """From original units to the prepared scale, where skew and tails are tamed."""
+    unscale: Callable[[Floats], Floats] = np.asarray
+    format: Callable[[float], str] = phrases.number
+    trained: bool = True
+    kind: str = "number"
+    binary: bool = False
+
+    @cached_property
+    def scaled(self) -> Floats:
+        return np.asarray(self.scale(self.values), dtype=np.float32)
+
+    @cached_property
+    def has_gaps(self) -> bool:
+        return bool(np.isnan(self.values).any())
+
+    @cached_property
+    def scaled_variance(self) -> float:
+        known = self.scaled[~np.isnan(self.scaled)] if self.has_gaps else self.scaled
+        return float(known.var(dtype=np.float64)) if known.size else 0.0
+
+    def sums(self, groups: Ints, n_groups: int, scaled: bool = False) -> tuple[Floats, Floats]:
+        """Per group: how many rows have a value, and the sum of the values."""
+        values = self.scaled if scaled else self.values
+        if self.has_gaps:
+            known = ~np.isnan(values)
+            groups, values = groups[known], values[known]
+        return np.bincount(groups, minlength=n_groups).astype(float), np.bincount(groups, values, n_groups)
+
+
+@dataclass(frozen=True, eq=False)
+class CategoryColumn:
+    """Each row's index in `levels`, or -1 for a gap or an unknown level."""
+
+    name: str
+    codes: Ints
+    levels: tuple[str, ...]
+    trained: bool = True
+    kind: str = "category"
+
+    def counts(self, groups: Ints, n_groups: int) -> Ints:
+        """Rows per group and level."""
+        return crosstab(groups, self.codes, shape=(n_groups, len(self.levels)))
+
+    def indicator(self, level: str) -> NumberColumn:
+        """1 where a row has `level`, so that its means are the level's shares."""
+        values = np.where(self.codes < 0, np.nan, self.codes == self.levels.index(level))
+        return NumberColumn(self.name, values, format=phrases.percent, trained=self.trained, binary=True)
+
+
+Column = NumberColumn | CategoryColumn
+
+
+def ratio(top: Floats | Ints | float, bottom: Floats | Ints | float) -> Floats:
+    """`top / bottom`, and NaN where `bottom` is 0."""
+    return np.asarray(top / np.where(np.equal(bottom, 0), np.nan, bottom))
+
+
+def variance_explained(column: Column, groups: Ints, n_groups: int) -> float:
+    """The share of a column's variance that lies between groups, less the share that chance would give."""
+    if isinstance(column, CategoryColumn):
+        sums = column.counts(groups, n_groups).astype(float)
+        counts = sums.sum(axis=1)
+        variance = 1 - float((ratio(sums.sum(axis=0), counts.sum()) ** 2).sum())
+    else:
+        counts, totals = column.sums(groups, n_groups, scaled=True)
+        sums, variance = totals[:, None], column.scaled_variance
+    filled = counts > 0
+    n_rows, n_filled = counts.sum(), int(filled.sum())
+    if n_rows <= n_filled or not variance > 0:
+        return 0.0
+    offsets = sums[filled] / counts[filled, None] - sums.sum(axis=0) / n_rows
+    between = counts[filled] @ (offsets**2).sum(axis=1) / (n_rows * variance)
+    return float(np.clip(1 - (1 - between) * (n_rows - 1) / (n_rows - n_filled), 0, 1))

@@ -1,0 +1,45 @@
+"""The `somlab` command. Each subcommand is a module that imports what is heavy only when it runs."""
+
+import sys
+from importlib import import_module
+
+import typer
+
+from somlab import __version__
+from somlab.errors import InputError
+
+_COMMANDS = ["explore", "segment", "score", "drift", "inspect", "rfm", "learn"]
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    app.callback(help="Kohonen maps and clustering: from a customer table to named segments.")(_options)
+    for name in _COMMANDS:
+        try:
+            app.command(name)(import_module(f"somlab.cli.{name}").command)
+        except ModuleNotFoundError:
+            continue
+    return app
+
+
+def main() -> None:
+    try:
+        build_app()()
+    except InputError as error:
+        sys.exit(f"somlab: {' '.join(str(error).splitlines())}")
+    except OSError as error:
+        sys.exit(f"somlab: {error.strerror}: {error.filename}" if error.filename else f"somlab: {error}")
+    except MemoryError:
+        sys.exit("somlab: There is not enough memory for this table.")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"somlab {__version__}")
+        raise typer.Exit
+
+
+def _options(
+    version: bool = typer.Option(False, "--version", help="Print the version.", callback=_print_version, is_eager=True),
+) -> None:
+    pass
