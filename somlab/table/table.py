@@ -52,15 +52,25 @@ class Table:
     name: str = "table"
     path: Path | None = None
     as_typed: dict[str, pl.Series] = field(default_factory=dict)  # the columns that lost something in typing
+    overrides: dict[str, Any] = field(default_factory=dict)  # the options that `read_table` was given
+    date_orders: dict[str, str] = field(default_factory=dict)  # by column, where dates do not begin with the year
 
     @property
     def original(self) -> pl.DataFrame:
         """The user's own columns, for an export: `frame`, but as typed wherever typing changed or dropped a value."""
-        return self.frame.with_columns(**self.as_typed)
+        return self.frame.with_columns(list(self.as_typed.values()))
 
     def conventions(self) -> dict[str, Any]:
         """What `read_table(like=...)` needs to read another file as this one was read. JSON, and free of rows."""
-        return {"kinds": dict(self.kinds), "decimal": self.reading.decimal, "date_order": self.reading.date_order}
+        return {
+            "kinds": dict(self.kinds),
+            "separator": self.reading.separator,
+            "decimal": self.reading.decimal,
+            "date_order": self.reading.date_order,
+            "date_orders": dict(self.date_orders),
+            "has_header": self.reading.header_row != 0,
+            "sheet": self.reading.sheet,
+        }
 
     def __len__(self) -> int:
         return self.frame.height

@@ -1,0 +1,176 @@
+"""Writing tables as CSV, Excel or Parquet: every row in order, and text never as a formula."""
+
+import io
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from datetime import date, datetime
+from itertools import chain
+from pathlib import Path
+from typing import IO, Any
+
+import polars as pl
+
+from somlab.errors import InputError
+from somlab.files import PathName, replacing
+from somlab.table.reading.cells import as_text
+
+FORMATS = ("csv", "xlsx", "parquet")
+EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CHARACTERS = 1_048_575, 16_384, 32_767
+
+_FORMULA = r"^\s*[=+\-@]"
+_SIGNED_NUMBER = r"^\s*[+-](?:\p{Sc}? ?[\d.,]+(?:[eE][+-]?\d+)? ?[%\p{Sc}]?)?\s*$"
+
+
+def write_table(frame: pl.DataFrame, path: PathName, inputs: Iterable[PathName | None] = ()) -> None:
+    """Write in the format that the name ends in. An earlier file stays whole on failure, and no input is replaced."""
+    write_blocks([frame], path, inputs)
+
+
+def write_blocks(blocks: Iterable[pl.DataFrame], path: PathName, inputs: Iterable[PathName | None] = ()) -> None:
+    """`write_table` for a table that comes in blocks with the same columns. Only one is in memory at a time."""
+    inputs = list(inputs)
+    format = format_of(path)
+    if format == "parquet" and any(s and Path(s).resolve() in Path(path).resolve().parents for s in inputs):
+        raise InputError(f"{path} lies in a folder that is an input. Choose another place for the output.")
+    try:
+        with replacing(path, inputs) as draft, draft.open("wb") as file:
+            _write(blocks, file, format, draft.parent)
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror or error}.") from error
+
+
+def table_bytes(frame: pl.DataFrame, format: str) -> bytes:
+    """The file that `write_table` would write, for a download."""
+    file = io.BytesIO()
+    _write([frame], file, format_of(f"table.{format}"), None)
+    return file.getvalue()
+
+
+def format_of(path: PathName) -> str:
+    """The format that a file's name asks for. Call it before long work, so that a bad name is refused early."""
+    format = Path(path).suffix.lower().removeprefix(".")
+    if format not in FORMATS:
+        raise InputError(f"The name {Path(path).name} must end in .csv, .xlsx or .parquet.")
+    return format
+
+
+def _write(blocks: Iterable[pl.DataFrame], file: IO[bytes], format: str, scratch: Path | None) -> None:
+    rest = iter(blocks)
+    first = next(rest, None)
+    if first is None:
+        raise InputError("There are no rows to write.")
+    if format == "csv":
+        return _write_csv(chain([first], rest), file)
+    # Drafts lie beside the output, so that users' rows reach no other disk.
+    with tempfile.TemporaryDirectory(prefix=".", dir=scratch) as folder:
+        (_write_excel if format == "xlsx" else _write_parquet)(first, rest, file, Path(folder))
+
+
+def _flat(block: pl.DataFrame) -> pl.DataFrame:
+    """Numbers, booleans and dates as they are, with NaN as a gap, and all else as text."""
+    return pl.DataFrame(
+        column.fill_nan(None)
+        if column.dtype.is_float()
+        else column
+        if column.dtype.is_numeric() or column.dtype in (pl.Boolean, pl.Date, pl.Datetime)
+        else as_text(column)
+        for column in block
+    )
+
+
+def _guard(text: pl.Series) -> pl.Series:
+    """Put an apostrophe before text that a spreadsheet would run. `read_table` takes it off again."""
+    risky = text.str.contains(_FORMULA)
+    if not risky.any():
+        return text
+    return ("'" + text).zip_with(risky & ~text.str.contains(_SIGNED_NUMBER), text).alias(text.name)
+
+
+def _write_csv(blocks: Iterator[pl.DataFrame], file: IO[bytes]) -> None:
+    for position, block in enumerate(map(_flat, blocks)):
+        texts = [_guard(column) for column in block if column.dtype == pl.String]
+        if position == 0:
+            header = _guard(pl.Series(block.columns, dtype=pl.String))
+            # Without the mark, Excel takes UTF-8 for the local code page.
+            has_accents = any(text.str.contains(r"[^\x00-\x7f]").any() for text in (header, *texts))
+            header.to_frame().transpose().write_csv(file, include_header=False, include_bom=has_accents)
+        times = [_clock_text(column) for column in block if column.dtype == pl.Datetime]
+        block.with_columns(*texts, *times).write_csv(file, include_header=False)
+
+
+def _clock_text(column: pl.Series) -> pl.Series:
+    return column.dt.to_string("%Y-%m-%d %H:%M:%S%.f" + ("%:z" if getattr(column.dtype, "time_zone", None) else ""))
+
+
+def _write_parquet(first: pl.DataFrame, rest: Iterator[pl.DataFrame], file: IO[bytes], folder: Path) -> None:
+    second = next(rest, None)
+    if second is None:
+        return first.write_parquet(file)
+    parts = []
+    for position, block in enumerate(chain([first, second], rest)):
+        block.write_ipc(folder / str(position), compression="lz4")
+        parts.append(pl.scan_ipc(folder / str(position), glob=False))
+    pl.concat(parts, how="vertical_relaxed", parallel=False).sink_parquet(file)
+
+
+def _write_excel(first: pl.DataFrame, rest: Iterator[pl.DataFrame], file: IO[bytes], folder: Path) -> None:
+    import xlsxwriter
+
+    _check_excel(first, first.height)
+    with xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": folder, "use_zip64": True}) as book:
+        sheet = book.add_worksheet()
+        bold = book.add_format({"bold": True})
+        days, times = (book.add_format({"num_format": style}) for style in ("yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss"))
+
+        def write_text(row: int, column: int, text: str, style: Any = None) -> None:
+            if text.startswith("<r>") and text.endswith("</r>"):  # xlsxwriter would take it for its own markup
+                sheet.write_rich_string(row, column, text[:1], text[1:2], text[2:])
+            else:
+                sheet.write_string(row, column, text, style)
+
+        def write_date(row: int, column: int, value: date) -> None:
+            sheet.write_datetime(row, column, value, times if isinstance(value, datetime) else days)
+
+        writers: dict[Any, Callable[..., Any]] = {
+            pl.String: write_text,
+            pl.Boolean: sheet.write_boolean,
+            pl.Date: write_date,
+            pl.Datetime: write_date,
+        }
+        for column, name in enumerate(first.columns):
+            write_text(0, column, name, bold)
+            sheet.set_column(
+                column, column, min(max(len(name) + 4, 20 if first[name].dtype == pl.Datetime else 12), 40)
+            )
+        row = 0
+        for block in chain([first], rest):
+            block = pl.DataFrame(map(_for_excel, _flat(block)))
+            _check_excel(block, row + block.height)
+            write = [writers.get(dtype.base_type(), sheet.write_number) for dtype in block.dtypes]
+            for values in block.iter_rows():
+                row += 1
+                for column, value in enumerate(values):
+                    if value is not None:
+                        write[column](row, column, value)
+        sheet.freeze_panes(1, 0)
+        sheet.autofilter(0, 0, row, first.width - 1)
+
+
+def _for_excel(column: pl.Series) -> pl.Series:
+    """As text, what Excel cannot hold: more than 15 digits, infinity, time zones, and dates before 1900."""
+    if column.dtype in (pl.Date, pl.Datetime):
+        fits = not getattr(column.dtype, "time_zone", None) and (column.dt.year() >= 1900).all()
+    elif column.dtype.is_numeric():
+        fits = (column.cast(pl.Float64).abs() < (float("inf") if column.dtype.is_float() else 1e15)).all()
+    else:
+        return column
+    return column if fits else column.cast(pl.String)
+
+
+def _check_excel(block: pl.DataFrame, n_rows: int) -> None:
+    is_long = any((column.str.len_chars() > EXCEL_CHARACTERS).any() for column in block if column.dtype == pl.String)
+    if n_rows > EXCEL_ROWS or block.width > EXCEL_COLUMNS or is_long:
+        raise InputError(
+            f"An Excel sheet holds {EXCEL_ROWS:,} rows, {EXCEL_COLUMNS:,} columns and {EXCEL_CHARACTERS:,} characters "
+            "a cell, and this table has more. Write it as .csv or .parquet."
+        )

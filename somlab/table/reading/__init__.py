@@ -1,0 +1,116 @@
+"""The one way in: a file, an upload, a frame or an array becomes a Table."""
+
+import io
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from somlab import phrases
+from somlab.errors import InputError
+from somlab.table.reading.columns import type_columns
+from somlab.table.reading.files import read_file
+from somlab.table.reading.frames import from_memory
+from somlab.table.reading.layout import name_key
+from somlab.table.reading.options import Options, Raw
+from somlab.table.roles import require_columns
+from somlab.table.table import Table
+
+
+def read_table(
+    source: Any,
+    *,
+    encoding: str | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
+    header_row: int | None = None,
+    sheet: str | int | None = None,
+    date_order: str | None = None,
+    kinds: Mapping[str, str] | None = None,
+    like: Mapping[str, Any] | None = None,
+    name: str | None = None,
+) -> Table:
+    """Read a table, and tell each column's kind. What was decided is in its `reading` and its `notes`.
+
+    Parameters
+    ----------
+    source : a path, the bytes of a file, an open file, a pandas or polars frame, an array, or a Table
+        Files are delimited text, Excel or ODS workbooks, Parquet (a folder too) or SOM_PAK data.
+    encoding, separator, decimal, sheet : each overrides what the file suggests. A sheet is a name, or counted from 1.
+    header_row : the row with the names, counted from 1; 0 if there is none.
+    date_order : "dmy", "mdy" or "ymd", for dates such as 01/02/2024.
+    kinds : by column, "number", "category", "date", "id" or "text".
+    like : another table's `conventions()`. Its columns keep their names and kinds, and its decimal mark and date order
+        settle what this file leaves in doubt.
+    name : what to call the table. The default is the file's name.
+    """
+    options = Options(encoding, separator, decimal, header_row, sheet, date_order, kinds or {}, like or {})
+    overrides = {key: value for key, value in vars(options).items() if key != "like" and value not in (None, {})}
+    if isinstance(source, Table):
+        return _retype(source, options)
+    if isinstance(source, io.TextIOBase):
+        source, options.encoding = source.read().encode(), "utf-8"
+    elif isinstance(source, bytearray | memoryview) or hasattr(source, "read"):
+        source = bytes(source.read() if hasattr(source, "readinto") else source)
+
+    path = Path(source).expanduser().absolute() if isinstance(source, str | PathLike) else None
+    try:
+        raw = read_file(path or source, options) if path or isinstance(source, bytes) else from_memory(source)
+    except FileNotFoundError:
+        raise InputError(f"There is no file {source}.") from None
+    except OSError as error:
+        raise InputError(f"{name or path or 'The file'} cannot be read: {error.strerror or error}.") from error
+    if raw.frame.is_empty():
+        raise InputError(f"{name or (path.name if path else 'The table')} has no rows.")
+    renamed = _known_names(raw.frame.columns, options)
+    raw.frame, raw.notes = raw.frame.rename(renamed), raw.notes + _renaming_note(renamed)
+    table = type_columns(raw, options)
+    return replace(table, name=name or (path.name if path else "table"), path=path, overrides=overrides)
+
+
+def _known_names(columns: list[str], options: Options) -> dict[str, str]:
+    """For columns that `like` spells in another way, that spelling."""
+    missing = {name_key(known): known for known in options.known_kinds if known not in columns}
+    keys = {column: name_key(column) for column in columns if missing and column not in options.known_kinds}
+    counts = Counter(keys.values())
+    return {column: missing[key] for column, key in keys.items() if key in missing and counts[key] == 1}
+
+
+def _renaming_note(renamed: dict[str, str]) -> list[str]:
+    pairs = [f"{old} for {new}" for old, new in renamed.items()]
+    return [f"Columns were matched in spite of their spelling: {phrases.listing(pairs)}."] if pairs else []
+
+
+def _retype(table: Table, options: Options) -> Table:
+    """The table with other kinds. Only the columns that change are read again, from what the user typed."""
+    if renamed := _known_names(table.frame.columns, options):
+        table = replace(
+            table,
+            frame=table.frame.rename(renamed),
+            kinds={renamed.get(name, name): kind for name, kind in table.kinds.items()},
+            as_typed={renamed.get(n, n): column.alias(renamed.get(n, n)) for n, column in table.as_typed.items()},
+            notes=table.notes + _renaming_note(renamed),
+        )
+    require_columns(options.kinds, table.frame.columns, "a column with a kind")
+    wanted = {**options.known_kinds, **options.kinds}
+    changed = {name: wanted[name] for name, kind in table.kinds.items() if wanted.get(name, kind) != kind}
+    if not changed:
+        return table
+    raw = Raw(pl.DataFrame([table.original[name] for name in changed]), table.reading, has_types=True)
+    like = {**table.conventions(), **{key: value for key, value in options.like.items() if value}, "kinds": changed}
+    kinds = {name: kind for name, kind in options.kinds.items() if name in changed}
+    date_order = options.date_order or table.overrides.get("date_order")
+    part = type_columns(raw, replace(options, kinds=kinds, like=like, date_order=date_order))
+    return replace(
+        table,
+        frame=table.frame.with_columns(part.frame.get_columns()),
+        kinds=table.kinds | changed,
+        notes=[note for note in table.notes if not note.startswith(tuple(f"{n}: " for n in changed))] + part.notes,
+        as_typed={name: column for name, column in table.as_typed.items() if name not in changed} | part.as_typed,
+        overrides=table.overrides | ({"kinds": {**table.overrides.get("kinds", {}), **kinds}} if kinds else {}),
+        date_orders=table.date_orders | part.date_orders,
+    )

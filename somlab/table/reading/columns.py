@@ -1,0 +1,198 @@
+"""Typing a table's columns. What one column leaves in doubt is settled by the others, and then by `like`."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import NamedTuple
+
+import polars as pl
+
+from somlab import phrases
+from somlab.errors import InputError
+from somlab.table.reading import cells, dates, levels, numbers
+from somlab.table.reading.kinds import guess_kind
+from somlab.table.reading.options import Options, Raw
+from somlab.table.roles import require_columns
+from somlab.table.table import DATE_ORDERS, Table
+
+
+class _Typed(NamedTuple):
+    values: pl.Series
+    as_typed: pl.Series | None = None
+    notes: tuple[str | None, ...] = ()
+
+
+def type_columns(raw: Raw, options: Options) -> Table:
+    require_columns(options.kinds, raw.frame.columns, "a column with a kind")
+    given = {**raw.kinds, **options.known_kinds, **options.kinds}
+    kinds = {column.name: given.get(column.name) or guess_kind(column) for column in raw.frame}
+    written = {name: _written(raw.frame[name]) for name, kind in kinds.items() if kind in ("number", "date")}
+    texts = {name: text for name, text in written.items() if text.dtype == pl.String}
+    date_cells = {name: dates.read_dates(text) for name, text in texts.items() if kinds[name] == "date"}
+    number_cells = {name: numbers.read_numbers(text) for name, text in texts.items() if kinds[name] == "number"}
+
+    file_mark = options.decimal or _commonest([raw.reading.decimal, *(n.mark for n in number_cells.values())])
+    file_order = _commonest(d.fitting[0] for d in date_cells.values() if len(d.fitting) == 1)
+    typed, marks, orders = {}, [raw.reading.decimal], {}
+    for column in raw.frame:
+        name, doubt = column.name, None
+        if name in number_cells:
+            mark, doubt = _settle_mark(number_cells[name], file_mark, raw, options)
+            marks.append(mark)
+            result = _type_numbers(texts[name], number_cells[name], mark or ".")
+        elif name in date_cells:
+            order, doubt = _settle_order(name, date_cells[name], file_order, file_mark, options)
+            orders |= {name: order} if order else {}
+            result = _type_dates(texts[name], date_cells[name], order or "ymd", is_doubtful=bool(doubt))
+        elif name in written:
+            result = _adopt(written[name], kinds[name], raw.has_types)
+        else:
+            result = _type_words(column, kinds[name])
+        if name in written and name in given:
+            _require_some(column, result.values, kinds[name], least=1 if name in options.kinds else 5)
+        if raw.has_types and column.dtype != pl.Object:
+            result = result._replace(as_typed=None if result.values is column else column)
+        typed[name] = result._replace(notes=(doubt, *result.notes))
+
+    return Table(
+        pl.DataFrame([result.values.alias(name) for name, result in typed.items()]),
+        kinds,
+        raw.notes + [f"{name}: {note}" for name, result in typed.items() for note in result.notes if note],
+        replace(raw.reading, decimal=options.decimal or _commonest(marks), date_order=_commonest(orders.values())),
+        as_typed={name: result.as_typed.alias(name) for name, result in typed.items() if result.as_typed is not None},
+        date_orders=orders,
+    )
+
+
+def _written(column: pl.Series) -> pl.Series:
+    """A column that is to hold numbers or dates: as it is if its type fits either, or else as text."""
+    is_typed = column.dtype.is_numeric() or column.dtype in (pl.Date, pl.Datetime, pl.Duration, pl.Boolean)
+    return column if is_typed else cells.as_text(column)
+
+
+def _commonest(choices: Iterable[str | None]) -> str | None:
+    return next((choice for choice, _ in Counter(filter(None, choices)).most_common(1)), None)
+
+
+def _require_some(column: pl.Series, values: pl.Series, kind: str, least: int) -> None:
+    """Refuse a kind that would turn a whole column into gaps."""
+    if values.count() == 0:
+        text = cells.as_text(column)
+        filled = text.filter(~cells.is_gap(text))
+        if len(filled) >= least:
+            raise InputError(f"{column.name} should hold {kind}s, but has none: it begins {cells.excerpt(filled[0])}.")
+
+
+def _settle_mark(
+    read: numbers.Numbers, file_mark: str | None, raw: Raw, options: Options
+) -> tuple[str | None, str | None]:
+    """A column's decimal mark, and a note if nothing could tell it."""
+    if (mark := options.decimal or read.mark) or read.doubt is None:
+        return mark, None
+    separator, known = raw.reading.separator, options.like.get("decimal")
+    if file_mark:
+        return file_mark, None
+    if known and separator == options.like.get("separator"):
+        return known, None
+    if separator == "," and "," not in read.doubt:
+        return ".", None
+    mark = "," if separator == ";" and "," in read.doubt else "." if separator == "," else known or "."
+    value = float(numbers.take_apart(pl.Series([read.doubt])).plain[mark][0])
+    return mark, (
+        f"nothing in the file tells whether {cells.excerpt(read.doubt)} has decimals or thousands. "
+        f"It was read as {value:.10g}. If that is wrong, set the decimal mark to {numbers.OTHER_MARK[mark]!r}."
+    )
+
+
+def _settle_order(
+    name: str, read: dates.Dates, file_order: str | None, file_mark: str | None, options: Options
+) -> tuple[str | None, str | None]:
+    """A column's date order, and a note if nothing could tell it."""
+    if not read.fitting:
+        return None, None
+    if options.date_order or len(read.fitting) == 1:
+        return options.date_order or read.fitting[0], None
+    for order in (file_order, options.like.get("date_orders", {}).get(name), options.like.get("date_order")):
+        if order in read.fitting:
+            return order, None
+    order = "dmy" if file_mark == "," and read.fitting[0] == "mdy" else read.fitting[0]
+    other = next(other for other in read.fitting if other != order)
+    return order, (
+        f"nothing in the file tells the order of dates such as {cells.excerpt(read.example or '')}. "
+        f"They were read as {DATE_ORDERS[order]}. If that is wrong, set the date order to {other}."
+    )
+
+
+def _strays(text: pl.Series, values: pl.Series, kind: str) -> str | None:
+    """A note on the cells that hold something, but not a value."""
+    if values.null_count() == text.null_count():
+        return None
+    stray = values.is_null() & ~cells.is_gap(text)
+    n = int(stray.sum())
+    what = f"is no {kind}, and counts as a gap" if n == 1 else f"are no {kind}s, and count as gaps"
+    return f"{phrases.count(n, 'cell')} {what}: {cells.list_cells(text, stray)}." if n else None
+
+
+def _type_numbers(text: pl.Series, read: numbers.Numbers, mark: str) -> _Typed:
+    plain = read.plain[mark]
+    values = numbers.to_values(plain)
+    strays = _strays(text, values, "number")
+    units = sorted(read.units.drop_nulls().unique())
+    percent = "percentages were read as a spreadsheet holds them: 12% is 0.12." if "%" in units else None
+    mixed = f"it mixes {phrases.listing(units)}, and nothing was converted." if len(units) > 1 else None
+    as_typed = text if units else plain.zip_with(values.is_not_null(), text) if strays else None
+    return _Typed(values, as_typed, (strays, percent, mixed))
+
+
+def _type_dates(text: pl.Series, read: dates.Dates, order: str, is_doubtful: bool) -> _Typed:
+    values, counted = read.by_order[order], None
+    if values.null_count() > text.null_count():
+        plain = text.str.strip_chars().str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+        counted = dates.from_numbers(plain, first_serial=10_000)
+        values = values.cast(pl.Datetime("us")).fill_null(counted)
+    strays = _strays(text, values, "date")
+    zones = "times with an offset were converted to UTC." if read.has_zones else None
+    is_changed = strays or zones or is_doubtful
+    return _Typed(dates.narrow(values), text if is_changed else None, (strays, zones, _counted_note(text, counted)))
+
+
+def _counted_note(source: pl.Series, values: pl.Series | None) -> str | None:
+    if values is None or values.count() == 0:
+        return None
+    row = values.is_not_null().arg_true()[0]
+    return f"numbers were read as dates: {cells.as_text(source[row : row + 1])[0]} is {values[row]:%Y-%m-%d}."
+
+
+def _adopt(column: pl.Series, kind: str, has_types: bool) -> _Typed:
+    """Numbers or dates from a column that is not text."""
+    is_date = column.dtype in (pl.Date, pl.Datetime)
+    if kind == "date" and is_date:
+        return _Typed(dates.narrow(column))
+    if kind == "date":
+        values = dates.from_numbers(column, first_serial=10_000)
+        notes = (_counted_note(column, values), _strays(cells.as_text(column), values, "date"))
+        return _Typed(dates.narrow(values), column, notes)
+    if is_date:
+        raise InputError(f"{column.name} should hold numbers, but holds dates.")
+    if column.dtype == pl.Duration:
+        return _Typed(column.dt.total_microseconds() / 86_400e6, column, ("lengths of time were read in days.",))
+    if column.dtype in (pl.Boolean, pl.Decimal, pl.Float16):
+        return _Typed(column.cast(pl.Int64 if column.dtype == pl.Boolean else pl.Float64).fill_nan(None), column)
+    values = numbers.finite(column)
+    strays = None if values is column else _strays(cells.as_text(column), values, "number")
+    return _Typed(values if has_types else numbers.narrow(values), column if strays else None, (strays,))
+
+
+def _type_words(column: pl.Series, kind: str) -> _Typed:
+    text, note = column if column.dtype == pl.String else cells.as_text(column), None
+    values = text
+    if kind != "text" and cells.sample(text).str.contains(r"^\d+\.0$").all():
+        # A program that met a gap among whole numbers saved them all as 17850.0.
+        values = text.str.strip_suffix(".0")
+    if kind == "category":
+        values, note = levels.merge_levels(values)
+    else:
+        values = levels.trim(values)
+    if column.dtype == pl.String and (values is column or values.equals(column)):
+        return _Typed(column, None, (note,))
+    return _Typed(values, column if column.dtype == pl.Boolean else text, (note,))

@@ -1,0 +1,250 @@
+"""CSV and other delimited text."""
+
+import csv
+import io
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+import polars as pl
+
+from somlab import phrases
+from somlab.errors import InputError
+from somlab.table import limits
+from somlab.table.reading import cells, layout, numbers
+from somlab.table.reading.kinds import may_be_code
+from somlab.table.reading.options import Options, Raw
+from somlab.table.reading.text import Text
+from somlab.table.table import Reading
+
+_SEPARATORS = "\t;|, "  # of two that fit equally well, the earlier is less likely to be part of a cell
+_SAMPLE_ROWS = 1_000
+
+
+class _Record(NamedTuple):
+    line: int  # where it begins, counted from 0
+    fields: list[str]
+
+
+def read_delimited(text: Text, options: Options) -> Raw:
+    lines = text.first_lines(layout.HEAD_ROWS + (options.header_row or 0))
+    declared = lines[0].strip('"\r\n')[4:5] if lines and lines[0].lstrip('"').lower().startswith("sep=") else None
+    if declared:
+        lines[0] = "\n"
+    separator = options.separator or declared or _find_separator(lines)
+    records = list(_records(lines, separator))
+    rows = [[field.strip() for field in record.fields] for record in records]
+    limits.check_columns(max(map(len, rows), default=0))
+    found = layout.find_layout(rows, options)
+    if found.start == len(records):
+        raise InputError("The file has a header, but no rows.")
+
+    widths = Counter(len(row) for row in rows[found.start :] if any(row))
+    usual = max(widths, key=lambda width: (widths[width], -width), default=1)
+    width = usual if found.header is None else len(rows[found.header])
+    names = layout.column_names(rows, found, width)
+    if usual == width + 1 and _has_row_names(lines, records[found.start :], usual):
+        names = ["row_id", *names]
+    first_line = records[found.start].line
+    frame, notes = _parse(text, separator, first_line, names, options)
+    mark = "." if any(dtype.is_float() for dtype in frame.dtypes) else None
+    frame, left_out = layout.trim(frame, names)
+    header_row = 0 if found.header is None else found.header + 1
+    reading = Reading("delimited text", text.encoding, separator, mark, header_row)
+    return Raw(frame, reading, found.notes + notes + left_out)
+
+
+def _records(lines: Sequence[str] | Iterator[str], separator: str) -> Iterator[_Record]:
+    """Split lines as a spreadsheet would. Slow, but it forgives loose quotes and knows where each row begins."""
+    source = (line.strip(" \t\r\n").replace("\t", " ") + "\n" for line in lines) if separator == " " else lines
+    reader = csv.reader(source, delimiter=separator, skipinitialspace=True)
+    line = 0
+    try:
+        for fields in reader:
+            yield _Record(line, fields)
+            line = reader.line_num
+    except csv.Error:
+        raise InputError(
+            f"Line {line + 1:,} opens a quotation mark that is never closed, or is no row of a table."
+        ) from None
+
+
+def _find_separator(lines: list[str]) -> str:
+    """The separator that splits most lines alike."""
+    filled = [line.strip() for line in lines if line.strip()]
+    if len(filled) > 1 and not layout.is_value(filled[0]) and all(map(layout.is_value, filled[1:])):
+        # One column of 1 234,50, unless its name splits as well.
+        if (
+            not any(mark in filled[0] and mark in filled[-1] for mark in "\t,")
+            and len(filled[0].split()) != len(filled[-1].split())
+            or len(filled[0].split(",")) == 1 == len(filled[-1].split())
+        ):
+            return ";" if any("," in line for line in filled) else ","
+    fits = {}
+    for separator in _SEPARATORS:
+        try:
+            rows = [record.fields for record in _records(lines, separator) if "".join(record.fields).strip()]
+        except InputError:
+            continue
+        widths = Counter(len(row) for row in rows if len(row) > 1)
+        if not widths:
+            continue
+        width, n_alike = widths.most_common(1)[0]
+        # Rows of uneven length still speak for a separator, if less than even ones.
+        fit = (n_alike + widths.total()) / (2 * len(rows))
+        if separator == " ":
+            alike = [row for row in rows if len(row) == width][1:] or rows
+            has_values = any(
+                all(layout.is_value(row[i]) for row in alike) for i in range(width) if len(alike[0]) == width
+            )
+            is_rivalled = any(other in line for other in "\t;|" for line in filled[-1:])
+            fit = (
+                fit
+                if has_values
+                and not is_rivalled
+                and fit > 0.8
+                and fit > fits.get(",", 0) + 0.0
+                and not _commas_split(filled)
+                else 0
+            )
+        fits[separator] = fit
+    best = max(fits, key=fits.__getitem__, default=",")
+    return best if fits.get(best, 0) > 0.3 else ","
+
+
+def _commas_split(lines: list[str]) -> bool:
+    """Whether commas do more in these lines than mark decimals."""
+    return any(
+        "," in word and not layout.is_value(word) or word.count(",") > 1 for line in lines[-3:] for word in line.split()
+    )
+
+
+def _has_row_names(lines: list[str], records: list[_Record], width: int) -> bool:
+    """R writes a quoted name before each row, and none for that column."""
+    filled = [record for record in records if record.fields]
+    is_named = all(
+        lines[record.line].startswith('"') and len(record.fields) == width for record in filled[:-1] or filled
+    )
+    return (
+        is_named and len({record.fields[0] for record in filled}) == len(filled) and any(r.fields[-1] for r in filled)
+    )
+
+
+def _parse(
+    text: Text, separator: str, first_line: int, names: list[str], options: Options
+) -> tuple[pl.DataFrame, list[str]]:
+    """The rows from `first_line` on, and a note on those that are short."""
+    source = text.utf8()
+    head = "".join(text.first_lines(first_line + layout.HEAD_ROWS))
+    if separator != " " and f'{separator} "' not in head and "\r" not in head.replace("\r\n", ""):
+        try:
+            frame = _read_typed(source, separator, first_line, names, options)
+            if not _may_have_short_rows(source, frame, separator, first_line):
+                return frame, []
+        except pl.exceptions.PolarsError:
+            pass
+    mended, notes = _mend(text, separator, first_line, len(names))
+    return _read_typed(mended, "\t" if separator == " " else separator, 0, names, options), notes
+
+
+def _read_typed(source: Path | bytes, separator: str, skip: int, names: list[str], options: Options) -> pl.DataFrame:
+    """Parse plain numbers at once where the first rows hold nothing else, and all other columns as text."""
+
+    def read(dtypes: list[pl.DataType], n_rows: int | None = None) -> pl.DataFrame:
+        schema = {str(position): dtype for position, dtype in enumerate(dtypes)}
+        return pl.read_csv(
+            source,
+            has_header=False,
+            separator=separator,
+            skip_lines=skip,
+            schema=schema,
+            n_rows=n_rows,
+            missing_columns="insert",
+            raise_if_empty=False,
+            glob=False,
+        )
+
+    as_text: list[pl.DataType] = [pl.String()] * len(names)
+    head = read(as_text, _SAMPLE_ROWS)
+    kinds = {layout.name_key(name): kind for name, kind in {**options.known_kinds, **options.kinds}.items()}
+    wanted = [
+        kinds.get(layout.name_key(name), "id" if may_be_code(name) else "number") for name in layout.unique_names(names)
+    ]
+    dtypes = [
+        _plain_dtype(column, separator, options) if kind == "number" else pl.String()
+        for column, kind in zip(head, wanted, strict=True)
+    ]
+    try:
+        return read(dtypes)
+    except pl.exceptions.ComputeError:
+        return read(as_text)
+
+
+def _plain_dtype(head: pl.Series, separator: str, options: Options) -> pl.DataType:
+    filled = head.drop_nulls()
+    if filled.is_empty() or not filled.str.contains(r"^-?(?:0|[1-9]\d{0,14})(?:\.\d+)?(?:[eE][-+]?\d+)?$").all():
+        return pl.String()
+    fractions = filled.filter(filled.str.contains(r"[.eE]"))
+    if fractions.is_empty():
+        # Codes have one length, and those further down may begin with a zero.
+        is_code = filled.str.len_bytes().n_unique() == 1 and len(filled[0]) > 2
+        return pl.String() if is_code else pl.Int64()
+    is_doubtful = options.decimal == "," or fractions.str.contains(numbers.DOUBTFUL).all()
+    return pl.String() if is_doubtful else pl.Float64()
+
+
+def _may_have_short_rows(source: Path | bytes, frame: pl.DataFrame, separator: str, skip: int) -> bool:
+    """polars fills a short row with gaps, and says nothing. A row that truly ends in a gap ends in a separator."""
+    n_gaps = frame[:, -1].null_count()
+    if n_gaps == 0 or frame.width == 1:
+        return False
+    line = pl.first().str.strip_chars_end("\r")
+    lines = pl.scan_lines(source, glob=False).slice(skip)
+    return lines.select((line.str.ends_with(separator) | (line == "")).sum()).collect().item() != n_gaps
+
+
+def _mend(text: Text, separator: str, first_line: int, width: int) -> tuple[bytes, list[str]]:
+    """Write the rows again as strict CSV, or name the line that cannot be a row."""
+    lines = list(io.StringIO(text.whole(), newline=None))
+    lines[:first_line] = ["\n"] * first_line
+    mended = io.StringIO()
+    writer = csv.writer(mended, delimiter="\t" if separator == " " else separator, lineterminator="\n")
+    short, padded, ends_in_gap = [], None, False
+    for line, fields in islice(_records(lines, separator), first_line, None):
+        n_filled = sum(map(bool, fields))
+        if len(fields) > width and n_filled:
+            if any(field.strip() for field in fields[width:]):
+                raise _too_long(line, fields, width, lines)
+            padded = padded or _too_long(line, fields, width, lines)
+        elif len(fields) == width and n_filled > 1:
+            ends_in_gap = ends_in_gap or not fields[-1]
+        elif len(fields) < width and n_filled > 1:
+            short.append(line + 1)
+        if n_breaks := sum(field.count("\n") for field in fields):
+            _require_closed_quotes(lines[line : line + n_breaks + 1], line, separator)
+        writer.writerow(fields[:width] if n_filled else [])
+    # Where the last column may be empty, a spare separator at the end may as well be a row that slipped.
+    if padded and ends_in_gap:
+        raise padded
+    notes = [
+        f"{phrases.count(len(short), 'row')} had fewer than {width} fields, and the last count as gaps: "
+        f"{'line' if len(short) == 1 else 'lines'} {phrases.listing(short)}."
+    ]
+    return mended.getvalue().encode(), notes if short else []
+
+
+def _too_long(line: int, fields: list[str], width: int, lines: list[str]) -> InputError:
+    return InputError(
+        f"Line {line + 1:,} has {len(fields):,} fields, and the table has {phrases.count(width, 'column')}: "
+        f"{cells.excerpt(lines[line].strip())}. Put quotation marks round any cell that holds the separator."
+    )
+
+
+def _require_closed_quotes(lines: list[str], line: int, separator: str) -> None:
+    """A cell may span lines, but a stray quotation mark must not swallow the rows below it."""
+    try:
+        list(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
+    except csv.Error:
+        raise InputError(f"Line {line + 1:,} opens a quotation mark that is never closed.") from None

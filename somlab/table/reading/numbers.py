@@ -1,0 +1,129 @@
+"""Numbers as people write them: 1 234,50, $1,234.50, 12 %, (45.00)."""
+
+from typing import NamedTuple
+
+import polars as pl
+
+_CURRENCY = (
+    r"(?:US|CA|AU|NZ|HK|[ACRS])?\p{Sc}|(?i:usd|eur|gbp|chf|rub|pln|sek|nok|dkk|czk|jpy|cny|inr|cad|aud|brl|uah)"
+    r"|zł|Kč|kr\.?|Rs\.?|руб\.?|р\.|грн\.?"
+)
+_SPACED = r"\d{1,3}(?:[ '’]\d{3})+"
+_EXPONENT = r"(?:[eE][+-]?\d+)?"
+_WRITTEN = (
+    rf"^(?<open>\()? ?(?<sign>[+-])? ?(?<before>{_CURRENCY})? ?(?<inner>[(-])? ?"
+    rf"(?<digits>(?:{_SPACED}(?:[.,]\d*)?|[\d.,]*\d[.,]?){_EXPONENT})"
+    rf"(?<close>\))? ?(?<after>%|{_CURRENCY})? ?(?<end>[)-])?$"
+)
+_VALID = {
+    ".": rf"^(?:\d*|[1-9]\d{{0,2}}(?:,\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}})(?:\.\d*)?{_EXPONENT}$",
+    ",": rf"^(?:\d*|[1-9]\d{{0,2}}(?:\.\d{{3}})+)(?:,\d*)?{_EXPONENT}$",
+}
+OTHER_MARK = {".": ",", ",": "."}
+DOUBTFUL = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"  # 12.345 is twelve and a bit, or twelve thousand
+
+
+class Numbers(NamedTuple):
+    """A column of text, taken apart. Both readings are null where a cell is no number."""
+
+    plain: dict[str, pl.Series]  # by decimal mark: each cell as a program would write it
+    votes: dict[str, int]  # by decimal mark: the cells that allow no other
+    doubt: str | None  # a cell whose value depends on the mark
+    units: pl.Series  # a currency or a per cent sign
+
+    @property
+    def mark(self) -> str | None:
+        """The decimal mark, if the column itself tells."""
+        return max(self.votes, key=self.votes.__getitem__) if any(self.votes.values()) else None
+
+
+def take_apart(text: pl.Series) -> Numbers:
+    """Read each cell with either decimal mark. One that allows a single mark, as 2,5 does, gets it in both."""
+    cell = pl.col("text").str.normalize("NFKC").str.strip_chars().str.replace_all("[−–]", "-")
+    digits, zero = pl.col("digits"), pl.lit("")
+    opened, closed = pl.col("open").is_not_null() | pl.col("inner").eq_missing("("), pl.col("end").eq_missing(")")
+    minus = pl.any_horizontal(opened, *(pl.col(part).eq_missing("-") for part in ("sign", "inner", "end")))
+    balanced = opened == (closed | pl.col("close").is_not_null())
+    parts = (
+        text.to_frame("text")
+        .lazy()
+        .select("text", cell.str.extract_groups(_WRITTEN).struct.unnest())
+        .with_columns(digits=pl.when(balanced).then(digits.str.replace_all("[ '’]", "")))
+        .with_columns(
+            **{mark: digits.str.contains(valid).fill_null(False) for mark, valid in _VALID.items()},
+            sign=pl.when(minus).then(pl.lit("-")).otherwise(zero),
+            scale=pl.when(pl.col("after") == "%").then(pl.lit("e-2")).otherwise(zero),
+            units=pl.coalesce("before", "after"),
+            # Spaces between thousands leave a point or a comma no other job.
+            spaced=digits.str.contains("[ '’]"),
+        )
+    )
+    point = pl.when(pl.col(".") & ~(pl.col("spaced") & digits.str.contains(",", literal=True)))
+    comma = pl.when(pl.col(",") & ~(pl.col("spaced") & digits.str.contains(".", literal=True)))
+    read = parts.select(
+        "text",
+        "units",
+        point=point.then(pl.col("sign") + digits.str.replace_all(",", "", literal=True) + pl.col("scale")),
+        comma=comma.then(
+            pl.col("sign") + digits.str.replace_all(".", "", literal=True).str.replace(",", ".") + pl.col("scale")
+        ),
+    ).collect()
+    by_point, by_comma = read["point"], read["comma"]
+    doubts = read["text"].filter(by_point != by_comma)
+    return Numbers(
+        {".": by_point.fill_null(by_comma), ",": by_comma.fill_null(by_point)},
+        {
+            ".": int((by_point.is_not_null() & by_comma.is_null()).sum()),
+            ",": int((by_comma.is_not_null() & by_point.is_null()).sum()),
+        },
+        doubts[0].strip() if len(doubts) else None,
+        read["units"],
+    )
+
+
+def read_numbers(text: pl.Series) -> Numbers:
+    """`take_apart`, with short cuts for the bulk of a long column: plain cells, and cells that repeat."""
+    for mark, other in OTHER_MARK.items():
+        if (
+            _is_plain(text.head(100), mark)
+            and _is_plain(text, mark)
+            and not text.str.contains(other, literal=True).any()
+        ):
+            plain = text.str.replace(",", ".", literal=True) if mark == "," else text
+            marked = text.filter(text.str.contains(mark, literal=True))
+            if not marked.head(100).str.contains(DOUBTFUL).all() or marked.is_empty():
+                no_units = pl.Series(dtype=pl.String).extend_constant(None, len(text))
+                return Numbers({".": plain, ",": plain}, {mark: len(marked)}, None, no_units)
+    return take_apart(text)
+
+
+def _is_plain(text: pl.Series, mark: str) -> bool:
+    plain = text.str.replace(",", ".", literal=True) if mark == "," else text
+    return plain.cast(pl.Float64, strict=False).null_count() == text.null_count()
+
+
+def to_values(plain: pl.Series) -> pl.Series:
+    """Plainly written numbers as Int64 if all are whole, else as Float64."""
+    if plain.head(100).cast(pl.Int64, strict=False).null_count() == plain.head(100).null_count():
+        whole = plain.cast(pl.Int64, strict=False)
+        if whole.null_count() == plain.null_count():
+            return whole
+    return narrow(finite(plain.cast(pl.Float64, strict=False)))
+
+
+def finite(values: pl.Series) -> pl.Series:
+    """NaN and infinity as gaps."""
+    if not values.dtype.is_float() or abs(values.sum()) < float("inf"):
+        return values
+    return values.set(~values.is_finite().fill_null(True), None)
+
+
+def is_whole(values: pl.Series) -> bool:
+    return values.dtype.is_integer() or all((part == part.floor()).all() for part in (values.head(100), values))
+
+
+def narrow(values: pl.Series) -> pl.Series:
+    """Whole numbers as integers, whether they were saved as 12 or as 12.0."""
+    if values.dtype.is_float() and is_whole(values) and (values.abs() < 2**53).all():
+        return values.cast(pl.Int64)
+    return values
