@@ -54,6 +54,11 @@ def is_dark() -> bool:
     return flask.request.headers.get("X-Somlab-Theme") == "dark"
 
 
+def page_width() -> int:
+    """The pixels between the margins of the page that made this request, for figures of cells to be made to fit."""
+    return min(max(flask.request.headers.get("X-Somlab-Width", 1280, type=int), 1000), 1920) - 40
+
+
 def theme_switch() -> dmc.ColorSchemeToggle:
     labels: Any = {"aria-label": "Switch between light and dark"}
     return dmc.ColorSchemeToggle(

@@ -24,18 +24,21 @@ def explain(error: Exception) -> str:
 class Job(Generic[T]):
     """Runs `work(progress)` on a thread. It ends with a `result`, with a `problem`, or with neither if stopped."""
 
-    def __init__(self, title: str, work: Callable[[ProgressCallback], T]) -> None:
+    def __init__(self, title: str, work: Callable[[ProgressCallback], T], start: bool = True) -> None:
         self.title = title
-        self.progress = Progress("Starting", 0, 0)
+        self.progress = Progress("Starting the engine", 0, 0)
         self.som: Any = None
         """The map in training, once there is one."""
+        self.compiling = False
         self.result: T | None = None
         self.problem: str | None = None
         self.finished = threading.Event()
         self._watchers = 0
         self._stopping = False
         self._lock = threading.Lock()
-        threading.Thread(target=self._run, args=(work,), name="somlab-job", daemon=True).start()
+        self.start = threading.Thread(target=self._run, args=(work,), name="somlab-job", daemon=True).start
+        if start:
+            self.start()
 
     def watch(self) -> "Job[T]":
         with self._lock:
@@ -56,7 +59,10 @@ class Job(Generic[T]):
 
     def _run(self, work: Callable[[ProgressCallback], T]) -> None:
         try:
-            self.result = work(self._report)
+            from somlab.kernels.compile import on_compile
+
+            with on_compile(lambda: setattr(self, "compiling", True)):
+                self.result = work(self._report)
         except Stopped:
             pass
         except Exception as error:

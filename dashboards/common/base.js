@@ -27,6 +27,7 @@
   window.fetch = (resource, options = {}) => {
     const headers = new Headers(options.headers);
     headers.set("X-Somlab-Theme", scheme);
+    headers.set("X-Somlab-Width", root.clientWidth);
     return plainFetch(resource, { ...options, headers });
   };
 

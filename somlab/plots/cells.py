@@ -4,9 +4,11 @@ All panels lie on one pair of axes, since plotly's cost grows with each subplot.
 are `grid.positions`, with y pointing down, and `layout.meta["cells"]["panels"]` has the offset of each.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from importlib.resources import files
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -14,7 +16,9 @@ from somlab.arrays import Floats
 from somlab.plots import theme
 from somlab.plots.names import place_names
 from somlab.plots.panel import RIM, Panel, bounds, color_bar, picture
-from somlab.som.grid import Grid
+
+if TYPE_CHECKING:
+    from somlab.som import Grid
 
 # In pixels, at the width that the figure is made for.
 _TITLE, _BAR, _CAPTION, _GAP, _LETTER = 24, 26, 18, 20, 6.4

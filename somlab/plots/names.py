@@ -1,14 +1,18 @@
 """Where on the map to write each segment's name."""
 
+from __future__ import annotations
+
 import textwrap
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from somlab.arrays import Floats
 from somlab.plots.panel import bounds
-from somlab.som.grid import Grid
+
+if TYPE_CHECKING:
+    from somlab.som import Grid
 
 _LETTER, _LINE, _PADDING = 6.0, 13.5, 7  # pixels
 _FORMATS = [(20, 2), (14, 3), (14, 2), (12, 1), (6, 1)]  # letters a line, and lines: from the best to the last resort

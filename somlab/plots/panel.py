@@ -4,17 +4,22 @@ A picture is an SVG with one path a colour. That tiles exactly at any size, and 
 a shape or a marker per cell.
 """
 
+from __future__ import annotations
+
 import base64
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from somlab.arrays import Floats, Ints, Mask
 from somlab.plots import theme
-from somlab.som.grid import Grid
+
+if TYPE_CHECKING:
+    from somlab.som import Grid
 
 RIM = 0.15  # room round the cells for outlines, in cells
 _UNITS = 100  # to a cell in a picture, so that whole numbers are exact enough

@@ -1,0 +1,136 @@
+"""The frame round every page: navigation, the choice of table, undo, and what shows while there is no study."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+import flask
+from dash import ALL, Dash, Input, Output, ctx, dcc, html, remount
+
+from somlab import datasets, phrases
+
+from . import base, ui
+from .jobs import explain
+from .pages import Page
+from .visitor import Visitor, current
+
+
+def layout() -> dmc.MantineProvider:
+    history = [
+        dmc.ActionIcon(
+            base.icon(step),
+            id=f"shell-{step}",
+            variant="subtle",
+            color="gray",
+            disabled=True,
+            **ui.attributes(aria_label=step.title()),
+        )
+        for step in ("undo", "redo")
+    ]
+    bar = [
+        base.brand(),
+        html.Nav(id="shell-nav", **ui.attributes(aria_label="Pages")),
+        _table_menu(),
+        _upload_button(variant="default", size="xs"),
+        *(html.Span(button, id=f"{button.id}-tip", className="history") for button in history),
+        base.theme_switch(),
+    ]
+    return base.themed(
+        dcc.Location(id="shell-address"),
+        dcc.Store(id="shell-revision"),
+        html.Header(bar, className="topbar"),
+        html.Main(id="shell-page"),
+    )
+
+
+def register(app: Dash, pages: list[Page]) -> None:
+    @app.callback(
+        Output("shell-page", "children"),
+        Output("shell-nav", "children"),
+        Output("shell-table-name", "children"),
+        Output("shell-undo", "disabled"),
+        Output("shell-redo", "disabled"),
+        Output("shell-undo-tip", "title"),
+        Output("shell-redo-tip", "title"),
+        Input("shell-address", "pathname"),
+        Input("shell-revision", "data"),
+        Input(base.THEME, "data"),
+    )
+    def draw(path: str | None, *_: Any) -> tuple[Any, ...]:
+        visitor = current()
+        here = next((page for page in pages if page.path == (path or "").rstrip("/")), pages[0])
+        links = [dcc.Link(page.title, page.path, className="here" if page is here else "") for page in pages]
+        revision = flask.g.drawn = visitor.revision
+        # Mounted afresh, so that nothing from an earlier study lingers in a control or a figure.
+        content = remount(
+            html.Div(_content(here, visitor), id="page", **ui.attributes(data_revision=revision, data_path=here.path))
+        )
+        undo = f"Undo: {visitor.state.label}" if visitor.past else "Nothing to undo"
+        redo = f"Redo: {visitor.future[-1].label}" if visitor.future else "Nothing to redo"
+        return content, links, _table_name(visitor), not visitor.past, not visitor.future, undo, redo
+
+    @app.callback(Input("shell-undo", "n_clicks"), Input("shell-redo", "n_clicks"), prevent_initial_call=True)
+    def travel(*_: Any) -> None:
+        current().undo() if ctx.triggered_id == "shell-undo" else current().redo()
+
+    @app.callback(Input({"shell-sample": ALL}, "n_clicks"), prevent_initial_call=True)
+    def open_sample(_: Any) -> None:
+        name = ctx.triggered_id and ctx.triggered_id["shell-sample"]
+        if name in datasets.SAMPLES:
+            sample = datasets.SAMPLES[name]
+            current().open(datasets.path(name), sample.title, **sample.options)
+
+    @app.callback(Input("shell-train", "n_clicks"), prevent_initial_call=True)
+    def train(clicks: int | None) -> None:
+        if clicks:
+            current().retrain()
+
+
+def _content(page: Page, visitor: Visitor) -> Any:
+    state = visitor.state
+    if state.study is not None or (state.table is not None and not page.needs_study):
+        try:
+            return page.layout(visitor)
+        except Exception as error:
+            return ui.card(ui.message("This page could not be drawn", explain(error)))
+    if visitor.job:
+        return html.Div(className="first-job")  # the job's own box takes the stage
+    if state.table is None:
+        invitation = "Drop a CSV, Excel or Parquet file here. It never leaves this computer."
+        title = "That did not open" if state.problem else "Open a table to see its map"
+        return ui.card(ui.message(title, state.problem or invitation, _upload_button()))
+    if state.problem:
+        columns = dmc.Anchor(dmc.Button("Look at the columns"), href="/data")
+        return ui.card(ui.message("No map could be made", state.problem, columns, _upload_button(variant="default")))
+    again = dmc.Button("Train the map", id="shell-train")
+    return ui.card(ui.message("Training was stopped", f"{state.table.name} is open, but has no map yet.", again))
+
+
+def _table_name(visitor: Visitor) -> Any:
+    table = visitor.state.table
+    if table is None:
+        return "Choose a table"
+    return [html.B(table.name), html.Span(phrases.count(len(table), "row"), className="muted")]
+
+
+def _table_menu() -> dmc.Menu:
+    name = html.Span(id="shell-table-name")
+    button = dmc.Button(
+        name,
+        id="shell-table",
+        leftSection=base.icon("table"),
+        rightSection=base.icon("down"),
+        variant="default",
+        size="xs",
+    )
+    samples = [
+        dmc.MenuItem(
+            [html.B(sample.title), html.Div(sample.description, className="muted small")], id={"shell-sample": key}
+        )
+        for key, sample in datasets.SAMPLES.items()
+    ]
+    choices = dmc.MenuDropdown([dmc.MenuLabel("Sample tables"), *samples])
+    return dmc.Menu([dmc.MenuTarget(button), choices], width=380, position="bottom-end", shadow="md")
+
+
+def _upload_button(**look: Any) -> dmc.Button:
+    return dmc.Button("Open your file", leftSection=base.icon("upload"), **ui.attributes(data_upload=""), **look)

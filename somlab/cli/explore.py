@@ -1,0 +1,41 @@
+"""`somlab explore`: the dashboard."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from somlab.errors import InputError
+
+
+def command(
+    file: Annotated[Path | None, typer.Argument(help="A table: CSV, Excel, Parquet... Without one, a sample.")] = None,
+    model: Annotated[
+        Path | None, typer.Option(help="Show this saved model or SOM_PAK .cod map, and train nothing.")
+    ] = None,
+    port: Annotated[int | None, typer.Option(help="By default 8050, or any that is free.")] = None,
+    browser: Annotated[bool, typer.Option(help="Open the link in a browser.")] = True,
+) -> None:
+    """Open the dashboard: the map of a table, its segments, and k-means beside them."""
+    import somlab
+    from somlab.cli.console import COMPILING, console, show_notes
+    from somlab.dashboards.launch import launch
+
+    server, job = launch(file, None if model is None else somlab.load_model(model), port)
+    with server:
+        print(f"somlab is at {server.url}", flush=True)
+        console.print("Press Ctrl+C to stop.", style="dim")
+        if browser:
+            server.open_browser()
+        if job:
+            while not job.finished.wait(0.1) and not job.compiling:
+                pass
+            if job.compiling:
+                console.print(COMPILING)
+            while not job.finished.wait(0.5):  # in steps, so that Ctrl+C is heard on Windows too
+                pass
+            if job.problem:
+                raise InputError(job.problem)
+            if job.result and job.result.study:
+                show_notes(job.result.study.notes)
+        server.wait()
