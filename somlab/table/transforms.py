@@ -13,6 +13,7 @@ SCALINGS = ("auto", "standard", "log", "range", "none")
 
 _TAIL_START = 3.0
 _LONE_ROWS = 5  # more far rows than this may be a real group
+_FEW_VALUES = 5
 _PLACEHOLDER = re.compile(r"-?9{2,}")
 
 
@@ -74,6 +75,10 @@ def fit_scale(ordered: Floats, scaling: str) -> Scale:
         center, spread, log_skew = _moments(_asinh(credible / knee))
         if scaling == "log" or abs(log_skew) <= abs(skew) / 2:
             scale = Scale("log", center, spread, knee, tamed=True)
+    if len(steps := np.flatnonzero(credible[1:] != credible[:-1])) < _FEW_VALUES and scaling == "auto":
+        # Nearly a flag, such as a count of complaints: the rarer it is, the more z-scores would blow up one step.
+        widest = np.diff(replace(scale, tamed=False).forward(credible[np.r_[steps, -1]])).max(initial=0)
+        scale = replace(scale, spread=scale.spread * max(1.0, float(widest) / 2))
     lowest, highest = scale.forward(credible[[0, -1]])
     floor, ceiling = (
         _reach(ordered[:n_low], len(ordered), -lowest),
@@ -142,10 +147,13 @@ def _asinh(values: Floats) -> Floats:
     return np.copysign(np.log(sizes, out=sizes), values, out=sizes)
 
 
-def _knee(values: Floats) -> float:
+def _knee(ordered: Floats) -> float:
     """Where asinh turns from straight to logarithmic. Tied to the values, so the unit does not matter."""
-    sizes = np.abs(values[values != 0])
-    return middle(sizes if values[0] >= 0 else np.sort(sizes)) / 2
+    signed = ordered[ordered != 0]
+    typical = middle(signed if signed[0] > 0 else np.sort(np.abs(signed)))
+    # A low knee would stretch a peak that lies on zero into two.
+    straddles_zero = signed[len(signed) // 10] < 0 < signed[-1 - len(signed) // 10]
+    return typical * 2 if straddles_zero else typical / 2
 
 
 def _moments(ordered: Floats) -> tuple[float, float, float]:

@@ -120,6 +120,18 @@ def test_a_flag_and_a_two_level_category_weigh_the_same(rng):
     np.testing.assert_allclose(*(np.linalg.norm(m - m[0], axis=1) for m in (as_flag, as_category)))
 
 
+def test_a_rare_count_is_not_blown_up(rng):
+    _, matrix = prepare({"age": rng.normal(size=1000), "complaints": [0] * 985 + [1] * 12 + [2] * 3})
+    assert np.diff(np.unique(matrix[:, 1])).max() == pytest.approx(2)
+
+
+def test_a_peak_on_zero_stays_one_peak(rng):
+    profit = rng.standard_t(3, 20_000)
+    _, matrix = prepare({"profit": profit}, scaling="log")
+    sizes = np.histogram(matrix, np.linspace(-1.5, 1.5, 8))[0]
+    assert sizes.argmax() == 3
+
+
 def test_a_crowd_of_categories_does_not_drown_the_numbers(rng):
     truth = np.arange(900) % 3
     numbers = {name: 4.0 * (truth == group) + rng.normal(size=900) for group, name in enumerate("abc")}
