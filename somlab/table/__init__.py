@@ -1,6 +1,9 @@
 """Reading tables, and preparing them for training. Nothing here knows of clustering."""
 
+from somlab.table.export import write_table
+from somlab.table.preparation import Preparation
 from somlab.table.reading import read_table
+from somlab.table.rfm import rfm
 from somlab.table.table import KINDS, Reading, Table
 
-__all__ = ["KINDS", "Reading", "Table", "read_table"]
+__all__ = ["KINDS", "Preparation", "Reading", "Table", "read_table", "rfm", "write_table"]

@@ -33,7 +33,7 @@ def type_columns(raw: Raw, options: Options) -> Table:
 
     file_mark = options.decimal or _commonest([raw.reading.decimal, *(n.mark for n in number_cells.values())])
     file_order = _commonest(d.fitting[0] for d in date_cells.values() if len(d.fitting) == 1)
-    typed, marks, orders = {}, [raw.reading.decimal], {}
+    typed, marks, orders = {}, [raw.reading.decimal], dict[str, str]()
     for column in raw.frame:
         name, doubt = column.name, None
         if name in number_cells:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -72,53 +73,42 @@ def _records(lines: Sequence[str] | Iterator[str], separator: str) -> Iterator[_
 
 
 def _find_separator(lines: list[str]) -> str:
-    """The separator that splits most lines alike."""
+    """The separator that splits most lines alike. One column is read with one that its lines lack."""
     filled = [line.strip() for line in lines if line.strip()]
-    if len(filled) > 1 and not layout.is_value(filled[0]) and all(map(layout.is_value, filled[1:])):
-        # One column of 1 234,50, unless its name splits as well.
-        if (
-            not any(mark in filled[0] and mark in filled[-1] for mark in "\t,")
-            and len(filled[0].split()) != len(filled[-1].split())
-            or len(filled[0].split(",")) == 1 == len(filled[-1].split())
-        ):
-            return ";" if any("," in line for line in filled) else ","
-    fits = {}
-    for separator in _SEPARATORS:
-        try:
-            rows = [record.fields for record in _records(lines, separator) if "".join(record.fields).strip()]
-        except InputError:
-            continue
-        widths = Counter(len(row) for row in rows if len(row) > 1)
-        if not widths:
-            continue
-        width, n_alike = widths.most_common(1)[0]
-        # Rows of uneven length still speak for a separator, if less than even ones.
-        fit = (n_alike + widths.total()) / (2 * len(rows))
-        if separator == " ":
-            alike = [row for row in rows if len(row) == width][1:] or rows
-            has_values = any(
-                all(layout.is_value(row[i]) for row in alike) for i in range(width) if len(alike[0]) == width
-            )
-            is_rivalled = any(other in line for other in "\t;|" for line in filled[-1:])
-            fit = (
-                fit
-                if has_values
-                and not is_rivalled
-                and fit > 0.8
-                and fit > fits.get(",", 0) + 0.0
-                and not _commas_split(filled)
-                else 0
-            )
-        fits[separator] = fit
-    best = max(fits, key=fits.__getitem__, default=",")
-    return best if fits.get(best, 0) > 0.3 else ","
+    if len(filled) > 1 and _is_one_column(filled):
+        return ";"
+    fits = {separator: _fit(lines, separator) for separator in _SEPARATORS}
+    best = max(fits, key=fits.__getitem__)
+    return best if fits[best] > 0.3 else ","
 
 
-def _commas_split(lines: list[str]) -> bool:
-    """Whether commas do more in these lines than mark decimals."""
-    return any(
-        "," in word and not layout.is_value(word) or word.count(",") > 1 for line in lines[-3:] for word in line.split()
-    )
+def _is_one_column(lines: list[str]) -> bool:
+    """Whether these are numbers such as 12,5 under a single name."""
+    is_name = not layout.is_value(lines[0]) and not any(separator in lines[0] for separator in "\t;|,")
+    return is_name and all(re.fullmatch(r"-?\d{1,3}(?:[ .]?\d{3})*(?:,\d+)?", line) for line in lines[1:])
+
+
+def _fit(lines: list[str], separator: str) -> float:
+    """1 if the separator splits all lines into as many fields, and less the more they differ."""
+    try:
+        rows = [record.fields for record in _records(lines, separator) if "".join(record.fields).strip()]
+    except InputError:
+        return 0
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    if not widths:
+        return 0
+    width, n_alike = widths.most_common(1)[0]
+    if separator == " " and not _spaces_part_cells([row for row in rows if len(row) == width]):
+        return 0
+    return (n_alike + widths.total()) / (2 * len(rows))
+
+
+def _spaces_part_cells(rows: list[list[str]]) -> bool:
+    """Spaces part words too. Between cells they leave a column of values, and no other separator in the fields."""
+    body = rows[len(rows) // 2 :]
+    if any(re.search(r"[;|]|,(?!\d)|(?<!\d),", field) and " " not in field for field in body[-1]):
+        return False
+    return any(2 * sum(map(layout.is_value, column)) > len(column) for column in zip(*body, strict=True))
 
 
 def _has_row_names(lines: list[str], records: list[_Record], width: int) -> bool:

@@ -142,4 +142,4 @@ def _kind_of_words(text: pl.Series, filled: pl.Series) -> str:
 
 
 def _share(flags: pl.Series) -> float:
-    return flags.sum() / len(flags)
+    return int(flags.sum()) / len(flags)

@@ -124,44 +124,42 @@ def _valued_columns(body: Sequence[Row]) -> dict[int, list[str]]:
 
 
 def _first_row(rows: Sequence[Row], valued: dict[int, list[str]], options: Options) -> int:
-    """The header, or the first row of data if there is none."""
-    known = {name_key(name) for name in options.known_kinds}
-    matches = [len(known.intersection(map(name_key, row))) for row in rows] if known else [0]
-    if max(matches) > len(known) / 2:
-        return matches.index(max(matches))
+    """The header: the fullest row of names above the data. If there is none, the first row of data."""
+    if known := {name_key(name) for name in options.known_kinds}:
+        matches = [len(known.intersection(map(name_key, row))) for row in rows]
+        if max(matches) > len(known) / 2:
+            return matches.index(max(matches))
 
-    usual = (
-        statistics.median_high(_filled(row) for row in rows[len(rows) // 2 :] if any(row))
-        if any(map(any, rows[len(rows) // 2 :]))
-        else 1
-    )
-    widest = max(map(_filled, rows))
-    candidates: list[tuple[tuple[bool, int], int]] = []
-    first_values = None
-    for position, row in enumerate(rows):
-        if not any(row):
+    body = {position: row for position, row in enumerate(rows) if any(row)}
+    usual = statistics.median_high([_filled(row) for row in body.values()][len(body) // 2 :])
+    best, best_size, data = None, usual / 2, []
+    for position, row in body.items():
+        if _is_remark(row, usual):
             continue
-        lead = next(filter(None, row))
-        is_apart = position + 1 < len(rows) and not any(rows[position + 1])
-        is_remark = (lead.startswith("#") and _filled(row) < widest) or lead.endswith(":") or lead.startswith("```")
-        is_full = _filled(row) >= usual and not is_remark
-        if is_remark or (_filled(row) == 1 < min(usual, widest) and not is_value(lead)):
-            continue
+        is_apart = position + 1 not in body
         if valued and not _names_values(row, valued):
-            if is_full and not (
-                is_apart and not candidates and len(rows) > position + 2 and _names_values(rows[position + 2], valued)
-            ):
-                first_values = position if first_values is None else first_values
+            data += [position] * any(is_value(cell) for i, cell in enumerate(row) if i in valued)
+            # A line such as "Rows,40" looks like data, but stands apart from the names below it.
+            is_detail = best is None and any(not any(other) for other in rows[position : position + 8])
+            if _filled(row) >= usual and not is_detail:
                 break
-            if first_values is None and any(is_value(cell) for i, cell in enumerate(row) if i in valued):
-                first_values = position
             continue
-        candidates.append(((2 * _filled(row) > usual, len(set(row) - {""}) - is_apart), -position))
-        if not valued and is_full and not is_apart:
+        size = len(set(row) - {""}) + _filled(row) / (1 + len(row)) - is_apart / 2
+        if _filled(row) > usual / 2 and (best is None or size > best_size):
+            if data and position - 1 in body and _filled(body[data[-1]]) >= usual:
+                break
+            best, best_size = position, size
+        if not valued and _filled(row) >= usual and not is_apart:
             break
-    if candidates and max(candidates)[0][0]:
-        return -max(candidates)[1]
-    return first_values if first_values is not None else next(i for i, row in enumerate(rows) if any(row))
+    return best if best is not None else data[0] if data else min(body)
+
+
+def _is_remark(row: Row, usual: int) -> bool:
+    """Whether a row above the table is a title, a comment or a detail such as "Exported:". `usual` rows are fuller."""
+    lead = next(filter(None, row))
+    is_comment = lead.startswith("```") or (lead.startswith("#") and _filled(row) < usual)
+    is_detail = lead.endswith(":") and _filled(row) <= 2
+    return is_comment or is_detail or (_filled(row) == 1 < usual and not is_value(lead))
 
 
 def _names_values(row: Row, valued: dict[int, list[str]]) -> bool:
@@ -181,11 +179,7 @@ def _names_values(row: Row, valued: dict[int, list[str]]) -> bool:
 def _continues(cell: str, column: list[str]) -> bool:
     """Whether a cell could be one of a column's values. A year or a date above amounts is their name."""
     if _YEAR.fullmatch(cell):
-        return (
-            any(other.isdecimal() and len(other) == 4 for other in column)
-            and len(column) < 3
-            or sum(len(other) == 4 and other.isdecimal() for other in column) * 4 > len(column)
-        )
+        return 4 * sum(len(other) == 4 and other.isdecimal() for other in column) > len(column)
     return is_value(cell) and bool(_DATE.fullmatch(cell)) <= any(map(_DATE.fullmatch, column))
 
 
@@ -193,12 +187,7 @@ def _is_header(row: Row, below: Sequence[Row], valued: dict[int, list[str]], opt
     if {name_key(name) for name in options.known_kinds}.intersection(map(name_key, row)):
         return True
     if valued:
-        return (
-            _names_values(row, valued)
-            or not any(is_value(cell) for cell in row)
-            and all(row)
-            and not any(map(_GAP.fullmatch, row))
-        )
+        return _names_values(row, valued)
     if not options.like.get("has_header", True):
         return False
     # Among words alone, a first row whose cells come again below is data.

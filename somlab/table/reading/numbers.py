@@ -1,5 +1,6 @@
 """Numbers as people write them: 1 234,50, $1,234.50, 12 %, (45.00)."""
 
+import math
 from typing import NamedTuple
 
 import polars as pl
@@ -113,7 +114,7 @@ def to_values(plain: pl.Series) -> pl.Series:
 
 def finite(values: pl.Series) -> pl.Series:
     """NaN and infinity as gaps."""
-    if not values.dtype.is_float() or abs(values.sum()) < float("inf"):
+    if not values.dtype.is_float() or math.isfinite(values.sum()):
         return values
     return values.set(~values.is_finite().fill_null(True), None)
 
