@@ -88,13 +88,16 @@ class Preparation:
         }
         trained = [encodings[name] for name, choice in choices.items() if choice.role == "feature"]
         damping = _damping(trained)
-        return cls(
+        preparation = cls(
             roles={name: choice.role for name, choice in choices.items()},
             reasons={name: choice.reason for name, choice in choices.items()},
             kinds={name: choice.kind for name, choice in choices.items()},
             encodings=encodings | _lay_out(trained, weights, damping),
             notes=_notes(trained, weights, damping, len(table.frame)),
         )
+        if not trained:
+            raise NoFeatures(preparation, sample)
+        return preparation
 
     @classmethod
     def unchanged(cls, table: Table, features: Iterable[str], **options: Any) -> "Preparation":
@@ -186,6 +189,20 @@ class Preparation:
         return sorted(placed, key=lambda pair: pair[0].start)
 
 
+class NoFeatures(InputError):
+    """No column can be trained on. `preparation` has each column's role and reason."""
+
+    def __init__(self, preparation: Preparation, frame: pl.DataFrame) -> None:
+        why = "; ".join(f"{name[:40]}: {reason}" for name, reason in list(preparation.reasons.items())[:4])
+        if frame.n_unique() == 1:
+            why = f"the table has {phrases.count(len(frame), 'row')} and 1 distinct row, and segments need at least 2"
+        super().__init__(f"No column can be trained on ({why}). Name the features, or bring a table that varies.")
+        self.preparation = preparation
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return InputError, self.args  # so that it can cross from a worker process
+
+
 def sample_rows(frame: pl.DataFrame, n_rows: int = FIT_ROWS) -> pl.DataFrame:
     if len(frame) <= n_rows:
         return frame
@@ -240,12 +257,6 @@ def _settle(
         elif role == "feature" and only_given_features and name not in given:
             guess = Guess("describe", guess.kind, "not among the features you chose")
         choices[name] = guess
-    if not any(choice.role == "feature" for choice in choices.values()):
-        why = "; ".join(f"{name}: {choice.reason}" for name, choice in list(choices.items())[:4])
-        n_distinct = sample.n_unique()
-        if n_distinct == 1:
-            why = f"the table has {phrases.count(len(sample), 'row')} and 1 distinct row, and segments need at least 2"
-        raise InputError(f"No column can be trained on ({why}). Name the features, or bring a table that varies.")
     return choices
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from typing import Any
 
 from somlab.errors import InputError
 from somlab.table.roles import name_words, require_columns
@@ -13,7 +14,7 @@ _KEY = r"( ?(id|no|nr|num|number|code|key|ref))?"
 _NOT_MONEY = r"(?!.*(discount|tax|vat|shipping|freight|fee|cost|profit|margin|unit|count|qty|quantity|items))"
 _LABELS = ("id", "text", "category", "number")
 # For each part: the kinds it can have, and patterns for its name, best first. A column serves the first part it fits.
-_NAMES = {
+_NAMES: dict[str, tuple[Any, ...]] = {
     "customer": (
         _LABELS,
         rf"(customer|client|cust|household|buyer|shopper|member|kunden?|клиент)( unique)?{_KEY}",

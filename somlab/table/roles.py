@@ -59,10 +59,10 @@ def guess_role(column: pl.Series, kind: str, siblings: Collection[str], kind_is_
         return Guess("ignored", kind, "it is empty")
     words = name_words(column.name)
     if not kind_is_given and _is_contact(words, known):
-        return Guess("ignored", kind, "a postcode or a phone number, by its name: it measures nothing")
+        return Guess("ignored", kind, "a postcode or a phone number, by its name")
     if kind == "id":
         if known.n_unique() <= len(known) / 2:
-            return Guess("ignored", kind, "a code that many rows share: as a category it can be used")
+            return Guess("ignored", kind, "a code that many rows share")
         return Guess("id", kind, "it names the rows")
     if kind == "text":
         return Guess("ignored", kind, "free text")
@@ -80,7 +80,7 @@ def guess_role(column: pl.Series, kind: str, siblings: Collection[str], kind_is_
     if len(known) < len(column) / 2:
         return Guess("describe", kind, f"{phrases.percent(column.null_count() / len(column))} of it is gaps")
     if kind == "date":
-        return Guess("describe", kind, "a date: later files would fall off a map that was trained on it")
+        return Guess("describe", kind, "a date: later files would fall off the map")
     if kind == "number":
         return Guess("feature", kind, "a number")
     common = [n for n in sizes[: FEATURE_LEVELS - 1] if n >= RARE_SHARE * len(known)]
@@ -94,14 +94,14 @@ def _outcome_reason(name: str, known: pl.Series, siblings: Collection[str]) -> s
     core = words - _FILLERS
     is_own_output = name.startswith(("segment_", "membership_", "outlier")) or name in ("cell", "distance")
     if (core and core <= _KNOWN_GROUP) or (is_own_output and any(other.startswith("segment_") for other in siblings)):
-        return "an earlier grouping, by its name: the segments are compared with it, not built from it"
+        return "a known grouping, by its name"
     is_outcome = (
         words & _ALWAYS_OUTCOME
         or (core and core <= _YES_NO_OUTCOME)
         or (words & _YES_NO_OUTCOME and known.n_unique() == 2)
         or (name in ("y", "Y") and (not {"x", "X"} & set(siblings) or known.n_unique() == 2))
     )
-    return "an outcome, by its name: segments built from it could not explain it" if is_outcome else None
+    return "an outcome, by its name" if is_outcome else None
 
 
 def _is_contact(words: list[str], known: pl.Series) -> bool:

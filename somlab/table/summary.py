@@ -1,14 +1,17 @@
 """Each column at a glance: what it holds, and what the preparation does with it."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from somlab import phrases
+from somlab.table.checks import check_table
 from somlab.table.encodings import CategoryEncoding, NumberEncoding
-from somlab.table.preparation import Preparation
+from somlab.table.preparation import NoFeatures, Preparation
+from somlab.table.purchases import looks_like_log
 from somlab.table.table import Table
 from somlab.table.transforms import middle
 
@@ -59,6 +62,35 @@ def summarize_columns(table: Table, preparation: Preparation) -> list[ColumnSumm
         gaps = column.null_count()
         summaries.append(ColumnSummary(name, role, kind, reason, treatment, influence.get(name), gaps, values, bars))
     return summaries
+
+
+def inspect_table(table: Table, **options: Any) -> dict[str, Any]:
+    """All that is known of a table before training, as JSON values. `options` are those of `Preparation.fit`.
+
+    A table that cannot be trained on is still described, and "problem" says why.
+    """
+    preparation, problem = draft_preparation(table, **options)
+    weights = dict.fromkeys(preparation.features, 1.0) | options.get("weights", {})
+    columns = [asdict(c) | {"weight": weights.get(c.name)} for c in summarize_columns(table, preparation)]
+    return {
+        "name": table.name,
+        "rows": len(table),
+        "reading": asdict(table.reading),
+        "reading_in_words": table.reading.describe(),
+        "columns": columns,
+        "notes": [*table.notes, *preparation.notes, *preparation.remarks(table.frame)],
+        "findings": [asdict(finding) for finding in check_table(table, preparation)],
+        "purchase_log": looks_like_log(table),
+        "problem": problem,
+    }
+
+
+def draft_preparation(table: Table, **options: Any) -> tuple[Preparation, str | None]:
+    """A preparation to show, and why it cannot be trained on if it has no feature."""
+    try:
+        return Preparation.fit(table, **options), None
+    except NoFeatures as error:
+        return error.preparation, str(error)
 
 
 def _levels(column: pl.Series, encoding: CategoryEncoding) -> tuple[str, list[tuple[str, int]]]:

@@ -31,7 +31,7 @@ class Scale:
     ceiling: float | None = None
 
     def forward(self, values: ArrayLike) -> Floats:
-        scaled = np.array(values, dtype=np.float64, ndmin=1)
+        scaled: Floats = np.array(values, dtype=np.float64, ndmin=1)
         if self.knee:
             scaled = _asinh(scaled / self.knee)
         scaled -= self.center
