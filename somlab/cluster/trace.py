@@ -40,6 +40,20 @@ class Trace(list[Step]):
         details = {name: _snapshot(value) for name, value in details.items()}
         self.append(Step(kind, centers.copy(), _snapshot(labels), objective, _snapshot(memberships), details))
 
+    def reordered(self, order: Ints) -> "Trace":
+        """The same steps, with cluster `order[i]` numbered i."""
+        return Trace(
+            Step(
+                step.kind,
+                step.centers[order],
+                None if step.labels is None else np.argsort(order)[step.labels],
+                step.objective,
+                None if step.memberships is None else step.memberships[:, order],
+                {name: value[order] if np.ndim(value) else value for name, value in step.details.items()},
+            )
+            for step in self
+        )
+
     @property
     def objectives(self) -> list[float]:
         """The objective after each step that has one."""

@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_array, validate_data
 
 from somlab.arrays import Floats, Ints
 from somlab.errors import InputError
+from somlab.kernels.rows import MemoryRows, Rows, as_rows, is_out_of_core
 from somlab.phrases import count, listing
 
 # Between these sizes, squares and their sums stay clear of float64's overflow and underflow.
@@ -25,10 +26,31 @@ def check_rows(X: Any, estimator: Any = None, *, reset: bool = True) -> Floats:
     if estimator is not None and not reset:
         check_fitted(estimator)
     rows = _as_matrix(X)
+    if not len(rows):
+        if reset and hasattr(estimator, "n_clusters"):
+            raise too_few_rows(0, check_integer("n_clusters", estimator.n_clusters))
+        raise InputError("There are 0 rows, and at least 1 is needed.")
     if estimator is not None:
         check_features(X, rows.shape[1], estimator, reset=reset)
     check_values(rows, getattr(X, "columns", None), refuse_tiny=reset)
     return rows
+
+
+def check_source(X: Any, estimator: Any, sample_weight: Any = None, *, reset: bool = True) -> Rows:
+    """Checked row blocks from an array, a frame, a Dask array or a stream. The last two are checked as they load."""
+    if not is_out_of_core(X):
+        matrix = check_rows(X, estimator, reset=reset)
+        return MemoryRows(matrix, check_weights(sample_weight, len(matrix)))
+    if not reset:
+        check_fitted(estimator)
+    rows = as_rows(X, sample_weight).then(_checked_block)
+    check_features(X, rows.n_features, estimator, reset=reset)
+    return rows
+
+
+def _checked_block(block: Floats) -> Floats:
+    check_values(block)
+    return block
 
 
 def check_features(X: Any, n_features: int, estimator: Any, *, reset: bool) -> None:
@@ -75,12 +97,10 @@ def _as_matrix(X: Any) -> Floats:
             "Drop or encode such columns, or use somlab.analyze."
         )
     if np.ma.isMaskedArray(X):
-        X = X.astype(np.float64).filled(np.nan)
+        X = np.ma.filled(X.astype(np.float64), np.nan)
     # scikit-learn's check costs as much as a small fit, so plain matrices skip it.
     if not (type(X) is np.ndarray and X.ndim == 2 and X.dtype.kind in "fiub" and X.shape[1]):
         X = check_array(X, dtype=np.float64, ensure_all_finite=False, ensure_min_samples=0)
-    if not len(X):
-        raise InputError("There are 0 rows, and at least 1 is needed.")
     # Each other layout would compile every kernel again.
     return np.require(X, np.float64, ["C", "W", "A", "E"])
 
@@ -129,7 +149,7 @@ def distinct_rows(rows: Floats, enough: int) -> Ints:
     size = 2 * enough
     while True:
         head = rows[:size] + 0.0  # makes -0.0 and 0.0 the same bytes
-        first = np.unique(head.view(f"V{head.strides[0]}"), return_index=True)[1]
+        first = np.unique(head.view(f"V{8 * head.shape[1]}"), return_index=True)[1]
         if len(first) >= enough or size >= len(rows):
             return np.sort(first)[:enough]
         size *= 8
@@ -138,15 +158,8 @@ def distinct_rows(rows: Floats, enough: int) -> Ints:
 def too_few_rows(n_distinct: int, n_clusters: int) -> InputError:
     return InputError(
         f"{count(n_clusters, 'cluster')} cannot be made from {count(n_distinct, 'distinct row')}. "
-        f"Ask for at most {n_distinct:,}."
+        + (f"Ask for at most {n_distinct:,}." if n_distinct else "Give it some rows.")
     )
-
-
-def check_enough_rows(rows: Floats, weights: Floats | None, n_clusters: int) -> None:
-    """Refuse fewer distinct rows of positive weight than clusters."""
-    n_distinct = len(distinct_rows(rows if weights is None or weights.all() else rows[weights > 0], n_clusters))
-    if n_distinct < n_clusters:
-        raise too_few_rows(n_distinct, n_clusters)
 
 
 def check_integer(name: str, value: Any, least: int = 1) -> int:

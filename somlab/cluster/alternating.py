@@ -1,0 +1,189 @@
+"""Methods that alternate between assigning rows and moving centres, on any source of row blocks."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from somlab.arrays import Floats, Ints
+from somlab.cluster.base import Partitioner, Reporter, Run, Solution, best_of_starts, order_by_size
+from somlab.cluster.distances import Points
+from somlab.cluster.sampling import sample_rows, with_distinct_rows
+from somlab.cluster.search import search_centers
+from somlab.cluster.seeding import Seeding, check_seeding
+from somlab.cluster.trace import Trace
+from somlab.cluster.validation import check_number, check_seed, check_source, check_start
+from somlab.errors import InputError
+from somlab.kernels.rows import MemoryRows, Rows, StreamRows
+from somlab.progress import ProgressCallback
+
+START_ROWS = 5000
+"""On a table of more than twice this many rows, each start works on a sample of this size (or 100 rows a cluster)."""
+_POOL_FACTOR = 10  # starts are refined and compared on a sample this many times larger
+
+
+class Alternating(Partitioner):
+    """The loop of k-means and its relatives. A method gives one pass (`_mover`) and its objective."""
+
+    _seeding_metric: ClassVar[str] = "sqeuclidean"
+    _usual_starts: ClassVar[int]
+    tol: float
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None, callback: ProgressCallback | None = None) -> Self:
+        """Find the partition. If `callback` returns True, the best one so far is kept.
+
+        X is an array, a frame, a Dask array or a `StreamRows`. A stream leaves no `labels_`: use `predict`.
+        """
+        self._begin_fit()
+        check_number("tol", self.tol)
+        rows = check_source(X, self, sample_weight)
+        if self.trace and not isinstance(rows, MemoryRows):
+            raise InputError("trace=True keeps every row's label at every step, so it needs the rows in memory.")
+        run = self._train(rows, check_seed(self.random_state), Reporter(self.title, callback))
+        self.cluster_centers_, self.n_iter_ = run.solution.centers, run.n_iter
+        if run.trace is not None:
+            self.trace_ = run.trace
+        self._summarize(rows, run.solution)
+        return self
+
+    def predict(self, X: Any) -> Any:
+        """Each row's cluster. For a Dask array, the result is a lazy one."""
+        rows = check_source(X, self, reset=False)
+        return self._labels(rows, self._solution())
+
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
+        """Minus the objective on these rows, so that higher is better."""
+        rows = check_source(X, self, sample_weight, reset=False)
+        return -self._cost(rows, self._solution())
+
+    def _train(self, rows: Rows, rng: np.random.Generator, report: Reporter) -> Run:
+        seeding = check_seeding(self.init)
+        if seeding is None:
+            centers = check_start(self.init, self.n_clusters, rows.n_features)
+            with_distinct_rows(rows.sample(20 * self.n_clusters, rng), rows, self.n_clusters)  # or it refuses
+            return self._descend(rows, self._start(rows, centers), self.tol, self._new_trace(), report)
+        run = self._restart(rows, seeding, rng, report)
+        return order_by_size(run, lambda solution: self._sizes(rows, solution))
+
+    def _restart(self, rows: Rows, seeding: Seeding, rng: np.random.Generator, report: Reporter) -> Run:
+        """The best of several starts. On a large table they work on samples, and the best goes on to all rows."""
+        usual = max(START_ROWS, 100 * self.n_clusters)
+        size = self._start_size(rows.n_rows, usual)
+        pool = sample_rows(rows, max(size, _POOL_FACTOR * usual), self.n_clusters, rng)
+        whole = pool is rows and size == rows.n_rows
+        tol = self.tol / 100 if self.effort else self.tol  # a search is wasted on a minimum that is not reached
+
+        def start(rng: np.random.Generator) -> Run:
+            sample = pool if whole else sample_rows(pool, size, self.n_clusters, rng)
+            picks = seeding.pick_in(Points(sample.X, self._seeding_metric), sample.weights, self.n_clusters, rng)
+            trace = self._new_trace() if whole else None
+            run = self._descend(sample, self._start(sample, sample.X[picks]), self.tol, trace)
+            run = self._improve(sample, run._replace(cost=self._cost(sample, run.solution)), tol, rng)
+            if whole:
+                return run
+            if sample is not pool:
+                run = self._descend(pool, run.solution, self.tol)
+            judge = rows if isinstance(rows, MemoryRows) else pool
+            return run._replace(cost=self._cost(judge, run.solution))
+
+        n_starts = self._count_starts(seeding, rows.n_rows, size, self._default_starts(size < rows.n_rows))
+        best = best_of_starts(start, n_starts, rng, report, heavy=size * rows.n_features * self.n_clusters > 200_000)
+        return best if whole else self._descend(rows, best.solution, tol, self._new_trace(), report)
+
+    def _improve(self, rows: MemoryRows, run: Run, tol: float, rng: np.random.Generator) -> Run:
+        """Go on from the best k-means centres that the search finds, if that lowers this method's own objective."""
+        if not self.effort:
+            return run
+        centers = search_centers(rows, run.solution.centers, self.effort, rng)
+        jump = self._descend(
+            rows, self._start(rows, centers), tol, None if run.trace is None else Trace(), None, "jump"
+        )
+        cost = self._cost(rows, jump.solution)
+        if not cost < run.cost - 1e-12 * abs(run.cost):
+            return run
+        trace = None if run.trace is None or jump.trace is None else Trace([*run.trace, *jump.trace])
+        return Run(jump.solution, min(run.n_iter + jump.n_iter, self.max_iter), trace, cost)
+
+    def _descend(
+        self,
+        rows: Rows,
+        solution: Solution,
+        tol: float,
+        trace: Trace | None = None,
+        report: Reporter | None = None,
+        opening: str = "start",
+    ) -> Run:
+        """The textbook iteration, until the centres' squared shifts add up to at most `tol` x the mean variance."""
+        limit = tol * rows.moments.variance.mean() if tol else 0.0
+        move = self._mover(rows)
+        if trace is not None:
+            trace.record(opening, solution.centers, **solution.details)
+        for n_iter in range(1, self.max_iter + 1):
+            before, solution = solution, move(solution)
+            shift = self._shift(before, solution)
+            if trace is not None and shift:
+                self._record(trace, rows, before, solution)
+            if (report is not None and report(n_iter, self.max_iter)) or shift <= limit:
+                break
+        if shift:
+            solution = self._settle(rows, solution)
+        if trace is not None:
+            self._record(trace, rows, solution)
+        return Run(solution, n_iter, trace)
+
+    def _record(self, trace: Trace, rows: Rows, assigned: Solution, moved: Solution | None = None) -> None:
+        assert isinstance(rows, MemoryRows)
+        labels, memberships = self._labels(rows, assigned), self._memberships(rows, assigned)
+        shares = np.eye(self.n_clusters)[labels] if memberships is None else memberships
+        for kind, solution in (("assign", assigned), ("move", moved)):
+            if solution is not None:
+                distances = Points(rows.X, self._seeding_metric).distances_from(solution.centers).T
+                objective = float((self._terms(distances, shares, solution).sum(axis=1) * rows.weights).sum())
+                trace.record(kind, solution.centers, labels, objective, memberships, **solution.details)
+
+    def _new_trace(self) -> Trace | None:
+        return Trace() if self.trace else None
+
+    def _default_starts(self, sampled: bool) -> int:
+        return self._usual_starts
+
+    def _start(self, rows: Rows, centers: Floats) -> Solution:
+        return Solution(centers)
+
+    def _solution(self) -> Solution:
+        return Solution(self.cluster_centers_)
+
+    def _shift(self, before: Solution, after: Solution) -> float:
+        return float(((after.centers - before.centers) ** 2).sum())
+
+    def _settle(self, rows: Rows, solution: Solution) -> Solution:
+        """Mend what a pass that was not followed by another may have left."""
+        return solution
+
+    def _memberships(self, rows: Rows, solution: Solution) -> Any:
+        return None
+
+    def _summarize(self, rows: Rows, solution: Solution) -> None:
+        """Set the fitted attributes besides the centres."""
+        if not isinstance(rows, StreamRows):
+            self.labels_ = self._labels(rows, solution)
+
+    @abstractmethod
+    def _mover(self, rows: Rows) -> Callable[[Solution], Solution]:
+        """A function that does one pass: it assigns the rows, and returns the moved centres."""
+
+    @abstractmethod
+    def _labels(self, rows: Rows, solution: Solution) -> Ints: ...
+
+    @abstractmethod
+    def _sizes(self, rows: Rows, solution: Solution) -> Floats:
+        """The weight of the rows that have each label."""
+
+    @abstractmethod
+    def _cost(self, rows: Rows, solution: Solution) -> float:
+        """The objective, with the rows assigned as well as they can be."""
+
+    @abstractmethod
+    def _terms(self, distances: Floats, shares: Floats, solution: Solution) -> Floats:
+        """What each row and cluster add to the objective, for any assignment. All three are (rows, clusters)."""

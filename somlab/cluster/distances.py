@@ -1,0 +1,134 @@
+"""Distances between rows, a few rows against all at a time, so that memory stays linear in rows."""
+
+import math
+from abc import ABC, abstractmethod
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from somlab.arrays import Floats, Ints
+from somlab.cluster.validation import check_choice, check_number, check_rows
+from somlab.errors import InputError
+from somlab.kernels import pairwise
+
+_KINDS = {
+    "sqeuclidean": pairwise.SQUARED,
+    "euclidean": pairwise.EUCLIDEAN,
+    "manhattan": pairwise.MANHATTAN,
+    "chebyshev": pairwise.CHEBYSHEV,
+    "cosine": pairwise.SQUARED,
+    "gower": pairwise.CAPPED,
+}
+_MINKOWSKI = {1.0: "manhattan", 2.0: "euclidean", math.inf: "chebyshev"}
+METRICS = ("euclidean", "manhattan", "chebyshev", "minkowski", "cosine", "sqeuclidean")
+
+
+class Space(ABC):
+    """Rows that can tell their distances to each other."""
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @abstractmethod
+    def table(self, centers: Ints, rows: "Space | None" = None) -> Floats:
+        """The distance from each of these `centers` to every row, or to those of another part of the same space."""
+
+    @abstractmethod
+    def take(self, positions: Ints) -> "Space": ...
+
+    def chunks(self, positions: Ints | None = None) -> list[Ints]:
+        """Row positions in groups whose tables are small enough for the cache."""
+        positions = np.arange(len(self)) if positions is None else positions
+        size = max(2**17 // len(self), 8)
+        return [positions[start : start + size] for start in range(0, len(positions), size)]
+
+
+class Points(Space):
+    """Rows of numbers under a metric. For cosine, pass them through `on_sphere`; for Gower, scale them first."""
+
+    def __init__(self, X: Floats, metric: str, p: float = 2.0) -> None:
+        self.X, self.p = X, p
+        self.metric = _MINKOWSKI.get(p, metric) if metric == "minkowski" else metric
+
+    def __len__(self) -> int:
+        return len(self.X)
+
+    @cached_property
+    def tiles(self) -> Floats:
+        return pairwise.pack(self.X)
+
+    def table(self, centers: Ints, rows: Space | None = None) -> Floats:
+        return (rows if isinstance(rows, Points) else self).distances_from(self.X[centers])
+
+    def take(self, positions: Ints) -> "Points":
+        return Points(self.X[positions], self.metric, self.p)
+
+    def distances_from(self, points: Floats) -> Floats:
+        """(points, rows)."""
+        if self.metric == "minkowski":
+            return np.stack([_minkowski(np.abs(self.X - point), self.p) for point in points])
+        table = pairwise.distance_table(points, self.tiles, _KINDS[self.metric])[:, : len(self)]
+        if self.metric == "cosine":
+            table /= 2
+        elif self.metric == "gower":
+            table /= self.X.shape[1]
+        return table
+
+
+class Precomputed(Space):
+    """A matrix in which `[i, j]` is the distance from row i to row j as its centre."""
+
+    def __init__(self, matrix: Floats, positions: Ints | None = None) -> None:
+        self.matrix = matrix
+        self.positions = np.arange(len(matrix)) if positions is None else positions
+
+    def __len__(self) -> int:
+        return len(self.positions)
+
+    def table(self, centers: Ints, rows: Space | None = None) -> Floats:
+        others = rows if isinstance(rows, Precomputed) else self
+        return self.matrix[np.ix_(others.positions, self.positions[centers])].T
+
+    def take(self, positions: Ints) -> "Precomputed":
+        return Precomputed(self.matrix, self.positions[positions])
+
+
+def make_space(X: Floats, metric: str, p: float = 2.0) -> Space:
+    """The space of checked rows under a metric that the user named."""
+    if check_choice("metric", metric, (*METRICS, "precomputed")) != "precomputed":
+        return make_points(X, metric, p)
+    if X.shape[0] != X.shape[1]:
+        raise InputError(f"Precomputed distances must be a square matrix, not {X.shape[0]} x {X.shape[1]}.")
+    if X.min() < 0:
+        raise InputError("Negative values in data: precomputed distances cannot be below 0.")
+    if X.diagonal().max() > 1e-6 * X.max():
+        raise InputError("Precomputed distances must be 0 from each row to itself. Are these similarities?")
+    return Precomputed(X)
+
+
+def make_points(X: Floats, metric: str, p: float = 2.0) -> Points:
+    if check_choice("metric", metric, METRICS) == "minkowski" and p != math.inf:
+        p = check_number("p", p, least=1)
+    return Points(on_sphere(X) if metric == "cosine" else X, metric, p)
+
+
+def on_sphere(X: Floats) -> Floats:
+    """Rows of length 1, whose squared distance is twice the cosine distance. Zero rows get an axis of their own."""
+    lengths = np.linalg.norm(X, axis=1, keepdims=True)
+    return np.hstack([X / np.where(lengths > 0, lengths, 1), lengths == 0])
+
+
+def distance(a: Any, b: Any, metric: str = "euclidean", p: float = 2.0) -> Any:
+    """The distance between two rows, or the table of those from each row of `a` to each row of `b`."""
+    first, second = (make_points(check_rows(np.atleast_2d(rows)), metric, p) for rows in (a, b))
+    if first.X.shape[1] != second.X.shape[1]:
+        raise InputError(f"Rows of {np.shape(a)[-1]} and of {np.shape(b)[-1]} features cannot be compared.")
+    table = second.distances_from(first.X)
+    return table.reshape(np.shape(a)[:-1] + np.shape(b)[:-1])[()]
+
+
+def _minkowski(gaps: Floats, p: float) -> Floats:
+    largest = gaps.max(axis=1, keepdims=True)  # taken out, so that no power overflows
+    np.divide(gaps, largest, out=gaps, where=largest > 0)
+    return largest[:, 0] * np.power(gaps, p, out=gaps).sum(axis=1) ** (1 / p)

@@ -1,0 +1,52 @@
+"""k-means: Lloyd's iteration, and by default a search past its local minimum."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from somlab.cluster.base import Solution
+from somlab.cluster.hard import NearestCenter
+from somlab.cluster.sampling import farthest_rows
+from somlab.kernels.rows import Rows
+
+
+class KMeans(NearestCenter):
+    """The partition of least squared distance from rows to the means of their clusters (`inertia_`).
+
+    Parameters, which the other partitions share:
+
+    - `init`: `"k-means++"`, `"random"`, `"farthest"`, a `Seeding`, or an array of centres. An array means that
+      start alone and the textbook iteration, and label i belongs to start i. Otherwise 0 is the heaviest cluster.
+    - `n_init`: the number of starts.
+    - `subsample`: the rows that each start works on, as a count or a share. By default 5,000, if there are
+      over 10,000. The best start is always finished on all rows.
+    - `tol`: stop when the centres' squared shifts add up to at most `tol` times the features' mean variance.
+      0 runs until nothing moves, or for `max_iter` passes.
+    - `effort`: how long to search past the first local minimum. 0 is the textbook method, 0.1 suits fits that
+      are repeated hundreds of times, and 10 is thorough.
+    - `trace`: keep every half step of the winning start as `trace_`.
+    """
+
+    title = "k-means"
+    _metric = "euclidean"
+
+    def _default_starts(self, sampled: bool) -> int:
+        return 4 if sampled and self.effort >= 1 else 1
+
+    def _mover(self, rows: Rows) -> Callable[[Solution], Solution]:
+        tally = rows.tally()
+
+        def move(solution: Solution) -> Solution:
+            sums, masses = tally(solution.centers)
+            if masses.all():
+                return Solution(sums / masses[:, None])
+            # As in scikit-learn, the rows that are served worst leave their clusters for the empty ones.
+            empty = np.flatnonzero(masses == 0)
+            far, _ = farthest_rows(rows, solution.centers, len(empty))
+            for new, old, row, weight in zip(empty, far.labels(solution.centers), far.X, far.weights, strict=False):
+                if masses[old] > weight * (1 + 1e-9):
+                    sums[old], masses[old] = sums[old] - weight * row, masses[old] - weight
+                sums[new], masses[new] = row, 1
+            return Solution(np.divide(sums, masses[:, None], out=solution.centers.copy(), where=masses[:, None] > 0))
+
+        return move

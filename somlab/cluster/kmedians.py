@@ -1,0 +1,35 @@
+"""k-medians: Manhattan distance, and the median of each feature as the centre."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from somlab.cluster.base import Solution
+from somlab.cluster.hard import NearestCenter
+from somlab.errors import InputError
+from somlab.kernels.medians import SortedColumns
+from somlab.kernels.rows import MemoryRows, Rows
+
+
+class KMedians(NearestCenter):
+    """The partition of least Manhattan distance from rows to the medians of their clusters (`inertia_`).
+
+    Extreme values pull its centres less than those of `KMeans`, whose parameters it has.
+    """
+
+    title = "k-medians"
+    _metric = _seeding_metric = "manhattan"
+    _usual_starts = 6
+
+    def _mover(self, rows: Rows) -> Callable[[Solution], Solution]:
+        if not isinstance(rows, MemoryRows):
+            raise InputError("KMedians needs its rows in memory. Fit it on a sample, or use KMeans.")
+        columns = SortedColumns(rows.X, rows.weights)
+
+        def move(solution: Solution) -> Solution:
+            labels = self._labels(rows, solution)
+            masses = np.bincount(labels, rows.weights, self.n_clusters).astype(float)
+            moved = Solution(columns.medians(labels, masses, solution.centers))
+            return moved if masses.all() else self._settle(rows, moved)
+
+        return move

@@ -1,0 +1,96 @@
+"""Exact float64 distances from a few points to many rows, a tile of rows at a time."""
+
+from typing import Any
+
+import numpy as np
+
+from somlab.arrays import Floats
+from somlab.kernels.compile import frozen, kernel
+from somlab.kernels.simd import (
+    DOUBLE_LANES,
+    absolute,
+    add,
+    load,
+    maximum,
+    minimum,
+    multiply_add,
+    splat,
+    square_root,
+    store,
+    subtract,
+)
+
+SQUARED, EUCLIDEAN, MANHATTAN, CHEBYSHEV, CAPPED = range(5)
+"""Kinds of distance. `CAPPED` is Manhattan distance in which no feature counts for more than 1."""
+
+
+def aligned(*shape: int) -> Floats:
+    """An empty array that starts on a cache line: vector loads that straddle two take twice as long."""
+    size = int(np.multiply.reduce(shape))
+    buffer = np.empty(size + 7)
+    start = -buffer.ctypes.data % 64 // 8
+    return buffer[start : start + size].reshape(shape)
+
+
+def pack(X: Floats) -> Floats:
+    """Rows as tiles, of shape (tiles, features, DOUBLE_LANES). Zeros fill the last tile."""
+    n_full, n_left = divmod(len(X), DOUBLE_LANES)
+    tiles = aligned(n_full + (n_left > 0), X.shape[1], DOUBLE_LANES)
+    tiles[:n_full] = X[: n_full * DOUBLE_LANES].reshape(n_full, DOUBLE_LANES, X.shape[1]).transpose(0, 2, 1)
+    if n_left:
+        tiles[-1] = 0
+        tiles[-1, :, :n_left] = X[-n_left:].T
+    return tiles
+
+
+def distance_table(points: Floats, tiles: Floats, kind: int) -> Floats:
+    """The distance from each point to each packed row, padding included: (points, tiles x DOUBLE_LANES)."""
+    table = aligned(len(points), len(tiles) * DOUBLE_LANES)
+    (_fill_euclidean if kind <= EUCLIDEAN else _fill_absolute)(frozen(points), tiles, kind, table)
+    return table
+
+
+@kernel(inline=True)
+def tile_squares(tiles: Floats, tile: int, points: Floats, point: int) -> Any:
+    """Lanes of squared distances from one point to the rows of one tile."""
+    n_features = tiles.shape[1]
+    start = tile * n_features * DOUBLE_LANES
+    even = odd = splat(0.0)  # two running sums, so that no multiplication waits for the last one
+    for pair in range(n_features >> 1):
+        f = 2 * pair
+        gap = subtract(load(tiles, start + f * DOUBLE_LANES), splat(points[point, f]))
+        even = multiply_add(gap, gap, even)
+        gap = subtract(load(tiles, start + (f + 1) * DOUBLE_LANES), splat(points[point, f + 1]))
+        odd = multiply_add(gap, gap, odd)
+    if n_features & 1:
+        gap = subtract(load(tiles, start + (n_features - 1) * DOUBLE_LANES), splat(points[point, n_features - 1]))
+        even = multiply_add(gap, gap, even)
+    return add(even, odd)
+
+
+@kernel
+def _fill_euclidean(points: Floats, tiles: Floats, kind: int, table: Floats) -> None:
+    # Eight points at a time: their rows of the table stay in the cache, and so does each tile.
+    for first in range(0, len(points), 8):
+        for tile in range(len(tiles)):
+            for point in range(first, min(first + 8, len(points))):
+                distances = tile_squares(tiles, tile, points, point)
+                if kind == EUCLIDEAN:
+                    distances = square_root(distances)
+                store(table, (point * len(tiles) + tile) * DOUBLE_LANES, distances)
+
+
+@kernel
+def _fill_absolute(points: Floats, tiles: Floats, kind: int, table: Floats) -> None:
+    n_features = tiles.shape[1]
+    cap = splat(1.0 if kind == CAPPED else np.inf)
+    for first in range(0, len(points), 8):
+        for tile in range(len(tiles)):
+            for point in range(first, min(first + 8, len(points))):
+                total = splat(0.0)
+                for f in range(n_features):
+                    gap = absolute(
+                        subtract(load(tiles, (tile * n_features + f) * DOUBLE_LANES), splat(points[point, f]))
+                    )
+                    total = maximum(gap, total) if kind == CHEBYSHEV else add(minimum(gap, cap), total)
+                store(table, (point * len(tiles) + tile) * DOUBLE_LANES, total)
