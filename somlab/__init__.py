@@ -14,7 +14,8 @@ _PUBLIC_NAMES = {
     "report": ["write_report"],
     "som": ["SOM", "SOMClustering"],
     "study": ["Study", "analyze", "score"],
-    "table": ["Table", "read_table"],
+    "table": ["Preparation", "Table", "read_table", "rfm", "write_table"],
+    "table.summary": ["inspect_table"],
 }
 _HOMES = {name: module for module, names in _PUBLIC_NAMES.items() for name in names}
 _SUBPACKAGES = ["analysis", "cluster", "datasets", "plots", "som", "table"]

@@ -1,12 +1,15 @@
-"""What the commands show while they work. It goes to standard error, and is never read as markup."""
+"""What the commands show while they work. Users' text is never read as markup."""
 
-from collections.abc import Iterable, Iterator
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from rich.console import Console
 from rich.progress import BarColumn, SpinnerColumn, TextColumn, TimeElapsedColumn
 from rich.progress import Progress as Bar
+from rich.table import Table
 
+from somlab.phrases import percent
 from somlab.progress import Progress, ProgressCallback
 
 COMPILING = "Compiling the kernels for this processor. That takes some seconds, and happens only once."
@@ -14,9 +17,36 @@ COMPILING = "Compiling the kernels for this processor. That takes some seconds, 
 console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
 
+def plain(text: str) -> str:
+    """Without control characters, which a terminal would obey."""
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
 def show_notes(notes: Iterable[str]) -> None:
     for note in notes:
-        console.print(f"· {note}", style="dim")
+        console.print(f"· {plain(note)}", style="dim")
+
+
+def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """A result, on standard output. The second column is a name, and the others are figures."""
+    table = Table(box=None)
+    for position, title in enumerate(header):
+        table.add_column(plain(title), justify="left" if position == 1 else "right")
+    for row in rows:
+        table.add_row(*(plain(str(value)) for value in row))
+    Console(markup=False, highlight=False, emoji=False).print(table)
+
+
+def show_segments(title: str, names: Sequence[str], sizes: Sequence[int]) -> None:
+    rows = [(number, name, f"{sizes[number]:,}", percent(sizes[number] / sum(sizes))) for number, name in enumerate(names)]
+    show_table(["", title, "Rows", "Share"], rows)
+
+
+@contextmanager
+def warnings_as_notes() -> Iterator[None]:
+    with warnings.catch_warnings(record=True) as caught:
+        yield
+    show_notes(dict.fromkeys(str(warning.message) for warning in caught))
 
 
 @contextmanager

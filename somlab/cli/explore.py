@@ -1,13 +1,15 @@
 """`somlab explore`: the dashboard."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+from somlab.cli.options import shared_options
 from somlab.errors import InputError
 
 
+@shared_options
 def command(
     file: Annotated[Path | None, typer.Argument(help="A table: CSV, Excel, Parquet... Without one, a sample.")] = None,
     model: Annotated[
@@ -15,13 +17,18 @@ def command(
     ] = None,
     port: Annotated[int | None, typer.Option(help="By default 8050, or any that is free.")] = None,
     browser: Annotated[bool, typer.Option(help="Open the link in a browser.")] = True,
+    *,
+    reading: dict[str, Any],
+    columns: dict[str, Any],
+    training: dict[str, Any],
 ) -> None:
     """Open the dashboard: the map of a table, its segments, and k-means beside them."""
     import somlab
     from somlab.cli.console import COMPILING, console, show_notes
     from somlab.dashboards.launch import launch
 
-    server, job = launch(file, None if model is None else somlab.load_model(model), port)
+    saved = None if model is None else somlab.load_model(model)
+    server, job = launch(file, saved, port, reading=reading, **columns, **training)
     with server:
         print(f"somlab is at {server.url}", flush=True)
         console.print("Press Ctrl+C to stop.", style="dim")

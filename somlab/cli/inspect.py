@@ -1,7 +1,5 @@
 """`somlab inspect`: how a file is read, and what would be done with each column."""
 
-from __future__ import annotations
-
 import json
 import shlex
 from pathlib import Path
@@ -10,36 +8,27 @@ from typing import Annotated, Any
 import typer
 
 from somlab import phrases
-from somlab.cli import options
+from somlab.cli.console import plain
+from somlab.cli.options import shared_options
 
 _ROLE_STYLES = {"feature": "green", "describe": "cyan", "id": "magenta", "ignored": "dim"}
 _BLOCKS = " ▁▂▃▄▅▆▇█"
 
 
+@shared_options
 def command(
     file: Annotated[Path, typer.Argument(help="A table: CSV, Excel, Parquet...")],
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")] = False,
-    features: options.Features = None,
-    describe: options.Describe = None,
-    id: options.Id = None,
-    ignore: options.Ignore = None,
-    weights: options.Weights = None,
-    scaling: options.Scaling = None,
-    kinds: options.Kinds = None,
-    encoding: options.Encoding = None,
-    separator: options.Separator = None,
-    decimal: options.Decimal = None,
-    header_row: options.HeaderRow = None,
-    sheet: options.Sheet = None,
-    date_order: options.DateOrder = None,
+    *,
+    reading: dict[str, Any],
+    columns: dict[str, Any],
 ) -> None:
     """Show how a file is read, the role of each column and why, and any duplicates or absurd values."""
-    given = dict(locals())
     from somlab.table import read_table
     from somlab.table.summary import inspect_table
 
-    table = read_table(file, **options.reading_options(given))
-    report = inspect_table(table, **options.preparation_options(given, table.frame.columns))
+    table = read_table(file, **reading)
+    report = inspect_table(table, **columns)
     if as_json:
         print(json.dumps(report, indent=2))
     else:
@@ -55,9 +44,9 @@ def _print(report: dict[str, Any], file: Path) -> None:
     if not console.is_terminal:
         console.width = max(console.width, 160)
     size = f"{phrases.count(report['rows'], 'row')}, {phrases.count(len(report['columns']), 'column')}"
-    console.print(_plain(f"{report['name']}: {size}"), style="bold")
+    console.print(plain(f"{report['name']}: {size}"), style="bold")
     console.print(
-        _plain("; ".join(f"{title}: {word}" for title, word in report["reading_in_words"].items())), end="\n\n"
+        plain("; ".join(f"{title}: {word}" for title, word in report["reading_in_words"].items())), end="\n\n"
     )
 
     is_wide = console.width >= 140 and console.encoding.startswith("utf")
@@ -73,14 +62,14 @@ def _print(report: dict[str, Any], file: Path) -> None:
         steps = [column["treatment"] if column["role"] == "feature" else "", "" if is_plain else column["reason"]]
         steps += [f"weight {column['weight']:g}"] if column["weight"] not in (None, 1) else []
         grid.add_row(
-            _plain(column["name"]),
+            plain(column["name"]),
             column["kind"],
             Text(column["role"], _ROLE_STYLES[column["role"]]),
             say,
             f"{column['gaps']:,}" if column["gaps"] else "",
             *([Text(_sparkline(column["bars"]), "blue")] if is_wide else []),
-            _plain(column["values"]),
-            _plain("; ".join(filter(None, steps))),
+            plain(column["values"]),
+            plain("; ".join(filter(None, steps))),
         )
     console.print(grid)
     console.print("Say: a feature's share of the variance that is trained on.", style="dim")
@@ -99,14 +88,9 @@ def _print(report: dict[str, Any], file: Path) -> None:
         if lines:
             console.print(f"\n{title}", style="bold")
             for line in lines:
-                console.print(f"· {_plain(line)}", soft_wrap=True)
+                console.print(f"· {plain(line)}", soft_wrap=True)
 
 
 def _sparkline(bars: list[tuple[str, int]]) -> str:
     tallest = max((size for _, size in bars), default=0) or 1
     return "".join(_BLOCKS[-(-8 * size // tallest)] for _, size in bars[:24])
-
-
-def _plain(text: str) -> str:
-    """Without control characters, which a terminal would obey."""
-    return "".join(character if character.isprintable() else " " for character in text)

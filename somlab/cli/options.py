@@ -1,72 +1,114 @@
-"""The options that several commands share: how to read a file, and how to prepare its columns."""
+"""The options that several commands share, declared once."""
 
-from collections.abc import Mapping
-from typing import Annotated, Any
+import functools
+import inspect
+import re
+from collections.abc import Callable
+from typing import Annotated, Any, NamedTuple
 
 import typer
 
 from somlab.errors import InputError
 
 
-def _reading(help: str, **more: Any) -> Any:
-    return typer.Option(help=help, rich_help_panel="Reading (guessed by default)", **more)
+class _Option(NamedTuple):
+    flag: str
+    metavar: str
+    help: str
+    type: Any = str
+    parse: Callable[[Any], Any] = lambda value: value
 
 
-def _preparing(*names: str, help: str, metavar: str) -> Any:
-    return typer.Option(*names, help=help, metavar=metavar, rich_help_panel="Columns (guessed by default)")
+def _names(lists: list[str]) -> list[str]:
+    """Lists may be repeated, or joined by commas. A comma in a name is written twice."""
+    return [name.strip().replace(",,", ",") for text in lists for name in re.findall("(?:,,|[^,])+", text)]
 
 
-Encoding = Annotated[str | None, _reading("Such as utf-8, utf-16 or cp1252.")]
-Separator = Annotated[str | None, _reading("One character, or comma, semicolon, tab, pipe or space.")]
-Decimal = Annotated[str | None, _reading("The decimal mark: point or comma.")]
-HeaderRow = Annotated[int | None, _reading("The row with the names, from 1; 0 if there is none.")]
-Sheet = Annotated[str | None, _reading("A sheet of a workbook, by name or number.")]
-DateOrder = Annotated[str | None, _reading("dmy, mdy or ymd.")]
-
-Features = Annotated[list[str] | None, _preparing("--features", help="Train on these alone.", metavar="A,B")]
-Describe = Annotated[list[str] | None, _preparing("--describe", help="Show these, but never train.", metavar="A,B")]
-Id = Annotated[str | None, _preparing("--id", help="The column that names the rows.", metavar="A")]
-Ignore = Annotated[list[str] | None, _preparing("--ignore", help="Leave these out.", metavar="A,B")]
-Weights = Annotated[list[str] | None, _preparing("--weight", help="Give a feature more or less say.", metavar="A=2")]
-Scaling = Annotated[
-    list[str] | None, _preparing("--scaling", help="auto, standard, log, range or none.", metavar="[A=]log")
-]
-Kinds = Annotated[
-    list[str] | None, _preparing("--kind", help="number, category, date, id or text.", metavar="A=category")
-]
+def _pairs(texts: list[str]) -> dict[str, str]:
+    if unpaired := [text for text in texts if "=" not in text]:
+        raise ValueError(unpaired)
+    return {name.strip(): value.strip().lower() for name, _, value in (text.rpartition("=") for text in texts)}
 
 
-def reading_options(given: Mapping[str, Any]) -> dict[str, Any]:
-    """The arguments of `read_table`, from a command's `locals()`."""
-    names = ("encoding", "separator", "decimal", "header_row", "sheet", "date_order")
-    options = {name: given.get(name) for name in names} | {"kinds": _pairs(given.get("kinds"), "--kind") or None}
-    return {name: value for name, value in options.items() if value is not None}
+def _weights(texts: list[str]) -> dict[str, float]:
+    return {name: float(weight) for name, weight in _pairs(texts).items()}
 
 
-def preparation_options(given: Mapping[str, Any], columns: list[str]) -> dict[str, Any]:
-    """The arguments of `Preparation.fit` and `analyze`, from a command's `locals()` and the table's columns."""
-    options: dict[str, Any] = {role: _names(given[role], columns) for role in ("features", "describe", "ignore")}
-    scalings = given["scaling"] or []
-    for_all = [choice for choice in scalings if "=" not in choice]
-    by_column = _pairs([choice for choice in scalings if "=" in choice], "--scaling")
-    options["scaling"] = by_column
-    if for_all:
-        options["scaling"] = dict.fromkeys(columns, for_all[-1]) | by_column if by_column else for_all[-1]
+def _scaling(texts: list[str]) -> str | dict[str, str]:
+    return texts[0] if len(texts) == 1 and "=" not in texts[0] else _pairs(texts)
+
+
+def _shape(text: str) -> tuple[int, int]:
+    rows, columns = re.split("[x×,]", text.lower())
+    return int(rows), int(columns)
+
+
+_KINDS = _Option("--kind", "COLUMN=KIND", "number, category, date, id or text. May be repeated.", list[str], _pairs)
+_PANELS = {"reading": "Reading (guessed by default)", "columns": "Columns (guessed by default)", "training": "Training"}
+_GROUPS = {
+    "reading": {
+        "encoding": _Option("--encoding", "NAME", "Such as utf-8, cp1252 or cp1251."),
+        "separator": _Option("--separator", "MARK", "comma, semicolon, tab, pipe, space, or the character itself."),
+        "decimal": _Option("--decimal", "MARK", "The decimal mark: point or comma."),
+        "header_row": _Option("--header-row", "ROW", "The row with the names, from 1; 0 if there is none.", int),
+        "sheet": _Option("--sheet", "NAME", "A workbook's sheet, by name or counted from 1."),
+        "date_order": _Option("--date-order", "ORDER", "dmy, mdy or ymd, for dates such as 01/02/2024."),
+        "kinds": _KINDS,
+    },
+    "columns": {
+        "features": _Option("--features", "A,B", "Train on these alone.", list[str], _names),
+        "describe": _Option("--describe", "A,B", "Show these, but never train on them.", list[str], _names),
+        "id": _Option("--id", "COLUMN", "The column that names the rows."),
+        "ignore": _Option("--ignore", "A,B", "Leave these out.", list[str], _names),
+        "weights": _Option("--weight", "COLUMN=2", "Give a feature more or less say.", list[str], _weights),
+        "scaling": _Option("--scaling", "COLUMN=HOW", "auto, standard, log, range or none; alone, for all.", list[str], _scaling),
+        "kinds": _KINDS,
+    },
+    "training": {
+        "k": _Option("--k", "K", "The number of segments. By default it is suggested from the data.", int),
+        "methods": _Option(
+            "--methods",
+            "A,B",
+            "By default som,kmeans. Also kmedians, kmedoids, fcm, soft, som_ward, som_connectivity, ward, mixture, hdbscan.",
+            list[str],
+            _names,
+        ),
+        "shape": _Option("--shape", "ROWSxCOLUMNS", "The map's size, such as 20x30.", str, _shape),
+        "cell_shape": _Option("--cell-shape", "SHAPE", "hexagonal (the default) or rectangular."),
+        "cut": _Option("--cut", "HOW", "How the map is cut: kmeans (the default), ward or connectivity."),
+        "random_state": _Option("--seed", "N", "Another seed than 0.", int),
+    },
+}
+
+
+def shared_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Turn a command's parameters `reading`, `columns` and `training` into groups of options.
+
+    Each gets a dict of the options that were given, as `read_table`, `Preparation.fit` and `analyze` take them.
+    """
+    parameters = inspect.signature(command, eval_str=True).parameters
+    groups = [group for group in _GROUPS if group in parameters]
+    options = {name: (group, option) for group in groups[::-1] for name, option in _GROUPS[group].items()}
+
+    @functools.wraps(command)
+    def run(**arguments: Any) -> None:
+        typed = {name: arguments.pop(name, None) for name in options}
+        given = {name: _parse(options[name][1], text) for name, text in typed.items() if text is not None}
+        command(**arguments, **{group: {name: given[name] for name in _GROUPS[group] if name in given} for group in groups})
+
+    shown = [parameter for name, parameter in parameters.items() if name not in groups]
+    for name, (group, option) in options.items():
+        declared = typer.Option(option.flag, metavar=option.metavar, help=option.help, rich_help_panel=_PANELS[group])
+        annotation = Annotated[option.type | None, declared]
+        shown.append(inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation))
+    run.__signature__ = inspect.Signature(shown)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in shown}
+    return run
+
+
+def _parse(option: _Option, typed: Any) -> Any:
     try:
-        options["weights"] = {name: float(weight) for name, weight in _pairs(given["weights"], "--weight").items()}
+        return option.parse(typed)
     except ValueError:
-        raise InputError("--weight takes a column and a number, as in --weight income=2.") from None
-    options |= {"id": given["id"], "kinds": _pairs(given["kinds"], "--kind")}
-    return {name: value for name, value in options.items() if value}
-
-
-def _names(lists: list[str] | None, columns: list[str]) -> list[str]:
-    """Lists may be repeated, or joined by commas. A column's own comma does not split it."""
-    return [name.strip() for text in lists or [] for name in ([text] if text in columns else text.split(",")) if name]
-
-
-def _pairs(texts: list[str] | None, option: str) -> dict[str, str]:
-    for text in texts or []:
-        if "=" not in text:
-            raise InputError(f"{option} takes COLUMN=VALUE, not {text!r}.")
-    return {name.strip(): value.strip() for name, _, value in (text.rpartition("=") for text in texts or [])}
+        shown = " ".join(typed) if isinstance(typed, list) else typed
+        raise InputError(f"{option.flag} takes {option.metavar}, not {shown!r}.") from None

@@ -6,13 +6,14 @@ from typing import Annotated, Any
 import typer
 
 from somlab import phrases
-from somlab.cli import options
+from somlab.cli.options import shared_options
 
 
 def _column(help: str) -> Any:
     return typer.Option(help=help, metavar="COLUMN", rich_help_panel="Columns (guessed by default)")
 
 
+@shared_options
 def command(
     file: Annotated[Path, typer.Argument(help="A purchase log, with a line per purchase or per item.")],
     out: Annotated[Path, typer.Option(help="The table of customers to write: .csv, .xlsx or .parquet.")],
@@ -29,13 +30,8 @@ def command(
     amount: Annotated[str | None, _column("The money of a line.")] = None,
     quantity: Annotated[str | None, _column("The units of a line; negative for a return.")] = None,
     price: Annotated[str | None, _column("The price of a unit, if there is no amount.")] = None,
-    kinds: options.Kinds = None,
-    encoding: options.Encoding = None,
-    separator: options.Separator = None,
-    decimal: options.Decimal = None,
-    header_row: options.HeaderRow = None,
-    sheet: options.Sheet = None,
-    date_order: options.DateOrder = None,
+    *,
+    reading: dict[str, Any],
 ) -> None:
     """Turn a purchase log into one row a customer: recency, frequency, money and tenure."""
     given = dict(locals())
@@ -48,7 +44,7 @@ def command(
 
     format_of(out)
     refuse_overwriting(out, [file])
-    log = read_table(file, **options.reading_options(given))
+    log = read_table(file, **reading)
     customers = rfm(log, **{part: given[part] for part in PARTS}, category=category, as_of=as_of)
     write_table(customers.frame, out, [file])
     show_notes([*log.notes, *customers.notes])
