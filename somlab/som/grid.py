@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from numbers import Integral
 
 import numpy as np
@@ -10,6 +11,8 @@ from numpy.typing import ArrayLike
 
 from somlab.arrays import Floats, Ints
 from somlab.errors import InputError
+from somlab.kernels.compile import frozen
+from somlab.kernels.neighborhood import add_mixed_lines
 
 MAX_SIDE = 2_000
 MAX_CELLS = 250_000
@@ -144,32 +147,33 @@ class Grid:
             along_y, along_x = np.minimum(along_y, len(row) - along_y), np.minimum(along_x, len(column) - along_x)
         return along_y**2 * (0.75 if self.hexagonal else 1.0), along_x**2
 
+    def between(self, a: ArrayLike, b: ArrayLike) -> Floats:
+        """The distances on the map between cells `a` and cells `b`."""
+        along_y, along_x = self.axis_gaps
+        (r, c), (s, d) = np.divmod(np.asarray(a), self.shape[1]), np.divmod(np.asarray(b), self.shape[1])
+        return np.sqrt(along_y[r, s] + along_x[r % 2, s % 2, c, d])
+
     def distances(self, cell: int) -> Floats:
         """The distance on the map from `cell` to every cell."""
-        along_y, along_x = self.axis_gaps
-        row, column = divmod(cell, self.shape[1])
-        return np.sqrt(along_y[row, :, None] + along_x[row % 2, np.arange(self.shape[0]) % 2, column]).ravel()
+        return self.between(cell, np.arange(self.n_cells))
 
     def spread(self, values: Floats, sigma: float, neighborhood: str = "gaussian") -> Floats:
         """`h @ values` for (cells, ...) values, without forming the cells x cells neighbourhood h.
 
         h is `exp(-r² / (2 sigma²))`, or for "bubble" 1 where r <= sigma.
         """
-        along_y, along_x = self.axis_gaps
-        sheet = np.reshape(values, (*self.shape, -1))
+        kinds = 2 if self.hexagonal and self.shape[0] > 1 else 1  # of rows: shifted or not
+        along_y, along_x = self.axis_gaps[0], self.axis_gaps[1][:kinds, :kinds]
         if neighborhood == "gaussian":
-            factors = [(np.exp(along_y / (-2 * sigma**2)), np.exp(along_x / (-2 * sigma**2)))]
+            factors = [(_bell(along_y, sigma), _bell(along_x, sigma))]
         else:
             gaps = np.unique(along_y[along_y <= sigma**2])
-            factors = [(1.0 * (along_y == gap), 1.0 * (along_x + gap <= sigma**2)) for gap in gaps]
+            factors = [(along_y == gap, along_x + gap <= sigma**2) for gap in gaps]
+        sheet = np.reshape(values, (*self.shape, -1))
         total = np.zeros(sheet.shape)
-        kinds = 2 if self.hexagonal and self.shape[0] > 1 else 1  # of rows: shifted or not
-        for by_row, by_column in factors:
-            for source in range(kinds):
-                part = sheet[source::kinds]
-                mixed = (by_row[:, source::kinds] @ part.reshape(len(part), -1)).reshape(sheet.shape)
-                for target in range(kinds):
-                    total[target::kinds] += by_column[target, source] @ mixed[target::kinds]
+        for (by_row, by_column), target, source in product(factors, range(kinds), range(kinds)):
+            mixed = _mix(by_row[target::kinds, source::kinds], sheet[source::kinds])
+            total[target::kinds] += _mix(by_column[target, source], mixed.swapaxes(0, 1)).swapaxes(0, 1)
         return total.reshape(np.shape(values))
 
     def smooth(self, values: ArrayLike, sigma: float = 1.0, weights: ArrayLike | None = None) -> Floats:
@@ -182,7 +186,7 @@ class Grid:
         sums = np.where(mass > 0, table, 0) * mass
         if sigma > 0:
             sums, mass = self.spread(sums, sigma), self.spread(mass, sigma)
-        return np.divide(sums, mass, out=np.full(table.shape, np.nan), where=mass > 1e-290).reshape(np.shape(values))
+        return np.divide(sums, mass, out=np.full(table.shape, np.nan), where=mass > 0).reshape(np.shape(values))
 
     def _shift(self, row: Ints) -> Floats:
         return row % 2 * (0.5 if self.hexagonal else 0.0)
@@ -203,3 +207,14 @@ class Grid:
     def _edges(self, drawn: ArrayLike) -> Floats:
         cell, edge = np.nonzero(drawn)
         return np.stack([self.corners[cell, edge], self.corners[cell, (edge + 1) % len(self.outline)]], axis=1)
+
+
+def _bell(squared_gaps: Floats, sigma: float) -> Floats:
+    exponents = squared_gaps / (-2 * sigma**2)
+    return np.exp(exponents, out=np.zeros(exponents.shape), where=exponents > -200)  # products stay clear of underflow
+
+
+def _mix(factors: Floats, lines: Floats) -> Floats:
+    total = np.zeros((len(factors), lines[0].size))
+    add_mixed_lines(frozen(factors), frozen(lines).reshape(len(lines), -1), total)
+    return total.reshape(-1, *lines.shape[1:])

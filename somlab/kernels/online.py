@@ -1,0 +1,136 @@
+"""Online training of a map, in float64.
+
+Prototypes lie in tiles of `DOUBLE_LANES` cells, feature by feature. One sweep over them applies a row's pull
+and measures the distances to the next row.
+"""
+
+import numpy as np
+
+from somlab.arrays import Floats, Ints
+from somlab.kernels.compile import kernel
+from somlab.kernels.simd import (
+    DOUBLE_LANES,
+    absolute,
+    add,
+    divide,
+    load,
+    maximum,
+    minimum,
+    multiply_add,
+    splat,
+    square_root,
+    store,
+    subtract,
+    where_less,
+)
+
+METRICS = ("euclidean", "manhattan", "cosine")
+_NEGLIGIBLE = 1e-16
+
+
+@kernel(inline=True)
+def _sweep(X: Floats, pulling: int, following: int, metric: int, pulls: Floats, tiles: Floats, out: Floats) -> None:
+    """Move each cell by its share `pulls` towards one row, and write its distance to the following row."""
+    n_features = X.shape[1]
+    for tile in range(len(tiles)):
+        first, start = tile * DOUBLE_LANES, tile * n_features * DOUBLE_LANES
+        pulled = False
+        for lane in range(DOUBLE_LANES):
+            pulled |= pulls[np.uintp(first + lane)] > _NEGLIGIBLE
+        pull, total = load(pulls, first), splat(0.0)
+        if pulled:
+            for feature in range(n_features):
+                w = load(tiles, start + feature * DOUBLE_LANES)
+                w = multiply_add(pull, subtract(splat(X[pulling, feature]), w), w)
+                store(tiles, start + feature * DOUBLE_LANES, w)
+                gap = subtract(splat(X[following, feature]), w)
+                total = multiply_add(gap, gap, total)
+        elif metric == 0:
+            for feature in range(n_features):
+                gap = subtract(splat(X[following, feature]), load(tiles, start + feature * DOUBLE_LANES))
+                total = multiply_add(gap, gap, total)
+        if metric:
+            total = dot = length = splat(0.0)
+            for feature in range(n_features):
+                x, w = splat(X[following, feature]), load(tiles, start + feature * DOUBLE_LANES)
+                total = add(total, absolute(subtract(x, w)))
+                dot, length = multiply_add(x, w, dot), multiply_add(w, w, length)
+            if metric == 2:
+                total = subtract(splat(1.0), divide(dot, maximum(square_root(length), splat(1e-300))))
+        store(out, first, total)
+
+
+@kernel(inline=True)
+def _lowest(values: Floats, n_cells: int, lanes: Floats) -> int:
+    """The first cell with the lowest value. `lanes` is (3, DOUBLE_LANES), and its first row counts from 0."""
+    for padding in range(n_cells, len(values)):
+        values[padding] = np.inf
+    best, winners, cells = splat(np.inf), splat(0.0), load(lanes, 0)
+    for first in range(0, len(values), DOUBLE_LANES):
+        value = load(values, first)
+        winners, best = where_less(value, best, cells, winners), minimum(value, best)
+        cells = add(cells, splat(float(DOUBLE_LANES)))
+    store(lanes, DOUBLE_LANES, best)
+    store(lanes, 2 * DOUBLE_LANES, winners)
+    lowest, winner = np.inf, 0.0
+    for lane in range(DOUBLE_LANES):
+        if lanes[1, lane] < lowest or (lanes[1, lane] == lowest and lanes[2, lane] < winner):
+            lowest, winner = lanes[1, lane], lanes[2, lane]
+    return int(winner)
+
+
+@kernel(inline=True)
+def _fill_bell(exponent: float, bell: Floats) -> None:
+    """`bell[i] = exp(-exponent i²)`, from one exponential."""
+    value, ratio = 1.0, np.exp(-exponent)
+    growth = ratio * ratio
+    for i in range(len(bell)):
+        bell[i] = value
+        value, ratio = (value * ratio, ratio * growth) if value > _NEGLIGIBLE else (0.0, 0.0)
+
+
+@kernel
+def pull_rows(
+    X: Floats,
+    order: Ints,
+    sigmas: Floats,
+    rates: Floats,
+    y_steps: Ints,
+    x_steps: Ints,
+    squared_steps: tuple[float, float],
+    bubble: bool,
+    metric: int,
+    first_winner: int,
+    tiles: Floats,
+    distances: Floats,
+) -> None:
+    """Let each row of `order` pull its winner and the neighbours: `w += rate h (x - w)`.
+
+    `y_steps` and `x_steps` are `Grid.axis_gaps` as whole steps, whose squared sizes are `squared_steps`.
+    With `first_winner` of -1, the first row's winner is the nearest cell too. `distances` ends as those to the
+    last row of `order`, which only has a pull if `rates` is as long.
+    """
+    n_rows, n_columns = len(y_steps), x_steps.shape[2]
+    pulls, lanes = np.zeros(len(distances)), np.zeros((3, DOUBLE_LANES))
+    y_bell, x_bell, across = np.zeros(n_rows), np.zeros(2 * n_columns), np.zeros((2, n_columns))
+    for lane in range(DOUBLE_LANES):
+        lanes[0, lane] = lane
+    for step in range(-1 if first_winner < 0 else 0, len(rates)):
+        if step >= 0:
+            winner = first_winner if step == 0 and first_winner >= 0 else _lowest(distances, n_rows * n_columns, lanes)
+            row, column = divmod(winner, n_columns)
+            reach = sigmas[step] ** 2
+            _fill_bell(squared_steps[0] / (2 * reach), y_bell)
+            _fill_bell(squared_steps[1] / (2 * reach), x_bell)
+            for parity in range(2):
+                for c in range(n_columns):
+                    gap = x_steps[row % 2, parity, column, c]
+                    across[parity, c] = gap * gap * squared_steps[1] if bubble else x_bell[gap]
+            for r in range(n_rows):
+                gap, first, rate = y_steps[row, r], np.uintp(r * n_columns), rates[step]
+                left, height = reach - gap * gap * squared_steps[0], rate * y_bell[gap]
+                for c in range(np.uintp(n_columns)):
+                    value = across[r & 1, c]
+                    pulls[first + c] = (rate if value <= left else 0.0) if bubble else height * value
+        pulling, following = order[max(step, 0)], order[min(step + 1, len(order) - 1)]
+        _sweep(X, pulling, following, metric, pulls, tiles, distances)

@@ -1,0 +1,40 @@
+"""The three distances of a map. Cosine is the Euclidean search on vectors of length 1."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from somlab.arrays import Floats
+from somlab.kernels.rows import Rows
+
+
+class Metric(NamedTuple):
+    name: str
+
+    @property
+    def search(self) -> str:
+        """The metric that the search is to use."""
+        return "manhattan" if self.name == "manhattan" else "euclidean"
+
+    def rows(self, rows: Rows) -> Rows:
+        """The rows as the search and the update must see them."""
+        return rows.then(unit_length) if self.name == "cosine" else rows
+
+    def prototypes(self, prototypes: Floats) -> Floats:
+        """The prototypes as the search must see them."""
+        return unit_length(prototypes) if self.name == "cosine" else prototypes
+
+    def finish(self, found: Floats) -> Floats:
+        """Distances, from what the search measures."""
+        return np.sqrt(found) if self.name == "euclidean" else found / 2 if self.name == "cosine" else found
+
+    def between(self, a: Floats, b: Floats) -> Floats:
+        """Distances between vectors that lie along the last axis."""
+        gaps = self.prototypes(a) - self.prototypes(b)
+        return self.finish((np.abs(gaps) if self.name == "manhattan" else gaps**2).sum(axis=-1))
+
+
+def unit_length(vectors: Floats) -> Floats:
+    """Scale to length 1 along the last axis. Zero stays zero."""
+    lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))[..., None]
+    return vectors / np.where(lengths > 0, lengths, 1)

@@ -1,0 +1,64 @@
+"""What a map starts from: its size, and its first prototypes."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from somlab.arrays import Floats
+from somlab.kernels.rows import MemoryRows
+from somlab.som.grid import Grid
+
+SAMPLE_ROWS = 5_000
+"""The rows that the start is worked out from."""
+
+_MOST_CELLS = 1_600
+_MOST_OBLONG = 3.0
+
+
+class Sheet(NamedTuple):
+    """The mean of the rows, and their two leading directions, each as long as its standard deviation."""
+
+    mean: Floats
+    axes: Floats
+
+
+def leading_sheet(rows: MemoryRows) -> Sheet:
+    shares = rows.weights / (rows.weights.sum() or 1)
+    mean = rows.X[0] + np.einsum("i,ij->j", shares, rows.X - rows.X[0])
+    centered = (rows.X - mean) * np.sqrt(shares)[:, None]
+    if rows.n_features <= rows.n_rows:
+        variances, vectors = np.linalg.eigh(centered.T @ centered)
+        leading = (vectors * np.sqrt(np.maximum(variances, 0))).T[::-1][:2]
+    else:
+        leading = np.linalg.eigh(centered @ centered.T)[1].T[::-1][:2] @ centered
+    axes = np.zeros((2, rows.n_features))
+    axes[: len(leading)] = leading
+    # Signs are arbitrary: let the feature that matters most grow along each axis.
+    return Sheet(mean, axes * np.sign(axes[[0, 1], np.abs(axes).argmax(axis=1)])[:, None])
+
+
+def default_shape(n_rows: int, sheet: Sheet, cell_shape: str = "hexagonal", toroidal: bool = False) -> tuple[int, int]:
+    """About 5 sqrt(rows) cells, with sides in the ratio of the two leading standard deviations (Vesanto)."""
+    n_cells = min(5 * math.sqrt(n_rows), _MOST_CELLS)
+    long, short = np.linalg.norm(sheet.axes, axis=1)
+    ratio = long / max(short, long / _MOST_OBLONG) if long else 1.0
+    cell = Grid((1, 1), cell_shape)
+    step = 2 if toroidal and cell.hexagonal else 1
+    rows = max(step * round(math.sqrt(n_cells / ratio / cell.row_height) / step), 2)
+    return rows, max(min(round(n_cells / rows), _MOST_CELLS // rows), 2)
+
+
+def sheet_prototypes(grid: Grid, sheet: Sheet) -> Floats:
+    """An even sheet through the mean, with the longer side along the leading direction."""
+    places = grid.positions - grid.positions.mean(axis=0)
+    spreads = places.std(axis=0)
+    places = places / np.where(spreads > 0, spreads, 1)
+    first, second = places.T if spreads[0] >= spreads[1] else places.T[::-1]
+    return sheet.mean + first[:, None] * sheet.axes[0] + second[:, None] * sheet.axes[1]
+
+
+def sampled_prototypes(grid: Grid, rows: MemoryRows, rng: np.random.Generator) -> Floats:
+    """Rows drawn by weight, each once if there are enough."""
+    chances = rows.weights / rows.weights.sum() if rows.weights.any() else None
+    return rows.X[rng.choice(rows.n_rows, grid.n_cells, np.count_nonzero(rows.weights) < grid.n_cells, chances)]

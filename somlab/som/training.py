@@ -1,0 +1,64 @@
+"""What every training has in common, and the batch rule."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from somlab.arrays import Floats
+from somlab.kernels.rows import Rows
+from somlab.som.grid import Grid
+from somlab.som.metrics import Metric
+from somlab.som.schedule import Course
+
+
+class Plan(NamedTuple):
+    """The settings of one training, with every default worked out."""
+
+    grid: Grid
+    epochs: int
+    sigma: Course
+    learning_rate: Course
+    neighborhood: str
+    metric: Metric
+    smoothed: bool
+
+
+class State(NamedTuple):
+    """A map in training, with the settings that were last applied."""
+
+    prototypes: Floats
+    epochs_done: int
+    sigma: float
+    learning_rate: float
+
+
+def train_batch(rows: Rows, prototypes: Floats, plan: Plan) -> Iterator[State]:
+    """Kohonen's batch rule: each prototype becomes the mean of all rows, weighted by closeness to their winner."""
+    tally = rows.tally(plan.metric.search)
+    epochs = np.arange(plan.epochs)
+    for epoch, sigma, rate in zip(
+        epochs, plan.sigma.at(epochs, plan.epochs), plan.learning_rate.at(epochs, plan.epochs), strict=True
+    ):
+        searched = plan.metric.prototypes(prototypes)
+        sums, weights = tally(*_smoothed(searched, sigma, plan)) if plan.smoothed else tally(searched)
+        spread = plan.grid.spread(np.column_stack([sums, weights]), sigma, plan.neighborhood)
+        reached = spread[:, -1:] > 1e-150 * weights.sum()
+        means = np.divide(spread[:, :-1], spread[:, -1:], out=prototypes.copy(), where=reached)
+        # Rounding must not carry a mean outside the data, as to -1e-17 in a column of counts.
+        np.clip(means, rows.moments.low, rows.moments.high, out=means, where=reached)
+        prototypes = means if rate == 1 else prototypes + rate * (means - prototypes)
+        yield State(prototypes, int(epoch) + 1, float(sigma), float(rate))
+
+
+def _smoothed(prototypes: Floats, sigma: float, plan: Plan) -> tuple[Floats, Floats]:
+    """Heskes' winner, as prototypes and penalties for the plain search.
+
+    A row's mean squared distance to a neighbourhood is that to the neighbourhood's mean, plus its variance.
+    """
+    origin = prototypes[len(prototypes) // 2]
+    centered = prototypes - origin
+    columns = np.column_stack([centered, np.einsum("ij,ij->i", centered, centered), np.ones(len(centered))])
+    spread = plan.grid.spread(columns, sigma, plan.neighborhood)
+    means, squares = spread[:, :-2] / spread[:, -1:], spread[:, -2] / spread[:, -1]
+    return means + origin, np.maximum(squares - np.einsum("ij,ij->i", means, means), 0)
