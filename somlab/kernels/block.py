@@ -74,7 +74,8 @@ class BlockTally:
     def __init__(self, block: Block) -> None:
         self._block = block
         self._labels: Ints | None = None
-        self._sums = self._totals = np.empty((0, 0))
+        self._sums: Floats = np.empty((0, 0))
+        self._totals: Floats = np.empty((0, 5))
 
     def __call__(self, prototypes: Floats, metric: str, penalties: Floats | None) -> tuple[Floats, Floats]:
         labels = self._block.search(prototypes, metric, penalties=penalties)[0]

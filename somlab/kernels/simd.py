@@ -8,14 +8,17 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import binding, ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils, codegen, config
-from numba.extending import intrinsic, models, register_model
+from numba.extending import models, register_model
+
+intrinsic: Any = extending.intrinsic  # kernels call these without their first argument
 
 
 def _registers() -> tuple[int, int]:
     """The floats in a vector register of numba's target, and the registers in one `Lanes`."""
-    features = codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+    asked = vars(config)["CPU_FEATURES"]
+    features = codegen.get_host_cpu_features() if asked is None else asked
     if "+avx512f" in features.split(","):
         return 16, 4
     if "+avx" in features.split(","):

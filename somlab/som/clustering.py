@@ -55,7 +55,7 @@ class SOMClustering(ClusterMixin, BaseEstimator):
             som = clone(som).fit(X, sample_weight=sample_weight, callback=callback)
         # A copy, so that training the given map again leaves these segments as they are.
         self.som_ = copy(som)
-        vars(self).pop("labels_", None)
+        self.__dict__.pop("labels_", None)
         if isinstance(rows, MemoryRows):
             cells = som.predict(X)
             self.cell_labels_ = self._cut(rows, np.bincount(cells, rows.weights, som.grid_.n_cells))

@@ -135,7 +135,7 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         plan = self._plan(grid, rows.n_rows)
         states = self._train(rows, prototypes, plan, rng)
         self.grid_, self.prototypes_, self.n_iter_ = grid, prototypes, 0
-        vars(self).pop("trace_", None)
+        self.__dict__.pop("trace_", None)
         if self.trace:
             self.trace_ = Trace()
             self._record("start", rows, State(prototypes, 0, plan.sigma.start, plan.learning_rate.start))

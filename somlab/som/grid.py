@@ -9,7 +9,7 @@ from numbers import Integral
 import numpy as np
 from numpy.typing import ArrayLike
 
-from somlab.arrays import Floats, Ints
+from somlab.arrays import Floats, Ints, Mask
 from somlab.errors import InputError
 from somlab.kernels.compile import frozen
 from somlab.kernels.neighborhood import add_mixed_lines
@@ -183,7 +183,7 @@ class Grid:
         """
         table = np.asarray(values, dtype=np.float64).reshape(self.n_cells, -1)
         mass = ~np.isnan(table) * (1.0 if weights is None else np.reshape(weights, (-1, 1)).astype(np.float64))
-        sums = np.where(mass > 0, table, 0) * mass
+        sums: Floats = np.where(mass > 0, table, 0) * mass
         if sigma > 0:
             sums, mass = self.spread(sums, sigma), self.spread(mass, sigma)
         return np.divide(sums, mass, out=np.full(table.shape, np.nan), where=mass > 0).reshape(np.shape(values))
@@ -204,7 +204,7 @@ class Grid:
     def _across_edges(self, wrap: bool) -> Ints:
         return self._step(_HEXAGON_STEPS if self.hexagonal else _SQUARE_STEPS, wrap)
 
-    def _edges(self, drawn: ArrayLike) -> Floats:
+    def _edges(self, drawn: Mask) -> Floats:
         cell, edge = np.nonzero(drawn)
         return np.stack([self.corners[cell, edge], self.corners[cell, (edge + 1) % len(self.outline)]], axis=1)
 

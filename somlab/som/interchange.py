@@ -92,7 +92,7 @@ def read_cod(path: PathName, encoding: str = "utf-8-sig") -> Codebook:
 def write_cod(
     som: SOM,
     path: PathName,
-    labels: Sequence[str | Iterable[str]] | None = None,
+    labels: Sequence[str | Sequence[str]] | None = None,
     feature_names: Iterable[str] | None = None,
 ) -> None:
     """Write a SOM_PAK codebook, with a label or a list of labels for each cell. Spaces in names become underscores."""

@@ -28,7 +28,7 @@ def locate(block: Block, prototypes: Floats, metric: Metric) -> Location:
     return Location(labels[:, 0], labels[:, 1], metric.finish(found[:, 0]))
 
 
-def sum_hits(block: Block, prototypes: Floats, metric: Metric) -> tuple[Floats, float]:
+def sum_hits(block: Block, prototypes: Floats, metric: Metric) -> tuple[Any, float]:
     """The weight of the rows in each cell, and the weighted sum of their distances."""
     cells, found = block.nearest(metric.prototypes(prototypes), metric.search)
     return np.bincount(cells, block.weights, len(prototypes)), float((metric.finish(found) * block.weights).sum())

@@ -68,7 +68,7 @@ def ward_tree(grid: Grid, prototypes: Floats, hits: Floats) -> Floats:
 
 def cut_tree(merges: Floats, hits: Floats, n_clusters: int) -> Ints:
     """The label of each cell when the merging of `ward_tree` stops at `n_clusters` regions."""
-    check_enough_cells(np.count_nonzero(hits), n_clusters)
+    check_enough_cells(int(np.count_nonzero(hits)), n_clusters)
     n_cells = len(hits)
     regions = np.arange(2 * n_cells - n_clusters)
     for step, (a, b) in reversed(list(enumerate(merges[: n_cells - n_clusters, :2].astype(int).tolist()))):
@@ -87,6 +87,6 @@ def number_by_size(labels: Ints, hits: Floats) -> Ints:
 def check_enough_cells(n_occupied: int, n_clusters: int) -> None:
     if n_occupied < n_clusters:
         raise InputError(
-            f"{count(n_clusters, 'segment')} cannot be made from rows that fall in {count(n_occupied, 'distinct cell')}. "
+            f"{count(n_clusters, 'segment')} cannot be made from rows in {count(n_occupied, 'distinct cell')}. "
             f"Ask for at most {n_occupied:,}, or use a larger map."
         )

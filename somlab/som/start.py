@@ -61,4 +61,5 @@ def sheet_prototypes(grid: Grid, sheet: Sheet) -> Floats:
 def sampled_prototypes(grid: Grid, rows: MemoryRows, rng: np.random.Generator) -> Floats:
     """Rows drawn by weight, each once if there are enough."""
     chances = rows.weights / rows.weights.sum() if rows.weights.any() else None
-    return rows.X[rng.choice(rows.n_rows, grid.n_cells, np.count_nonzero(rows.weights) < grid.n_cells, chances)]
+    too_few = bool(np.count_nonzero(rows.weights) < grid.n_cells)
+    return rows.X[rng.choice(rows.n_rows, grid.n_cells, replace=too_few, p=chances)]
