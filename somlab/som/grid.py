@@ -182,7 +182,7 @@ class Grid:
         NaN values count for nothing. A cell with nothing in reach is NaN.
         """
         table = np.asarray(values, dtype=np.float64).reshape(self.n_cells, -1)
-        mass = ~np.isnan(table) * (1.0 if weights is None else np.reshape(weights, (-1, 1)).astype(np.float64))
+        mass: Floats = ~np.isnan(table) * (1.0 if weights is None else np.reshape(weights, (-1, 1)).astype(float))
         sums: Floats = np.where(mass > 0, table, 0) * mass
         if sigma > 0:
             sums, mass = self.spread(sums, sigma), self.spread(mass, sigma)
