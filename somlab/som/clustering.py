@@ -50,7 +50,7 @@ class SOMClustering(ClusterMixin, BaseEstimator):
         som = SOM(random_state=self.random_state) if self.som is None else self.som
         if not isinstance(som, SOM):
             raise InputError(f"som must be a SOM or None, not {type(som).__name__}.")
-        rows = check_source(X, sample_weight, self)
+        rows = check_source(X, self, sample_weight)
         if not som.__sklearn_is_fitted__():
             som = clone(som).fit(X, sample_weight=sample_weight, callback=callback)
         # A copy, so that training the given map again leaves these segments as they are.

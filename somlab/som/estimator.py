@@ -129,7 +129,7 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
 
     def fit(self, X: Any, y: None = None, sample_weight: Any = None, callback: ProgressCallback | None = None) -> Self:
         """Train the map. If `callback` returns True, training ends there and the map is kept as it stands."""
-        rows = self._metric.rows(check_source(X, sample_weight, self))
+        rows = self._metric.rows(check_source(X, self, sample_weight))
         rng = check_seed(self.random_state)
         grid, prototypes = self._start(rows, rng)
         plan = self._plan(grid, rows.n_rows)
@@ -208,7 +208,7 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         return Metric(check_choice("metric", self.metric, METRICS))
 
     def _rows(self, X: Any, sample_weight: Any = None) -> Rows:
-        return self._metric.rows(check_source(X, sample_weight, self, reset=False))
+        return self._metric.rows(check_source(X, self, sample_weight, reset=False))
 
     def _start(self, rows: Rows, rng: np.random.Generator) -> tuple[Grid, Floats]:
         shape, init = self.shape, self.init
