@@ -1,20 +1,44 @@
 """Partitions of rows: k-means and its relatives, their seeding, and indices that judge them."""
 
 from somlab.cluster.distances import distance
+from somlab.cluster.exact import Optimum, count_partitions, exact_optimum
+from somlab.cluster.fuzzy import FuzzyCMeans
+from somlab.cluster.graded import MergedCentersWarning
+from somlab.cluster.indices import (
+    calinski_harabasz_score,
+    davies_bouldin_score,
+    silhouette_samples,
+    silhouette_score,
+    sse,
+)
 from somlab.cluster.kmeans import KMeans
 from somlab.cluster.kmedians import KMedians
+from somlab.cluster.kmedoids import KMedoids
 from somlab.cluster.seeding import FarthestFirst, KMeansPlusPlus, RandomRows, Seeding, seed_rows
+from somlab.cluster.soft import SoftKMeans
 from somlab.cluster.trace import Step, Trace
 
 __all__ = [
     "FarthestFirst",
+    "FuzzyCMeans",
     "KMeans",
     "KMeansPlusPlus",
     "KMedians",
+    "KMedoids",
+    "MergedCentersWarning",
+    "Optimum",
     "RandomRows",
     "Seeding",
+    "SoftKMeans",
     "Step",
     "Trace",
+    "calinski_harabasz_score",
+    "count_partitions",
+    "davies_bouldin_score",
     "distance",
+    "exact_optimum",
     "seed_rows",
+    "silhouette_samples",
+    "silhouette_score",
+    "sse",
 ]

@@ -11,6 +11,7 @@ from somlab.arrays import Floats, Ints
 from somlab.cluster.validation import check_choice, check_number, check_rows
 from somlab.errors import InputError
 from somlab.kernels import pairwise
+from somlab.kernels.threads import map_ordered
 
 _KINDS = {
     "sqeuclidean": pairwise.SQUARED,
@@ -35,12 +36,20 @@ class Space(ABC):
         """The distance from each of these `centers` to every row, or to those of another part of the same space."""
 
     @abstractmethod
+    def columns(self, centers: Ints, rows: "Space | None" = None) -> Floats:
+        """The transpose of `table`, in C order. Copies of the last column may follow, as padding."""
+
+    @abstractmethod
+    def nearest(self, centers: Ints, rows: "Space | None" = None) -> tuple[Ints, Floats]:
+        """Each row's nearest of `centers`, as a position among them, and its distance."""
+
+    @abstractmethod
     def take(self, positions: Ints) -> "Space": ...
 
-    def chunks(self, positions: Ints | None = None) -> list[Ints]:
+    def chunks(self, positions: Ints | None = None, at_least: int = 8) -> list[Ints]:
         """Row positions in groups whose tables are small enough for the cache."""
         positions = np.arange(len(self)) if positions is None else positions
-        size = max(2**17 // len(self), 8)
+        size = max(2**17 // len(self), at_least)
         return [positions[start : start + size] for start in range(0, len(positions), size)]
 
 
@@ -61,14 +70,36 @@ class Points(Space):
     def table(self, centers: Ints, rows: Space | None = None) -> Floats:
         return (rows if isinstance(rows, Points) else self).distances_from(self.X[centers])
 
+    def columns(self, centers: Ints, rows: Space | None = None) -> Floats:
+        return self.take(centers)._padded_table((rows if isinstance(rows, Points) else self).X)
+
+    def nearest(self, centers: Ints, rows: Space | None = None) -> tuple[Ints, Floats]:
+        return (rows if isinstance(rows, Points) else self).nearest_to(self.X[centers])
+
+    def nearest_to(self, points: Floats) -> tuple[Ints, Floats]:
+        """Each row's nearest point, and its distance."""
+        centers = Points(points, self.metric, self.p)
+
+        def search(first: int) -> tuple[Ints, Floats]:
+            table = centers.distances_from(self.X[first : first + step])
+            labels = table.argmin(axis=1)
+            return labels, table[np.arange(len(labels)), labels]
+
+        step = 2**17 // len(points) + 1
+        labels, gaps = zip(*map_ordered(search, range(0, len(self), step)), strict=True)
+        return np.concatenate(labels), np.concatenate(gaps)
+
     def take(self, positions: Ints) -> "Points":
         return Points(self.X[positions], self.metric, self.p)
 
     def distances_from(self, points: Floats) -> Floats:
         """(points, rows)."""
+        return self._padded_table(points)[:, : len(self)]
+
+    def _padded_table(self, points: Floats) -> Floats:
         if self.metric == "minkowski":
-            return np.stack([_minkowski(np.abs(self.X - point), self.p) for point in points])
-        table = pairwise.distance_table(points, self.tiles, _KINDS[self.metric])[:, : len(self)]
+            return _minkowski(points, self.X, self.p)
+        table = pairwise.distance_table(points, self.tiles, _KINDS[self.metric])
         if self.metric == "cosine":
             table /= 2
         elif self.metric == "gower":
@@ -87,8 +118,15 @@ class Precomputed(Space):
         return len(self.positions)
 
     def table(self, centers: Ints, rows: Space | None = None) -> Floats:
+        return self.columns(centers, rows).T
+
+    def columns(self, centers: Ints, rows: Space | None = None) -> Floats:
         others = rows if isinstance(rows, Precomputed) else self
-        return self.matrix[np.ix_(others.positions, self.positions[centers])].T
+        return self.matrix[np.ix_(others.positions, self.positions[centers])]
+
+    def nearest(self, centers: Ints, rows: Space | None = None) -> tuple[Ints, Floats]:
+        columns = self.columns(centers, rows)
+        return columns.argmin(axis=1), columns.min(axis=1)
 
     def take(self, positions: Ints) -> "Precomputed":
         return Precomputed(self.matrix, self.positions[positions])
@@ -128,7 +166,12 @@ def distance(a: Any, b: Any, metric: str = "euclidean", p: float = 2.0) -> Any:
     return table.reshape(np.shape(a)[:-1] + np.shape(b)[:-1])[()]
 
 
-def _minkowski(gaps: Floats, p: float) -> Floats:
-    largest = gaps.max(axis=1, keepdims=True)  # taken out, so that no power overflows
-    np.divide(gaps, largest, out=gaps, where=largest > 0)
-    return largest[:, 0] * np.power(gaps, p, out=gaps).sum(axis=1) ** (1 / p)
+def _minkowski(points: Floats, X: Floats, p: float) -> Floats:
+    table = np.empty((len(points), len(X)))
+    step = 2**16 // X.size + 1
+    for first in range(0, len(points), step):
+        gaps = np.abs(points[first : first + step].T[:, :, None] - X.T[:, None])
+        largest = gaps.max(axis=0)  # taken out, so that no power overflows
+        np.divide(gaps, largest, out=gaps, where=largest > 0)
+        table[first : first + step] = largest * np.power(gaps, p, out=gaps).sum(axis=0) ** (1 / p)
+    return table

@@ -33,12 +33,12 @@ def aligned(*shape: int) -> Floats:
 
 
 def pack(X: Floats) -> Floats:
-    """Rows as tiles, of shape (tiles, features, DOUBLE_LANES). Zeros fill the last tile."""
+    """Rows as tiles, of shape (tiles, features, DOUBLE_LANES). Copies of the last row fill the last tile."""
     n_full, n_left = divmod(len(X), DOUBLE_LANES)
     tiles = aligned(n_full + (n_left > 0), X.shape[1], DOUBLE_LANES)
     tiles[:n_full] = X[: n_full * DOUBLE_LANES].reshape(n_full, DOUBLE_LANES, X.shape[1]).transpose(0, 2, 1)
     if n_left:
-        tiles[-1] = 0
+        tiles[-1] = X[-1][:, None]
         tiles[-1, :, :n_left] = X[-n_left:].T
     return tiles
 

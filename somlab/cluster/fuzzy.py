@@ -1,0 +1,153 @@
+"""Fuzzy c-means, with a default fuzziness at which its centres stay apart."""
+
+import math
+import warnings
+from collections.abc import Callable
+from copy import copy
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from somlab.arrays import Floats
+from somlab.cluster.base import Reporter, Run, Solution
+from somlab.cluster.graded import Graded, Grader, Grades, MergedCentersWarning, grade_block
+from somlab.cluster.sampling import sample_rows
+from somlab.cluster.validation import check_number
+from somlab.kernels.block import Block
+from somlab.kernels.nearest import nearest
+from somlab.kernels.rows import MemoryRows, Rows
+
+_SAMPLE_ROWS = 4000  # for choosing m, and for telling whether centres have merged
+_LEAST_M = 1.01
+
+
+class FuzzyCMeans(Graded):
+    """The centres and memberships u that minimise the sum of u^m times squared distance (`objective_`).
+
+    `m` above 1 sets the fuzziness. `"auto"` takes 2, or less where the data would merge centres at that;
+    `m_` is the value used. The other parameters are those of `KMeans`.
+
+    Also fitted: `partition_coefficient_` (1 is crisp, 1/k is no partition at all), `partition_entropy_`
+    (0 is crisp, ln k none) and `xie_beni_` (compactness over separation; lower is better).
+    """
+
+    title = "fuzzy c-means"
+    _saved_results = ("m",)
+
+    def __init__(
+        self,
+        n_clusters: int = 8,
+        *,
+        m: float | str = "auto",
+        init: Any = "k-means++",
+        n_init: int | str = "auto",
+        subsample: float | None = None,
+        max_iter: int = 300,
+        tol: float = 1e-6,
+        effort: float = 1.0,
+        random_state: Any = 0,
+        trace: bool = False,
+    ) -> None:
+        super().__init__(n_clusters, init, n_init, subsample, max_iter, effort, random_state, trace)
+        self.m = m
+        self.tol = tol
+
+    def _restore(self, **results: Any) -> None:
+        self.m = self.m_ = check_number("m", results.get("m", 2.0), least=1, strict=True)
+
+    def _train(self, rows: Rows, rng: np.random.Generator, report: Reporter) -> Run:
+        given = None if self.m == "auto" else check_number("m", self.m, least=1, strict=True)
+        sample = rows.sample(_SAMPLE_ROWS, rng)
+        if not sample.weights.any():
+            sample = sample_rows(rows, _SAMPLE_ROWS, self.n_clusters, rng)
+        self.m_ = given or safe_m(sample)
+        run = super()._train(rows, rng, report)
+        while not report.stopped and (n_merged := self._count_merged(sample, run.solution)):
+            if given is not None or self.m_ <= _LEAST_M:
+                message = f"At m={self.m_:g}, {n_merged} of the {self.n_clusters} centres have merged. "
+                warnings.warn(message + self._advice(sample, rng), MergedCentersWarning, stacklevel=3)
+                break
+            self.m_ = _crisper(self.m_)
+            run = super()._train(rows, rng, report)
+        return run
+
+    def _advice(self, sample: MemoryRows, rng: np.random.Generator) -> str:
+        """Name an m that was seen to keep the centres apart on the sample."""
+        trial = copy(self)
+        trial.trace, trial.n_init, trial.subsample = False, 1, None
+        trial.m_ = min(safe_m(sample), _crisper(self.m_))
+        while trial.m_ > _LEAST_M and sample.n_rows > self.n_clusters:
+            if not trial._count_merged(sample, Graded._train(trial, sample, rng, Reporter("")).solution):
+                return f"m={trial.m_:g} keeps them apart; m='auto' chooses such a value."
+            trial.m_ = _crisper(trial.m_)
+        return "Use fewer clusters, or another start."
+
+    def _grader(self, solution: Solution) -> Grader:
+        return partial(_grade, self.m_)
+
+    def _mover(self, rows: Rows) -> Callable[[Solution], Solution]:
+        return lambda solution: Solution(self._pull(rows, solution)[0])
+
+    def _terms(self, distances: Floats, shares: Floats, solution: Solution) -> Floats:
+        return shares**self.m_ * distances
+
+    def _summarize(self, rows: Rows, solution: Solution) -> None:
+        super()._summarize(rows, solution)
+        centers = solution.centers
+        (weight, objective, squares, entropy), *_ = rows.sum(_block_indices, centers, self._grader(solution))
+        self.objective_ = float(objective)
+        self.partition_coefficient_, self.partition_entropy_ = float(squares / weight), float(entropy / weight)
+        closest = nearest(centers, centers, ranks=2)[1][:, 1].min() if len(centers) > 1 else 0.0
+        self.xie_beni_ = float(objective / (weight * closest)) if closest else math.inf
+
+
+def safe_m(rows: MemoryRows) -> float:
+    """Halfway from 1 to the m above which the grand mean attracts all centres, and at most 2.
+
+    That bound is 1 / (1 - 2L), where L is the top eigenvalue of the mean outer product of the rows' directions.
+    """
+    offsets = rows.X - rows.moments.mean
+    lengths = np.linalg.norm(offsets, axis=1)
+    scales = np.divide(np.sqrt(rows.weights / rows.weights.sum()), lengths, out=0 * lengths, where=lengths > 0)
+    directions = offsets * scales[:, None]
+    # Either product has the eigenvalue, and the smaller is quicker.
+    top = np.linalg.eigvalsh(directions.T @ directions if rows.n_rows > rows.n_features else directions @ directions.T)
+    if top[-1] >= 1 / 3 or top[-1] <= 0:
+        return 2.0
+    return max(round(float(1 + 1 / (1 - 2 * top[-1])) / 2, 2), _LEAST_M)
+
+
+def _crisper(m: float) -> float:
+    return max(math.floor(100 + 70 * (m - 1)) / 100, _LEAST_M)
+
+
+def _grade(m: float, squares: Floats) -> Grades:
+    """Memberships from ratios to the least distance, which lie in [0, 1] and so cannot overflow."""
+    least = squares.min(axis=0)
+    with np.errstate(invalid="ignore"):
+        ratios = least / squares
+    if not least.all():
+        ratios[squares == 0] = 1  # a row on a centre belongs to it alone
+    if m == 2:
+        memberships = ratios.copy()
+    else:
+        with np.errstate(divide="ignore"):
+            memberships = np.log(ratios)
+        np.exp(np.multiply(memberships, 1 / (m - 1), out=memberships), out=memberships)
+    largest = 1 / memberships.sum(axis=0)
+    memberships *= largest
+    # u^(m-1) is the ratio times the largest membership to that power, so u^m needs no second power an entry.
+    factors = largest if m == 2 else largest ** (m - 1)
+    ratios *= memberships
+    ratios *= factors
+    return Grades(memberships, ratios, least * factors)
+
+
+def _block_indices(block: Block, centers: Floats, grader: Grader) -> tuple[Floats]:
+    sums = np.zeros(4)
+    for _, weights, _, (memberships, _, costs) in grade_block(block, centers, grader):
+        logs = np.log(np.maximum(memberships, 1e-300))
+        per_row = 1, costs, np.einsum("ij,ij->j", memberships, memberships), -np.einsum("ij,ij->j", memberships, logs)
+        sums += [(weights * values).sum() for values in per_row]
+    return (sums,)

@@ -1,0 +1,138 @@
+"""Soft k-means: a mixture of round Gaussian clusters of one width, each with its own weight."""
+
+import math
+import warnings
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from somlab.arrays import Floats
+from somlab.cluster.base import Reporter, Run, Solution
+from somlab.cluster.graded import Graded, Grader, Grades, MergedCentersWarning
+from somlab.cluster.validation import SMALLEST, check_number, check_weights
+from somlab.kernels.rows import Rows
+from somlab.phrases import number
+
+_LEAST_WEIGHT = 1e-300  # keeps the logarithm finite
+
+
+class SoftKMeans(Graded):
+    """Memberships in proportion to `weights_` times exp(-d² / 2 scale²), and centres that are means by them.
+
+    `scale` is the clusters' standard deviation in each feature. `"auto"` estimates it anew on every pass;
+    `scale_` is the last value. `objective_` is minus the log-likelihood. The other parameters are those of `KMeans`.
+    """
+
+    title = "soft k-means"
+    _saved_results = ("weights", "scale")
+
+    def __init__(
+        self,
+        n_clusters: int = 8,
+        *,
+        scale: float | str | None = "auto",
+        init: Any = "k-means++",
+        n_init: int | str = "auto",
+        subsample: float | None = None,
+        max_iter: int = 300,
+        tol: float = 1e-6,
+        effort: float = 1.0,
+        random_state: Any = 0,
+        trace: bool = False,
+    ) -> None:
+        super().__init__(n_clusters, init, n_init, subsample, max_iter, effort, random_state, trace)
+        self.scale = scale
+        self.tol = tol
+
+    def _restore(self, **results: Any) -> None:
+        self.scale = self.scale_ = check_number("scale", results.get("scale", 1.0), strict=True)
+        weights = check_weights(results.get("weights", 1 / self.n_clusters), self.n_clusters)
+        assert weights is not None
+        self.weights_ = weights
+
+    def _given_scale(self) -> float | None:
+        return None if self.scale in (None, "auto") else check_number("scale", self.scale, least=SMALLEST)
+
+    def _train(self, rows: Rows, rng: np.random.Generator, report: Reporter) -> Run:
+        given = self._given_scale()
+        run = super()._train(rows, rng, report)
+        if not report.stopped and (n_merged := self._count_merged(rows.sample(4000, rng), run.solution)):
+            advice = "Use a smaller one, or scale='auto'." if given else "The data may hold fewer clusters."
+            message = f"At scale={number(run.solution.details['scale'])}, {n_merged} of the {self.n_clusters} centres"
+            warnings.warn(f"{message} have merged. {advice}", MergedCentersWarning, stacklevel=3)
+        return run
+
+    def _start(self, rows: Rows, centers: Floats) -> Solution:
+        scale = self._given_scale() or _estimate_scale(rows, rows.cost(centers))
+        return Solution(centers, {"weights": np.full(len(centers), 1 / len(centers)), "scale": scale})
+
+    def _solution(self) -> Solution:
+        return Solution(self.cluster_centers_, {"weights": self.weights_, "scale": self.scale_})
+
+    def _penalties(self, solution: Solution) -> Floats:
+        logs = _log_weights(solution)
+        return 2 * solution.details["scale"] ** 2 * (logs.max() - logs)
+
+    def _grader(self, solution: Solution) -> Grader:
+        return partial(_grade, _offsets(solution), solution.details["scale"])
+
+    def _mover(self, rows: Rows) -> Callable[[Solution], Solution]:
+        given = self._given_scale()
+
+        def move(solution: Solution) -> Solution:
+            centers, masses, squares = self._pull(rows, solution, with_squares=given is None)
+            # The spread around the moved centres follows from that around the old ones, without another pass.
+            squares -= (masses * ((centers - solution.centers) ** 2).sum(axis=1)).sum()
+            scale = given or _estimate_scale(rows, squares)
+            return Solution(centers, {"weights": masses / masses.sum(), "scale": scale})
+
+        return move
+
+    def _shift(self, before: Solution, after: Solution) -> float:
+        old, new = before.details, after.details
+        reweighting = ((new["weights"] - old["weights"]) ** 2).sum() * new["scale"] ** 2
+        return super()._shift(before, after) + float(reweighting) + (new["scale"] - old["scale"]) ** 2
+
+    def _terms(self, distances: Floats, shares: Floats, solution: Solution) -> Floats:
+        """The free energy. Both half steps lower it, and after assigning it is minus the log-likelihood."""
+        energies = distances / (2 * solution.details["scale"] ** 2) + _offsets(solution)
+        return shares * (energies + np.log(np.maximum(shares, _LEAST_WEIGHT)))
+
+    def _summarize(self, rows: Rows, solution: Solution) -> None:
+        super()._summarize(rows, solution)
+        self.weights_, self.scale_ = solution.details["weights"], solution.details["scale"]
+        self.objective_ = self._cost(rows, solution)
+
+
+def _estimate_scale(rows: Rows, squares: float) -> float:
+    """The floor serves where every row lies on a centre."""
+    moments = rows.moments
+    variance = max(squares / (moments.weight * rows.n_features), 1e-24 * moments.variance.mean())
+    return math.sqrt(variance) if moments.variance.any() else 1.0
+
+
+def _log_weights(solution: Solution) -> Floats:
+    return np.log(np.maximum(solution.details["weights"], _LEAST_WEIGHT))
+
+
+def _offsets(solution: Solution) -> Floats:
+    """Minus the logarithm of each cluster's weighted density at its own centre."""
+    n_features, scale = solution.centers.shape[1], solution.details["scale"]
+    return n_features * math.log(math.sqrt(2 * math.pi) * scale) - _log_weights(solution)
+
+
+def _grade(offsets: Floats, scale: float, squares: Floats) -> Grades:
+    least, rate = squares.min(axis=0), 1 / (2 * scale**2)
+    with np.errstate(over="ignore"):
+        logs = (least - squares) * rate
+        least *= rate
+    logs -= offsets[:, None]
+    top = logs.max(axis=0)
+    logs -= top
+    # Anything smaller would be lost in the sum, and subnormal numbers are slow.
+    memberships = np.exp(np.maximum(logs, -300, out=logs), out=logs)
+    totals = memberships.sum(axis=0)
+    memberships /= totals
+    return Grades(memberships, memberships, np.minimum(least, 1e300) - top - np.log(totals))
