@@ -6,7 +6,7 @@ import dash_mantine_components as dmc
 import flask
 from dash import ALL, Dash, Input, Output, ctx, dcc, html, remount
 
-from somlab import datasets, phrases
+from somlab import datasets, phrases, plots
 
 from . import base, ui
 from .jobs import explain
@@ -79,6 +79,11 @@ def register(app: Dash, pages: list[Page]) -> None:
             sample = datasets.SAMPLES[name]
             current().open(datasets.path(name), sample.title, **sample.options)
 
+    @app.callback(Input("shell-back", "n_clicks"), prevent_initial_call=True)
+    def go_back(clicks: int | None) -> None:
+        if clicks:
+            current().undo()
+
     @app.callback(Input("shell-train", "n_clicks"), prevent_initial_call=True)
     def train(clicks: int | None) -> None:
         if clicks:
@@ -87,22 +92,39 @@ def register(app: Dash, pages: list[Page]) -> None:
 
 def _content(page: Page, visitor: Visitor) -> Any:
     state = visitor.state
-    if state.study is not None or (state.table is not None and not page.needs_study):
-        try:
-            return page.layout(visitor)
-        except Exception as error:
-            return ui.card(ui.message("This page could not be drawn", explain(error)))
+    ready = state.study is not None or (not page.needs_study and (state.table is not None or state.source is not None))
+    try:
+        return page.layout(visitor) if ready else _without_study(visitor)
+    except Exception as error:
+        return ui.card(ui.message("This page could not be drawn", explain(error)))
+
+
+def _without_study(visitor: Visitor) -> Any:
+    state = visitor.state
     if visitor.job:
         return html.Div(className="first-job")  # the job's own box takes the stage
+    if state.model is not None and state.table is None:
+        return _model_alone(state.model, state.problem)
+    if state.problem:
+        title = "That file did not open" if state.table is None else "No map could be made"
+        mend = "Change how it is read" if state.table is None else "Look at the columns"
+        ways = [dcc.Link(mend, "/data", className="plain")] if state.table is not None or state.source else []
+        ways += [dmc.Button("Go back", id="shell-back", variant="default", size="xs")] if visitor.past else []
+        return ui.card(ui.message(title, state.problem, *ways, _upload_button(size="xs")))
     if state.table is None:
         invitation = "Drop a CSV, Excel or Parquet file here. It never leaves this computer."
-        title = "That did not open" if state.problem else "Open a table to see its map"
-        return ui.card(ui.message(title, state.problem or invitation, _upload_button()))
-    if state.problem:
-        columns = dmc.Anchor(dmc.Button("Look at the columns"), href="/data")
-        return ui.card(ui.message("No map could be made", state.problem, columns, _upload_button(variant="default")))
+        return ui.card(ui.message("Open a table to see its map", invitation, _upload_button()))
     again = dmc.Button("Train the map", id="shell-train")
     return ui.card(ui.message("Training was stopped", f"{state.table.name} is open, but has no map yet.", again))
+
+
+def _model_alone(model: Any, problem: str | None) -> html.Div:
+    figure = plots.model_overview(model, width=base.page_width() - 34, dark=base.is_dark())
+    reading = "A model holds no rows, so this is its map alone. Open a file to place that file's rows on it."
+    card = ui.figure(
+        figure.update_layout(hovermode=False), "The model's map", reading, controls=_upload_button(size="xs")
+    )
+    return ui.linked(*([dmc.Alert(problem, color="red")] if problem else []), card, id="model-cells")
 
 
 def _table_name(visitor: Visitor) -> Any:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 import somlab
@@ -26,6 +27,8 @@ class State:
     """What `analyze` was given, or is to be given."""
     source: Any = None
     """The path or the uploaded bytes, for reading the table again in another way."""
+    reading: Mapping[str, Any] = field(default_factory=dict)
+    """What `read_table` was given."""
     model: Model | None = None
     """A saved model that was opened. An uploaded table is then placed on its map, and nothing is trained."""
     problem: str | None = None
@@ -33,8 +36,9 @@ class State:
     """The step that led here, for the undo button."""
 
     def showing(self, study: Study) -> State:
-        source = self.source if study.table.frame is getattr(self.table, "frame", None) else None
-        return State(study.table, study, study.options, source, study.model if study.scored else None)
+        """The same file's next study."""
+        model = study.model if study.scored else None
+        return State(study.table, study, study.options, self.source, self.reading, model)
 
     def sizes(self) -> dict[int, int]:
         """The bytes of each large thing held, by its identity, since states share most of them."""
@@ -61,13 +65,13 @@ def training(state: State) -> Work:
 
 
 def opening(source: Any, reading: Mapping[str, Any], options: Mapping[str, Any]) -> Work:
-    """Read a table and analyse it. One that cannot be analysed is kept, so that its columns can be put right."""
+    """Read a table and analyse it. If either fails, what there is is kept, so that it can be put right."""
 
     def work(progress: ProgressCallback) -> State:
         progress(Progress("Reading", 0, 0))
-        table = somlab.read_table(source, **reading)
-        state = State(table, None, options, source if isinstance(source, bytes) else table.path)
+        state = State(None, None, options, source if isinstance(source, bytes | PathLike) else None, reading)
         try:
+            state = replace(state, table=somlab.read_table(source, **reading))
             return training(state)(progress)
         except InputError as error:
             return replace(state, problem=str(error))
@@ -75,12 +79,13 @@ def opening(source: Any, reading: Mapping[str, Any], options: Mapping[str, Any])
     return work
 
 
-def scoring(model: Model, source: Any, name: str | None = None) -> Work:
+def scoring(model: Model, source: Any, reading: Mapping[str, Any]) -> Work:
     """Place a table's rows on a saved model's map."""
 
     def work(progress: ProgressCallback) -> State:
         progress(Progress("Reading", 0, 0))
-        table = somlab.read_table(source, name=name, like=model.conventions or None) if name else source
+        # Left unread if possible, since `score` knows how to open a file that is too large for memory.
+        table = somlab.read_table(source, like=model.conventions or None, **reading) if reading else source
         return State().showing(somlab.score(model, table, progress=progress))
 
     return work

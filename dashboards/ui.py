@@ -90,6 +90,11 @@ def message(title: str, text: Any = None, *actions: Any) -> html.Div:
     return html.Div(parts, className="state")
 
 
+def labeled(label: str, control: Any, tip: str | None = None) -> html.Label:
+    """A small control with its label on the left, for a card's head."""
+    return html.Label([label, control], className="labeled", title=tip)
+
+
 def swatch(slot: int) -> html.Span:
     """A small hexagon in a segment's colour."""
     return html.Span(className="swatch", style={"background": theme.segment_color(slot)})

@@ -72,7 +72,7 @@ class Visitor:
     def retrain(self, **changes: Any) -> None:
         """Analyse the table again with some options of `analyze` changed. None puts one back to its default."""
         options = {name: value for name, value in {**self.state.options, **changes}.items() if value is not None}
-        self._begin("Training a new map", training(State(self.table, None, options, self.state.source)))
+        self._begin("Training a new map", training(replace(self.state, table=self.table, options=options)))
 
     def open(self, source: Any, name: str, reading: Mapping[str, Any] | None = None, **options: Any) -> None:
         """Read and analyse another table. `reading` goes to `read_table`, and `options` to `analyze`."""
@@ -82,7 +82,7 @@ class Visitor:
         if self.state.model is None:
             self.open(content, name)
         else:
-            self._begin(f"Placing {name} on the model's map", scoring(self.state.model, content, name))
+            self._begin(f"Placing {name} on the model's map", scoring(self.state.model, content, {"name": name}))
 
     def stop(self) -> None:
         with self.lock:

@@ -6,7 +6,10 @@ from typing import Any
 # Names load on first use, so that a page can be served before the engine is imported.
 _PUBLIC_NAMES = {
     "cells": ["draw_cells", "linking_script"],
+    "group": ["differences"],
+    "model_map": ["model_overview"],
     "panel": ["Panel"],
+    "study_maps": ["layer", "maps", "overview", "partition", "plane", "planes", "u_matrix"],
 }
 _HOMES = {name: module for module, names in _PUBLIC_NAMES.items() for name in names}
 

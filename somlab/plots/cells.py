@@ -6,6 +6,7 @@ are `grid.positions`, with y pointing down, and `layout.meta["cells"]["panels"]`
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Iterator, Sequence
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
     from somlab.som import Grid
 
 # In pixels, at the width that the figure is made for.
-_TITLE, _BAR, _CAPTION, _GAP, _LETTER = 24, 26, 18, 20, 6.4
+_TITLE, _BAR, _LINE, _GAP, _LETTER, _SMALL_LETTER = 24, 25, 15, 20, 6.4, 5.4
 _LOWEST, _TALLEST = 60, 420
 
 
@@ -68,8 +69,7 @@ class _Sheet:
         pixels, slot = self._cell_pixels(n_columns), self._slot(n_columns)
         across, down = self.size * pixels
         top = self.height + (_GAP * 0.6 if self.height else 0) + _TITLE * any(panel.title for panel in panels)
-        bar = _BAR * any(len(panel.ticks) for panel in panels)
-        room = max(across, min(slot, 150))  # for text: a narrow map may borrow from its slot
+        room = max(across, min(slot, 220))  # for text: a narrow map may borrow from its slot
         for place, panel in enumerate(panels):
             left = place * (slot + _GAP) + (slot - room) / 2
             self._add_cells(panel, left + (room - across) / 2, top, pixels)
@@ -77,12 +77,7 @@ class _Sheet:
             size = 13.5 if room > 240 else 12
             title = theme.escape(panel.title, int((reach + _GAP / 2) / _LETTER * 12 / size))
             self._write(left, top - 12, title and f"<b>{title}</b>", size, self.tone.ink)
-            if len(panel.ticks):
-                self._add_bar(panel, left, top + down + 4, reach)
-            caption = theme.escape(panel.caption, int((reach + _GAP / 2) / _LETTER * 1.2))
-            self._write(left, top + down + bar * bool(len(panel.ticks)) + 10, caption, 11, self.tone.muted)
-        feet = [_BAR * bool(len(panel.ticks)) + _CAPTION * bool(panel.caption) for panel in panels]
-        self.height = top + down + max(feet) + 1
+            self.height = max(self.height, self._add_foot(panel, left, top + down, reach) + 1)
 
     def figure(self) -> theme.Figure:
         height = max(self.height, _LOWEST)
@@ -162,6 +157,20 @@ class _Sheet:
             }
         )
 
+    def _add_foot(self, panel: Panel, left: float, top: float, reach: float) -> float:
+        """The colour bar, legend and caption. Gives the height at which they end."""
+        if len(panel.ticks):
+            self._add_bar(panel, left, top + 4, reach)
+            top += _BAR
+        letters = int((reach + _GAP / 2) / _SMALL_LETTER)
+        caption = textwrap.wrap(panel.caption, max(letters, 2), max_lines=3, placeholder="…")
+        lines = [*_legend_lines(panel.legend, letters), *map(theme.escape, caption)]
+        top += 3 * (bool(lines) and not len(panel.ticks))
+        for line in lines:
+            self._write(left, top + _LINE / 2, line, 11, self.tone.muted)
+            top += _LINE
+        return top
+
     def _add_bar(self, panel: Panel, left: float, top: float, reach: float) -> None:
         self._add_image(color_bar(panel.scale), left, top, reach, 5)
         for start, text in _spaced(panel.ticks, reach):
@@ -192,6 +201,19 @@ def _scatter(x: Any, y: Any, mode: str, **more: Any) -> dict[str, Any]:
 def _escaped(texts: Sequence[str]) -> Any:
     safe = {text: theme.escape(text) for text in set(texts)}
     return np.array([safe[text] for text in texts], dtype=object)
+
+
+def _legend_lines(legend: Sequence[tuple[str, str]], letters: int) -> list[str]:
+    lines: list[str] = []
+    room = 0
+    for color, text in legend:
+        length = min(len(text), 20) + 5
+        if length > room:
+            lines.append("")
+            room = letters
+        lines[-1] += f'<span style="color:{color}">●</span> {theme.escape(text, 20)}   '
+        room -= length
+    return lines if len(lines) <= 5 else [*lines[:4], "…"]
 
 
 def _spaced(ticks: Sequence[tuple[float, str]], reach: float) -> Iterator[tuple[tuple[float, str], str]]:

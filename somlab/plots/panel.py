@@ -40,6 +40,8 @@ class Panel:
     scale: Sequence[str] = theme.PLANE_SCALE
     ticks: Sequence[tuple[float, str]] = ()
     """(shade, text) along the colour bar. Without ticks there is no bar."""
+    legend: Sequence[tuple[str, str]] = ()
+    """(colour, text) to list under the panel."""
     counts: Floats | Ints | None = None
     """(cells, segments): each cell is cut into wedges by its share of each segment."""
     segments: Ints | None = None
