@@ -41,8 +41,8 @@ def kernel(function: Callable[..., Any] | None = None, *, fastmath: bool = False
 
 def frozen(array: ArrayLike, dtype: DTypeLike = np.float64) -> NDArray[Any]:
     """A C-ordered, read-only view or copy. Every other layout would compile a kernel again."""
-    view = np.require(array, dtype, ["C", "A", "E"]).view()
-    view.flags.writeable = False
+    view = np.asarray(array, dtype, order="C").view()
+    view.setflags(write=False)
     return view
 
 

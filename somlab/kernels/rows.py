@@ -10,15 +10,18 @@ import numpy as np
 
 from somlab.arrays import Floats, Ints
 from somlab.errors import InputError
-from somlab.kernels.block import Block, BlockTally
+from somlab.kernels.block import Block, BlockTally, check_prototypes
 from somlab.kernels.compile import frozen
 from somlab.kernels.moments import Moments, block_moments, merge_moments
+from somlab.kernels.pruning import Buckets
 from somlab.kernels.threads import block_slices, map_ordered
 
 Task = Callable[..., Any]
 """`task(block, *args)`. It may be sent to another process, so define it at the top of a module."""
 Step = Callable[[Floats], Floats]
 """Checks or changes an array of rows, each by itself, and keeps its shape."""
+
+_WORK_WORTH_PRUNING = 1e8  # rows x features x prototypes
 
 
 class Rows(ABC):
@@ -92,10 +95,13 @@ class MemoryRows(Rows):
             raise InputError(
                 f"Expected rows x features and a weight a row, not {self.X.shape} and {self.weights.shape}."
             )
+        self._slices = block_slices(len(self.X))
+        self._buckets: Buckets | None = None
+        self._prototypes_searched = 0
 
     @cached_property
     def blocks(self) -> list[Block]:
-        return [Block(self.X[rows], self.weights[rows]) for rows in block_slices(len(self.X))]
+        return [Block(self.X[rows], self.weights[rows]) for rows in self._slices]
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -119,10 +125,29 @@ class MemoryRows(Rows):
         return np.concatenate(labels), np.concatenate(distances)
 
     def tally(self, metric: str = "euclidean") -> Callable[..., tuple[Any, ...]]:
-        tallies = [BlockTally(block) for block in self.blocks]
-        return lambda prototypes, penalties=None: reduce(
-            add_tuples, map_ordered(lambda tally: tally(prototypes, metric, penalties), tallies)
-        )
+        tallies = [(BlockTally(block), block, rows) for block, rows in zip(self.blocks, self._slices, strict=True)]
+
+        def run(prototypes: Floats, penalties: Floats | None = None) -> tuple[Any, ...]:
+            prototypes, penalties = check_prototypes(prototypes, penalties, self.n_features)
+            buckets = self._buckets_for(len(prototypes)) if metric == "euclidean" else None
+            labels = buckets.search(prototypes, penalties) if buckets else None
+
+            def sum_block(tally: BlockTally, block: Block, rows: slice) -> tuple[Floats, Floats]:
+                own = block.search(prototypes, metric, 1, penalties)[0] if labels is None else labels[rows]
+                return tally(own, len(prototypes))
+
+            return reduce(add_tuples, map_ordered(lambda item: sum_block(*item), tallies))
+
+        return run
+
+    def _buckets_for(self, n_prototypes: int) -> Buckets | None:
+        """Buckets, once the searches are large and many enough to repay the sorting."""
+        if n_prototypes < 96 or n_prototypes * self.X.size < _WORK_WORTH_PRUNING:
+            return None
+        self._prototypes_searched += n_prototypes
+        if self._buckets is None and self._prototypes_searched >= 256:
+            self._buckets = Buckets(self.X, self.blocks)
+        return self._buckets
 
 
 class StreamRows(Rows):
@@ -211,4 +236,4 @@ def _cost(block: Block, prototypes: Floats, metric: str) -> tuple[float]:
 
 
 def _tally(block: Block, prototypes: Floats, metric: str, penalties: Floats | None) -> tuple[Floats, Floats]:
-    return BlockTally(block)(prototypes, metric, penalties)
+    return BlockTally(block)(block.search(prototypes, metric, 1, penalties)[0], len(prototypes))

@@ -1,6 +1,5 @@
 """Float64 loops over a block of rows: sums by label, and distances to given prototypes."""
 
-import numpy as np
 
 from somlab.arrays import Floats, Ints
 from somlab.kernels.compile import kernel
@@ -9,10 +8,8 @@ COUNT, WEIGHT, SIZE, WEIGHT_GONE, SIZE_GONE = range(5)
 _MOST_CANCELLATION = 1e4
 
 
-@kernel
-def move_rows(
-    X: Floats, weights: Floats, center: Floats, lengths: Floats, old: Ints, new: Ints, sums: Floats, totals: Floats
-) -> bool:
+@kernel(fastmath=True)
+def move_rows(X: Floats, weights: Floats, center: Floats, old: Ints, new: Ints, sums: Floats, totals: Floats) -> bool:
     """Move rows whose label changed between the `sums` of (row - center). An `old` label of -1 means none yet.
 
     `totals` is (labels, 5): rows, weight and magnitude held, then weight and magnitude taken out.
@@ -23,13 +20,14 @@ def move_rows(
         source, target = old[row], new[row]
         if source == target or weights[row] == 0:
             continue
-        weight = weights[row]
-        size = weight * (1 + np.sqrt(lengths[row]))
+        weight, size = weights[row], 0.0
+        for feature in range(n_features):
+            value = weight * (X[row, feature] - center[feature])
+            sums[target, feature] += value
+            size += abs(value)
         totals[target, COUNT] += 1
         totals[target, WEIGHT] += weight
         totals[target, SIZE] += size
-        for feature in range(n_features):
-            sums[target, feature] += weight * (X[row, feature] - center[feature])
         if source >= 0:
             totals[source, COUNT] -= 1
             totals[source, WEIGHT] -= weight

@@ -18,15 +18,16 @@ GROUP = 4
 
 _LARGEST_ROW = 1e24  # squared lengths beyond which float32 is not trusted
 _LARGEST_PROTOTYPE = 1e30
+_LIMIT, _COUNT, _LAST = range(3)
 
 
 @kernel(fastmath=True)
-def pack_rows(X: Floats, center: Floats, scale: float, tiles: Floats, lengths: Floats) -> None:
-    """Fill (tiles, features, LANES) `tiles` and the rows' squared `lengths`."""
-    n_rows, n_features = X.shape
+def pack_rows(X: Floats, positions: Ints, center: Floats, scale: float, tiles: Floats, lengths: Floats) -> None:
+    """Fill (tiles, features, LANES) `tiles` with the rows at `positions`, and `lengths` with their squared lengths."""
+    n_features = X.shape[1]
     for tile in range(len(tiles)):
         for lane in range(LANES):
-            row = min(tile * LANES + lane, n_rows - 1)
+            row = np.uintp(positions[min(tile * LANES + lane, len(positions) - 1)])
             for feature in range(n_features):
                 tiles[tile, feature, lane] = (X[row, feature] - center[feature]) * scale
         length = splat(np.float32(0))
@@ -35,8 +36,8 @@ def pack_rows(X: Floats, center: Floats, scale: float, tiles: Floats, lengths: F
             length = multiply_add(x, x, length)
         store(lengths, tile * LANES, length)
         for lane in range(LANES):
-            if not lengths[tile * LANES + lane] < _LARGEST_ROW:
-                lengths[tile * LANES + lane] = np.inf  # makes every prototype a candidate
+            if not lengths[tile, lane] < _LARGEST_ROW:
+                lengths[tile, lane] = np.inf  # makes every prototype a candidate
                 for feature in range(n_features):
                     tiles[tile, feature, lane] = 0
 
@@ -45,19 +46,20 @@ def pack_rows(X: Floats, center: Floats, scale: float, tiles: Floats, lengths: F
 def pack_prototypes(
     prototypes: Floats, penalties: Floats, center: Floats, scale: float, negated: Floats, biases: Floats
 ) -> None:
-    """Fill (groups, features, GROUP) `negated`, which starts as zeros, and `biases`."""
+    """Fill `negated` and `biases`. Both have one entry more, a prototype that never wins, to pad groups with."""
     n_prototypes, n_features = prototypes.shape
     for j in range(n_prototypes):
         length = penalties[j] * scale * scale
         for feature in range(n_features):
-            length += ((prototypes[j, feature] - center[feature]) * scale) ** 2
-        biases[j] = _LARGEST_PROTOTYPE / 2
-        if length < _LARGEST_PROTOTYPE:
-            biases[j] = length / 2
+            value = (center[feature] - prototypes[j, feature]) * scale
+            negated[j, feature] = value
+            length += value * value
+        biases[j] = length / 2
+        if not length < _LARGEST_PROTOTYPE:
+            biases[j] = _LARGEST_PROTOTYPE / 2
             for feature in range(n_features):
-                negated[j // GROUP, feature, j % GROUP] = (center[feature] - prototypes[j, feature]) * scale
-    for j in range(n_prototypes, len(biases)):
-        biases[j] = np.nan  # padding loses every comparison
+                negated[j, feature] = 0
+    biases[n_prototypes] = np.inf
 
 
 @kernel(inline=True)
@@ -70,81 +72,96 @@ def squared_distance(X: Floats, row: int, prototypes: Floats, j: int) -> float:
 
 
 @kernel(inline=True)
-def _score(tiles: Floats, tile: int, negated: Floats, biases: Floats, scores: Floats) -> Any:
-    """Write each prototype's scores for a tile, and return the lowest."""
+def _score(tiles: Floats, tile: int, negated: Floats, biases: Floats, groups: Ints, n_groups: int, out: Any) -> None:
+    """Write a tile's scores for the first `n_groups` groups, and each group's lowest."""
     n_features = tiles.shape[1]
-    best = splat(np.float32(np.inf))
-    for group in range(len(negated)):
-        j = group * GROUP
-        a, b, c, d = splat(biases[j]), splat(biases[j + 1]), splat(biases[j + 2]), splat(biases[j + 3])
+    scores, lows = out
+    for group in range(n_groups):
+        i, j, k, m = groups[group, 0], groups[group, 1], groups[group, 2], groups[group, 3]
+        a, b, c, d = splat(biases[i]), splat(biases[j]), splat(biases[k]), splat(biases[m])
         for feature in range(n_features):
             x = load(tiles, (tile * n_features + feature) * LANES)
-            a = multiply_add(x, splat(negated[group, feature, 0]), a)
-            b = multiply_add(x, splat(negated[group, feature, 1]), b)
-            c = multiply_add(x, splat(negated[group, feature, 2]), c)
-            d = multiply_add(x, splat(negated[group, feature, 3]), d)
-        store(scores, j * LANES, a)
-        store(scores, (j + 1) * LANES, b)
-        store(scores, (j + 2) * LANES, c)
-        store(scores, (j + 3) * LANES, d)
-        best = minimum(d, minimum(c, minimum(b, minimum(a, best))))
-    return best
+            a = multiply_add(x, splat(negated[i, feature]), a)
+            b = multiply_add(x, splat(negated[j, feature]), b)
+            c = multiply_add(x, splat(negated[k, feature]), c)
+            d = multiply_add(x, splat(negated[m, feature]), d)
+        start = group * GROUP * LANES
+        store(scores, start, a)
+        store(scores, start + LANES, b)
+        store(scores, start + 2 * LANES, c)
+        store(scores, start + 3 * LANES, d)
+        store(lows, group * LANES, minimum(minimum(a, b), minimum(c, d)))
+
+
+@kernel(inline=True)
+def _shortlist(lows: Floats, n_groups: int, length: Any, n_features: int, notes: Floats) -> None:
+    """Note for each row the score that a candidate is below, how many groups have one, and the last of those."""
+    best = splat(np.float32(np.inf))
+    for group in range(n_groups):
+        best = minimum(load(lows, group * LANES), best)
+    # The score s of any contender is off by less than (features + 3) 2^-24 (4|x|² + 3s), and two are compared.
+    rounding = (n_features + 4) * 2.0**-24
+    slack = multiply_add(length, splat(np.float32(8 * rounding)), splat(np.float32(1e-30)))
+    limit = multiply_add(best, splat(np.float32(1 + 6 * rounding)), slack)
+    count = last = position = zero = splat(np.float32(0))
+    one = splat(np.float32(1))
+    for group in range(n_groups):
+        low = load(lows, group * LANES)
+        count = add(count, where_less(low, limit, one, zero))
+        last, position = where_less(low, limit, position, last), add(position, one)
+    store(notes, _LIMIT * LANES, limit)
+    store(notes, _COUNT * LANES, count)
+    store(notes, _LAST * LANES, last)
 
 
 @kernel
 def search(
     X: Floats,
+    positions: Ints,
     tiles: Floats,
     lengths: Floats,
     prototypes: Floats,
     penalties: Floats,
     negated: Floats,
     biases: Floats,
-    scores: Floats,
+    groups: Ints,
+    groups_needed: Ints,
+    scratch: tuple[Floats, Floats, Floats],
     labels: Ints,
 ) -> None:
     """Fill (ranks, rows) `labels` with the prototypes of least squared distance plus penalty.
 
-    `scores` is (padded prototypes + 3, LANES) of working space.
+    `groups` is (groups, GROUP) of unsigned prototype numbers; each tile looks at the first `groups_needed` of them.
+    `scratch` is (groups, GROUP, LANES), (groups, LANES) and (3, LANES).
     """
-    n_rows, n_features = X.shape
-    n_prototypes = len(prototypes)
-    limits, counts, lasts = len(biases), len(biases) + 1, len(biases) + 2
-    # The score s of any contender is off by less than (features + 3) 2^-24 (4|x|² + 3s), and two are compared.
-    rounding = (n_features + 4) * 2.0**-24
-    by_length, by_score = np.float32(8 * rounding), np.float32(1 + 6 * rounding)
-    zero, one = splat(np.float32(0)), splat(np.float32(1))
+    scores, lows, notes = scratch
     for tile in range(len(tiles)):
-        best = _score(tiles, tile, negated, biases, scores)
-        first_row = tile * LANES
-        n_lanes = min(LANES, n_rows - first_row)
+        n_groups = groups_needed[tile]
+        _score(tiles, tile, negated, biases, groups, n_groups, (scores, lows))
         for rank in range(len(labels)):
-            if rank:
-                for lane in range(n_lanes):
-                    scores[labels[rank - 1, first_row + lane], lane] = np.nan
-                best = splat(np.float32(np.inf))
-                for j in range(n_prototypes):
-                    best = minimum(load(scores, j * LANES), best)
-            slack = multiply_add(load(lengths, first_row), splat(by_length), splat(np.float32(1e-30)))
-            limit = multiply_add(best, splat(by_score), slack)
-            count, last = zero, zero
-            for j in range(n_prototypes):
-                score = load(scores, j * LANES)
-                count = add(count, where_less(score, limit, one, zero))
-                last = where_less(score, limit, splat(np.float32(j)), last)
-            store(scores, limits * LANES, limit)
-            store(scores, counts * LANES, count)
-            store(scores, lasts * LANES, last)
-            for lane in range(n_lanes):
-                row, winner = first_row + lane, int(scores[lasts, lane])
-                left = int(scores[counts, lane])
-                if left > 1:
-                    j, lowest = winner, np.inf
-                    while left:
-                        if scores[j, lane] < scores[limits, lane]:
-                            left -= 1
-                            distance = squared_distance(X, row, prototypes, j) + penalties[j]
-                            if distance <= lowest:
-                                winner, lowest = j, distance
-                        j -= 1
-                labels[rank, row] = winner
+            _shortlist(lows, n_groups, load(lengths, tile * LANES), X.shape[1], notes)
+            for lane in range(min(LANES, len(positions) - tile * LANES)):
+                row, limit = np.uintp(tile * LANES + lane), notes[_LIMIT, lane]
+                group, member, n_candidates = np.uint32(notes[_LAST, lane]), np.uint32(0), 0
+                for i in range(GROUP):
+                    candidate = scores[group, i, lane] < limit
+                    n_candidates += candidate
+                    member = np.uint32(member + i * candidate)
+                if n_candidates > 1 or notes[_COUNT, lane] > 1:
+                    groups_left, lowest, winner = int(notes[_COUNT, lane]), np.inf, np.int64(len(prototypes))
+                    g = np.int64(group)
+                    while groups_left:
+                        if lows[g, lane] < limit:
+                            groups_left -= 1
+                            for i in range(GROUP):
+                                if scores[g, i, lane] < limit:
+                                    j = np.int64(groups[g, i])
+                                    distance = squared_distance(X, positions[row], prototypes, j) + penalties[j]
+                                    if distance < lowest or (j < winner and not distance > lowest):
+                                        group, member, lowest, winner = np.uint32(g), np.uint32(i), distance, j
+                        g -= 1
+                labels[rank, row] = groups[group, member]
+                if rank + 1 < len(labels):
+                    scores[group, member, lane] = lows[group, lane] = np.inf
+                    for i in range(GROUP):
+                        lows[group, lane] = min(lows[group, lane], scores[group, i, lane])

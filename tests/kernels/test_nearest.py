@@ -3,7 +3,10 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from somlab.kernels.block import Block
+from somlab.kernels.compile import frozen
 from somlab.kernels.nearest import nearest
+from somlab.kernels.packed import PackedRows
+from somlab.kernels.pruning import Buckets
 from somlab.kernels.rows import MemoryRows
 from somlab.kernels.threads import limit_threads
 
@@ -82,3 +85,31 @@ def test_a_huge_row_leaves_no_residue_in_the_sum_that_it_left(far, weight):
     tally(np.array([[0.5], [-2 * far]]))
     sums, mass = tally(np.array([[0.5], [far]]))
     assert (sums[0, 0], mass[0]) == (pytest.approx(50, rel=1e-13), 100)
+
+
+@pytest.mark.parametrize("seed", range(14))
+def test_pruning_changes_no_label(seed):
+    X, prototypes = awkward_case(seed)
+    rng = np.random.default_rng(seed)
+    X = X[rng.integers(len(X), size=5000)] + (seed > 6) * np.ptp(prototypes) / 50 * rng.normal(size=(5000, X.shape[1]))
+    rows, prototypes = MemoryRows(X), frozen(prototypes)
+    buckets = Buckets(rows.X, rows.blocks)
+    for penalties in np.zeros(len(prototypes)), rng.uniform(size=len(prototypes)) * prototypes.var():
+        expected = Block(X).search(prototypes, penalties=penalties)[0]
+        np.testing.assert_array_equal(buckets.search(prototypes, frozen(penalties)), expected)
+
+
+def test_pruning_skips_the_prototypes_of_other_groups(monkeypatch):
+    rng = np.random.default_rng(0)
+    X = 30 * np.eye(8)[rng.integers(8, size=40_000)] + rng.normal(size=(40_000, 8))
+    needs, search = [], PackedRows.search
+
+    def spy(self, prototypes, penalties, ranks=1, shortlist=None):
+        if shortlist:
+            needs.extend(shortlist[1])
+        return search(self, prototypes, penalties, ranks, shortlist)
+
+    monkeypatch.setattr(PackedRows, "search", spy)
+    weights = MemoryRows(X).tally()(X[:400])[1]
+    np.testing.assert_array_equal(weights, np.bincount(cdist(X, X[:400]).argmin(axis=1)))
+    assert np.mean(needs) < 400 / 6
