@@ -1,0 +1,96 @@
+"""The rules that turn natural groups and silhouettes into one number of segments, each with its reason."""
+
+import numpy as np
+
+from somlab.analysis.candidates import Candidate
+from somlab.analysis.structure import Structure
+from somlab.phrases import count
+
+FEWEST, MOST = 3, 8
+"""The numbers of segments that people can work with, where the data does not dictate one."""
+TIE = 0.005
+MIN_HALF = 0.03
+"""The smaller of only two segments must hold this share, or it is a few outliers against the rest."""
+
+
+def pick_k(candidates: list[Candidate], structure: Structure, measured: float) -> tuple[int, str]:
+    """`measured` is the share of the variance in the columns where groups were looked for, as against categories."""
+    usable = [c for c in candidates if c.n_segments > 2 or (c.n_segments == 2 and c.shares.min() >= MIN_HALF)]
+    usable = [c for c in usable if np.isfinite(c.silhouette)]
+    if not usable:
+        return 2, "There are too few distinct rows to compare numbers of segments, so 2 is the simplest cut."
+    chosen, reason = (
+        _by_groups(usable, structure, measured)
+        or _by_clear_lead(usable, measured)
+        or _by_convenience(usable, structure)
+    )
+    if spare := chosen.k - chosen.n_segments:
+        reason += f" That makes {chosen.k} with {count(spare, 'segment')} for a few rows that lie far from the rest."
+    return chosen.k, reason
+
+
+def _by_groups(usable: list[Candidate], structure: Structure, measured: float) -> tuple[Candidate, str] | None:
+    """The count of natural groups is a lower bound: the test leaves small or close ones joined."""
+    n_groups = max(structure.n_groups, structure.n_peaks)
+    if n_groups == 1 or measured < 0.5:
+        return None
+    distinct = structure.verdict == "distinct" and n_groups == structure.n_groups
+    enough = [c for c in usable if c.n_segments >= n_groups] or usable[-1:]
+    own, best = enough[0], _best(enough)
+    found = f"{'Gaps' if distinct else 'Dips'} in density part the rows into {n_groups} groups"
+    if n_groups > own.n_segments:
+        return own, f"{found}; {own.n_segments} is the most that is tried."
+    lead = 1.1 if distinct or n_groups == 2 else 1.0
+    if best.n_segments > n_groups and (n_groups > MOST or _stands_out(best, own, usable, lead)):
+        return best, f"{found}, and some of them divide again: the silhouette is best at {_scored(best)}."
+    # Two segments say little, so the two groups must be what the table is mainly about.
+    dominant = measured >= 0.9 and (own.silhouette >= 0.35 or (distinct and best is own))
+    if own.n_segments > n_groups or (n_groups == 2 and not dominant):
+        return None
+    return own, f"{found}{'' if distinct else ' that overlap'}, so each gets a segment."
+
+
+def _by_clear_lead(usable: list[Candidate], measured: float) -> tuple[Candidate, str] | None:
+    """Two segments, or many, need a silhouette well ahead of the handy numbers."""
+    best, handy = _best(usable), _handy(usable)
+    if not handy:
+        return None
+    rival = _best(handy)
+    if best.n_segments == 2:
+        clear = best.silhouette > min(max(0.25, 1.4 * rival.silhouette), max(0.55, rival.silhouette + 0.05))
+    else:
+        clear = measured >= 0.5 and best.n_segments > MOST and _stands_out(best, rival, usable, 1.1)
+    return (best, f"The silhouette is clearly best at {_scored(best)}.") if clear else None
+
+
+def _by_convenience(usable: list[Candidate], structure: Structure) -> tuple[Candidate, str]:
+    handy = _handy(usable)
+    if not handy:
+        return _best(usable), f"The silhouette is best at {_scored(_best(usable))}."
+    best = _best(handy)
+    opening = "No gap in density dictates a number" if structure.verdict == "none" else "No number is clear-cut"
+    return best, (
+        f"{opening}. Among {FEWEST} to {MOST} segments, a range that people can work with, "
+        f"the silhouette is best at {_scored(best)}."
+    )
+
+
+def _stands_out(peak: Candidate, rival: Candidate, usable: list[Candidate], lead: float) -> bool:
+    """Ahead of its rival, and a true peak: on a curved or even cloud the silhouette creeps up and stays there."""
+    after = [c.silhouette for c in usable if peak.k < c.k <= peak.k + 3]
+    falls = np.mean(after) <= 0.96 * peak.silhouette if after else peak.silhouette >= 0.65
+    return bool(falls and peak.silhouette >= lead * rival.silhouette)
+
+
+def _handy(usable: list[Candidate]) -> list[Candidate]:
+    return [c for c in usable if FEWEST <= c.n_segments <= MOST]
+
+
+def _best(candidates: list[Candidate]) -> Candidate:
+    """The fewest segments whose silhouette is as good as any."""
+    top = max(c.silhouette for c in candidates)
+    return next(c for c in candidates if c.silhouette >= top - TIE * abs(top))
+
+
+def _scored(candidate: Candidate) -> str:
+    return f"{candidate.n_segments} segments ({candidate.silhouette:.2f})"
