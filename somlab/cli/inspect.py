@@ -58,9 +58,7 @@ def _print(report: dict[str, Any], file: Path) -> None:
         )
     for column in report["columns"]:
         say = "" if column["influence"] is None else phrases.percent(column["influence"])
-        is_plain = column["reason"] == f"a {column['kind']}"
-        steps = [column["treatment"] if column["role"] == "feature" else "", "" if is_plain else column["reason"]]
-        steps += [f"weight {column['weight']:g}"] if column["weight"] not in (None, 1) else []
+        weight = "" if column["weight"] in (None, 1) else f"; weight {column['weight']:g}"
         grid.add_row(
             plain(column["name"]),
             column["kind"],

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from somlab import phrases
 from somlab.arrays import Floats, Ints
 from somlab.errors import InputError
+from somlab.table.reading.levels import level_key
 from somlab.table.transforms import Scale, count_absurd, fit_scale, is_two_valued, middle
 
 FEATURE_LEVELS = 20
@@ -112,11 +113,11 @@ class CategoryEncoding:
             return cls(column.name, levels, [n / total for n in counts.values()])
         kept = levels[: min(n_common, most - 1)]
         pool = "Other"
-        while _fold(pool) in map(_fold, kept):
+        while _checksums([pool])[0] in _checksums(kept):
             pool += " (rare)"
         sizes = [counts[level] for level in kept]
         shares = [n / total for n in (*sizes, total - sum(sizes))]
-        return cls(column.name, [*kept, pool], shares, sorted(map(_checksum, levels[len(kept) :])))
+        return cls(column.name, [*kept, pool], shares, sorted(_checksums(levels[len(kept) :])))
 
     @property
     def width(self) -> int:
@@ -131,10 +132,10 @@ class CategoryEncoding:
         text = as_levels(_column(frame, self.name))
         codes = text.cast(pl.Enum(self.levels), strict=False).to_physical().cast(pl.Int32)
         if codes.null_count() > text.null_count():
-            index = {_fold(level): code for code, level in enumerate(self.levels)}
+            others = text.filter(codes.is_null()).drop_nulls().unique().to_list()
+            index = {key: code for code, key in enumerate(_keys(self.levels))}
             fallback = self.width - 1 if self.pooled else -1
-            others = text.filter(codes.is_null()).drop_nulls().unique()
-            found = {level: index.get(_fold(level), fallback) for level in others}
+            found = {level: index.get(key, fallback) for level, key in zip(others, _keys(others), strict=True)}
             codes = codes.fill_null(text.replace_strict(found, default=None, return_dtype=pl.Int32))
         return codes.fill_null(-1).to_numpy()
 
@@ -145,8 +146,9 @@ class CategoryEncoding:
 
     def remarks(self, frame: pl.DataFrame) -> list[str]:
         column = _column(frame, self.name)
-        known = {*self.pooled, *map(_checksum, self.levels)}
-        new = {level: n for level, n in level_counts(column).items() if _checksum(level) not in known}
+        known, counts = {*self.pooled, *_checksums(self.levels)}, level_counts(column)
+        sums = _checksums(list(counts))
+        new = {level: counts[level] for level, checksum in zip(counts, sums, strict=True) if checksum not in known}
         remarks = []
         if column.null_count():
             remarks.append(f"{self.name}: {phrases.count(column.null_count(), 'gap')}, counted for no level.")
@@ -208,9 +210,9 @@ def _column(frame: pl.DataFrame, name: str) -> pl.Series:
         raise InputError(f"The table has no column {name!r}.") from None
 
 
-def _fold(level: str) -> str:
-    return " ".join(level.casefold().split())
+def _keys(levels: list[str]) -> list[str]:
+    return pl.select(level_key(pl.lit(pl.Series(levels, dtype=pl.String)))).to_series().to_list()
 
 
-def _checksum(level: str) -> int:
-    return zlib.crc32(_fold(level).encode())
+def _checksums(levels: list[str]) -> list[int]:
+    return [zlib.crc32(key.encode()) for key in _keys(levels)]

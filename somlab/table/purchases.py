@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from somlab.errors import InputError
-from somlab.table.roles import name_words, require_columns
+from somlab.table.names import name_words, require_columns
 from somlab.table.table import Table
 
 PARTS = ("customer", "date", "invoice", "amount", "quantity", "price")

@@ -8,9 +8,9 @@ import polars as pl
 from somlab import phrases
 from somlab.errors import InputError
 from somlab.table.encodings import as_levels
+from somlab.table.names import require_columns
 from somlab.table.purchases import guess_log_columns, require_log_columns
 from somlab.table.reading import read_table
-from somlab.table.roles import require_columns
 from somlab.table.table import Table
 
 SHARE_LEVELS = 12
@@ -84,7 +84,13 @@ def rfm(
     id = columns["customer"] or ""
     id = f"{id} id" if id in customers.columns[1:] else id
     kinds = {id: "id"} | dict.fromkeys(customers.columns[1:], "number")
-    return Table(customers.rename({"customer": id}), kinds, notes, name=f"Customers of {log.name}", path=log.path)
+    chosen = {part: name or "" for part, name in columns.items()} | {
+        "category": category,
+        "as_of": as_of and str(today),
+    }
+    origin = {"rfm": {part: name for part, name in chosen.items() if name is not None}, "log": log.overrides}
+    frame = customers.rename({"customer": id})
+    return Table(frame, kinds, notes, name=f"Customers of {log.name}", path=log.path, overrides=origin)
 
 
 def _lines(log: Table, columns: dict[str, Any], category: str | None) -> pl.DataFrame:

@@ -1,15 +1,13 @@
 """Guessing what each column is for, from its name and its values."""
 
-import difflib
-import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from typing import NamedTuple
 
 import polars as pl
 
 from somlab import phrases
-from somlab.errors import InputError
 from somlab.table.encodings import DESCRIBED_LEVELS, FEATURE_LEVELS, RARE_SHARE, level_counts
+from somlab.table.names import name_words, require_columns  # noqa: F401
 
 ROLES = ("feature", "describe", "id", "ignored")
 MAX_LEVELS = 1_000
@@ -35,21 +33,6 @@ class Guess(NamedTuple):
     role: str
     kind: str
     reason: str
-
-
-def name_words(name: str) -> list[str]:
-    """`CustomerID` and `customer_id` both give ["customer", "id"]."""
-    return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
-
-
-def require_columns(names: Iterable[str], columns: Collection[str], purpose: str) -> None:
-    """Raise for the first name that is no column, and offer the nearest."""
-    for name in names:
-        if name not in columns:
-            folded = {column.casefold(): column for column in columns}
-            close = difflib.get_close_matches(str(name).casefold(), folded, n=1)
-            hint = f"Did you mean {folded[close[0]]!r}?" if close else f"It has {phrases.listing(columns, 12)}."
-            raise InputError(f"The table has no column {name!r} (given as {purpose}). {hint}")
 
 
 def guess_role(column: pl.Series, kind: str, siblings: Collection[str], kind_is_given: bool = False) -> Guess:

@@ -34,6 +34,12 @@ class ColumnSummary:
     bars: list[tuple[str, int]]
     """A histogram, as (label, rows). Numbers are binned evenly on their prepared scale."""
 
+    @property
+    def verdict(self) -> str:
+        """What is done with the column and why, without what its kind and role already say."""
+        why = "" if self.reason == f"a {self.kind}" else self.reason
+        return "; ".join(filter(None, [self.treatment if self.role == "feature" else "", why]))
+
 
 def summarize_columns(table: Table, preparation: Preparation) -> list[ColumnSummary]:
     """One summary for each column of `table` that the preparation knows."""
@@ -71,7 +77,9 @@ def inspect_table(table: Table, **options: Any) -> dict[str, Any]:
     """
     preparation, problem = draft_preparation(table, **options)
     weights = dict.fromkeys(preparation.features, 1.0) | options.get("weights", {})
-    columns = [asdict(c) | {"weight": weights.get(c.name)} for c in summarize_columns(table, preparation)]
+    columns = [
+        asdict(c) | {"weight": weights.get(c.name), "verdict": c.verdict} for c in summarize_columns(table, preparation)
+    ]
     return {
         "name": table.name,
         "rows": len(table),
