@@ -67,7 +67,7 @@ def _print(report: dict[str, Any], file: Path) -> None:
             f"{column['gaps']:,}" if column["gaps"] else "",
             *([Text(_sparkline(column["bars"]), "blue")] if is_wide else []),
             plain(column["values"]),
-            plain("; ".join(filter(None, steps))),
+            plain(column["verdict"] + weight),
         )
     console.print(grid)
     console.print("Say: a feature's share of the variance that is trained on.", style="dim")

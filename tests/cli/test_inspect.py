@@ -34,14 +34,12 @@ def test_inspect_says_how_the_file_was_read_and_what_is_odd(clients):
 
 
 def test_inspect_as_json_follows_the_options(clients):
-    options = ["--features", "spend, net", "--features", "plan,churn", "--weight", "plan=2", "--kind", "churn=category"]
-    report = json.loads(
-        run("inspect", clients, "--json", *options, "--scaling", "none", "--scaling", "spend, net=range")
-    )
+    options = ["--features", "spend,, net,plan,churn", "--weight", "plan=2", "--kind", "churn=category"]
+    report = json.loads(run("inspect", clients, "--json", *options, "--scaling", "spend, net=range"))
     assert [(c["role"], c["kind"], c["treatment"], c["weight"]) for c in report["columns"]] == [
         ("id", "id", "", None),
         ("feature", "number", "0 to 1", 1),
-        ("describe", "number", "unchanged", None),
+        ("describe", "number", "z-score", None),
         ("feature", "category", "2 levels", 2),
         ("feature", "category", "2 levels", 1),
     ]
