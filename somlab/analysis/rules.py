@@ -83,6 +83,14 @@ def find_rule(columns: Sequence[Column], members: Mask) -> Rule:
     return Rule(tuple(chosen), hits / max(int(met.sum()), 1), hits / max(len(sides[0]), 1))
 
 
+def _meets(column: Column, condition: Condition, rows: Ints | slice) -> Mask:
+    if isinstance(column, CategoryColumn):
+        codes, code = column.codes[rows], column.levels.index(str(condition.value))
+        return codes == code if condition.operator == "is" else (codes != code) & (codes >= 0)
+    values, cut = column.values[rows], float(condition.value)
+    return values >= cut if condition.operator == "≥" else values < cut
+
+
 class _Menu:
     """The conditions on one column, with the sampled rows binned so that all are scored by one count."""
 

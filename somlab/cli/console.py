@@ -38,7 +38,9 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
 
 def show_segments(title: str, names: Sequence[str], sizes: Sequence[int]) -> None:
-    rows = [(number, name, f"{sizes[number]:,}", percent(sizes[number] / sum(sizes))) for number, name in enumerate(names)]
+    rows = [
+        (number, name, f"{sizes[number]:,}", percent(sizes[number] / sum(sizes))) for number, name in enumerate(names)
+    ]
     show_table(["", title, "Rows", "Share"], rows)
 
 

@@ -61,7 +61,9 @@ _GROUPS = {
         "id": _Option("--id", "COLUMN", "The column that names the rows."),
         "ignore": _Option("--ignore", "A,B", "Leave these out.", list[str], _names),
         "weights": _Option("--weight", "COLUMN=2", "Give a feature more or less say.", list[str], _weights),
-        "scaling": _Option("--scaling", "COLUMN=HOW", "auto, standard, log, range or none; alone, for all.", list[str], _scaling),
+        "scaling": _Option(
+            "--scaling", "COLUMN=HOW", "auto, standard, log, range or none; alone, for all.", list[str], _scaling
+        ),
         "kinds": _KINDS,
     },
     "training": {
@@ -94,7 +96,9 @@ def shared_options(command: Callable[..., None]) -> Callable[..., None]:
     def run(**arguments: Any) -> None:
         typed = {name: arguments.pop(name, None) for name in options}
         given = {name: _parse(options[name][1], text) for name, text in typed.items() if text is not None}
-        command(**arguments, **{group: {name: given[name] for name in _GROUPS[group] if name in given} for group in groups})
+        command(
+            **arguments, **{group: {name: given[name] for name in _GROUPS[group] if name in given} for group in groups}
+        )
 
     shown = [parameter for name, parameter in parameters.items() if name not in groups]
     for name, (group, option) in options.items():

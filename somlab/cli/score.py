@@ -1,0 +1,41 @@
+"""`somlab score`: another table's rows in a saved model's segments."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from somlab import phrases
+from somlab.cli.options import shared_options
+
+
+@shared_options
+def command(
+    model: Annotated[Path, typer.Argument(help="A model.somlab, or a SOM_PAK .cod map.")],
+    file: Annotated[Path, typer.Argument(help="A table with the model's features.")],
+    out: Annotated[Path, typer.Option(help="The table to write: .csv, .xlsx or .parquet.", metavar="FILE")],
+    forecast: Annotated[
+        list[str] | None,
+        typer.Option(help="Add each segment's training mean of this describe-only column.", metavar="COLUMN"),
+    ] = None,
+    *,
+    reading: dict[str, Any],
+) -> None:
+    """Give each row of a table its cell, segments, distance and outlier flag under a saved model."""
+    import somlab
+    from somlab.cli.console import progress_bar, show_notes, show_segments
+    from somlab.files import refuse_overwriting
+    from somlab.progress import Stages
+    from somlab.table.export import format_of
+
+    format_of(out)
+    refuse_overwriting(out, [model, file])
+    with progress_bar() as progress:
+        study = somlab.score(somlab.load_model(model), file, progress=progress, **reading)
+        Stages(progress).begin("Writing")
+        somlab.write_table(study.assignments(forecast or ()), out, [model, file])
+    show_notes(study.notes)
+    if study.partitions:
+        first = study.partition()
+        show_segments(first.title, first.names, first.sizes.tolist())
+    print(f"Wrote {phrases.count(len(study.cells), 'row')} to {out}.")

@@ -1,0 +1,126 @@
+"""A card for each segment: all that a manager needs to know of it."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from somlab.analysis.columns import NumberColumn, ratio
+from somlab.analysis.contrast import Difference
+from somlab.analysis.naming import suggest_names
+from somlab.analysis.rules import Rule, find_rule
+from somlab.analysis.stability import Stability
+from somlab.arrays import Ints
+from somlab.kernels.nearest import nearest
+from somlab.kernels.threads import map_ordered
+from somlab.study.partition import Partition
+from somlab.study.placement import Placement
+
+_MOST_TRAITS = 5
+_MOST_LIFTS = 4
+_LEAST_EFFECT = 0.2
+_LEAST_V_TEST = 3.0
+_RULE_COLUMNS = 24
+_MONEY = re.compile(r"spend|revenue|sales|monetary|money|turnover|amount|purchases|total.?charges|profit", re.I)
+_NOT_A_SUM = re.compile(r"%|share|rate|avg|average|mean|per\b|num|count|freq|trx|score", re.I)
+
+
+@dataclass(frozen=True, eq=False)
+class Card:
+    segment: int
+    name: str
+    suggested_name: str
+    color: int
+    size: int
+    share: float
+    """Of all rows."""
+    total: str | None
+    total_share: float | None
+    """The segment's share of the column `total`."""
+    traits: list[Difference]
+    """The features that set it apart from everyone, by falling v-test."""
+    lifts: list[Difference]
+    """The same for describe-only columns, each with its `lift`."""
+    rule: Rule | None
+    typical_row: int | None
+    """The real row nearest to the segment's mean."""
+    typical_id: str | None
+    stability: float | None
+    stability_verdict: str | None
+
+
+def guess_total(placement: Placement) -> str | None:
+    """The column that looks most like money spent."""
+    named = [
+        column
+        for name, column in placement.columns.items()
+        if isinstance(column, NumberColumn) and column.kind == "number" and _MONEY.search(name)
+    ]
+    sums = {column.name: np.nansum(column.values) for column in named if not _NOT_A_SUM.search(column.name)}
+    return max(sums, key=sums.__getitem__, default=None)
+
+
+def cards(partition: Partition, total: str | None, stability: Stability | None) -> list[Card]:
+    placement, sizes = partition.placement, partition.sizes
+    shares = None
+    if total is not None:
+        sums = placement.number_column(total).sums(partition.groups, partition.n_segments + 1)[1]
+        shares = ratio(sums, sums.sum())
+    suggested = suggest_names(partition.differences)
+    id_column = placement.table.frame.get_column(placement.preparation.id or "", default=None)
+
+    def card(segment: int) -> Card:
+        differences = partition.differences[segment]
+        if ("examples", segment) not in partition.known:
+            partition.known["examples", segment] = _examples(partition, segment)
+        rule, row = partition.known["examples", segment]
+        judged = stability is not None and np.isfinite(stability.scores[segment])
+        return Card(
+            segment=segment,
+            name=partition.names[segment],
+            suggested_name=suggested[segment],
+            color=partition.colors[segment],
+            size=int(sizes[segment]),
+            share=float(sizes[segment] / len(placement.cells)),
+            total=total,
+            total_share=None if shares is None else float(shares[segment]),
+            traits=_telling(
+                [one for one in differences if one.trained and abs(one.effect) >= _LEAST_EFFECT], _MOST_TRAITS
+            ),
+            lifts=_telling(
+                [one for one in differences if not one.trained and abs(one.v_test) >= _LEAST_V_TEST], _MOST_LIFTS
+            ),
+            rule=rule,
+            typical_row=row,
+            typical_id=None if row is None or id_column is None else str(id_column[row]),
+            stability=float(stability.scores[segment]) if stability and judged else None,
+            stability_verdict=stability.verdicts[segment] if stability and judged else None,
+        )
+
+    return map_ordered(card, range(partition.n_segments))
+
+
+def _examples(partition: Partition, segment: int) -> tuple[Rule | None, int | None]:
+    members = partition.labels == segment
+    if not members.any():
+        return None, None
+    columns = partition.placement.columns
+    # A rule of three conditions is not found among the weakest of hundreds of features.
+    strongest = list(dict.fromkeys(one.column for one in partition.differences[segment] if one.trained))[:_RULE_COLUMNS]
+    rule = find_rule([column for name, column in columns.items() if name in strongest], members)
+    return rule, _typical(partition.placement, np.flatnonzero(members))
+
+
+def _typical(placement: Placement, rows: Ints) -> int:
+    own = placement.matrix[rows]
+    return int(rows[nearest(own, own.mean(axis=0, keepdims=True))[1].argmin()])
+
+
+def _telling(differences: list[Difference], most: int) -> list[Difference]:
+    """One line for each column. Of a category, a level that the segment has more of says most."""
+    lines: dict[str, Difference] = {}
+    for one in differences:
+        shown = lines.setdefault(one.column, one)
+        if shown.level is not None and shown.effect < 0 < one.effect:
+            lines[one.column] = one
+    return list(lines.values())[:most]

@@ -1,0 +1,87 @@
+"""A table's rows on a map. Edits to the segments leave this alone, so studies share it and what it has worked out."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+
+from somlab import phrases
+from somlab.analysis import outliers
+from somlab.analysis.columns import CategoryColumn, Column, NumberColumn
+from somlab.arrays import Floats, Ints
+from somlab.errors import InputError
+from somlab.model import MapSummary
+from somlab.som import SOM
+from somlab.table import Table
+from somlab.table.encodings import CategoryEncoding, Encoding
+from somlab.table.preparation import Preparation
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True, eq=False)
+class Placement:
+    table: Table
+    preparation: Preparation
+    som: SOM
+    matrix: Floats
+    cells: Ints
+    second_cells: Ints
+    distances: Floats
+    _known: dict[Hashable, Any] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, table: Table, preparation: Preparation, som: SOM, matrix: Floats) -> "Placement":
+        return cls(table, preparation, som, matrix, *som.locate(matrix))
+
+    def remember(self, key: Hashable, compute: Callable[[], Result]) -> Result:
+        if key not in self._known:
+            self._known[key] = compute()
+        return self._known[key]
+
+    @cached_property
+    def hits(self) -> Ints:
+        return np.bincount(self.cells, minlength=self.som.grid_.n_cells)
+
+    @cached_property
+    def columns(self) -> dict[str, Column]:
+        """The features, and the describe-only columns that this table has."""
+        encodings, present = self.preparation.encodings, set(self.table.frame.columns)
+        return {name: self._column(encoding) for name, encoding in encodings.items() if name in present}
+
+    def column(self, name: str) -> Column:
+        if name not in self.columns:
+            choices = phrases.listing(self.columns, 12)
+            raise InputError(f"{name!r} is neither a feature nor a describe-only column. Those are {choices}.")
+        return self.columns[name]
+
+    def number_column(self, name: str) -> NumberColumn:
+        column = self.column(name)
+        if isinstance(column, CategoryColumn):
+            raise InputError(f"{name!r} is a category, and this needs a column of numbers.")
+        return column
+
+    def misfits(self, training_hits: Ints) -> tuple[Ints, Floats]:
+        """Each row's nearest settled cell, and its Euclidean distance from it."""
+        settled = outliers.settled_cells(training_hits, self.som.grid_)
+        known = self.distances if self.som.metric == "euclidean" else None
+        return self.remember(
+            "misfits", lambda: outliers.misfits(self.matrix, self.cells, known, self.som.prototypes_, settled)
+        )
+
+    def summary(self) -> MapSummary:
+        """What a model keeps of these rows, if it was trained on them."""
+        distances = self.misfits(self.hits)[1]
+        return MapSummary(self.hits, outliers.outlier_limit(distances, self.som.prototypes_, self.hits))
+
+    def _column(self, encoding: Encoding) -> Column:
+        frame, trained = self.table.frame, encoding.columns is not None
+        if isinstance(encoding, CategoryEncoding):
+            return CategoryColumn(encoding.name, encoding.codes(frame), tuple(encoding.levels), trained)
+        values = encoding.values(frame)
+        is_flag = encoding.binary and bool(((values == 0) | (values == 1) | np.isnan(values)).all())
+        return NumberColumn(
+            encoding.name, values, encoding.scale, encoding.unscale, encoding.format, trained, encoding.kind, is_flag
+        )

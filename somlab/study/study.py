@@ -1,0 +1,389 @@
+"""A model applied to a table: the one object that pages, reports and programs ask."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+from numpy.typing import ArrayLike
+
+from somlab import phrases
+from somlab.analysis.contrast import contrast, differences_frame
+from somlab.arrays import Floats, Ints, Mask
+from somlab.errors import InputError
+from somlab.model import MapSummary, Model
+from somlab.progress import ProgressCallback, Stages
+from somlab.som import SOM, Grid
+from somlab.study import assignments, cards, drift, edits, partitioning, planes, quality, refitting, script, selection
+from somlab.study.cards import Card
+from somlab.study.drift import Drift
+from somlab.study.methods import METHODS, method_named
+from somlab.study.partition import Partition
+from somlab.study.placement import Placement
+from somlab.study.planes import Plane
+from somlab.study.quality import MapQuality
+from somlab.study.summary import summarize
+from somlab.table import Table
+from somlab.table.preparation import Preparation
+from somlab.table.purchases import looks_like_log
+
+if TYPE_CHECKING:
+    from somlab.analysis.choice import KEvidence
+    from somlab.analysis.stability import Stability
+    from somlab.analysis.structure import Structure
+    from somlab.study.comparison import Comparison
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Study:
+    """Made by `analyze` or `score`. It never changes: every edit gives a new study.
+
+    Where a method takes a `key`, that names a partition, and None means the first one.
+    A segment is given by its number or its name.
+    """
+
+    placement: Placement
+    base_model: Model
+    partitions: dict[str, Partition]
+    options: dict[str, Any]
+    """The options of `analyze` that were not left at their defaults."""
+    script: tuple[str, ...]
+    k_reason: str = ""
+    """Why k was chosen, if it was not given."""
+    scored: bool = False
+    """Whether the model was trained on another table."""
+    remarks: tuple[str, ...] = ()
+
+    # What it is made of
+
+    @cached_property
+    def model(self) -> Model:
+        return replace(self.base_model, segmentations={key: one.segmentation for key, one in self.partitions.items()})
+
+    @property
+    def table(self) -> Table:
+        return self.placement.table
+
+    @property
+    def preparation(self) -> Preparation:
+        return self.placement.preparation
+
+    @property
+    def som(self) -> SOM:
+        return self.placement.som
+
+    @property
+    def grid(self) -> Grid:
+        return self.som.grid_
+
+    @property
+    def matrix(self) -> Floats:
+        """The prepared rows."""
+        return self.placement.matrix
+
+    @property
+    def cells(self) -> Ints:
+        """Each row's cell."""
+        return self.placement.cells
+
+    @property
+    def distances(self) -> Floats:
+        """Each row's distance to its prototype."""
+        return self.placement.distances
+
+    @property
+    def hits(self) -> Ints:
+        """Each cell's number of rows."""
+        return self.placement.hits
+
+    @property
+    def k(self) -> int:
+        """The number of segments in the first partition."""
+        return self.partition().n_segments
+
+    @property
+    def notes(self) -> list[str]:
+        """All that was left out, filled in or sampled on the way from the file to the map."""
+        prepared = self.placement.remember("remarks", lambda: self.preparation.remarks(self.table.frame))
+        notes = [*self.remarks, *self.table.notes, *([] if self.scored else self.preparation.notes), *prepared]
+        if self.placement.remember("log", lambda: looks_like_log(self.table)):
+            notes.append("This looks like a purchase log. For segments of customers, pass it through `rfm` first.")
+        reasons, roles = self.preparation.reasons, self.preparation.roles
+        if left_out := [f"{name} ({reasons[name]})" for name, role in roles.items() if role == "ignored"]:
+            notes.append(f"Left out: {phrases.listing(left_out)}.")
+        if self.preparation.described:
+            notes.append(f"Described, but not trained on: {phrases.listing(self.preparation.described, 12)}.")
+        return notes
+
+    def partition(self, key: str | None = None) -> Partition:
+        if key is None and self.partitions:
+            return next(iter(self.partitions.values()))
+        if key not in self.partitions:
+            raise InputError(f"There is no partition {key!r}. The study has {phrases.listing(self.partitions, 20)}.")
+        return self.partitions[key]
+
+    def labels(self, key: str | None = None) -> Ints:
+        """Each row's segment, or -1 for noise."""
+        return self.partition(key).labels
+
+    def cell_counts(self, key: str | None = None) -> Ints:
+        """(cells, segments): the rows in each."""
+        return self.partition(key).cell_counts
+
+    # Tables
+
+    def assignments(self, forecast: str | Iterable[str] = (), rows: ArrayLike | None = None) -> pl.DataFrame:
+        """Every row in order: its own columns, its cell, segments, fuzzy memberships, distance and outlier flag.
+
+        forecast: describe-only columns. Each row gets its segment's mean of them in the training table.
+        rows: only these rows, as numbers in any order or as a mask.
+        """
+        picked = None if rows is None else selection.row_numbers(rows, len(self.cells))
+        columns = [forecast] if isinstance(forecast, str) else forecast
+        return assignments.assignments(self.placement, self.partitions, self._summary, columns, picked)
+
+    def profile(self, key: str | None = None, statistic: str = "mean") -> pl.DataFrame:
+        """A row for each segment: its size, each number's mean or median, and each category's commonest level."""
+        return assignments.profile(self.partition(key), statistic)
+
+    def outliers(self) -> pl.DataFrame:
+        """The rows that fit no cell, the worst first, each with the feature most to blame and a reason in words."""
+        return assignments.outlier_table(self.placement, self._summary)
+
+    # The map
+
+    def plane(self, column: str, source: str = "auto", level: str | None = None) -> Plane:
+        """Colour the map by a column, or by the share of one `level` of a category.
+
+        source: "prototypes" (smoothed rows, for a column that was not trained on), or "rows" for each cell's own.
+        """
+        key = ("plane", column, source, level)
+        return self.placement.remember(key, lambda: planes.column_plane(self.placement, column, source, level))
+
+    def planes(self, order: str = "separation", source: str = "auto", key: str | None = None) -> list[Plane]:
+        """A plane for each feature and describe-only column, by "separation" of the segments, "likeness" or "table"."""
+        return planes.ordered([self.plane(name, source) for name in self.placement.columns], self.partition(key), order)
+
+    def layer(self, name: str = "u_matrix") -> Plane:
+        """Colour the map by one of `somlab.study.LAYERS`."""
+        return self.placement.remember(("layer", name), lambda: planes.layer(self.placement, name))
+
+    def plane_readings(self, key: str | None = None) -> pl.DataFrame:
+        """Per column: the shares of its variance between segments (`separation`) and between cells (`explained`).
+
+        Its `pattern` is "connected", "patchy" or "scattered", by Moran's I against what shuffles give.
+        """
+        return planes.readings(self.placement, self.partition(key))
+
+    @property
+    def quality(self) -> MapQuality:
+        """The map's errors and folds on these rows, with a verdict in words."""
+        return self.placement.remember("quality", lambda: quality.assess(self.placement))
+
+    # Groups of rows
+
+    def select(
+        self,
+        cells: Iterable[int] | None = None,
+        segment: tuple[str | None, int | str] | int | str | None = None,
+        between: Mapping[str, Any] | None = None,
+    ) -> Mask:
+        """The rows that meet all that is given.
+
+        segment: (key, segment), or a segment of the first partition.
+        between: {column: (lowest, highest)}, ends included and None for open; or {category: [levels]}.
+        """
+        chosen = selection.in_ranges(self.placement, between or {})
+        if cells is not None:
+            chosen &= selection.in_cells(self.placement, cells)
+        if segment is not None:
+            key, which = segment if isinstance(segment, tuple | list) else (None, segment)
+            chosen &= self.labels(key) == self.partition(key).number(which)
+        return chosen
+
+    def contrast(self, rows: ArrayLike, against: ArrayLike | None = None) -> pl.DataFrame:
+        """How `rows` differ from the rest, or from the rows `against`. The largest difference comes first."""
+        reference = None if against is None else selection.row_mask(against, len(self.cells))
+        group = selection.row_mask(rows, len(self.cells))
+        return differences_frame(contrast(self.placement.columns.values(), group, reference))
+
+    def find(self, id: Any, n_similar: int = 10) -> selection.Found:
+        """The row with this id, its cell, and the rows most like it."""
+        row = selection.row_of(self.placement, id)
+        similar, distances = selection.most_similar(self.placement, row, n_similar)
+        return selection.Found(row, int(self.cells[row]), similar, distances, self.assignments(rows=[row, *similar]))
+
+    def cards(self, key: str | None = None, total: str | None = None, stability: bool = True) -> list[Card]:
+        """A card for each segment.
+
+        total: the column whose sum is shared out. By default, one that looks like spend.
+        stability: it takes refits, and can be left out.
+        """
+        total = cards.guess_total(self.placement) if total is None else total
+        return cards.cards(self.partition(key), total, self.stability(key) if stability else None)
+
+    # Evidence. It is slow the first time, and then remembered.
+
+    def stability(self, key: str | None = None, progress: ProgressCallback | None = None) -> "Stability | None":
+        """How well refits on resampled rows find each segment again. None for mere labels."""
+        from somlab.analysis.stability import segment_stability
+
+        partition = self.partition(key)
+        if "stability" not in partition.known:
+            refit = refitting.refitter(partition, self._seed)
+            partition.known["stability"] = refit and segment_stability(
+                self.matrix,
+                partition.labels,
+                refit,
+                n_segments=partition.n_segments,
+                random_state=self._seed,
+                callback=progress,
+            )
+        return partition.known["stability"]
+
+    def choose_k(self, progress: ProgressCallback | None = None) -> "KEvidence":
+        """The elbow, silhouette, Davies-Bouldin, gap and stability for each k, with a suggestion and its reason."""
+        from somlab.analysis.choice import compare_k
+
+        return self.placement.remember("k", lambda: compare_k(self.matrix, **self._sampling, callback=progress))
+
+    @property
+    def structure_evidence(self) -> "Structure":
+        from somlab.analysis.structure import assess_structure
+
+        return self.placement.remember("structure", lambda: assess_structure(self.matrix, **self._sampling))
+
+    @property
+    def structure(self) -> str:
+        """Whether the rows form groups: "distinct", "overlapping" or "none"."""
+        return self.structure_evidence.verdict
+
+    def compare(self, first: str = "som", second: str = "kmeans") -> "Comparison":
+        """Where two partitions agree, where they do not, and why."""
+        from somlab.study.comparison import compare
+
+        return compare(self, first, second)
+
+    def method_table(self, **options: Any) -> pl.DataFrame:
+        """A row of measures for each partition."""
+        from somlab.study.comparison import method_table
+
+        return method_table(self, **options)
+
+    def drift(self, later: Any, key: str | None = None) -> Drift:
+        """What changed from this table to a `later` one: a study of the same model, or a table to score."""
+        from somlab.study.scoring import score
+
+        other = later if isinstance(later, Study) else score(self.model, later)
+        return drift.drift(self.partition(key), other.partition(self.partition(key).key))
+
+    # Edits
+
+    def with_partition(self, key: str, source: Any) -> "Study":
+        """Add a partition: from any clusterer, which is fitted on the prepared rows; from labels; or from a column."""
+        names, code = None, source
+        if hasattr(source, "fit") or hasattr(source, "fit_predict"):
+            partition = partitioning.from_clusterer(self.placement, key, source)
+        elif isinstance(source, str):
+            if source not in self.table.frame.columns:
+                raise InputError(f"The table has no column {source!r}.")
+            partition, names = partitioning.from_labels(self.placement, key, self.table.frame[source])
+        else:
+            (partition, names), code = partitioning.from_labels(self.placement, key, source), script.Name("labels")
+        return self._adding(partition, names)._logged("with_partition", key, code)
+
+    def with_method(
+        self, method: str, k: int | None = None, key: str | None = None, progress: ProgressCallback | None = None
+    ) -> "Study":
+        """Add a partition by one of `somlab.study.METHODS`. With a `k` of its own, its key is like "kmeans7"."""
+        name = key or (method if k is None else f"{method}{k}")
+        grown = self.with_methods({name: method}, self.k if k is None else k, Stages(progress))
+        return grown._logged("with_method", method, k=k, key=key)
+
+    def with_methods(self, methods: Mapping[str, str], k: int, stages: Stages) -> "Study":
+        """Fit `methods`, given by key, in turn."""
+        study = self
+        for key, method in methods.items():
+            callback = stages.begin(method_named(method).title)
+            study = study._adding(partitioning.from_method(self.placement, key, method, k, self._seed, callback))
+        return study
+
+    def with_k(self, k: int, progress: ProgressCallback | None = None) -> "Study":
+        """Keep the map, and fit the methods again for `k` segments. Their merges and names are given up.
+
+        A partition that was added with a k, a clusterer or labels of its own stays as it is.
+        """
+        methods = {key: one.segmentation.method for key, one in self.partitions.items()}
+        again = {key: method for key, method in methods.items() if method and key in METHODS}
+        study = replace(self, partitions={}, options=self.options | {"k": k}, k_reason="")
+        study = study.with_methods(again, k, Stages(progress))
+        for key, one in self.partitions.items():
+            if key not in again:
+                study = study._adding(one, list(one.names))
+        return replace(study, partitions={key: study.partitions[key] for key in methods})._logged("with_k", k)
+
+    def retrain(self, progress: ProgressCallback | None = None, **changes: Any) -> "Study":
+        """`analyze` the same table with some options changed."""
+        from somlab.study.analyze import analyze
+
+        return analyze(self.table, **self.options | changes, progress=progress)
+
+    def rename(self, key: str | None, segment: int | str, name: str) -> "Study":
+        partition = self.partition(key)
+        number = partition.number(segment)
+        return self._holding(edits.rename(partition, number, name))._logged("rename", partition.key, number, name)
+
+    def merge(self, key: str | None, segments: Iterable[int | str], name: str | None = None) -> "Study":
+        """Join segments into the first of them. Later segments move up to keep the numbers gapless."""
+        partition = self.partition(key)
+        numbers = sorted({partition.number(segment) for segment in segments})
+        return self._holding(edits.merge(partition, numbers, name))._logged("merge", partition.key, numbers, name=name)
+
+    def with_cells(self, key: str | None, cells: Iterable[int], name: str | None = None) -> "Study":
+        """Make all rows in `cells` a new, last segment."""
+        partition, numbers = self.partition(key), selection.cell_numbers(cells, self.grid.n_cells)
+        color = 1 + max(slot for one in self.partitions.values() for slot in (-1, *one.colors))
+        grown = edits.claim(partition, numbers, name, color, on_training_rows=not self.scored)
+        return self._holding(grown)._logged("with_cells", partition.key, numbers.tolist(), name=name)
+
+    def summary(self, progress: ProgressCallback | None = None) -> dict[str, Any]:
+        """The segments, the map's quality, the verdicts and the comparisons, as values that JSON can hold."""
+        return summarize(self, Stages(progress))
+
+    def to_python(self) -> str:
+        """A few lines of Python that give this study again."""
+        return "\n".join(["import somlab", "", *self.script]) + "\n"
+
+    def __repr__(self) -> str:
+        rows, columns = self.grid.shape
+        features = phrases.count(len(self.preparation.features), "feature")
+        partitions = ", ".join(f"{key} ({one.n_segments})" for key, one in self.partitions.items())
+        size = phrases.count(len(self.cells), "row")
+        return f"<Study of {self.table.name}: {size}, {features}, {rows}x{columns} map; partitions: {partitions}>"
+
+    @property
+    def _summary(self) -> MapSummary:
+        return self.base_model.summary or self.placement.summary()
+
+    @property
+    def _seed(self) -> int:
+        return self.options.get("random_state", 0)
+
+    @property
+    def _sampling(self) -> dict[str, Any]:
+        return {"continuous": self.preparation.continuous, "random_state": self._seed}
+
+    def _adding(self, partition: Partition, names: list[str] | None = None) -> "Study":
+        if not isinstance(partition.key, str) or not partition.key:
+            raise InputError(f"A partition's key must be text, not {partition.key!r}.")
+        beside = next((one for key, one in self.partitions.items() if key != partition.key), None)
+        return self._holding(partitioning.dress(partition, beside, names))
+
+    def _holding(self, partition: Partition) -> "Study":
+        return replace(self, partitions=self.partitions | {partition.key: partition})
+
+    def _logged(self, method: str, *arguments: Any, **options: Any) -> "Study":
+        given = {name: value for name, value in options.items() if value is not None}
+        line = "study = " + script.call(f"study.{method}", *arguments, **given)
+        return replace(self, script=(*self.script, *script.imports(arguments[-1]), line))
