@@ -71,7 +71,8 @@ _GROUPS = {
         "methods": _Option(
             "--methods",
             "A,B",
-            "By default som,kmeans. Also kmedians, kmedoids, fcm, soft, som_ward, som_connectivity, ward, mixture, hdbscan.",
+            "By default som,kmeans. Also kmedians, kmedoids, fcm, soft, som_ward, som_connectivity, "
+            "ward, mixture and hdbscan.",
             list[str],
             _names,
         ),

@@ -45,7 +45,7 @@ class Model:
     """The file that this was learned or loaded from. It is not saved."""
 
     def prototypes(self) -> pl.DataFrame:
-        """A row for each cell and a column for each feature, in original units. A category shows its commonest level."""
+        """A row for each cell and a column for each feature, in original units. A category shows its top level."""
         if self.preparation is None:
             names = self.conventions.get("features") or [f"c{i + 1}" for i in range(self.som.n_features_in_)]
             return pl.DataFrame(self.som.prototypes_, schema=names, orient="row")
