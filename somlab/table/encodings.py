@@ -12,15 +12,9 @@ from numpy.typing import ArrayLike
 from somlab import phrases
 from somlab.arrays import Floats, Ints
 from somlab.errors import InputError
+from somlab.table.levels import DESCRIBED_LEVELS, FEATURE_LEVELS, RARE_SHARE, as_levels, level_counts
 from somlab.table.reading.levels import level_key
 from somlab.table.transforms import Scale, count_absurd, fit_scale, is_two_valued, middle
-
-FEATURE_LEVELS = 20
-"""A feature keeps at most this many levels, the pool of rare ones included."""
-DESCRIBED_LEVELS = 50
-"""The same for a describe-only column."""
-RARE_SHARE = 0.01
-"""A feature's levels with a smaller share of the rows are pooled."""
 
 
 @dataclass(frozen=True)
@@ -188,19 +182,6 @@ def as_numbers(column: pl.Series) -> Floats:
     if column.dtype == pl.Datetime:
         return column.dt.epoch("ms").cast(pl.Float64).to_numpy() / 86_400_000
     return (column.to_physical() if column.dtype == pl.Date else column).cast(pl.Float64, strict=False).to_numpy()
-
-
-def as_levels(column: pl.Series) -> pl.Series:
-    """A column as text, in which the codes 3 and 3.0 are one level."""
-    text = column.cast(pl.String)
-    return text.str.strip_suffix(".0") if column.dtype.is_float() else text
-
-
-def level_counts(column: pl.Series) -> dict[str, int]:
-    """Rows per level, most frequent first, and ties in alphabetical order."""
-    counts = column.drop_nulls().rename("level").value_counts(name="n")
-    counts = counts.with_columns(as_levels(counts["level"])).sort("n", "level", descending=[True, False])
-    return dict(counts.iter_rows())
 
 
 def _column(frame: pl.DataFrame, name: str) -> pl.Series:

@@ -14,9 +14,10 @@ from somlab import phrases
 from somlab.arrays import Floats, Mask
 from somlab.errors import InputError
 from somlab.table.encodings import CategoryEncoding, Encoding, NumberEncoding, encoding_from_dict, encoding_to_dict
+from somlab.table.levels import MAX_LEVELS
 from somlab.table.names import require_columns
 from somlab.table.reading import read_table
-from somlab.table.roles import MAX_LEVELS, Guess, guess_role
+from somlab.table.roles import Guess, guess_role
 from somlab.table.table import Table
 from somlab.table.transforms import SCALINGS
 

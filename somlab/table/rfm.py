@@ -7,7 +7,7 @@ import polars as pl
 
 from somlab import phrases
 from somlab.errors import InputError
-from somlab.table.encodings import as_levels
+from somlab.table.levels import as_levels
 from somlab.table.names import require_columns
 from somlab.table.purchases import guess_log_columns, require_log_columns
 from somlab.table.reading import read_table

@@ -6,12 +6,8 @@ from typing import NamedTuple
 import polars as pl
 
 from somlab import phrases
-from somlab.table.encodings import DESCRIBED_LEVELS, FEATURE_LEVELS, RARE_SHARE, level_counts
+from somlab.table.levels import DESCRIBED_LEVELS, FEATURE_LEVELS, MAX_LEVELS, RARE_SHARE, level_counts
 from somlab.table.names import name_words, require_columns  # noqa: F401
-
-ROLES = ("feature", "describe", "id", "ignored")
-MAX_LEVELS = 1_000
-"""A category with more distinct values than this is neither trained on nor described."""
 
 _ALWAYS_OUTCOME = {"churn", "churned", "attrition", "отток"}
 _YES_NO_OUTCOME = {

@@ -6,9 +6,8 @@ import pytest
 
 from somlab.errors import InputError
 from somlab.table import read_table
-from somlab.table.encodings import FEATURE_LEVELS
+from somlab.table.levels import FEATURE_LEVELS, MAX_LEVELS
 from somlab.table.preparation import Preparation
-from somlab.table.roles import MAX_LEVELS
 
 N = 600
 rng = np.random.default_rng(0)
