@@ -32,12 +32,13 @@ def type_columns(raw: Raw, options: Options) -> Table:
     number_cells = {name: numbers.read_numbers(text) for name, text in texts.items() if kinds[name] == "number"}
 
     file_mark = options.decimal or _commonest([raw.reading.decimal, *(n.mark for n in number_cells.values())])
+    file_hint = _commonest(n.hint for n in number_cells.values())
     file_order = _commonest(d.fitting[0] for d in date_cells.values() if len(d.fitting) == 1)
     typed, marks, orders = {}, [raw.reading.decimal], dict[str, str]()
     for column in raw.frame:
         name, doubt = column.name, None
         if name in number_cells:
-            mark, doubt = _settle_mark(number_cells[name], file_mark, raw, options)
+            mark, doubt = _settle_mark(number_cells[name], file_mark, file_hint, raw.reading.separator, options)
             marks.append(mark)
             result = _type_numbers(texts[name], number_cells[name], mark or ".")
         elif name in date_cells:
@@ -84,22 +85,23 @@ def _require_some(column: pl.Series, values: pl.Series, kind: str, least: int) -
 
 
 def _settle_mark(
-    read: numbers.Numbers, file_mark: str | None, raw: Raw, options: Options
+    read: numbers.Numbers, file_mark: str | None, file_hint: str | None, separator: str | None, options: Options
 ) -> tuple[str | None, str | None]:
     """A column's decimal mark, and a note if nothing could tell it."""
     if (mark := options.decimal or read.mark) or read.doubt is None:
         return mark, None
-    separator, known = raw.reading.separator, options.like.get("decimal")
     if file_mark:
         return file_mark, None
-    if known and separator == options.like.get("separator"):
+    known = options.like.get("decimal")
+    if known and separator == options.like.get("separator") and file_hint in (None, known):
         return known, None
-    if separator == "," and "," not in read.doubt:
+    if separator == "," and ("," not in read.doubt or file_hint == "."):
         return ".", None
-    mark = "," if separator == ";" and "," in read.doubt else "." if separator == "," else known or "."
+    by_separator = "," if separator == ";" and "," in read.doubt else "." if separator == "," else None
+    mark = file_hint or by_separator or known or "."
     value = float(numbers.take_apart(pl.Series([read.doubt])).plain[mark][0])
     return mark, (
-        f"nothing in the file tells whether {cells.excerpt(read.doubt)} has decimals or thousands. "
+        f"the file leaves in doubt whether {cells.excerpt(read.doubt)} has decimals or thousands. "
         f"It was read as {value:.10g}. If that is wrong, set the decimal mark to {numbers.OTHER_MARK[mark]!r}."
     )
 
@@ -118,7 +120,7 @@ def _settle_order(
     order = "dmy" if file_mark == "," and read.fitting[0] == "mdy" else read.fitting[0]
     other = next(other for other in read.fitting if other != order)
     return order, (
-        f"nothing in the file tells the order of dates such as {cells.excerpt(read.example or '')}. "
+        f"the file leaves in doubt the order of dates such as {cells.excerpt(read.example or '')}. "
         f"They were read as {DATE_ORDERS[order]}. If that is wrong, set the date order to {other}."
     )
 
@@ -129,7 +131,7 @@ def _strays(text: pl.Series, values: pl.Series, kind: str) -> str | None:
         return None
     stray = values.is_null() & ~cells.is_gap(text)
     n = int(stray.sum())
-    what = f"is no {kind}, and counts as a gap" if n == 1 else f"are no {kind}s, and count as gaps"
+    what = f"is not a {kind}, and counts as a gap" if n == 1 else f"are not {kind}s, and count as gaps"
     return f"{phrases.count(n, 'cell')} {what}: {cells.list_cells(text, stray)}." if n else None
 
 
@@ -185,14 +187,12 @@ def _adopt(column: pl.Series, kind: str, has_types: bool) -> _Typed:
 
 def _type_words(column: pl.Series, kind: str) -> _Typed:
     text, note = column if column.dtype == pl.String else cells.as_text(column), None
-    values = text
-    if kind != "text" and cells.sample(text).str.contains(r"^\d+\.0$").all():
-        # A program that met a gap among whole numbers saved them all as 17850.0.
-        values = text.str.strip_suffix(".0")
     if kind == "category":
-        values, note = levels.merge_levels(values)
+        values, note = levels.merge_levels(text)
     else:
-        values = levels.trim(values)
+        values = levels.trim(text)
+    if kind != "text":
+        values = levels.plain_codes(values, kind == "id")
     if column.dtype == pl.String and (values is column or values.equals(column)):
         return _Typed(column, None, (note,))
     return _Typed(values, column if column.dtype == pl.Boolean else text, (note,))

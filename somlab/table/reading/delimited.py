@@ -18,6 +18,7 @@ from somlab.table.reading import cells, layout, numbers
 from somlab.table.reading.kinds import may_be_code
 from somlab.table.reading.options import Options, Raw
 from somlab.table.reading.text import Text
+from somlab.table.reading.trimming import trim
 from somlab.table.table import Reading
 
 _SEPARATORS = "\t;|, "  # of two that fit equally well, the earlier is less likely to be part of a cell
@@ -51,7 +52,7 @@ def read_delimited(text: Text, options: Options) -> Raw:
     first_line = records[found.start].line
     frame, notes = _parse(text, separator, first_line, names, options)
     mark = "." if any(dtype.is_float() for dtype in frame.dtypes) else None
-    frame, left_out = layout.trim(frame, names)
+    frame, left_out = trim(frame, names)
     header_row = 0 if found.header is None else found.header + 1
     reading = Reading("delimited text", text.encoding, separator, mark, header_row)
     return Raw(frame, reading, found.notes + notes + left_out)
@@ -98,17 +99,18 @@ def _fit(lines: list[str], separator: str) -> float:
     if not widths:
         return 0
     width, n_alike = widths.most_common(1)[0]
-    if separator == " " and not _spaces_part_cells([row for row in rows if len(row) == width]):
+    if separator == " " and not _spaces_part_cells([row for row in rows if len(row) == width], n_alike == len(rows)):
         return 0
     return (n_alike + widths.total()) / (2 * len(rows))
 
 
-def _spaces_part_cells(rows: list[list[str]]) -> bool:
+def _spaces_part_cells(rows: list[list[str]], is_even: bool) -> bool:
     """Spaces part words too. Between cells they leave a column of values, and no other separator in the fields."""
     body = rows[len(rows) // 2 :]
     if any(re.search(r"[;|]|,(?!\d)|(?<!\d),", field) and " " not in field for field in body[-1]):
         return False
-    return any(2 * sum(map(layout.is_value, column)) > len(column) for column in zip(*body, strict=True))
+    n_valued = len(layout.valued_columns(body))
+    return n_valued > 0 if is_even else 2 * n_valued >= len(body[0])
 
 
 def _has_row_names(lines: list[str], records: list[_Record], width: int) -> bool:

@@ -13,12 +13,12 @@ _NAMES_A_ROW = re.compile(rf"(?:{_OWNERS}|row)?(?:id|uuid|guid)|(?:id|код|н�
 _NUMBERS_A_ROW = re.compile(
     rf"(?:{_OWNERS}|invoice|receipt|card|serial|contract|policy|row)(?:no|nr|num|number|nummer|key|code|ref)"
 )
-_RUN_TOGETHER = re.compile(r"(?:order|product|item|store|shop|invoice|transaction|session|employee|loan)id")
+_RUN_TOGETHER = re.compile(r"(?:order|product|item|store|shop|invoice|transaction|session|employee|loan)id|\w+code")
 _CODE_WORDS = {"id", "uuid", "guid", "code", "sku", "ean", "isbn", "iban", "zip", "zipcode", "postcode", "plz", "инн"}
 _SERIAL_WORDS = {"no", "nr", "number", "key", "ref", "phone", "telephone", "tel", "номер", "телефон"}
 _COUNT_WORDS = {"n", "num", "count", "total", "per", "has", "is", "of", "to", "by", "days", "years"}
 _DATE_WORDS = {"date", "dt", "datum", "дата", "fecha", "dob", "birthday", "birthdate", "datetime", "timestamp"}
-_EVENT_WORDS = {"joined", "seen", "created", "updated", "registered", "signup", "born"}
+_EVENT_WORDS = {"joined", "seen", "created", "updated", "registered", "signup", "born", "since"}
 
 
 def guess_kind(column: pl.Series) -> str:

@@ -31,6 +31,7 @@ class Numbers(NamedTuple):
     votes: dict[str, int]  # by decimal mark: the cells that allow no other
     doubt: str | None  # a cell whose value depends on the mark
     units: pl.Series  # a currency or a per cent sign
+    hint: str | None = None  # the likelier mark, if there is a doubt
 
     @property
     def mark(self) -> str | None:
@@ -79,7 +80,15 @@ def take_apart(text: pl.Series) -> Numbers:
         },
         doubts[0].strip() if len(doubts) else None,
         read["units"],
+        _hint(by_point.filter(by_point == by_comma), doubts),
     )
+
+
+def _hint(unmarked: pl.Series, doubts: pl.Series) -> str | None:
+    """Beside a bare 30, the mark in 1.200 parts thousands: decimals would be 30.000, or else 1.2."""
+    if len(unmarked) and (unmarked.str.strip_prefix("-").str.len_bytes() < 4).all():
+        return next((OTHER_MARK[mark] for mark in ".," if doubts.str.contains(rf"[{mark}]\d\d0").any()), None)
+    return None
 
 
 def read_numbers(text: pl.Series) -> Numbers:

@@ -1,6 +1,7 @@
 """Bytes as text."""
 
 import io
+import math
 from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
@@ -21,7 +22,14 @@ def _find_encoding(source: Path | bytes) -> str:
     with open_bytes(source) as file:
         head = file.read(_EVIDENCE_BYTES) + file.readline()
     whole_characters = head[:-1] if len(head) % 2 and head.endswith(b"\n") else head
-    matches = from_bytes(whole_characters, 16, 2048, 1.0, _CANDIDATES, preemptive_behaviour=False)
+    matches = from_bytes(
+        whole_characters,
+        steps=16,
+        chunk_size=2048,
+        threshold=math.inf,
+        cp_isolation=_CANDIDATES,
+        preemptive_behaviour=False,
+    )
     if not matches:
         raise InputError("The file is not text in UTF-8, UTF-16, cp1252 or cp1251. If it is text, set its encoding.")
     # Tables have too few words for the library's ranking by language, which takes some UTF-8 for cp1251.

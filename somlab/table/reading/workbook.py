@@ -1,5 +1,6 @@
 """Excel and OpenDocument workbooks."""
 
+import logging
 import re
 import zipfile
 from pathlib import Path
@@ -12,7 +13,10 @@ from somlab.errors import InputError
 from somlab.table import limits
 from somlab.table.reading import layout, numbers
 from somlab.table.reading.options import Options, Raw
+from somlab.table.reading.trimming import trim
 from somlab.table.table import Reading
+
+logging.getLogger("fastexcel").addHandler(logging.NullHandler())  # or each empty column prints a warning
 
 _TABLE_ROWS = 20  # a sheet with fewer may be a cover or a summary
 _DIMENSION = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
@@ -54,7 +58,7 @@ def read_workbook(source: Path | bytes, format: str, options: Options) -> Raw:
     except fastexcel.FastExcelError as error:
         cause = "it has a password" if "password" in str(error).lower() else "it is damaged, or is no workbook"
         raise InputError(f"The workbook cannot be read: {cause}. Save it again as .xlsx or CSV.") from error
-    frame, left_out = layout.trim(frame, names)
+    frame, left_out = trim(frame, names)
     notes = found.notes + left_out
     if options.sheet is None and (others := [repr(other) for other in book.sheet_names if other != name]):
         notes.insert(0, f"Read the sheet {name!r}, and left out {phrases.listing(others)}.")
