@@ -1,12 +1,16 @@
 """Readable names for segments, from the features that set them apart."""
 
+import math
+import re
 from collections.abc import Mapping, Sequence
 
 from somlab.analysis.contrast import Difference
+from somlab.phrases import listing
 
 NOTABLE_EFFECT = 0.3
 """A smaller difference, in standard deviations, does not earn a place in a name."""
-_LONGEST_COLUMN = 24
+_LONGEST_COLUMN = 28
+_FILLERS = ("mnt", "amt", "num", "n", "dt")
 
 
 def suggest_names(segments: Sequence[Sequence[Difference]], given: Mapping[int, str] | None = None) -> list[str]:
@@ -27,22 +31,18 @@ def suggest_names(segments: Sequence[Sequence[Difference]], given: Mapping[int, 
     return [names[number] for number in range(len(segments))]
 
 
-def describe(difference: Difference) -> str:
-    """A difference in a few words: `high spend`, `Region: North`."""
-    column = difference.column.replace("_", " ").strip()
-    if len(column) > _LONGEST_COLUMN:
-        column = column[: _LONGEST_COLUMN - 1].rstrip() + "…"
-    above = difference.effect > 0
-    if difference.kind == "category":
-        return f"{column}: {'' if above else 'not '}{difference.level}"
-    if difference.kind == "binary":
-        return f"{column}: {'yes' if above else 'no'}"
-    if difference.kind == "date":
-        return f"{'late' if above else 'early'} {column}"
-    return f"{'high' if above else 'low'} {column}"
+def plain_words(column: str) -> str:
+    """A column's name as words in a phrase: `MntFishProducts` gives `fish products`, and `Income (k$)` `income`."""
+    bare = re.sub(r"\s*[(\[].*[)\]]$", "", column) or column
+    words = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", bare).replace("_", " ").split()
+    if len(words) > 1 and words[0].lower() in _FILLERS:
+        del words[0]
+    is_shouted = bare.isupper() and len(bare) > 4
+    phrase = " ".join(word.lower() if is_shouted or word.istitle() else word for word in words) or column
+    return phrase if len(phrase) <= _LONGEST_COLUMN else phrase[: _LONGEST_COLUMN - 1].rstrip() + "…"
 
 
-def _traits(own: Sequence[Difference], effects: Mapping[str, list[float]]) -> list[str]:
+def _traits(own: Sequence[Difference], effects: Mapping[str, list[float]]) -> list[Difference]:
     def merit(difference: Difference) -> float:
         """The effect, plus the lead over the strongest rival: a name should fit this segment and no other."""
         size, above = abs(difference.effect), difference.effect > 0
@@ -51,10 +51,11 @@ def _traits(own: Sequence[Difference], effects: Mapping[str, list[float]]) -> li
         lead = size - leaders[leaders[0] == size]
         return (size + 0.5 * lead) * (1 if above else 0.5 if difference.kind == "category" else 0.9)
 
-    best_of_column: dict[str, Difference] = {}
+    traits: list[Difference] = []
     for difference in sorted(filter(_is_telling, own), key=merit, reverse=True):
-        best_of_column.setdefault(difference.column, difference)
-    return [describe(difference) for difference in best_of_column.values()]
+        if len(traits) < 3 and not any(_repeats(difference, earlier) for earlier in traits):
+            traits.append(difference)
+    return traits
 
 
 def _is_telling(difference: Difference) -> bool:
@@ -66,6 +67,26 @@ def _is_telling(difference: Difference) -> bool:
     return True
 
 
-def _join(traits: Sequence[str]) -> str:
-    name = ", ".join(traits) or "near the average"
-    return name[0].upper() + name[1:] if name.startswith(("high ", "low ", "late ", "early ", "near ")) else name
+def _repeats(one: Difference, other: Difference) -> bool:
+    """Whether two traits say the same: one column, the same rows, or names such as `cash` and `cash count`."""
+    if one.column == other.column or (one.kind == "category" and math.isclose(one.mean, other.mean)):
+        return True
+    words, others = (set(plain_words(trait.column).split()) for trait in (one, other))
+    return one.effect * other.effect > 0 and (words < others or others < words or len(words & others) > 1)
+
+
+def _join(traits: Sequence[Difference]) -> str:
+    """`High spend and visits, low age`, or `Region: North, low age`."""
+    phrases: dict[str, list[str]] = {}
+    for trait in traits:
+        words, above = plain_words(trait.column), trait.effect > 0
+        if trait.kind == "category":
+            phrases[f"{words}: {'' if above else 'not '}{trait.level}"] = []
+        elif trait.kind == "binary":
+            phrases[f"{words}: {'yes' if above else 'no'}"] = []
+        else:
+            phrases.setdefault((("early", "late") if trait.kind == "date" else ("low", "high"))[above], []).append(
+                words
+            )
+    name = ", ".join(f"{start} {listing(rest)}".strip() for start, rest in phrases.items()) or "near the average"
+    return name[0].upper() + name[1:]

@@ -6,7 +6,6 @@ from typing import Any
 from sklearn.base import clone
 
 from somlab import phrases
-from somlab.analysis.choice import suggest_k
 from somlab.errors import InputError
 from somlab.model import Model
 from somlab.progress import ProgressCallback, Stages
@@ -77,13 +76,6 @@ def analyze(
     som.fit(matrix, callback=stages.begin("Training the map"))
     placement = Placement.of(table, preparation, som, matrix)
 
-    reason = ""
-    if k is None:
-        stages.begin("Choosing k")
-        suggestion = suggest_k(matrix, continuous=preparation.continuous, random_state=random_state)
-        k = min(suggestion.k, int((placement.hits > 0).sum()))
-        reason = suggestion.reason
-
     model = Model(som, preparation, {}, placement.summary(), table.conventions(), source=table.path)
-    study = Study(placement, model, {}, options, script.analyze_call(table, options), k_reason=reason)
+    study = Study(placement, model, {}, options, script.analyze_call(table, options))
     return study.with_methods({method: CUTS[cut] if method == "som" else method for method in methods}, k, stages)

@@ -1,5 +1,6 @@
 """A card for each segment: all that a manager needs to know of it."""
 
+import math
 import re
 from dataclasses import dataclass
 
@@ -117,10 +118,14 @@ def _typical(placement: Placement, rows: Ints) -> int:
 
 
 def _telling(differences: list[Difference], most: int) -> list[Difference]:
-    """One line for each column. Of a category, a level that the segment has more of says most."""
+    """One line for each column. Of a category, a level that the segment has more of says most.
+
+    Of an outcome such as churn, the rarer level is the one that people ask about.
+    """
     lines: dict[str, Difference] = {}
     for one in differences:
         shown = lines.setdefault(one.column, one)
-        if shown.level is not None and shown.effect < 0 < one.effect:
+        is_either_or = not one.trained and math.isclose(shown.reference_mean + one.reference_mean, 1)
+        if one.reference_mean < shown.reference_mean if is_either_or else shown.effect < 0 < one.effect:
             lines[one.column] = one
     return list(lines.values())[:most]

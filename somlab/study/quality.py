@@ -61,7 +61,7 @@ def _explained(placement: Placement) -> float:
 
 def _judge(explained: float, folded: float) -> tuple[str, str]:
     fit = 0 if explained >= 0.6 else 1 if explained >= 0.35 else 2
-    order = 0 if folded <= 0.05 else 1 if folded <= 0.15 else 2
+    order = 0 if folded <= 0.1 else 1 if folded <= 0.25 else 2
     kept = f"it keeps {phrases.percent(explained)} of the differences between rows"
     if fit:
         kept += ", so rows in one cell can still differ a good deal"

@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import Any
 
 from somlab import phrases
-from somlab.analysis.choice import suggest_k
 from somlab.errors import InputError
 from somlab.model import Model
 from somlab.progress import ProgressCallback, Stages
@@ -38,8 +37,7 @@ def score(model: Model, source: Any, *, progress: ProgressCallback | None = None
     lines = script.score_call(table, model.source)
     if model.summary is None:
         model = replace(model, preparation=preparation, summary=placement.summary(), conventions=table.conventions())
-        k = min(suggest_k(matrix).k, int((placement.hits > 0).sum()))
-        return Study(placement, model, {}, {}, lines).with_methods({"som": "som", "kmeans": "kmeans"}, k, stages)
+        return Study(placement, model, {}, {}, lines).with_methods({"som": "som", "kmeans": "kmeans"}, None, stages)
 
     stages.begin("Assigning segments")
     partitions = {

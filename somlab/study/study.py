@@ -9,7 +9,9 @@ import polars as pl
 from numpy.typing import ArrayLike
 
 from somlab import phrases
+from somlab.analysis.choice import Suggestion, compare_k, suggest_k
 from somlab.analysis.contrast import contrast, differences_frame
+from somlab.analysis.stability import Stability, segment_stability
 from somlab.arrays import Floats, Ints, Mask
 from somlab.errors import InputError
 from somlab.model import MapSummary, Model
@@ -29,8 +31,7 @@ from somlab.table.preparation import Preparation
 from somlab.table.purchases import looks_like_log
 
 if TYPE_CHECKING:
-    from somlab.analysis.choice import KEvidence
-    from somlab.analysis.stability import Stability
+    from somlab.analysis.curves import KEvidence
     from somlab.analysis.structure import Structure
     from somlab.study.comparison import Comparison
 
@@ -225,10 +226,8 @@ class Study:
 
     # Evidence. It is slow the first time, and then remembered.
 
-    def stability(self, key: str | None = None, progress: ProgressCallback | None = None) -> "Stability | None":
+    def stability(self, key: str | None = None, progress: ProgressCallback | None = None) -> Stability | None:
         """How well refits on resampled rows find each segment again. None for mere labels."""
-        from somlab.analysis.stability import segment_stability
-
         partition = self.partition(key)
         if "stability" not in partition.known:
             refit = refitting.refitter(partition, self._seed)
@@ -244,15 +243,16 @@ class Study:
 
     def choose_k(self, progress: ProgressCallback | None = None) -> "KEvidence":
         """The elbow, silhouette, Davies-Bouldin, gap and stability for each k, with a suggestion and its reason."""
-        from somlab.analysis.choice import compare_k
-
         return self.placement.remember("k", lambda: compare_k(self.matrix, **self._sampling, callback=progress))
 
     @property
-    def structure_evidence(self) -> "Structure":
-        from somlab.analysis.structure import assess_structure
+    def suggestion(self) -> Suggestion:
+        """The k that the data suggest, and why."""
+        return self.placement.remember("suggestion", lambda: suggest_k(self.matrix, **self._sampling))
 
-        return self.placement.remember("structure", lambda: assess_structure(self.matrix, **self._sampling))
+    @property
+    def structure_evidence(self) -> "Structure":
+        return self.suggestion.structure
 
     @property
     def structure(self) -> str:
@@ -301,9 +301,15 @@ class Study:
         grown = self.with_methods({name: method}, self.k if k is None else k, Stages(progress))
         return grown._logged("with_method", method, k=k, key=key)
 
-    def with_methods(self, methods: Mapping[str, str], k: int, stages: Stages) -> "Study":
-        """Fit `methods`, given by key, in turn."""
+    def with_methods(self, methods: Mapping[str, str], k: int | None, stages: Stages) -> "Study":
+        """Fit `methods`, given by key, in turn. With no `k`, it is the suggested one."""
         study = self
+        if k is None:
+            stages.begin("Choosing k")
+            k, study = (
+                min(self.suggestion.k, int((self.hits > 0).sum())),
+                replace(self, k_reason=self.suggestion.reason),
+            )
         for key, method in methods.items():
             callback = stages.begin(method_named(method).title)
             study = study._adding(partitioning.from_method(self.placement, key, method, k, self._seed, callback))
