@@ -6,7 +6,7 @@ import numpy as np
 
 from somlab.arrays import Floats, Ints
 from somlab.errors import InputError
-from somlab.kernels.compile import frozen
+from somlab.kernels.compile import aligned, frozen
 from somlab.kernels.manhattan import search_manhattan
 from somlab.kernels.packed import PackedRows
 from somlab.kernels.simd import DOUBLE_LANES
@@ -38,7 +38,7 @@ class Block:
         if metric != "manhattan":
             raise InputError(f"metric must be 'euclidean' or 'manhattan', not {metric!r}.")
         labels = np.empty((ranks, len(self.X)), np.int32)
-        tile, distances = np.zeros((self.X.shape[1], DOUBLE_LANES)), np.empty((len(prototypes) + 1, DOUBLE_LANES))
+        tile, distances = np.zeros((self.X.shape[1], DOUBLE_LANES)), aligned(len(prototypes) + 1, DOUBLE_LANES)
         search_manhattan(self.X, prototypes, tile, distances, labels)
         return labels
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import inspect
+import math
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -21,6 +22,7 @@ _IMPORT = re.compile(r"^(?:from|import) (?:somlab|\.)(?:[^(\n]*\([^)]*\)|.*)", r
 def kernel(function: Callable[..., Any] | None = None, *, fastmath: bool = False, inline: bool = False) -> Any:
     """Compile `function` on its first call. Division by zero gives inf or NaN, as in numpy.
 
+    A kernel cannot allocate or return arrays: pass in its working space and its results.
     `fastmath` lets sums be reordered, so that they vectorise; NaN and inf keep their meaning.
     `inline` is for small helpers of other kernels.
     """
@@ -32,6 +34,7 @@ def kernel(function: Callable[..., Any] | None = None, *, fastmath: bool = False
         "fastmath": {"reassoc", "contract", "nsz"} if fastmath else False,
         "forceinline": inline,
         "no_cfunc_wrapper": True,
+        "_nrt": False,  # counting references to arrays would put calls in the inner loops
     }
     compiled = numba.njit(**options)(function)
     with suppress(RuntimeError, OSError):  # no folder can be written: compile in every process
@@ -44,6 +47,12 @@ def frozen(array: ArrayLike, dtype: DTypeLike = np.float64) -> NDArray[Any]:
     view = np.asarray(array, dtype, order="C").view()
     view.setflags(write=False)
     return view
+
+
+def aligned(*shape: int, dtype: DTypeLike = np.float64) -> NDArray[Any]:
+    """An empty array that starts on a cache line, so that no vector straddles two."""
+    spare = np.empty(math.prod(shape) * np.dtype(dtype).itemsize + 64, np.uint8)
+    return np.ndarray(shape, dtype, spare, -spare.ctypes.data % 64)
 
 
 @contextmanager

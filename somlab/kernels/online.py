@@ -7,7 +7,7 @@ and measures the distances to the next row.
 import numpy as np
 
 from somlab.arrays import Floats, Ints
-from somlab.kernels.compile import kernel
+from somlab.kernels.compile import aligned, kernel
 from somlab.kernels.simd import (
     DOUBLE_LANES,
     absolute,
@@ -89,6 +89,12 @@ def _fill_bell(exponent: float, bell: Floats) -> None:
         value, ratio = (value * ratio, ratio * growth) if value > _NEGLIGIBLE else (0.0, 0.0)
 
 
+def pull_scratch(shape: tuple[int, int], n_padded_cells: int) -> tuple[Floats, ...]:
+    """The working space of `pull_rows`."""
+    rows, columns = shape
+    return aligned(n_padded_cells), aligned(3, DOUBLE_LANES), aligned(rows), aligned(2 * columns), aligned(2, columns)
+
+
 @kernel
 def pull_rows(
     X: Floats,
@@ -103,6 +109,7 @@ def pull_rows(
     first_winner: int,
     tiles: Floats,
     distances: Floats,
+    scratch: tuple[Floats, Floats, Floats, Floats, Floats],
 ) -> None:
     """Let each row of `order` pull its winner and the neighbours: `w += rate h (x - w)`.
 
@@ -111,8 +118,9 @@ def pull_rows(
     last row of `order`, which only has a pull if `rates` is as long.
     """
     n_rows, n_columns = len(y_steps), x_steps.shape[2]
-    pulls, lanes = np.zeros(len(distances)), np.zeros((3, DOUBLE_LANES))
-    y_bell, x_bell, across = np.zeros(n_rows), np.zeros(2 * n_columns), np.zeros((2, n_columns))
+    pulls, lanes, y_bell, x_bell, across = scratch
+    for cell in range(len(pulls)):
+        pulls[cell] = 0
     for lane in range(DOUBLE_LANES):
         lanes[0, lane] = lane
     for step in range(-1 if first_winner < 0 else 0, len(rates)):

@@ -1,10 +1,9 @@
 """Rows packed for the Euclidean search, with the working arrays that the kernels need."""
 
-import math
-
 import numpy as np
 
 from somlab.arrays import Floats, Ints
+from somlab.kernels.compile import aligned
 from somlab.kernels.simd import LANES
 from somlab.kernels.tiles import GROUP, pack_prototypes, pack_rows, search
 
@@ -19,7 +18,8 @@ class PackedRows:
     def __init__(self, X: Floats, positions: Ints, center: Floats, scale: float) -> None:
         self.center, self.scale = center, scale
         n_tiles = -(-len(positions) // LANES)
-        tiles, self.lengths = _aligned(n_tiles, X.shape[1], LANES), _aligned(n_tiles, LANES)
+        tiles = aligned(n_tiles, X.shape[1], LANES, dtype=np.float32)
+        self.lengths = aligned(n_tiles, LANES, dtype=np.float32)
         pack_rows(X, positions, center, scale, tiles, self.lengths)
         self._rows = X, positions, tiles, self.lengths
 
@@ -33,16 +33,8 @@ class PackedRows:
         groups.ravel()[:n_prototypes] = order
         packed = np.zeros((n_prototypes + 1, n_features), np.float32), np.empty(n_prototypes + 1, np.float32)
         pack_prototypes(prototypes, penalties, self.center, self.scale, *packed)
-        space = _aligned(groups.size + len(groups) + 3, LANES)
+        space = aligned(groups.size + len(groups) + 3, LANES, dtype=np.float32)
         scratch = space[: groups.size].reshape(-1, GROUP, LANES), space[groups.size : -3], space[-3:]
         labels = np.empty((ranks, len(self._rows[1])), np.int32)
         search(*self._rows, prototypes, penalties, *packed, groups, (needed + (GROUP - 1)) // GROUP, scratch, labels)
         return labels
-
-
-def _aligned(*shape: int) -> Floats:
-    """Empty float32 that starts on a cache line, so that no vector straddles two."""
-    size = math.prod(shape)
-    spare = np.empty(size + 16, np.float32)
-    start = -spare.__array_interface__["data"][0] % 64 // 4
-    return spare[start : start + size].reshape(shape)

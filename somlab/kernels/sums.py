@@ -1,6 +1,5 @@
 """Float64 loops over a block of rows: sums by label, and distances to given prototypes."""
 
-
 from somlab.arrays import Floats, Ints
 from somlab.kernels.compile import kernel
 

@@ -62,6 +62,7 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     prototypes_ : (cells, features), row by row.
     grid_ : the `Grid`.
     n_iter_ : epochs completed.
+    n_sampled_epochs_ : how many of them ran on a sample of a large table. 0 if `epochs` is given.
     """
 
     grid_: Grid
@@ -131,15 +132,14 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         """Train the map. If `callback` returns True, training ends there and the map is kept as it stands."""
         rows = self._metric.rows(check_source(X, self, sample_weight))
         rng = check_seed(self.random_state)
-        grid, prototypes = self._start(rows, rng)
-        plan = self._plan(grid, rows.n_rows)
-        states = self._train(rows, prototypes, plan, rng)
-        self.grid_, self.prototypes_, self.n_iter_ = grid, prototypes, 0
+        grid, prototypes, unexplained = self._start(rows, rng)
+        plan = self._plan(grid, rows, unexplained)
+        self.grid_, self.prototypes_, self.n_iter_, self.n_sampled_epochs_ = grid, prototypes, 0, 0
         self.__dict__.pop("trace_", None)
         if self.trace:
             self.trace_ = Trace()
             self._record("start", rows, State(prototypes, 0, plan.sigma.start, plan.learning_rate.start))
-        for state in states:
+        for state in self._train(rows, plan, rng):
             if self.trace and state.epochs_done > self.n_iter_:
                 self._record("epoch", rows, state)
             self.prototypes_, self.n_iter_ = state.prototypes, state.epochs_done
@@ -210,7 +210,8 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     def _rows(self, X: Any, sample_weight: Any = None) -> Rows:
         return self._metric.rows(check_source(X, self, sample_weight, reset=False))
 
-    def _start(self, rows: Rows, rng: np.random.Generator) -> tuple[Grid, Floats]:
+    def _start(self, rows: Rows, rng: np.random.Generator) -> tuple[Grid, Floats, float]:
+        """The grid, its first prototypes, and the share of the variance that no flat sheet explains."""
         shape, init = self.shape, self.init
         if not isinstance(init, str):
             init = np.asarray(init)
@@ -219,20 +220,22 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
                 raise InputError("With prototypes as init, give the map's shape too.")
             grid = Grid(shape, self.cell_shape, self.toroidal)
             flat = init.reshape(grid.n_cells, -1) if init.shape[:-1] == grid.shape else init
-            return grid, check_start(flat, grid.n_cells, rows.n_features)
+            return grid, check_start(flat, grid.n_cells, rows.n_features), 1.0
         check_choice("init", init, ("pca", "random"))
         sample = rows.sample(start.SAMPLE_ROWS, rng)
-        sheet = start.leading_sheet(sample)
+        sheet = start.leading_sheet(sample, rows)
         if shape is None:
             shape = start.default_shape(rows.n_rows, sheet, self.cell_shape, self.toroidal)
         grid = Grid(shape, self.cell_shape, self.toroidal)
-        prototypes = (
-            start.sheet_prototypes(grid, sheet) if init == "pca" else start.sampled_prototypes(grid, sample, rng)
-        )
-        return grid, prototypes
+        if init == "pca":
+            return grid, start.sheet_prototypes(grid, sheet), sheet.unexplained
+        return grid, start.sampled_prototypes(grid, sample, rng), sheet.unexplained
 
-    def _plan(self, grid: Grid, n_rows: int) -> Plan:
+    def _plan(self, grid: Grid, rows: Rows, unexplained: float) -> Plan:
         batch = check_choice("training", self.training, ("batch", "online")) == "batch"
+        if not batch and not isinstance(rows, MemoryRows):
+            raise InputError("Online training needs the rows in memory. Use training='batch'.")
+        check_choice("decay_per", self.decay_per, ("row", "epoch"))
         decay = check_choice("decay", self.decay, schedule.DECAYS)
         neighborhood = check_choice("neighborhood", self.neighborhood, ("gaussian", "bubble"))
         smoothed = batch and self.metric != "manhattan"
@@ -241,21 +244,24 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         if smoothed and batch and self.metric == "manhattan":
             raise InputError("Batch training has no smoothed winner for the Manhattan distance. Use winner='nearest'.")
         ordered = not (isinstance(self.init, str) and self.init == "random")
-        widths = schedule.default_sigma(grid, n_rows, ordered, neighborhood, smoothed)
+        widths = schedule.default_sigma(grid, ordered, unexplained, neighborhood, smoothed)
         sigma = schedule.make_course("sigma", self.sigma, widths, decay)
         rate = schedule.make_course("learning_rate", self.learning_rate, (1, 1) if batch else (0.5, 0.01), decay, 1)
         if batch and self.learning_rate is None:
             rate = rate._replace(decay="constant")
-        epochs = schedule.default_epochs(grid, n_rows, self.training) if self.epochs is None else self.epochs
+        epochs = schedule.default_epochs(grid, rows.n_rows, self.training) if self.epochs is None else self.epochs
         return Plan(grid, check_integer("epochs", epochs, least=0), sigma, rate, neighborhood, self._metric, smoothed)
 
-    def _train(self, rows: Rows, prototypes: Floats, plan: Plan, rng: np.random.Generator) -> Iterator[State]:
-        decay_per = check_choice("decay_per", self.decay_per, ("row", "epoch"))
-        if self.training == "batch":
-            return train_batch(rows, prototypes, plan)
-        if not isinstance(rows, MemoryRows):
-            raise InputError("Online training needs the rows in memory. Use training='batch'.")
-        return train_online(rows, prototypes, plan, decay_per, rng if self.shuffle else None)
+    def _train(self, rows: Rows, plan: Plan, rng: np.random.Generator) -> Iterator[State]:
+        if self.training == "online":
+            assert isinstance(rows, MemoryRows)
+            yield from train_online(rows, self.prototypes_, plan, self.decay_per, rng if self.shuffle else None)
+            return
+        if self.epochs is None and (sample := schedule.ordering_sample(rows, plan.grid, rng)):
+            for state in train_batch(sample, self.prototypes_, plan, range(plan.epochs - schedule.FULL_EPOCHS)):
+                self.n_sampled_epochs_ += 1
+                yield state
+        yield from train_batch(rows, self.prototypes_, plan, range(self.n_iter_, plan.epochs))
 
     def _record(self, kind: str, rows: Rows, state: State) -> None:
         hits, distance = rows.sum(quality.sum_hits, state.prototypes, self._metric)

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from somlab.arrays import Floats, Ints
-from somlab.kernels.compile import frozen
-from somlab.kernels.online import METRICS, pull_rows
+from somlab.kernels.compile import aligned, frozen
+from somlab.kernels.online import METRICS, pull_rows, pull_scratch
 from somlab.kernels.rows import MemoryRows
 from somlab.kernels.simd import DOUBLE_LANES
 from somlab.som.training import Plan, State
@@ -42,8 +42,10 @@ class _Cells:
     def __init__(self, prototypes: Floats, plan: Plan) -> None:
         self._plan = plan
         padded = np.pad(prototypes, ((0, -len(prototypes) % DOUBLE_LANES), (0, 0)))
-        self._tiles = padded.reshape(-1, DOUBLE_LANES, padded.shape[1]).swapaxes(1, 2).copy()
-        self._distances = np.empty(len(padded))
+        self._tiles = aligned(len(padded) // DOUBLE_LANES, padded.shape[1], DOUBLE_LANES)
+        self._tiles[:] = padded.reshape(-1, DOUBLE_LANES, padded.shape[1]).swapaxes(1, 2)
+        self._distances = aligned(len(padded))
+        self._arrays = self._tiles, self._distances, pull_scratch(plan.grid.shape, len(padded))
         squared_steps = round(plan.grid.row_height**2, 2), 0.25
         steps = (np.sqrt(gaps / unit).round() for gaps, unit in zip(plan.grid.axis_gaps, squared_steps, strict=True))
         geometry = *(frozen(whole, np.int32) for whole in steps), squared_steps
@@ -54,13 +56,13 @@ class _Cells:
 
     def pull(self, X: Floats, order: Ints, sigmas: Floats, rates: Floats) -> None:
         if not self._plan.smoothed:
-            pull_rows(X, order, sigmas, rates, *self._settings, -1, self._tiles, self._distances)
+            pull_rows(X, order, sigmas, rates, *self._settings, -1, *self._arrays)
             return
         grid = self._plan.grid
-        pull_rows(X, order, sigmas[:0], rates[:0], *self._settings, -1, self._tiles, self._distances)
+        pull_rows(X, order, sigmas[:0], rates[:0], *self._settings, -1, *self._arrays)
         columns = np.ones((grid.n_cells, 2))
         for step, sigma in enumerate(sigmas):
             columns[:, 0] = self._distances[: grid.n_cells]
             sums, weights = grid.spread(columns, sigma, self._plan.neighborhood).T
             winner, now = int((sums / weights).argmin()), slice(step, step + 1)
-            pull_rows(X, order[step:], sigmas[now], rates[now], *self._settings, winner, self._tiles, self._distances)
+            pull_rows(X, order[step:], sigmas[now], rates[now], *self._settings, winner, *self._arrays)

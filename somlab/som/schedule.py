@@ -8,9 +8,11 @@ import numpy as np
 from somlab.arrays import Floats
 from somlab.cluster.validation import check_number
 from somlab.errors import InputError
+from somlab.kernels.rows import Rows
 from somlab.som.grid import Grid
 
 DECAYS = ("exponential", "linear", "asymptotic", "constant")
+FULL_EPOCHS = 4
 
 
 class Course(NamedTuple):
@@ -44,14 +46,30 @@ def make_course(name: str, given: Any, default: tuple[float, float], decay: str,
     return Course(values[0], values[1] if len(values) == 2 else min(values[0], default[1]), decay)
 
 
-def default_sigma(grid: Grid, n_rows: int, ordered: bool, neighborhood: str, smoothed: bool) -> tuple[float, float]:
-    """Wide enough at first to order the map, and at last to keep it smooth where cells have few rows."""
-    end = 1.0 if neighborhood == "bubble" else 0.6 if smoothed else 0.8
-    start = max(grid.shape) / (4 if ordered and not grid.toroidal else 2)
-    return max(start, end), end
+def default_sigma(
+    grid: Grid, ordered: bool, unexplained: float, neighborhood: str, smoothed: bool
+) -> tuple[float, float]:
+    """Wide enough at first to order the map, and at last to keep it from crumpling.
+
+    A map can follow rows that lie near a plane more closely, so the end depends on the `unexplained` variance.
+    """
+    end = 0.45 + 0.15 * min(unexplained / 0.25, 1) + (0 if smoothed else 0.2)
+    start = max(max(grid.shape) / (6 if ordered and not grid.toroidal else 2), 2)
+    return (2 * start, 1.0) if neighborhood == "bubble" else (start, end)
 
 
 def default_epochs(grid: Grid, n_rows: int, training: str) -> int:
     if training == "online":  # Kohonen's advice: 500 steps a cell
         return min(math.ceil(500 * grid.n_cells / n_rows), 200)
-    return int(np.clip(2_000_000 // n_rows, 12, 40))
+    return 40
+
+
+def ordering_sample(rows: Rows, grid: Grid, rng: np.random.Generator) -> Rows | None:
+    """On a large table, enough rows for all but the last `FULL_EPOCHS` of the default batch training."""
+    size = max(40 * grid.n_cells, 40_000)
+    if rows.n_rows < 1.5 * size:
+        return None
+    sample = rows.sample(size, rng)
+    # Where a few rows hold much of the weight, an even sample does not stand for the table.
+    shares = sample.weights / rows.moments.weight * rows.n_rows
+    return sample if abs(shares.mean() - 1) < 0.05 and (shares**2).mean() < 4 else None

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from somlab.arrays import Floats
-from somlab.kernels.rows import MemoryRows
+from somlab.kernels.rows import MemoryRows, Rows
 from somlab.som.grid import Grid
 
 SAMPLE_ROWS = 5_000
@@ -21,21 +21,30 @@ class Sheet(NamedTuple):
 
     mean: Floats
     axes: Floats
+    unexplained: float
+    """The share of the variance that lies off the sheet."""
 
 
-def leading_sheet(rows: MemoryRows) -> Sheet:
-    shares = rows.weights / (rows.weights.sum() or 1)
-    mean = rows.X[0] + np.einsum("i,ij->j", shares, rows.X - rows.X[0])
-    centered = (rows.X - mean) * np.sqrt(shares)[:, None]
-    if rows.n_features <= rows.n_rows:
+def leading_sheet(sample: MemoryRows, rows: Rows | None = None) -> Sheet:
+    """The principal plane of `sample`. If all its rows are alike, the two features that vary most in `rows`."""
+    shares = sample.weights / (sample.weights.sum() or 1)
+    origin = sample.X[shares.argmax()]
+    mean = origin + np.einsum("i,ij->j", shares, sample.X - origin)
+    centered = (sample.X - mean) * np.sqrt(shares)[:, None]
+    if rows is not None and not centered.any():
+        mean, widest = rows.moments.mean, np.argsort(-rows.moments.variance)[:2]
+        centered = (widest[:, None] == np.arange(rows.n_features)) * np.sqrt(rows.moments.variance)
+    if centered.shape[1] <= len(centered):
         variances, vectors = np.linalg.eigh(centered.T @ centered)
         leading = (vectors * np.sqrt(np.maximum(variances, 0))).T[::-1][:2]
     else:
-        leading = np.linalg.eigh(centered @ centered.T)[1].T[::-1][:2] @ centered
-    axes = np.zeros((2, rows.n_features))
+        variances, vectors = np.linalg.eigh(centered @ centered.T)
+        leading = vectors.T[::-1][:2] @ centered
+    axes = np.zeros((2, sample.n_features))
     axes[: len(leading)] = leading
     # Signs are arbitrary: let the feature that matters most grow along each axis.
-    return Sheet(mean, axes * np.sign(axes[[0, 1], np.abs(axes).argmax(axis=1)])[:, None])
+    axes *= np.sign(axes[[0, 1], np.abs(axes).argmax(axis=1)])[:, None]
+    return Sheet(mean, axes, max(variances[:-2].sum() / (variances.sum() or 1), 0))
 
 
 def default_shape(n_rows: int, sheet: Sheet, cell_shape: str = "hexagonal", toroidal: bool = False) -> tuple[int, int]:

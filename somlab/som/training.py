@@ -33,13 +33,11 @@ class State(NamedTuple):
     learning_rate: float
 
 
-def train_batch(rows: Rows, prototypes: Floats, plan: Plan) -> Iterator[State]:
+def train_batch(rows: Rows, prototypes: Floats, plan: Plan, epochs: range) -> Iterator[State]:
     """Kohonen's batch rule: each prototype becomes the mean of all rows, weighted by closeness to their winner."""
     tally = rows.tally(plan.metric.search)
-    epochs = np.arange(plan.epochs)
-    for epoch, sigma, rate in zip(
-        epochs, plan.sigma.at(epochs, plan.epochs), plan.learning_rate.at(epochs, plan.epochs), strict=True
-    ):
+    sigmas, rates = plan.sigma.at(epochs, plan.epochs).tolist(), plan.learning_rate.at(epochs, plan.epochs).tolist()
+    for epoch, sigma, rate in zip(epochs, sigmas, rates, strict=True):
         searched = plan.metric.prototypes(prototypes)
         sums, weights = tally(*_smoothed(searched, sigma, plan)) if plan.smoothed else tally(searched)
         spread = plan.grid.spread(np.column_stack([sums, weights]), sigma, plan.neighborhood)
@@ -48,7 +46,7 @@ def train_batch(rows: Rows, prototypes: Floats, plan: Plan) -> Iterator[State]:
         # Rounding must not carry a mean outside the data, as to -1e-17 in a column of counts.
         np.clip(means, rows.moments.low, rows.moments.high, out=means, where=reached)
         prototypes = means if rate == 1 else prototypes + rate * (means - prototypes)
-        yield State(prototypes, int(epoch) + 1, float(sigma), float(rate))
+        yield State(prototypes, epoch + 1, sigma, rate)
 
 
 def _smoothed(prototypes: Floats, sigma: float, plan: Plan) -> tuple[Floats, Floats]:
