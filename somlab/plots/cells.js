@@ -21,8 +21,9 @@
     .cells-lasso { fill: rgb(47 98 201 / 18%); stroke: #10141c; stroke-width: 1.5px; stroke-dasharray: 4 4; }
     .cells-pointer { position: absolute; left: 0; top: 0; will-change: transform; }
     .cells-pointer svg { position: absolute; width: 1px; height: 1px; overflow: visible; }
-    .cells-value { position: absolute; max-width: 190px; padding: 1px 6px; border-radius: 5px; background: rgb(16 20 28 / 88%);
-      color: #fff; font-size: 11.5px; font-weight: 600; white-space: nowrap; overflow: hidden; text-overflow: ellipsis; }
+    .cells-overlay .cells-pointer .cells-value { position: absolute; max-width: 190px; padding: 1px 6px; border-radius: 5px; background: rgb(16 20 28 / 88%);
+      color: #fff; font-family: inherit; font-size: 11.5px; font-weight: 600; white-space: nowrap; overflow: hidden; text-overflow: ellipsis; }
+    .js-plotly-plot .cells-overlay .cells-pointer { font-family: inherit; }
     .cells-value:empty { display: none; }
     [data-cells="select"] .cells-figure { user-select: none; -webkit-user-select: none; }
     [data-cells="select"] .cells-figure .nsewdrag { cursor: crosshair !important; }
@@ -131,9 +132,10 @@
       return `<div class="cells-pointer" hidden><svg>${outlined(path)}</svg><div class="cells-value"></div></div>`;
     });
     root.innerHTML = `<svg class="cells-selection"></svg><svg><path class="cells-lasso"/></svg>${marks.join("")}`;
-    // Under plotly's top layer, which holds the names and the tooltip.
+    root.style.fontFamily = graph._fullLayout.font.family;
+    // Under plotly's last layer, which holds the tooltip, and over the one with the names.
     const holder = graph.querySelector(".svg-container");
-    holder.insertBefore(root, holder.querySelector(".gl-container"));
+    holder.insertBefore(root, [...holder.querySelectorAll(":scope > .main-svg")].at(-1));
     const [selection, lasso, ...pointers] = root.children;
     overlays.set(graph, { root, selection, lasso: lasso.firstChild, pointers, frames: panels, width: graph._fullLayout.width });
     graph.classList.add("cells-figure");

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from somlab.som import Grid
 
 # In pixels, at the width that the figure is made for.
-_TITLE, _BAR, _LINE, _GAP, _LETTER, _SMALL_LETTER = 24, 25, 15, 20, 6.4, 5.4
+_TITLE, _BAR, _LINE, _GAP, _LETTER, _SMALL_LETTER = 24, 25, 15, 20, 6.4, 5.6
 _LOWEST, _TALLEST = 60, 420
 
 
@@ -140,8 +140,12 @@ class _Sheet:
     def _add_labels(self, labels: Sequence[str], x: Floats, y: Floats, pixels: float) -> None:
         cells = [cell for cell, label in enumerate(labels) if label]
         text = ["<br>".join(theme.escape(line, 14) for line in labels[cell].splitlines()) for cell in cells]
-        halo = ", ".join(f"{dx}px {dy}px 1.5px white" for dx in (-1, 1) for dy in (-1, 1))
-        font = {"size": float(np.clip(pixels / 2.2, 9, 13)), "color": theme.LIGHT.ink, "shadow": halo, "weight": 600}
+        font = {
+            "size": float(np.clip(pixels / 2.2, 9, 13)),
+            "color": theme.LIGHT.ink,
+            "shadow": _halo("white"),
+            "weight": 600,
+        }
         self.traces.append(_scatter(x[cells], y[cells], "text", text=text, textfont=font, hoverinfo="skip"))
 
     def _add_name(self, lines: list[str], position: Floats, color: str) -> None:
@@ -150,10 +154,7 @@ class _Sheet:
                 **dict(zip("xy", position.tolist(), strict=True)),
                 "text": "<br>".join(map(theme.escape, lines)),
                 "showarrow": False,
-                "font": {"size": 10.5, "color": self.tone.ink, "weight": 560},
-                "bgcolor": theme.translucent(self.tone.paper, 0.88),
-                "bordercolor": color,
-                "borderpad": 2,
+                "font": {"size": 11, "color": theme.ink_on(color), "weight": 600, "shadow": _halo(color)},
             }
         )
 
@@ -162,7 +163,7 @@ class _Sheet:
         if len(panel.ticks):
             self._add_bar(panel, left, top + 4, reach)
             top += _BAR
-        letters = int((reach + _GAP / 2) / _SMALL_LETTER)
+        letters = int((reach + 4) / _SMALL_LETTER)
         caption = textwrap.wrap(panel.caption, max(letters, 2), max_lines=3, placeholder="…")
         lines = [*_legend_lines(panel.legend, letters), *map(theme.escape, caption)]
         top += 3 * (bool(lines) and not len(panel.ticks))
@@ -196,6 +197,12 @@ class _Sheet:
 
 def _scatter(x: Any, y: Any, mode: str, **more: Any) -> dict[str, Any]:
     return {"type": "scatter", "x": x, "y": y, "mode": mode, **more}
+
+
+def _halo(color: str) -> str:
+    """A rim round letters, so that they can be read on any cell."""
+    steps = [(2, 0), (-2, 0), (0, 2), (0, -2), (1.5, 1.5), (-1.5, 1.5), (1.5, -1.5), (-1.5, -1.5)]
+    return ", ".join(f"{x}px {y}px 1px {color}" for x, y in steps)
 
 
 def _escaped(texts: Sequence[str]) -> Any:

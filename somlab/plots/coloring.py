@@ -54,7 +54,7 @@ def partition_panel(study: Study, key: str | None = None) -> Panel:
         "No rows" if not hits else names[top] if most == hits else f"{phrases.percent(most / hits)} {names[top]}"
         for top, most, hits in tops
     ]
-    caption = f"The same rows, put into {segments} without the map. A cell whose rows differ is split."
+    caption = f"The same rows in {segments}, found without the map. Cells of mixed rows are split."
     return replace(panel, counts=counts, values=values, caption=caption)
 
 
@@ -98,7 +98,7 @@ def small_panels(study: Study, planes: list[Plane], key: str | None = None) -> l
         reading = readings[plane.column]
         caption = f"{_PATTERNS[reading['pattern']]} · {phrases.percent(reading['explained'])} explained"
         panel = plane_panel(study, telling_level(study, plane), borders)
-        panels.append(replace(panel, caption=caption, title=panel.title if plane.trained else f"◦ {panel.title}"))
+        panels.append(replace(panel, caption=caption if plane.trained else f"{caption} · not trained on"))
     return panels
 
 

@@ -14,7 +14,7 @@ from somlab.plots.panel import bounds
 if TYPE_CHECKING:
     from somlab.som import Grid
 
-_LETTER, _LINE, _PADDING = 6.0, 13.5, 7  # pixels
+_LETTER, _LINE, _PADDING = 6.2, 14, 5  # pixels
 _FORMATS = [(20, 2), (14, 3), (14, 2), (12, 1), (6, 1)]  # letters a line, and lines: from the best to the last resort
 
 

@@ -34,7 +34,7 @@ SEGMENT_COLORS = (
 NOISE_COLOR = "#b0b0b0"
 
 PLANE_SCALE: tuple[str, ...] = tuple(sequential.Viridis)
-U_MATRIX_SCALE = ("#fbf5e6", "#f3dcae", "#e6b47e", "#d0885f", "#ac5f4f", "#7c3f45", "#472637")
+U_MATRIX_SCALE = ("#fbf5e6", "#efcf98", "#e0a36c", "#c87a56", "#a1574a", "#753c42", "#472637")
 DIVERGING_SCALE = ("#2460a7", "#7fb0d9", "#f4f2ee", "#eda274", "#b8402a")
 
 CONFIG: dict[str, Any] = {"showSendToCloud": False, "displaylogo": False, "displayModeBar": False, "responsive": True}

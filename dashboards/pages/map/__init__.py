@@ -12,7 +12,7 @@ from .group import Selection
 def layout(visitor: Visitor) -> html.Div:
     selection = Selection.of(visitor)
     main = [figures.maps_card(visitor), figures.planes_card(visitor), html.Div(id="map-rows")]
-    side = [selecting.profile_box(visitor, selection), guide.select_card(visitor, selection), guide.trust_card(visitor)]
+    side = [guide.select_card(visitor, selection), selecting.profile_box(visitor, selection), guide.trust_card(visitor)]
     return ui.linked(
         html.Div(main, className="stack"),
         html.Aside(side, className="stack map-side"),

@@ -51,12 +51,11 @@ def maps_card(visitor: Visitor) -> html.Section:
 def planes_card(visitor: Visitor) -> html.Section:
     n_planes = len(visitor.study.placement.columns)
     reading: list[Any] = [
-        "Yellow is high and dark blue is low. White lines are the segments' borders. ",
-        html.Abbr("Clear areas", title="Like colours lie together far more than by chance (Moran's I)."),
-        " mean that the column sorts the rows; ",
+        "Yellow is high, dark blue is low, and white lines part the segments. A column with ",
+        html.Abbr("clear areas", title="Like colours lie together far more than by chance (Moran's I)."),
+        " and much ",
         html.Abbr("explained", title="The share of the column's variance that lies between cells."),
-        " is how much of it the map keeps.",
-        " ◦ marks a column that was not trained on." if visitor.study.preparation.described else "",
+        " sorts the rows well.",
     ]
     controls = [
         ui.labeled("Order", _select("map-order", _ORDERS, visitor, 150)),
@@ -67,7 +66,7 @@ def planes_card(visitor: Visitor) -> html.Section:
     pager = dmc.Pagination(id="map-sheet", total=n_pages, value=_sheet(visitor), size="sm")
     foot = html.Div([pager, phrases.count(n_planes, "column")], className="toolbar muted small", hidden=n_pages < 2)
     figure = html.Div(_planes(visitor), id="map-planes")
-    title = "Each column on the map"
+    title = "Planes: each column on the map"
     return ui.card(figure, foot, title=title, reading=reading, controls=controls, className="figure")
 
 

@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from somlab.study import Study
 
 _TONES = {"good": "good", "fair": "warn", "poor": "bad"}
-_STRUCTURES = {"distinct": "Natural groups", "overlapping": "Overlapping groups", "none": "Slices of one cloud"}
 
 
 def select_card(visitor: Visitor, selection: Selection) -> html.Section:
@@ -35,7 +34,8 @@ def select_card(visitor: Visitor, selection: Selection) -> html.Section:
         id="map-filter-column",
         data=list(study.placement.columns),
         value=column,
-        placeholder="Filter by a column",
+        placeholder="Filter",
+        comboboxProps={"width": 240, "position": "bottom-start"},
         leftSection=icon("filter"),
         searchable=True,
         clearable=True,
@@ -43,22 +43,15 @@ def select_card(visitor: Visitor, selection: Selection) -> html.Section:
         **ui.attributes(aria_label="Filter by a column"),
     )
     has_ids = study.preparation.id in study.table.frame.columns
-    prompt = f"Find by {study.preparation.id}" if has_ids else "Find a row by its number"
+    prompt = f"Find {study.preparation.id}" if has_ids else "Find row number"
     find = dmc.TextInput(
         id="map-find", placeholder=prompt, leftSection=icon("search"), size="xs", **ui.attributes(aria_label=prompt)
     )
     return ui.card(
         html.Div(_segments(study, key), id="map-segments"),
-        html.Div(
-            [
-                filter_by,
-                html.Div(_filter_fields(study, column, wanted), id="map-filter-fields", className="columns"),
-                html.Div(find, **ui.attributes(data_field="find")),
-            ],
-            className="map-actions",
-        ),
+        html.Div([filter_by, html.Div(find, **ui.attributes(data_field="find"))], className="columns map-ways"),
+        html.Div(_filter_fields(study, column, wanted), id="map-filter-fields", className="columns map-ways"),
         title="Segments",
-        reading="Pick one to see who is in it. Or click cells, shift-click for more, or draw round them.",
         controls=partition,
     )
 
@@ -67,8 +60,8 @@ def trust_card(visitor: Visitor) -> html.Section:
     study = visitor.study
 
     def structure() -> Any:
-        evidence = study.structure_evidence
-        return html.P([html.B(f"{_STRUCTURES[evidence.verdict]}. "), evidence.sentence])
+        verdict, stop, rest = study.structure_evidence.sentence.partition(". ")
+        return html.P([html.B(verdict + stop), rest])
 
     def notes() -> Any:
         items = html.Ul([html.Li(note) for note in study.notes])

@@ -42,5 +42,5 @@ def _card(study: Study, cell: int) -> html.Section:
             values = ["–" if np.isnan(value) else column.format(value) for value in column.values[shown].tolist()]
         lines.append([column.name, *values])
     table = html.Table(html.Tbody([html.Tr([html.Td(text) for text in line]) for line in lines]))
-    which = f"Its {_ROWS} most typical rows." if len(rows) > _ROWS else "All its rows."
-    return ui.card(table, title=title, reading=f"{which} The planes show the mean of all.")
+    which = "Its most typical rows." if len(rows) > _ROWS else "All its rows."
+    return ui.card(table, title=title, reading=f"{which} Planes show the mean.")

@@ -32,9 +32,12 @@ def card(study: Study, selection: Selection) -> Any:
     close = action(icon("close"), "clear", className="quiet", aria_label="Clear the selection")
     if group.found is not None:
         return ui.card(*_found(study, group.found), title=group.found, controls=close)
+    if not group and kept:
+        reading = f"Pick cells, a segment or a filter to set against the first: {kept.words(study)}."
+        return ui.card(title="Now select a second group", reading=reading, controls=close)
     if not group:
-        reading = f"To set against {kept.words(study)}, pick cells, a segment or a filter."
-        return ui.card(title="Now select a second group", reading=reading, controls=close) if kept else None
+        hint = " Pick a segment, click cells (shift adds more), or draw round them on any picture."
+        return html.P([html.B("Who is where?"), hint], className="map-hint")
     rows = group.rows(study)
     others = kept.rows(study) if kept else ~rows
     n_rows, n_others = int(rows.sum()), int(others.sum())
