@@ -164,7 +164,7 @@ class _Fit:
         self._estimator, self._X, self._space, self._weights = estimator, X, space, weights
         self._rng, self._report, self._k = rng, report, estimator.n_clusters
         self._usual = max(START_ROWS, 10 * self._k)
-        self.pool = np.flatnonzero(weights)
+        self.pool: Ints = np.flatnonzero(weights)
         self._size = estimator._start_size(len(self.pool), self._usual)
         self.pool, self._pool_weights = self._sample(self.pool, weights[self.pool], max(MOST_ROWS, self._size), rng)
 
@@ -205,7 +205,8 @@ class _Fit:
         trace = Trace() if traced and self._estimator.trace else None
         observe = None if trace is None else self._observer(trace, rows, medoids)
         order = rows.argsort()
-        space, places = self._space.take(rows), order[rows.searchsorted(medoids, sorter=order)]
+        space = self._space.take(rows)
+        places: Ints = order[rows.searchsorted(medoids, sorter=order)]
         few, max_swaps = len(rows) <= 2 * self._usual + len(missing), self._estimator.max_iter * self._k
         n_swaps, loss, idle = 0, np.inf, 0
         while idle < 2:

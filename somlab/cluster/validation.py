@@ -148,7 +148,7 @@ def distinct_rows(rows: Floats, enough: int) -> Ints:
     """Positions of the first rows that differ in value: `enough` of them, or all that there are."""
     size = 2 * enough
     while True:
-        head = rows[:size] + 0.0  # makes -0.0 and 0.0 the same bytes
+        head = np.add(rows[:size], 0.0, dtype=np.float64, order="C")  # makes -0.0 and 0.0 the same bytes
         first = np.unique(head.view(f"V{8 * head.shape[1]}"), return_index=True)[1]
         if len(first) >= enough or size >= len(rows):
             return np.sort(first)[:enough]

@@ -4,12 +4,26 @@
 the cost per unit weight of joining that one, and working space. `changed` marks the centres that moved.
 """
 
+from typing import Any
+
 import numpy as np
 
 from somlab.arrays import Floats, Ints
 from somlab.kernels.compile import kernel
 from somlab.kernels.pairwise import tile_squares
-from somlab.kernels.simd import DOUBLE_LANES, absolute, add, divide, load, multiply, splat, store, subtract, where_less
+from somlab.kernels.simd import (
+    DOUBLE_LANES,
+    absolute,
+    add,
+    divide,
+    load,
+    minimum,
+    multiply,
+    splat,
+    store,
+    subtract,
+    where_less,
+)
 from somlab.kernels.tiles import squared_distance
 
 LABEL, OWN, RIVAL, RIVAL_COST, FRESH = range(5)
@@ -33,6 +47,15 @@ def _move(X: Floats, row: int, weight: float, centers: Floats, masses: Floats, o
         centers[new, f] += share * (X[row, f] - centers[new, f])
 
 
+@kernel(inline=True)
+def _consider(squares: Any, j: int, mass: float, label: Any, weight: Any, own: Any, rival: Any, cost: Any) -> Any:
+    """Lanes of `own`, `rival` and `cost`, given the squared distances to centre j."""
+    here, half = splat(float(j)), splat(0.5)
+    apart = absolute(subtract(label, here))
+    joining = where_less(apart, half, splat(np.inf), multiply(squares, divide(splat(mass), add(splat(mass), weight))))
+    return where_less(apart, half, squares, own), where_less(joining, cost, here, rival), minimum(joining, cost)
+
+
 @kernel(fastmath=True)
 def descend(
     X: Floats,
@@ -51,7 +74,6 @@ def descend(
     Only centres that moved are measured again. Returns the SSE, and how many centres were measured.
     """
     n_rows, stride = len(X), state.shape[1]
-    half, never = splat(0.5), splat(np.inf)
     sse, work = np.inf, 0
     for sweep in range(1, 200):
         n_active = 0
@@ -66,15 +88,12 @@ def descend(
             last = min(first + DOUBLE_LANES, n_rows)
             label, own = load(state, first), load(state, OWN * stride + first)
             weight = load(weights, first)
-            rival, cost = label, never
-            for a in range(n_active):
-                j = active[a]
-                squares, here, mass = tile_squares(tiles, tile, centers, j), splat(float(j)), splat(masses[j])
-                apart = absolute(subtract(label, here))
-                own = where_less(apart, half, squares, own)
-                joining = where_less(apart, half, never, multiply(squares, divide(mass, add(mass, weight))))
-                rival = where_less(joining, cost, here, rival)
-                cost = where_less(joining, cost, joining, cost)
+            rival, cost = label, splat(np.inf)
+            for a in range(0, n_active, 2):
+                one, other = active[a], active[min(a + 1, n_active - 1)]
+                squares = tile_squares(tiles, tile, centers, one, other)
+                own, rival, cost = _consider(squares[0], one, masses[one], label, weight, own, rival, cost)
+                own, rival, cost = _consider(squares[1], other, masses[other], label, weight, own, rival, cost)
             store(state, OWN * stride + first, own)
             store(scratch, 0, rival)
             store(scratch, DOUBLE_LANES, cost)
@@ -115,7 +134,7 @@ def swap_center(
 ) -> None:
     """Move a centre to the row `place`, and reassign rows. It is the one whose loss times `odds` is least."""
     for tile in range(len(tiles)):
-        store(state, FRESH * state.shape[1] + tile * DOUBLE_LANES, tile_squares(tiles, tile, X, place))
+        store(state, FRESH * state.shape[1] + tile * DOUBLE_LANES, tile_squares(tiles, tile, X, place, place)[0])
     for j in range(len(centers)):
         losses[j] = changed[j] = 0
     for row in range(len(X)):

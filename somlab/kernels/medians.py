@@ -25,7 +25,9 @@ class SortedColumns:
 
         def fill(part: tuple[slice, Ints]) -> None:
             group, orders = part
-            _fill_medians(self._X, self._weights, self._even, labels, masses, orders, group.start, masses.copy(), medians)
+            _fill_medians(
+                self._X, self._weights, self._even, labels, masses, orders, group.start, masses.copy(), medians
+            )
 
         map_ordered(fill, zip(self._groups, self._orders, strict=True))
         return medians
@@ -33,7 +35,15 @@ class SortedColumns:
 
 @kernel
 def _fill_medians(
-    X: Floats, weights: Floats, even: bool, labels: Ints, masses: Floats, orders: Ints, first: int, seen: Floats, medians: Floats
+    X: Floats,
+    weights: Floats,
+    even: bool,
+    labels: Ints,
+    masses: Floats,
+    orders: Ints,
+    first: int,
+    seen: Floats,
+    medians: Floats,
 ) -> None:
     """Midway between the first values at which half the weight is reached, and at which it is passed."""
     for column in range(len(orders)):

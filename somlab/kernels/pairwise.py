@@ -51,21 +51,17 @@ def distance_table(points: Floats, tiles: Floats, kind: int) -> Floats:
 
 
 @kernel(inline=True)
-def tile_squares(tiles: Floats, tile: int, points: Floats, point: int) -> Any:
-    """Lanes of squared distances from one point to the rows of one tile."""
+def tile_squares(tiles: Floats, tile: int, points: Floats, one: int, other: int) -> tuple[Any, Any]:
+    """Lanes of squared distances from two points to the rows of a tile. One alone would leave the CPU waiting."""
     n_features = tiles.shape[1]
-    start = tile * n_features * DOUBLE_LANES
-    even = odd = splat(0.0)  # two running sums, so that no multiplication waits for the last one
-    for pair in range(n_features >> 1):
-        f = 2 * pair
-        gap = subtract(load(tiles, start + f * DOUBLE_LANES), splat(points[point, f]))
-        even = multiply_add(gap, gap, even)
-        gap = subtract(load(tiles, start + (f + 1) * DOUBLE_LANES), splat(points[point, f + 1]))
-        odd = multiply_add(gap, gap, odd)
-    if n_features & 1:
-        gap = subtract(load(tiles, start + (n_features - 1) * DOUBLE_LANES), splat(points[point, n_features - 1]))
-        even = multiply_add(gap, gap, even)
-    return add(even, odd)
+    a = b = splat(0.0)
+    for f in range(n_features):
+        x = load(tiles, (tile * n_features + f) * DOUBLE_LANES)
+        gap = subtract(x, splat(points[one, f]))
+        a = multiply_add(gap, gap, a)
+        gap = subtract(x, splat(points[other, f]))
+        b = multiply_add(gap, gap, b)
+    return a, b
 
 
 @kernel
@@ -73,11 +69,13 @@ def _fill_euclidean(points: Floats, tiles: Floats, kind: int, table: Floats) -> 
     # Eight points at a time: their rows of the table stay in the cache, and so does each tile.
     for first in range(0, len(points), 8):
         for tile in range(len(tiles)):
-            for point in range(first, min(first + 8, len(points))):
-                distances = tile_squares(tiles, tile, points, point)
+            for one in range(first, min(first + 8, len(points)), 2):
+                other = min(one + 1, len(points) - 1)
+                a, b = tile_squares(tiles, tile, points, one, other)
                 if kind == EUCLIDEAN:
-                    distances = square_root(distances)
-                store(table, (point * len(tiles) + tile) * DOUBLE_LANES, distances)
+                    a, b = square_root(a), square_root(b)
+                store(table, (one * len(tiles) + tile) * DOUBLE_LANES, a)
+                store(table, (other * len(tiles) + tile) * DOUBLE_LANES, b)
 
 
 @kernel

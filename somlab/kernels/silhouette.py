@@ -72,11 +72,14 @@ def _measure(
                 running[point, lane] = 0
         for tile in range(first_tiles[other], first_tiles[other + 1]):
             slot = tile * DOUBLE_LANES
-            for point in range(len(points)):
-                distances = square_root(tile_squares(tiles, tile, points, point))
-                store(sums, slot, add(load(sums, slot), distances))
-                place = point * DOUBLE_LANES
-                store(running, place, multiply_add(distances, load(present, slot), load(running, place)))
+            for one in range(0, len(points), 2):
+                a, b = tile_squares(tiles, tile, points, one, min(one + 1, len(points) - 1))
+                a, b = square_root(a), square_root(b)
+                store(sums, slot, add(load(sums, slot), add(a, b) if one + 1 < len(points) else a))
+                place = one * DOUBLE_LANES
+                store(running, place, multiply_add(a, load(present, slot), load(running, place)))
+                place += DOUBLE_LANES
+                store(running, place, multiply_add(b, load(present, slot), load(running, place)))
         for point in range(len(points)):
             total = 0.0
             for lane in range(DOUBLE_LANES):

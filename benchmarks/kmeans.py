@@ -1,0 +1,105 @@
+"""k-means against scikit-learn and bkmeans: passes, whole fits, and the quality of their minima."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from bkmeans import BKMeans
+from sklearn.cluster import KMeans as SklearnKMeans
+
+from benchmarks.harness import blobs, geometric_mean, parser, print_table, race
+from somlab.cluster import KMeans
+from somlab.kernels.nearest import nearest
+
+SEEDS = range(3)
+
+
+def contenders(k: int, seed: int = 0) -> dict:
+    return {"somlab": KMeans(k, random_state=seed), "sklearn": SklearnKMeans(k, n_init=10, random_state=seed)}
+
+
+def race_fits(models: dict, X: np.ndarray, repeats: int) -> dict[str, float]:
+    return race({name: partial(model.fit, X) for name, model in models.items()}, repeats)
+
+
+def passes(repeats: int) -> Iterator[list]:
+    ratios = []
+    for n_rows, n_features, k in [(1_000_000, 16, 8), (200_000, 16, 64), (50_000, 64, 256)]:
+        X = np.random.default_rng(0).normal(size=(n_rows, n_features))  # no groups, so that neither stops early
+        options = {"init": X[:k], "n_init": 1, "max_iter": 20, "tol": 0}
+        ours, theirs = KMeans(k, **options), SklearnKMeans(k, **options)
+        times = race_fits({"somlab": ours, "sklearn": theirs}, X, repeats)
+        assert ours.n_iter_ == theirs.n_iter_ == 20
+        ratios.append(times["sklearn"] / times["somlab"])
+        same = f"{(ours.labels_ == theirs.labels_).mean():.2%}"
+        yield [f"{n_rows:,} x {n_features}, k={k}", *times.values(), ratios[-1], 2, same]
+    yield ["geometric mean", "", "", geometric_mean(ratios), 3, ""]
+
+
+def whole_fits(repeats: int) -> Iterator[list]:
+    for n_rows, k in [(3000, 5), (3000, 20), (50_000, 15), (1_000_000, 8), (1_000_000, 10)]:
+        X, models, large = blobs(n_rows, 16), contenders(k), n_rows == 1_000_000
+        times = race_fits(models, X, 1 if large else repeats)
+        excess = f"{models['somlab'].inertia_ / models['sklearn'].inertia_ - 1:+.4%}"
+        yield [
+            f"{n_rows:,} x 16, k={k}",
+            *times.values(),
+            times["sklearn"] / times["somlab"],
+            2 if large else 1,
+            excess,
+        ]
+
+
+def best_known(folder: Path) -> Iterator[list]:
+    cases = [
+        (pl.read_csv(folder / f"{name}.csv").drop("label", strict=False).to_numpy(order="c").astype(float), k, best)
+        for name, k, best in pl.read_csv(folder / "best_known.csv").rows()
+    ]
+    makers = {
+        "somlab": lambda k, seed: contenders(k, seed)["somlab"],
+        "scikit-learn, 10 starts": lambda k, seed: contenders(k, seed)["sklearn"],
+        "bkmeans": lambda k, seed: BKMeans(k, random_state=seed),
+    }
+    gaps = {}
+
+    def solve(name: str) -> None:
+        gaps[name] = [makers[name](k, seed).fit(X).inertia_ / best - 1 for X, k, best in cases for seed in SEEDS]
+
+    for name, seconds in race({name: partial(solve, name) for name in makers}, 1).items():
+        target = "0.1%, in scikit-learn's time" if name == "somlab" else ""
+        yield [name, f"{np.mean(gaps[name]):.3%}", f"{max(gaps[name]):.2%}", 1000 * seconds / len(gaps[name]), target]
+
+
+def missed_clusters(centers: np.ndarray, truth: np.ndarray) -> int:
+    """The centroid index: how many centres of one set are the nearest to none of the other."""
+    return max(len(truth) - len(set(nearest(a, b)[0])) for a, b in [(centers, truth), (truth, centers)])
+
+
+def true_clusters(folder: Path) -> Iterator[list]:
+    for path in sorted(folder.glob("*.csv")):
+        frame = pl.read_csv(path)
+        X, truth = frame.drop("label").to_numpy(), frame.group_by("label").mean().drop("label").to_numpy()
+        found = dict.fromkeys(contenders(1), 0)
+        for seed in range(10):
+            for name, model in contenders(len(truth), seed).items():
+                found[name] += not missed_clusters(model.fit(X).cluster_centers_, truth)
+        yield [path.stem, len(truth), *found.values(), 10]
+
+
+def main() -> None:
+    options = parser(__doc__).parse_args()
+    times = ["rows", "somlab s", "scikit-learn s", "ratio", "target"]
+    print_table("20 Lloyd passes", [*times, "same labels"], passes(options.repeats))
+    print_table("The default fit against 10 starts", [*times, "SSE against theirs"], whole_fits(options.repeats))
+    if options.data:
+        folder = options.data / "benchmarks"
+        header = ["method", "mean gap", "worst gap", "ms a fit", "target"]
+        print_table("Gap to the best-known SSE", header, best_known(folder / "sse"))
+        header = ["set", "k", "somlab", "scikit-learn, 10 starts", "target"]
+        print_table("Seeds of 10 that find every true cluster", header, true_clusters(folder / "sipu"))
+
+
+if __name__ == "__main__":
+    main()
