@@ -1,17 +1,21 @@
 """Cutting a map where its rows are least connected, which finds rings and ribbons that k-means cannot."""
 
+from typing import Any
+
 import numpy as np
-from scipy import sparse
 from scipy.linalg import eigh, qr, svd
-from scipy.spatial.distance import cdist
-from sklearn.neighbors import NearestNeighbors
+from scipy.sparse import csgraph, csr_array
 
 from somlab.arrays import Floats, Ints
-from somlab.errors import InputError
-from somlab.phrases import count
+from somlab.cluster.validation import check_seed
+from somlab.kernels.nearest import nearest
+from somlab.som.regions import check_enough_cells
 
 N_NEIGHBORS = 10
 MAX_ROWS = 20_000
+"""Links are counted on a random sample of this many rows, and one from each cell that it missed."""
+MAX_NODES = 2_000
+"""Where more cells have rows, the others join the most similar of this many."""
 
 
 def cut_by_connectivity(
@@ -21,30 +25,82 @@ def cut_by_connectivity(
     n_clusters: int,
     *,
     sample_weight: Floats | None = None,
-    random_state: int | np.random.Generator | None = 0,
+    random_state: Any = 0,
 ) -> Ints:
-    """A label for each cell, empty ones too."""
-    rng = np.random.default_rng(random_state)
-    weights = np.ones(len(X)) if sample_weight is None else np.asarray(sample_weight, dtype=float)
+    """A label for each cell. An empty cell follows the most similar one that has rows.
+
+    Two cells are linked by how many of their rows are among each other's 10 nearest, and that graph is cut by
+    normalised spectral clustering. `cells` holds each row's best cell.
+    """
+    rng = check_seed(random_state)
+    points, cells, weights = _distinct_sample(
+        X, cells, np.ones(len(X)) if sample_weight is None else sample_weight, rng
+    )
+    occupied = np.unique(cells)
+    check_enough_cells(len(occupied), n_clusters)
+    if n_clusters == 1:
+        return np.zeros(len(prototypes), dtype=np.intp)
+    if len(occupied) > max(MAX_NODES, n_clusters):
+        occupied = np.sort(rng.choice(occupied, max(MAX_NODES, n_clusters), replace=False))
+    node_of = nearest(prototypes, prototypes[occupied])[0].astype(np.intp)
+    node_of[occupied] = np.arange(len(occupied))
+
+    links = _links(points, node_of[cells], weights)
+    n_islands, islands = csgraph.connected_components(csr_array(links), directed=False)
+    if n_islands < n_clusters:
+        return _spectral_cut(links, n_clusters)[node_of]
+    return _join_islands(points, islands[node_of[cells]], weights, n_clusters)[islands][node_of]
+
+
+def _distinct_sample(X: Floats, cells: Ints, weights: Floats, rng: np.random.Generator) -> tuple[Floats, Ints, Floats]:
+    """Rows, cells and weights. Copies of a row become one, or they would be each other's only neighbours."""
     rows = np.flatnonzero(weights > 0)
     if len(rows) > MAX_ROWS:
-        rows = rng.choice(rows, MAX_ROWS, replace=False)
-    points, first, inverse = np.unique(X[rows], axis=0, return_index=True, return_inverse=True)
-    weights = np.bincount(inverse, weights[rows])
-    occupied, nodes = np.unique(cells[rows][first], return_inverse=True)
-    if len(occupied) < n_clusters:
-        raise InputError(f"The rows fill {count(len(occupied), 'cell')}, too few for {count(n_clusters, 'segment')}.")
-    labels = np.zeros(len(occupied), dtype=int)
-    if n_clusters > 1:
-        n = min(N_NEIGHBORS, len(points) - 1)
-        neighbors = NearestNeighbors(n_neighbors=n).fit(points - points.mean(0)).kneighbors(return_distance=False)
-        links = sparse.coo_array(
-            (np.repeat(weights, n), (np.repeat(nodes, n), nodes[neighbors.ravel()])), shape=(len(occupied),) * 2
-        ).toarray()
-        links += links.T
-        scale = links.sum(1) ** -0.5
-        vectors = eigh(links * scale * scale[:, None], subset_by_index=(len(links) - n_clusters, len(links) - 1))[1]
-        pivots = qr(vectors.T, pivoting=True)[2][:n_clusters]
-        left, _, right = svd(vectors[pivots].T)
-        labels = np.abs(vectors @ (left @ right)).argmax(1)
-    return labels[cdist(prototypes, prototypes[occupied]).argmin(1)]
+        drawn = rng.choice(rows, MAX_ROWS, replace=False)
+        spare = np.full(cells.max() + 1, -1)
+        spare[cells[rows]] = rows
+        spare[cells[drawn]] = -1
+        rows = np.concatenate([drawn, spare[spare >= 0]])
+    points, first, copies = np.unique(X[rows], axis=0, return_index=True, return_inverse=True)
+    return points, cells[rows][first], np.bincount(copies, weights[rows] / weights[rows].max())
+
+
+def _links(points: Floats, nodes: Ints, weights: Floats) -> Floats:
+    """(nodes, nodes): the neighbourly ties between their rows."""
+    neighbors, squared = (found[:, 1:] for found in nearest(points, points, ranks=min(N_NEIGHBORS + 1, len(points))))
+    # A stray row's neighbours lie far off, and at full strength they would bridge the gaps that it strays into.
+    usual_reach = np.median(squared[:, -1]) or 1.0
+    strength = weights[:, None] / (1 + np.minimum(squared / usual_reach, 1e4) ** 2)
+    n_nodes = int(nodes.max()) + 1
+    pairs = nodes[:, None] * n_nodes + nodes[neighbors]
+    links = np.bincount(pairs.ravel(), strength.ravel(), n_nodes**2).reshape(n_nodes, n_nodes)
+    return links + links.T
+
+
+def _spectral_cut(links: Floats, n_clusters: int) -> Ints:
+    """Labels from the leading eigenvectors by a pivoted QR, which needs no starts (Damle, Minden and Ying 2019)."""
+    scale, n_nodes = links.sum(axis=1) ** -0.5, len(links)
+    vectors = eigh(links * scale * scale[:, None], subset_by_index=(n_nodes - n_clusters, n_nodes - 1))[1]
+    pivots = qr(vectors.T, mode="r", pivoting=True)[1][:n_clusters]
+    left, _, right = svd(vectors[pivots].T)
+    labels = np.abs(vectors @ (left @ right)).argmax(axis=1)
+    labels[pivots] = np.arange(n_clusters)  # so that no label goes unused
+    return labels
+
+
+def _join_islands(points: Floats, islands: Ints, weights: Floats, n_clusters: int) -> Ints:
+    """A label for each unlinked part of the graph. Those with the narrowest gap for their size are joined first."""
+    order = np.argsort(islands, kind="stable")
+    points, starts = points[order], np.flatnonzero(np.diff(islands[order], prepend=-1))
+    gaps = np.array([np.minimum.reduceat(nearest(points, part)[1], starts) for part in np.split(points, starts[1:])])
+    np.fill_diagonal(gaps, np.inf)
+    sizes, labels = np.bincount(islands, weights), np.arange(len(gaps))
+    costs = gaps / (1 / sizes + 1 / sizes[:, None])
+    for _ in range(len(gaps) - n_clusters):
+        kept, gone = divmod(int(costs.argmin()), len(gaps))
+        labels[labels == gone] = kept
+        sizes[kept] += sizes[gone]
+        gaps[kept] = gaps[:, kept] = np.where(labels == kept, np.inf, np.minimum(gaps[kept], gaps[gone]))
+        gaps[gone] = gaps[:, gone] = costs[gone] = costs[:, gone] = np.inf
+        costs[kept] = costs[:, kept] = gaps[kept] / (1 / sizes + 1 / sizes[kept])
+    return np.unique(labels, return_inverse=True)[1]
