@@ -30,7 +30,8 @@ TIME_HOVER = f"""async () => {{
   const graph = document.querySelector("#map-maps .cells-figure"), box = graph.getBoundingClientRect(), times = [];
   for (let step = 0; step < 40; step++) {{
     await new Promise(requestAnimationFrame);
-    const start = performance.now(), place = {{clientX: box.left + 20 + 14 * (step % 10), clientY: box.top + 50 + 2 * step}};
+    const start = performance.now();
+    const place = {{clientX: box.left + 20 + 14 * (step % 10), clientY: box.top + 50 + 2 * step}};
     graph.dispatchEvent(new PointerEvent("pointermove", {{...place, bubbles: true}}));
     await new Promise((done) => setTimeout(done));  // runs once this frame is laid out and painted
     times.push(performance.now() - start);

@@ -11,7 +11,7 @@ from dash import Dash, dcc, html
 from somlab.plots.theme import FONT
 
 THEME = "shell-theme"
-"""The id of a store that changes when the reader switches between light and dark."""
+"""The id of a store that changes when the reader switches between light and dark, or resizes the window."""
 
 _COMMON = Path(__file__).parent / "common"
 _BLUES = ["#edf3fe", "#d9e4fa", "#b0c7f3", "#7ea6f6", "#6190e6", "#497ddd", "#2f62c9", "#2856b3", "#3d6fd4", "#1b3d82"]

@@ -19,4 +19,6 @@
   document.addEventListener("somlab:hover", ({ target, detail }) => {
     if (target.id === "map-cells") target.toggleAttribute("data-pointing", detail.cell !== null);
   });
+  // A fresh selection's profile comes first.
+  document.addEventListener("somlab:select", ({ target }) => target.removeAttribute("data-pointing"));
 })();

@@ -23,6 +23,18 @@
     somlab.setProps("shell-theme", { data: scheme });
   }).observe(root, { attributeFilter: [SCHEME] });
 
+  // Figures of cells are made for a width. They stretch a little, and past that they are made again.
+  let width = innerWidth;
+  let resizing;
+  addEventListener("resize", () => {
+    clearTimeout(resizing);
+    resizing = setTimeout(() => {
+      if (Math.abs(innerWidth / width - 1) < 0.08) return;
+      width = innerWidth;
+      somlab.setProps("shell-theme", { data: `${scheme} ${width}` });
+    }, 300);
+  });
+
   const plainFetch = window.fetch;
   window.fetch = (resource, options = {}) => {
     const headers = new Headers(options.headers);

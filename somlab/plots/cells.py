@@ -164,7 +164,7 @@ class _Sheet:
             self._add_bar(panel, left, top + 4, reach)
             top += _BAR
         letters = int((reach + 4) / _SMALL_LETTER)
-        caption = textwrap.wrap(panel.caption, max(letters, 2), max_lines=3, placeholder="…")
+        caption = [line for part in panel.caption.splitlines() for line in textwrap.wrap(part, max(letters, 8))]
         lines = [*_legend_lines(panel.legend, letters), *map(theme.escape, caption)]
         top += 3 * (bool(lines) and not len(panel.ticks))
         for line in lines:

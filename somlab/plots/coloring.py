@@ -98,7 +98,7 @@ def small_panels(study: Study, planes: list[Plane], key: str | None = None) -> l
         reading = readings[plane.column]
         caption = f"{_PATTERNS[reading['pattern']]} · {phrases.percent(reading['explained'])} explained"
         panel = plane_panel(study, telling_level(study, plane), borders)
-        panels.append(replace(panel, caption=caption if plane.trained else f"{caption} · not trained on"))
+        panels.append(replace(panel, caption=caption if plane.trained else f"{caption}\nNot trained on"))
     return panels
 
 

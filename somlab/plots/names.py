@@ -15,7 +15,9 @@ if TYPE_CHECKING:
     from somlab.som import Grid
 
 _LETTER, _LINE, _PADDING = 6.2, 14, 5  # pixels
-_FORMATS = [(20, 2), (14, 3), (14, 2), (12, 1), (6, 1)]  # letters a line, and lines: from the best to the last resort
+# Letters a line, and lines: from the best to the last resort.
+_FORMATS = [(20, 2), (15, 3), (11, 4), (14, 2), (12, 1), (6, 1)]
+_SPOTS = 40
 
 
 class Placed(NamedTuple):
@@ -36,15 +38,19 @@ def place_names(grid: Grid, shares: Floats, names: Sequence[str], cell_pixels: f
         if segment >= len(names) or not shares[:, segment].any():
             continue
         cells = np.flatnonzero(shares[:, segment] >= shares[:, segment].max() / 2)
-        wanted = grid.positions[cells[np.argsort(-depth[cells, segment], kind="stable")]]
-        for letters, most_lines in _FORMATS:
+        wanted = grid.positions[cells[np.argsort(-depth[cells, segment], kind="stable")[:_SPOTS]]]
+        choices = []
+        for rank, (letters, most_lines) in enumerate(_FORMATS):
             lines = textwrap.wrap(names[segment], letters, max_lines=most_lines, placeholder="…") or [""]
             half = (np.array([max(map(len, lines)) * _LETTER, len(lines) * _LINE]) + _PADDING) / cell_pixels / 2
-            inset = np.minimum(half, size / 2)
+            inset = np.minimum(half + 0.4, size / 2)
             spots = np.clip(wanted, corner + inset, corner + size - inset)
             clashes = (np.abs(spots[:, None] - taken[:, 0]) < half + taken[:, 1]).all(axis=2).sum(axis=1)
-            if not clashes.all():
-                break
-        spot = spots[clashes.argmin()]
+            under = (np.abs(spots[:, None] - grid.positions) < half + 0.25).all(axis=2)
+            astray = 1 - under @ shares[:, segment] / np.maximum(under @ shares.sum(axis=1), 1)
+            # Covering another name is worst, then losing words or lying on other segments.
+            costs = 10 * clashes + astray + 0.45 * lines[-1].endswith("…") + 0.04 * rank + np.arange(len(spots)) / 400
+            choices.append((costs.min(), lines, spots[costs.argmin()], half))
+        _, lines, spot, half = min(choices, key=lambda choice: choice[0])
         taken = np.concatenate([taken, [[spot, half]]])
         yield Placed(segment, lines, spot)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING, Any
 
 import dash_mantine_components as dmc
@@ -60,8 +61,7 @@ def trust_card(visitor: Visitor) -> html.Section:
     study = visitor.study
 
     def structure() -> Any:
-        verdict, stop, rest = study.structure_evidence.sentence.partition(". ")
-        return html.P([html.B(verdict + stop), rest])
+        return html.P(_with_bold_start(study.structure_evidence.sentence))
 
     def notes() -> Any:
         items = html.Ul([html.Li(note) for note in study.notes])
@@ -70,7 +70,6 @@ def trust_card(visitor: Visitor) -> html.Section:
 
     def quality() -> Any:
         found = study.quality
-        verdict, colon, rest = found.sentence.partition(":")
         errors = (
             f"{study.grid.shape[0]} × {study.grid.shape[1]} cells. "
             f"Quantization error {phrases.number(found.quantization_error)}, "
@@ -79,7 +78,7 @@ def trust_card(visitor: Visitor) -> html.Section:
         )
         folds = action("Show the folds", "color", FOLDS, className="link") if len(found.folds) else None
         return [
-            html.P([html.B(verdict + colon, className=_TONES[found.verdict]), rest, " ", folds]),
+            html.P([*_with_bold_start(found.sentence, _TONES[found.verdict]), " ", folds]),
             html.Details([html.Summary("The figures"), html.P(errors, className="muted")]),
         ]
 
@@ -101,6 +100,11 @@ def register(app: Dash) -> None:
     )
     def show_fields(column: str | None) -> Any:
         return _filter_fields(current().study, column)
+
+
+def _with_bold_start(verdict: str, tone: str = "") -> list[Any]:
+    start, *rest = re.split(r"(?<=[.:])(?= )", verdict, maxsplit=1)
+    return [html.B(start, className=tone), *rest]
 
 
 def _segments(study: Study, key: str | None) -> list[Any]:

@@ -19,10 +19,7 @@ from .group import Group, Selection
 
 def profile_box(visitor: Visitor, selection: Selection) -> html.Div:
     box = html.Div(profile.card(visitor.study, selection), id="map-profile", **ui.attributes(aria_live="polite"))
-    return html.Div(
-        [box, dcc.Store(id="map-request"), dcc.Store(id="map-group", data=repr(selection.group))],
-        className="map-profile",
-    )
+    return html.Div([box, dcc.Store(id="map-request"), dcc.Store(id="map-group", data=repr(selection.group))])
 
 
 def register(app: Dash) -> None:

@@ -138,7 +138,7 @@ def _form(study: Study) -> html.Div:
             features,
             html.Div([dmc.InputWrapper(cells, label="Cell shape", size="xs"), *sides], className="map-shape"),
             html.Details([html.Summary("Advanced"), html.Div(advanced, className="stack")]),
-            dmc.Button("Train a new map", id="map-train", size="xs"),
+            dmc.Button("Train a new map", id="map-train", size="xs", **ui.attributes(data_autofocus=True)),
         ],
         className="stack map-settings",
     )
