@@ -11,8 +11,10 @@ from somlab.analysis.valleys import Survey, Valley, find_valley
 from somlab.arrays import Floats
 from somlab.cluster.kmeans import KMeans
 
+# Scores are in standard errors. On even noise, the best of the windows on one line reaches 2.4 one time in ten.
+CHANCE_SCORE = 2.4
 MIN_DIP_SCORE = 2.7
-MIN_SCORE = 3.3
+MIN_SCORE = 3.5
 MAX_LEVEL = 0.7
 MAX_PIECES = 24
 ROWS_PER_PIECE = 5
@@ -95,11 +97,11 @@ def _join(survey: Survey, tally: Callable[[int, int], Floats]) -> Grouping:
             else:
                 groups[groups == groups[second]] = groups[first]
     # More pieces give chance more places to dip, so all that parts two groups must add up to more.
-    needed = MIN_SCORE**2 + 3 * np.log(len(groups) / 2)
+    needed = MIN_SCORE**2 - CHANCE_SCORE**2 + 3.5 * np.log(len(groups) / 2)
     while borders := [(a, b, valley) for a, b, valley in valleys if groups[a] != groups[b]]:
         evidence: defaultdict[tuple[int, ...], float] = defaultdict(float)
         for a, b, valley in borders:
-            evidence[tuple(sorted(groups[[a, b]]))] += valley.score**2
+            evidence[tuple(sorted(groups[[a, b]]))] += valley.score**2 - CHANCE_SCORE**2
         weakest = min(evidence, key=evidence.__getitem__)
         if evidence[weakest] >= needed:
             break

@@ -57,7 +57,8 @@ def _by_clear_lead(usable: list[Candidate], measured: float) -> tuple[Candidate,
         return None
     rival = _best(handy)
     if best.n_segments == 2:
-        clear = best.silhouette > min(max(0.25, 1.4 * rival.silhouette), max(0.55, rival.silhouette + 0.05))
+        far_ahead = measured >= 0.9 and best.silhouette > max(0.25, 1.4 * rival.silhouette)
+        clear = far_ahead or best.silhouette > max(0.55, rival.silhouette + 0.05)
     else:
         clear = measured >= 0.5 and best.n_segments > MOST and _stands_out(best, rival, usable, 1.1)
     return (best, f"The silhouette is clearly best at {_scored(best)}.") if clear else None

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.special import xlogy
 
 from somlab.analysis.matching import crosstab
@@ -14,6 +15,7 @@ BINS_BETWEEN = 16
 EDGES = np.linspace(-0.75, 1.75, 41)
 N_BINS = len(EDGES) - 1
 MIN_PEAK_ROWS = 5
+NEAREST = 4
 
 # Windows are pairs of edge numbers. A peak's is centred on its centre, and a floor's lies between the two.
 _CENTERS = np.searchsorted(EDGES, [0.0, 1.0])
@@ -51,11 +53,18 @@ class Survey:
         self.labels = self.to_rows.argmin(axis=0)
 
     def neighbors(self) -> Ints:
-        """The pairs of centres whose rows touch, or with no third centre between them, nearest first: (pairs, 2)."""
-        first, second = np.triu_indices(len(self.between), 1)
+        """The pairs of centres to look between, nearest first: (pairs, 2). They connect all the centres.
+
+        A pair's rows touch, or it is among a centre's nearest and has no third centre between.
+        """
+        k = len(self.between)
+        first, second = np.triu_indices(k, 1)
         lengths = self.between[first, second]
         in_sight = (self.between[first] + self.between[second]).min(axis=1) >= 0.9 * lengths
-        pairs = np.flatnonzero((in_sight | self._touching()[first, second]) & (lengths > 0))
+        reach = np.sort(self.between, axis=1)[:, min(NEAREST, k - 1)]
+        near = lengths <= np.maximum(reach[first], reach[second])
+        tree = minimum_spanning_tree(self.between / self.between.max() + 1).toarray() > 0
+        pairs = np.flatnonzero(((in_sight & near) | (tree | tree.T | self._touching())[first, second]) & (lengths > 0))
         return np.column_stack([first, second])[pairs[np.argsort(lengths[pairs])]]
 
     def _touching(self) -> Mask:
@@ -95,8 +104,12 @@ def find_valley(tally: Floats) -> Valley:
     """Scan for a window that is emptier than those round both centres, which no single peak allows."""
     totals = np.zeros((3, N_BINS + 1))
     tally.cumsum(axis=1, out=totals[:, 1:])
-    peak_rows, peak, peak_squares = np.diff(totals[:, _PEAKS])
-    _, floor, floor_squares = np.diff(totals[:, _FLOORS])[..., 0]
+    peak_rows, peak, peak_squares = totals[:, _PEAKS[..., 1:]] - totals[:, _PEAKS[..., :1]]
+    _, floor, floor_squares = totals[:, _FLOORS[:, 1]] - totals[:, _FLOORS[:, 0]]
+    n_rows = int(totals[0, -1])
+    # Half a row more in each floor, or small counts would look surer and deeper than they are.
+    half_row = totals[1, -1] / max(n_rows, 1) / 2
+    floor += half_row
     both = np.maximum(peak + floor, 1e-9)
     # The likelihood ratio against equal densities. Uneven weights count as fewer rows.
     deviance = xlogy(peak, peak / (both * _PEAK_SHARE)) + xlogy(floor, floor / (both * (1 - _PEAK_SHARE)))
@@ -104,10 +117,9 @@ def find_valley(tally: Floats) -> Valley:
     evidence = np.where(_APART & (peak > both * _PEAK_SHARE) & (peak_rows >= MIN_PEAK_ROWS), deviance, 0.0)
     weaker = evidence.max(axis=1).min(axis=0)
     best = int(weaker.argmax())
-    (start, end), n_rows = _FLOORS[best], int(totals[0, -1])
+    start, end = _FLOORS[best]
     if weaker[best] <= 0:
         return Valley(tally[1], n_rows, 0.0, 1.0, (0.5, 0.5))
     heights = (peak[..., 0] / (2 * _REACHES))[[0, 1], evidence[..., best].argmax(axis=1)]
-    # The emptiest window was picked, so one more row is counted in it.
-    level = (floor[best] + totals[1, -1] / n_rows) / (end - start) / heights.min()
+    level = (floor[best] + half_row) / (end - start) / heights.min()
     return Valley(tally[1], n_rows, float(np.sqrt(weaker[best])), float(level), (EDGES[start], EDGES[end]))
