@@ -1,0 +1,169 @@
+"""Partitions row by row: the scatter of principal components, and silhouettes. Both sample a large table."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from somlab import phrases
+from somlab.arrays import Floats, Ints, Mask
+from somlab.plots import theme
+from somlab.plots.compare_segments import selected_rows
+
+if TYPE_CHECKING:
+    from somlab.study import Study
+    from somlab.study.comparison import Comparison
+    from somlab.study.measures import Silhouettes
+    from somlab.study.partition import Partition
+
+SCATTER_ROWS = 2_500
+_MOST_NET_CELLS = 2_500
+_PROFILE_POINTS = 60
+
+
+def scatter(
+    study: Study,
+    first: str = "som",
+    second: str = "kmeans",
+    *,
+    selected: ArrayLike | None = None,
+    most_rows: int = SCATTER_ROWS,
+    dark: bool = False,
+) -> theme.Figure:
+    """Both partitions on the two leading principal components, under the map's net and their centres.
+
+    It draws at most `most_rows` rows, and says so. With 0, no row is in the figure.
+    """
+    from somlab.study.projection import centers, projection
+
+    compared, view, tone = study.compare(first, second), projection(study.placement), theme.colors(dark)
+    chosen = None if selected is None else selected_rows(study, selected)
+    rows = _scatter_rows(compared, chosen, most_rows)
+    points, net = view(study.matrix[rows]).astype(np.float32), _net(study, view(study.som.prototypes_))
+    traces: list[dict[str, Any]] = []
+    layout: dict[str, Any] = {"annotations": []}
+    for side, partition in enumerate((compared.first, compared.second)):
+        names, colors = compared.names[side], theme.segment_colors(compared.colors[side])
+        dots = list(_dots(points, partition.labels[rows], None if chosen is None else chosen[rows], names, colors))
+        wires = _trace(net, "lines", line={"color": theme.translucent(tone.ink, 0.3), "width": 0.6}, hoverinfo="skip")
+        middles = _trace(
+            view(centers(partition)),
+            "markers",
+            marker={"color": colors[:-1], "size": 14, "symbol": "diamond", "line": {"color": tone.ink, "width": 1.6}},
+            hovertext=[f"Centre of <b>{theme.escape(name)}</b>" for name in names[:-1]],
+            hoverinfo="text",
+        )
+        layers = [*dots, wires, middles] if chosen is None else [wires, *dots, middles]
+        traces += [trace | {"xaxis": f"x{side + 1}", "yaxis": f"y{side + 1}"} for trace in layers]
+        axis = {"showticklabels": False, "showgrid": False, "zeroline": False, "showline": True, "mirror": True}
+        across, up = ({"text": f"Component {i + 1}: {phrases.percent(view.explained[i])} of variance"} for i in (0, 1))
+        domain = [0.51 * side, 0.49 + 0.51 * side]
+        layout[f"xaxis{side + 1}"] = axis | {"domain": domain, "anchor": f"y{side + 1}", "title": across}
+        layout[f"yaxis{side + 1}"] = axis | {"anchor": f"x{side + 1}"} | ({"matches": "y"} if side else {"title": up})
+        layout["annotations"].append(_heading(f"<b>{theme.escape(compared.titles[side], 50)}</b>", domain[0], 1))
+    layout["xaxis2"]["matches"] = "x"
+    if 0 < len(rows) < len(study.cells):
+        note = f"A sample of {len(rows):,} of the {len(study.cells):,} rows"
+        layout["annotations"].append(_heading(note, 1, 1) | {"xanchor": "right", "font": {"color": tone.muted}})
+    return theme.figure(traces, dark, height=430, showlegend=False, hovermode="closest", **layout)
+
+
+def silhouettes(study: Study, keys: Sequence[str] | None = None, *, dark: bool = False) -> theme.Figure:
+    """Silhouette plots side by side, on one scale: of all partitions, by default."""
+    from somlab.study import measures
+
+    keys, tone = list(keys or study.partitions), theme.colors(dark)
+    titles = measures.distinct_titles([study.partition(key) for key in keys])
+    found = [measures.silhouettes(study.partition(key)) for key in keys]
+    values = np.concatenate([[-0.1, 0.3], *(part for one in found if one for part in one.by_segment)])
+    n_rows = -(-len(keys) // 4)
+    n_columns, height = -(-len(keys) // n_rows), 360 * n_rows
+    traces: list[dict[str, Any]] = []
+    layout: dict[str, Any] = {"annotations": [], "shapes": []}
+    for place, (key, widths) in enumerate(zip(keys, found, strict=True)):
+        (row, column), x, y = divmod(place, n_columns), f"x{place + 1}", f"y{place + 1}"
+        left, top = column / n_columns, 1 - (row + 0.13) / n_rows
+        across = {"domain": [left, left + 0.95 / n_columns], "range": [values.min() - 0.02, values.max() + 0.02]}
+        down = {"domain": [max(top - 0.8 / n_rows, 0), top], "range": [1.01, -0.01], "visible": False}
+        layout[f"xaxis{place + 1}"] = across | {"anchor": y, "zerolinecolor": tone.muted, "fixedrange": True}
+        layout[f"yaxis{place + 1}"] = down | {"anchor": x, "fixedrange": True}
+        detail = "Needs two segments or more"
+        if widths:
+            partition = study.partition(key)
+            traces += [trace | {"xaxis": x, "yaxis": y} for trace in _profiles(partition, widths)]
+            mean = _trace(np.array([[widths.mean, 0], [widths.mean, 1]]), "lines", hoverinfo="skip", xaxis=x, yaxis=y)
+            traces.append(mean | {"line": {"color": tone.ink, "width": 1.2, "dash": "dash"}})
+            sampled = widths.n_rows < partition.sizes.sum()
+            detail = f"Mean {widths.mean:.3f}" + f", on a sample of {widths.n_rows:,} rows" * bool(sampled)
+        text = f'<b>{theme.escape(titles[place], 38)}</b><br><span style="color:{tone.muted}">{detail}</span>'
+        layout["annotations"].append(_heading(text, left, top))
+    return theme.figure(traces, dark, height=height, margin={"t": 0}, showlegend=False, **layout)
+
+
+def _scatter_rows(compared: Comparison, chosen: Mask | None, most: int) -> Ints:
+    """The same sample for any selection, but that a small selection's rows join it."""
+    from somlab.study.measures import rows_from_each
+
+    if most < 1:
+        return np.array([], dtype=int)
+    rows = compared.sample(most)
+    if chosen is None or len(rows) == len(chosen):
+        return rows
+    members = np.flatnonzero(chosen)
+    return np.union1d(rows, members[rows_from_each(np.zeros_like(members), max(most // 12, 1), 1)])
+
+
+def _dots(
+    points: Floats, labels: Ints, chosen: Mask | None, names: Sequence[str], colors: Sequence[str]
+) -> Iterator[dict[str, Any]]:
+    size = 4 if len(points) > 600 else 6.5
+    looks: list[tuple[Any, dict[str, Any]]] = [(True, {"size": size, "opacity": 0.7})]
+    if chosen is not None:
+        rim = {"color": theme.LIGHT.ink, "width": 0.7}
+        looks = [(~chosen, {"size": size, "opacity": 0.16}), (chosen, {"size": size + 2, "opacity": 1, "line": rim})]
+    for layer, (shown, look) in enumerate(looks):
+        for label in np.unique(labels[shown]).tolist():
+            marker, hover = look | {"color": colors[label]}, f"{theme.escape(names[label])}<extra></extra>"
+            name = "selected" if layer else "rows"
+            yield _trace(points[shown & (labels == label)], "markers", marker=marker, hovertemplate=hover, name=name)
+
+
+def _net(study: Study, prototypes: Floats) -> Floats:
+    """The map's rows and columns as lines, with breaks between them. A large map shows every few."""
+    sheet = prototypes.reshape(*study.grid.shape, 2)
+    step = int(np.ceil(np.sqrt(study.grid.n_cells / _MOST_NET_CELLS)))
+    sheet = sheet[::step, ::step]
+    lines = [*sheet, *sheet.swapaxes(0, 1)]
+    return np.vstack([part for line in lines for part in (line, [[np.nan] * 2])]).astype(np.float32)
+
+
+def _profiles(partition: Partition, widths: Silhouettes) -> Iterator[dict[str, Any]]:
+    """A blade for each segment, as tall as its share of the rows."""
+    filled = np.flatnonzero(partition.sizes)
+    filled = filled[np.argsort(np.take(partition.colors, filled))]  # so that matching segments lie level
+    heights, gap = 0.9 * partition.sizes / partition.sizes.sum(), 0.1 / (len(filled) - 1)
+    along, top = np.linspace(0, 1, _PROFILE_POINTS), 0.0
+    for segment in filled.tolist():
+        values, color = widths.by_segment[segment], theme.segment_color(partition.colors[segment])
+        outline = np.column_stack(
+            [[0, *np.quantile(values, 1 - along), 0], top + heights[segment] * np.r_[0, along, 1]]
+        )
+        words = (
+            f"<b>{theme.escape(partition.names[segment])}</b><br>Mean silhouette {values.mean():.2f}<br>"
+            f"{phrases.percent((values < 0).mean())} of its rows are nearer another segment"
+        )
+        look = {"fill": "toself", "fillcolor": color, "line": {"color": color, "width": 0.6}}
+        yield _trace(outline.astype(np.float32), "lines", text=words, hoveron="fills", hoverinfo="text", **look)
+        top += heights[segment] + gap
+
+
+def _trace(points: Floats, mode: str, **more: Any) -> dict[str, Any]:
+    return {"type": "scatter", "x": points[:, 0], "y": points[:, 1], "mode": mode, **more}
+
+
+def _heading(text: str, x: float, y: float) -> dict[str, Any]:
+    place = {"x": x, "y": y, "xref": "paper", "yref": "paper", "xanchor": "left", "yanchor": "bottom", "yshift": 3}
+    return {"text": text, "align": "left", "showarrow": False, "font": {"size": 13}, **place}
