@@ -87,7 +87,7 @@ def rows_grid(key: str, frame: pl.DataFrame, rows: Any = None) -> html.Div:
             "enableCellTextSelection": True,
             "suppressMultiSort": True,
         },
-        style={"height": 84 + _ROW_PIXELS * max(min(len(listing.rows), _PAGE), 1)},
+        style={"height": 86 + _ROW_PIXELS * max(min(len(listing.rows), _PAGE), 1)},
     )
     return html.Div(remount(grid), className="rows")
 

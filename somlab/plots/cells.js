@@ -100,7 +100,7 @@
     const veil = others.map(([x, y]) => polygon(map.outline.map(([dx, dy]) => [(x + dx).toFixed(3), (y + dy).toFixed(3)])));
     const id = `cells-${Math.random().toString(36).slice(2)}`;
     const paper = graph._fullLayout.paper_bgcolor;
-    const shape = `<path style="fill: ${paper}" opacity="0.5" d="${veil.join("")}"/>${outlined(outerEdge(map, cells))}`;
+    const shape = `<path style="fill: ${paper}" opacity="${cells.size > 3 ? 0.48 : 0.25}" d="${veil.join("")}"/>${outlined(outerEdge(map, cells))}`;
     const copies = frames.map(({ x, y, size }) => `<use href="#${id}" transform="translate(${x} ${y}) scale(${size})"/>`);
     selection.innerHTML = `<defs><g id="${id}">${shape}</g></defs>${copies.join("")}`;
   }

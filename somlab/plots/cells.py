@@ -75,7 +75,7 @@ class _Sheet:
             self._add_cells(panel, left + (room - across) / 2, top, pixels)
             left, reach = left + RIM * pixels, room - 2 * RIM * pixels
             size = 13.5 if room > 240 else 12
-            title = theme.escape(panel.title, int((reach + _GAP / 2) / _LETTER * 12 / size))
+            title = theme.escape(panel.title, int(reach / (0.55 * size)))
             self._write(left, top - 12, title and f"<b>{title}</b>", size, self.tone.ink)
             self.height = max(self.height, self._add_foot(panel, left, top + down, reach) + 1)
 
@@ -133,9 +133,8 @@ class _Sheet:
         )
         if panel.labels is not None:
             self._add_labels(panel.labels, x, y, pixels)
-        if len(panel.names) and panel.shares is not None:
-            for segment, lines, position in place_names(self.grid, panel.shares, panel.names, pixels):
-                self._add_name(lines, position * scale + offset, panel.color(segment))
+        for segment, lines, position in place_names(self.grid, panel, pixels):
+            self._add_name(lines, position * scale + offset, panel.color(segment))
 
     def _add_labels(self, labels: Sequence[str], x: Floats, y: Floats, pixels: float) -> None:
         cells = [cell for cell, label in enumerate(labels) if label]

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 MOST_FOLDS = 40
 MOST_LABELED_ROWS = 40
+_TITLE_LETTERS = 22
 _PATTERNS = {"connected": "Clear areas", "patchy": "Patchy", "scattered": "Scattered"}
 
 
@@ -90,24 +91,29 @@ def layer_panel(study: Study, name: str, borders: Ints | None = None) -> Panel:
 
 
 def small_panels(study: Study, planes: list[Plane], key: str | None = None) -> list[Panel]:
-    """Planes to show many at a time, each with its reading. A category shows the level whose share varies most."""
+    """Planes to show many at a time, each with its reading."""
     borders = segment_areas(study, key)
     readings = {row["column"]: row for row in study.plane_readings(key).iter_rows(named=True)}
     panels = []
     for plane in planes:
         reading = readings[plane.column]
-        caption = f"{_PATTERNS[reading['pattern']]} · {phrases.percent(reading['explained'])} explained"
-        panel = plane_panel(study, telling_level(study, plane), borders)
-        panels.append(replace(panel, caption=caption if plane.trained else f"{caption}\nNot trained on"))
+        verdict = [_PATTERNS.get(reading["pattern"]), f"{reading['explained']:.0%} explained"]
+        lines = [" · ".join(filter(None, verdict)), *([] if plane.trained else ["Not trained on"])]
+        panels.append(small_panel(study, plane, borders, *lines))
     return panels
 
 
-def telling_level(study: Study, plane: Plane) -> Plane:
+def small_panel(study: Study, plane: Plane, borders: Ints | None, *caption: str) -> Panel:
+    """A small panel has no room for a category's mix, so it shows the level whose share varies most."""
     if plane.shares is None or plane.column is None or not plane.levels or np.isnan(plane.shares).all():
-        return plane
-    spread = np.nanvar(plane.shares, axis=0).round(12)
-    level = plane.levels[len(spread) - 1 - int(spread[::-1].argmax())]  # of two, the last: "yes" rather than "no"
-    return study.plane(plane.column, "rows" if plane.source == "rows" else "auto", level)
+        return replace(plane_panel(study, plane, borders), caption="\n".join(caption))
+    level = plane.levels[int(np.nanvar(plane.shares, axis=0).argmax())]
+    if len(plane.levels) == 2:  # which mirror each other
+        level = next((one for one in plane.levels if one.lower() in ("yes", "true", "1")), plane.levels[1])
+    panel = plane_panel(study, study.plane(plane.column, "rows" if plane.source == "rows" else "auto", level), borders)
+    if len(panel.title) > _TITLE_LETTERS:
+        return replace(panel, title=plane.title, caption="\n".join([f"Share of “{level[:40]}”", *caption]))
+    return replace(panel, caption="\n".join(caption))
 
 
 def cell_labels(study: Study) -> list[str] | None:

@@ -23,8 +23,8 @@ def model_overview(model: Model, *, width: int = 960, dark: bool = False) -> Fig
     borders = coloring.segment_areas(study, cuts[0]) if cuts else None
     top = [replace(coloring.layer_panel(study, "u_matrix"), labels=model.cell_texts and coloring.cell_labels(study))]
     top += [replace(coloring.partition_panel(study, key), caption="") for key in cuts]
-    planes = [coloring.telling_level(study, study.plane(name)) for name in study.preparation.features[:MOST_PLANES]]
-    below = [replace(coloring.plane_panel(study, plane, borders), values=plane.texts, caption="") for plane in planes]
+    planes = [study.plane(name) for name in study.preparation.features[:MOST_PLANES]]
+    below = [coloring.small_panel(study, plane, borders) for plane in planes]
     empty = None if model.summary is None else model.summary.hits == 0
     panels = [replace(panel, empty=empty) for panel in top + below]
     return draw_cells(study.grid, panels, columns=[len(top), per_row(len(below), width)], width=width, dark=dark)

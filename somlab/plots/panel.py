@@ -24,7 +24,6 @@ if TYPE_CHECKING:
 RIM = 0.15  # room round the cells for outlines, in cells
 _UNITS = 100  # to a cell in a picture, so that whole numbers are exact enough
 _STEPS = 64
-_HOLE = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,7 +98,9 @@ def picture(grid: Grid, panel: Panel, dark: bool = False, cell_pixels: float = 1
         mesh = _lines(grid.borders(np.arange(grid.n_cells)), tone.paper, 0.8 * pixel)
         paths.append(f'<g opacity="0.22">{mesh}</g>')
     if panel.empty is not None:
-        paths.append(_area(tone.paper, _polygons(grid.positions[panel.empty], grid.outline * _HOLE), 0))
+        # Where most cells are empty, large holes would drown the colours.
+        hole = grid.outline * np.interp(np.mean(panel.empty), [0.15, 0.6], [0.5, 0.22])
+        paths.append(_area(tone.paper, "".join(_each_polygon(grid.positions[panel.empty], hole)), 0))
     if panel.borders is not None:
         on_dark_cells = panel.shades is None or theme.ink_on(panel.scale[0]) == "#ffffff"
         color = theme.LIGHT.ink if not on_dark_cells else tone.paper if panel.shades is None else "#ffffff"
@@ -117,7 +118,7 @@ def color_bar(scale: Sequence[str]) -> str:
     stops = "".join(
         f'<stop offset="{i / (len(scale) - 1):.3f}" stop-color="{color}"/>' for i, color in enumerate(scale)
     )
-    bar = f'<linearGradient id="g">{stops}</linearGradient><rect width="300" height="10" rx="5" fill="url(#g)"/>'
+    bar = f'<linearGradient id="g">{stops}</linearGradient><rect width="300" height="10" rx="2" ry="5" fill="url(#g)"/>'
     return _data_uri(np.array([0, 0, 300, 10]), bar)
 
 
@@ -168,10 +169,6 @@ def _whole(points: Floats) -> Ints:
 def _each_polygon(centers: Floats, outline: Floats) -> list[str]:
     sides = " ".join(map(str, np.diff(_whole(outline), axis=0).ravel())).replace(" -", "-")
     return [f"M{x} {y}l{sides}z" for x, y in _whole(centers + outline[0]).tolist()]
-
-
-def _polygons(centers: Floats, outline: Floats) -> str:
-    return "".join(_each_polygon(centers, outline))
 
 
 def _area(color: str, path: str, overlap: float) -> str:

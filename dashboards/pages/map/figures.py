@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 FOLDS = json.dumps("folds")
 _BESIDE = 320 + 14 + 34  # the side panel, the gap and a card's padding, as in map.css
+_CONTROLS = ("map-color", "map-partition", "map-order", "map-source", "map-sheet")
 _ORDERS = {"separation": "Most telling first", "likeness": "Alike together", "table": "As in the table"}
 _SOURCES = {"auto": "Prototypes", "rows": "Each cell's own rows"}
 
@@ -74,11 +75,11 @@ def register(app: Dash) -> None:
     @app.callback(
         Output("map-maps", "children"),
         Output("map-planes", "children"),
-        {name: Input(name, "value") for name in ("map-color", "map-partition", "map-order", "map-source", "map-sheet")},
+        *(Input(name, "value") for name in _CONTROLS),
         prevent_initial_call=True,
     )
-    def redraw(**values: Any) -> tuple[Any, Any]:
-        visitor = current()
+    def redraw(*given: Any) -> tuple[Any, Any]:
+        visitor, values = current(), dict(zip(_CONTROLS, given, strict=True))
         changed = {name for name, value in values.items() if visitor.choices.get(name) != value}
         visitor.choices.update(values)
         maps = _maps(visitor) if changed & {"map-color", "map-partition", "map-source"} else no_update

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
     from somlab.study import Study
 
+SIMILAR_ROWS = 9
 _SHOWN, _FOLDED = 7, 33
 _FULL_BAR = 2.0  # standard deviations
 
@@ -86,7 +87,7 @@ def _actions(study: Study, group: Group, comparing: bool, n_rows: int) -> html.D
 
 
 def _found(study: Study, id: str) -> list[Any]:
-    found = study.find(id)
+    found = study.find(id, SIMILAR_ROWS)
     lines: list[Any] = [html.P(f"Lies in cell {found.cell}, which is outlined on the map.", className="reading")]
     for partition in study.partitions.values():
         label = partition.labels[found.row]
@@ -94,11 +95,11 @@ def _found(study: Study, id: str) -> list[Any]:
         lines.append(
             html.Div([ui.swatch(slot), name, html.Span(f" · {partition.title}", className="muted")], className="small")
         )
-    similar = [action(name, "find", name) for name in row_names(study, found.similar_rows)]
+    similar = [action(name, "find", name, "link") for name in row_names(study, found.similar_rows)]
     return [
         *lines,
         html.H3("Most similar"),
-        html.Div(similar, className="toolbar"),
+        html.Div(similar, className="map-similar small"),
         html.Div(action("See and save the rows", "rows"), className="map-actions"),
     ]
 

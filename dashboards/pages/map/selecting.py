@@ -107,7 +107,7 @@ def _rows_card(visitor: Visitor, group: Group) -> Any:
         return None
     study = visitor.study
     if group.found is not None:
-        frame, rows = study.find(group.found).frame, None
+        frame, rows = study.find(group.found, profile.SIMILAR_ROWS).frame, None
         title, reading = f"{group.found} and the rows most like it", "The row itself comes first, then the nearest."
     else:
         if "map-assignments" not in visitor.offers:
