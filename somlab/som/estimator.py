@@ -52,8 +52,7 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     neighborhood : "gaussian", or "bubble" for all cells within sigma.
     metric : "euclidean", "manhattan" or "cosine".
     shuffle : whether online training takes the rows in a new order each epoch.
-    winner : "nearest" (Kohonen) or "smoothed" (Heskes), for training alone. None is "smoothed" in batch training,
-        unless the metric is Manhattan.
+    winner : "nearest" (Kohonen) or "smoothed" (Heskes), for training alone.
     trace : whether to keep the start and every epoch in `trace_`.
     random_state : seed of the sampled start and of the order of rows.
 
@@ -84,7 +83,7 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         neighborhood: str = "gaussian",
         metric: str = "euclidean",
         shuffle: bool = True,
-        winner: str | None = None,
+        winner: str = "nearest",
         trace: bool = False,
         random_state: Any = 0,
     ) -> None:
@@ -132,8 +131,8 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         """Train the map. If `callback` returns True, training ends there and the map is kept as it stands."""
         rows = self._metric.rows(check_source(X, self, sample_weight))
         rng = check_seed(self.random_state)
-        grid, prototypes, unexplained = self._start(rows, rng)
-        plan = self._plan(grid, rows, unexplained)
+        grid, prototypes = self._start(rows, rng)
+        plan = self._plan(grid, rows)
         self.grid_, self.prototypes_, self.n_iter_, self.n_sampled_epochs_ = grid, prototypes, 0, 0
         self.__dict__.pop("trace_", None)
         if self.trace:
@@ -210,8 +209,7 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     def _rows(self, X: Any, sample_weight: Any = None) -> Rows:
         return self._metric.rows(check_source(X, self, sample_weight, reset=False))
 
-    def _start(self, rows: Rows, rng: np.random.Generator) -> tuple[Grid, Floats, float]:
-        """The grid, its first prototypes, and the share of the variance that no flat sheet explains."""
+    def _start(self, rows: Rows, rng: np.random.Generator) -> tuple[Grid, Floats]:
         shape, init = self.shape, self.init
         if not isinstance(init, str):
             init = np.asarray(init)
@@ -220,7 +218,7 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
                 raise InputError("With prototypes as init, give the map's shape too.")
             grid = Grid(shape, self.cell_shape, self.toroidal)
             flat = init.reshape(grid.n_cells, -1) if init.shape[:-1] == grid.shape else init
-            return grid, check_start(flat, grid.n_cells, rows.n_features), 1.0
+            return grid, check_start(flat, grid.n_cells, rows.n_features)
         check_choice("init", init, ("pca", "random"))
         sample = rows.sample(start.SAMPLE_ROWS, rng)
         sheet = start.leading_sheet(sample, rows)
@@ -228,25 +226,23 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
             shape = start.default_shape(rows.n_rows, sheet, self.cell_shape, self.toroidal)
         grid = Grid(shape, self.cell_shape, self.toroidal)
         if init == "pca":
-            return grid, start.sheet_prototypes(grid, sheet), sheet.unexplained
-        return grid, start.sampled_prototypes(grid, sample, rng), sheet.unexplained
+            return grid, start.sheet_prototypes(grid, sheet)
+        return grid, start.sampled_prototypes(grid, sample, rng)
 
-    def _plan(self, grid: Grid, rows: Rows, unexplained: float) -> Plan:
+    def _plan(self, grid: Grid, rows: Rows) -> Plan:
         batch = check_choice("training", self.training, ("batch", "online")) == "batch"
         if not batch and not isinstance(rows, MemoryRows):
             raise InputError("Online training needs the rows in memory. Use training='batch'.")
         check_choice("decay_per", self.decay_per, ("row", "epoch"))
         decay = check_choice("decay", self.decay, schedule.DECAYS)
         neighborhood = check_choice("neighborhood", self.neighborhood, ("gaussian", "bubble"))
-        smoothed = batch and self.metric != "manhattan"
-        if self.winner is not None:
-            smoothed = check_choice("winner", self.winner, ("smoothed", "nearest")) == "smoothed"
+        smoothed = check_choice("winner", self.winner, ("nearest", "smoothed")) == "smoothed"
         if smoothed and batch and self.metric == "manhattan":
             raise InputError("Batch training has no smoothed winner for the Manhattan distance. Use winner='nearest'.")
         ordered = not (isinstance(self.init, str) and self.init == "random")
-        widths = schedule.default_sigma(grid, ordered, unexplained, neighborhood, smoothed)
+        widths = schedule.default_sigma(grid, ordered, neighborhood, smoothed)
         sigma = schedule.make_course("sigma", self.sigma, widths, decay)
-        rate = schedule.make_course("learning_rate", self.learning_rate, (1, 1) if batch else (0.5, 0.01), decay, 1)
+        rate = schedule.make_course("learning_rate", self.learning_rate, (1, 1) if batch else (0.3, 0.03), decay, 1)
         if batch and self.learning_rate is None:
             rate = rate._replace(decay="constant")
         epochs = schedule.default_epochs(grid, rows.n_rows, self.training) if self.epochs is None else self.epochs

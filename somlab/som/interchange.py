@@ -43,7 +43,6 @@ def from_minisom(minisom: Any) -> SOM:
         decay="asymptotic",
         neighborhood="bubble" if minisom.neighborhood == minisom._bubble else "gaussian",
         metric=metrics[0],
-        winner="nearest",
     )
 
 

@@ -29,8 +29,10 @@ class Course(NamedTuple):
             return self.start / (1 + 2 * steps / n_steps)
         along = steps * (self.decay != "constant") / max(n_steps - 1, 1)
         if self.decay == "linear":
-            return self.start + along * (self.end - self.start)
-        return self.start * (self.end / self.start) ** along
+            values = self.start + along * (self.end - self.start)
+        else:
+            values = self.start * (self.end / self.start) ** along
+        return np.where(along == 1, self.end, values)  # a bubble of 0.999... would hold no neighbours
 
 
 def make_course(name: str, given: Any, default: tuple[float, float], decay: str, most: float = math.inf) -> Course:
@@ -46,16 +48,12 @@ def make_course(name: str, given: Any, default: tuple[float, float], decay: str,
     return Course(values[0], values[1] if len(values) == 2 else min(values[0], default[1]), decay)
 
 
-def default_sigma(
-    grid: Grid, ordered: bool, unexplained: float, neighborhood: str, smoothed: bool
-) -> tuple[float, float]:
-    """Wide enough at first to order the map, and at last to keep it from crumpling.
-
-    A map can follow rows that lie near a plane more closely, so the end depends on the `unexplained` variance.
-    """
-    end = 0.45 + 0.15 * min(unexplained / 0.25, 1) + (0 if smoothed else 0.2)
+def default_sigma(grid: Grid, ordered: bool, neighborhood: str, smoothed: bool) -> tuple[float, float]:
+    """Wide enough at first to order the map, and at last to keep it from crumpling."""
     start = max(max(grid.shape) / (6 if ordered and not grid.toroidal else 2), 2)
-    return (2 * start, 1.0) if neighborhood == "bubble" else (start, end)
+    if neighborhood == "bubble":
+        return 2 * start, 1.0
+    return start, 0.6 if smoothed else 0.74
 
 
 def default_epochs(grid: Grid, n_rows: int, training: str) -> int:

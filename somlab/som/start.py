@@ -21,8 +21,6 @@ class Sheet(NamedTuple):
 
     mean: Floats
     axes: Floats
-    unexplained: float
-    """The share of the variance that lies off the sheet."""
 
 
 def leading_sheet(sample: MemoryRows, rows: Rows | None = None) -> Sheet:
@@ -38,13 +36,12 @@ def leading_sheet(sample: MemoryRows, rows: Rows | None = None) -> Sheet:
         variances, vectors = np.linalg.eigh(centered.T @ centered)
         leading = (vectors * np.sqrt(np.maximum(variances, 0))).T[::-1][:2]
     else:
-        variances, vectors = np.linalg.eigh(centered @ centered.T)
-        leading = vectors.T[::-1][:2] @ centered
+        leading = np.linalg.eigh(centered @ centered.T)[1].T[::-1][:2] @ centered
     axes = np.zeros((2, sample.n_features))
     axes[: len(leading)] = leading
     # Signs are arbitrary: let the feature that matters most grow along each axis.
     axes *= np.sign(axes[[0, 1], np.abs(axes).argmax(axis=1)])[:, None]
-    return Sheet(mean, axes, max(variances[:-2].sum() / (variances.sum() or 1), 0))
+    return Sheet(mean, axes)
 
 
 def default_shape(n_rows: int, sheet: Sheet, cell_shape: str = "hexagonal", toroidal: bool = False) -> tuple[int, int]:
