@@ -37,9 +37,11 @@ class NumberEncoding:
     @classmethod
     def fit(cls, column: pl.Series, kind: str, scaling: str) -> "NumberEncoding":
         ordered = np.sort(as_numbers(column.drop_nulls()))
-        scale = fit_scale(ordered, scaling)
         if not len(ordered):
-            return cls(column.name, kind, scale, 0.0, False, 0.0)
+            return cls(column.name, kind, Scale(), 0.0, False, 0.0)
+        if max(-ordered[0], ordered[-1]) > 1e305:
+            raise InputError(f"{column.name!r} has values beyond 1e305, which are too large to scale. Make them gaps.")
+        scale = fit_scale(ordered, scaling)
         with np.errstate(over="ignore"):
             variance = min(float(scale.forward(ordered).var()) * len(ordered) / len(column), 1e300)
         n_absurd = sum(count_absurd(ordered)) if scale.tamed else 0

@@ -22,7 +22,7 @@ from somlab.table.table import Table
 from somlab.table.transforms import SCALINGS
 
 FIT_ROWS = 100_000
-"""Roles, scales and levels are learned from a sample of this many rows."""
+"""Roles and scales are learned from a sample of this many rows."""
 MAX_MATRIX_COLUMNS = 10_000
 
 _LEVEL_WEIGHT = math.sqrt(
@@ -75,14 +75,11 @@ class Preparation:
         if changed := {name: kind for name, kind in kinds.items() if kind != table.kinds[name]}:
             table = read_table(table, kinds=changed)
 
-        sample = sample_rows(table.frame)
-        guesses = {
-            column.name: guess_role(column, table.kinds[column.name], columns, column.name in kinds)
-            for column in sample
-        }
+        sample = _evidence(table)
+        guesses = {name: guess_role(sample[name], table.kinds[name], columns, name in kinds) for name in columns}
         choices = _settle(sample, guesses, given, only_given_features=features is not None)
         encodings: dict[str, Encoding] = {
-            name: CategoryEncoding.fit(sample[name], trained=role == "feature")
+            name: CategoryEncoding.fit(table.frame[name], trained=role == "feature")
             if kind == "category"
             else NumberEncoding.fit(sample[name], kind, scalings.get(name, "auto"))
             for name, (role, kind, _) in choices.items()
@@ -98,7 +95,7 @@ class Preparation:
             notes=_notes(trained, weights, damping, len(table.frame)),
         )
         if not trained:
-            raise NoFeatures(preparation, sample)
+            raise NoFeatures(preparation, table.frame)
         return preparation
 
     @classmethod
@@ -211,6 +208,13 @@ def sample_rows(frame: pl.DataFrame, n_rows: int = FIT_ROWS) -> pl.DataFrame:
     return frame[np.sort(np.random.default_rng(0).choice(len(frame), n_rows, replace=False))]
 
 
+def _evidence(table: Table) -> dict[str, pl.Series]:
+    """A sample of each column, or all of one that does not vary in the sample."""
+    return {
+        part.name: table.frame[part.name] if part.min() == part.max() else part for part in sample_rows(table.frame)
+    }
+
+
 def _scalings(scaling: str | Mapping[str, str] | None, columns: list[str]) -> dict[str, str]:
     scalings = dict.fromkeys(columns, scaling) if isinstance(scaling, str) else dict(scaling or {})
     require_columns(scalings, columns, "a scaling")
@@ -242,7 +246,7 @@ def _given_roles(columns: list[str], **names_by_role: Names) -> dict[str, str]:
 
 
 def _settle(
-    sample: pl.DataFrame, guesses: dict[str, Guess], given: dict[str, str], only_given_features: bool
+    sample: dict[str, pl.Series], guesses: dict[str, Guess], given: dict[str, str], only_given_features: bool
 ) -> dict[str, Guess]:
     """Lay the user's choices over the guesses, and keep one id."""
     ids = [name for name, role in given.items() if role == "id"] or sorted(
@@ -267,9 +271,10 @@ def _usable_kind(column: pl.Series, kind: str, role: str) -> str:
         return kind
     if column.null_count() == len(column) and role == "feature":
         raise InputError(f"{column.name!r} is empty, so it cannot be a feature.")
-    if kind in ("id", "text") and role == "feature":
+    if kind == "id" or (kind == "text" and role == "feature"):
         raise InputError(
-            f"{column.name!r} was read as {'an id' if kind == 'id' else 'free text'}, so it cannot be a feature. "
+            f"{column.name!r} was read as {'an id' if kind == 'id' else 'free text'}, "
+            f"so it cannot be {'a feature' if role == 'feature' else 'described'}. "
             "If that is wrong, set its kind to number or category."
         )
     if kind not in ("number", "date") and (n_levels := column.drop_nulls().n_unique()) > MAX_LEVELS:
@@ -318,7 +323,7 @@ def _notes(features: list[Encoding], weights: Mapping[str, float], damping: floa
     notes = []
     numbers = [encoding for encoding in features if isinstance(encoding, NumberEncoding)]
     if n_rows > FIT_ROWS:
-        notes.append(f"Roles, scales and levels come from a random sample of {FIT_ROWS:,} of the {n_rows:,} rows.")
+        notes.append(f"Roles and scales come from a random sample of {FIT_ROWS:,} of the {n_rows:,} rows.")
     if logged := [encoding.name for encoding in numbers if encoding.scaling.method == "log"]:
         notes.append(f"Put on a log scale, so that a few large values do not rule: {phrases.listing(logged)}.")
     if absurd := [f"{encoding.name} ({encoding.n_absurd:,})" for encoding in numbers if encoding.n_absurd]:

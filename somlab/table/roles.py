@@ -62,6 +62,8 @@ def guess_role(column: pl.Series, kind: str, siblings: Collection[str], kind_is_
         return Guess("describe", kind, "a date: later files would fall off the map")
     if kind == "number":
         return Guess("feature", kind, "a number")
+    if sizes[0] == 1 and len(sizes) > 3:
+        return Guess("ignored", kind, "no two rows share a level")
     common = [n for n in sizes[: FEATURE_LEVELS - 1] if n >= RARE_SHARE * len(known)]
     if sum(common) < len(known) / 2:
         return Guess("describe", kind, f"{len(sizes):,} levels, most of them too rare to train on")

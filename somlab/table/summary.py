@@ -130,5 +130,7 @@ def _numbers(column: pl.Series, encoding: NumberEncoding) -> tuple[str, list[tup
             f"{label} in {phrases.percent(n / len(ordered))}" for label, n in zip(labels, sizes, strict=True)
         )
     elif len(distinct) > 2:
-        values += f" to {show(ordered[-1])}, median {show(middle(ordered))}"
+        values += f" to {show(ordered[-1])}" + (
+            f", median {show(middle(ordered))}" if encoding.kind == "number" else ""
+        )
     return values, list(zip(labels, sizes.tolist(), strict=True))

@@ -54,7 +54,7 @@ class Scale:
 
 def fit_scale(ordered: Floats, scaling: str) -> Scale:
     """The scale for a column, from its known values in ascending order."""
-    if scaling == "none" or not len(ordered):
+    if scaling == "none":
         return Scale()
     low, high = float(ordered[0]), float(ordered[-1])
     if low == high:

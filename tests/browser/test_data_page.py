@@ -73,7 +73,7 @@ def test_a_doubt_in_reading_is_settled_and_a_kind_changed(visit):
     pick(page.get_by_role("textbox", name="Date order"), "month, day, year")
     with redrawn(page):
         page.click("#data-read")
-    expect(row(page, "day")).to_contain_text("2024-01-01 to 2024-09-07")
+    expect(row(page, "day")).to_contain_text("2024-01-01 to 2024-09-06")
     expect(page.locator(".data-findings")).to_contain_text("<b>age</b>: 1 value lies far from all others")
 
     pick(control(page, "Kind", "tier"), "Category")

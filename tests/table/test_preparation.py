@@ -225,12 +225,21 @@ def test_a_large_table_is_fitted_on_a_stated_sample_and_needs_no_second_matrix(r
     np.testing.assert_allclose(matrix.std(axis=0), 1, atol=0.02)
 
 
+def test_what_the_sample_misses_is_neither_constant_nor_new(monkeypatch):
+    monkeypatch.setattr(module, "sample_rows", lambda frame: frame[:100])
+    table = read_table(pl.DataFrame({"complained": [0] * 199 + [1], "plan": ["a", "b"] * 99 + ["c", "d"]}))
+    preparation = Preparation.fit(table)
+    assert preparation.features == ["complained", "plan"]
+    assert preparation.remarks(table.frame) == []
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
         ({"features": ["Spend"]}, "Did you mean 'spend'"),
         ({"features": ["age"], "ignore": "age"}, "two roles"),
         ({"features": ["customer_id"]}, "read as an id"),
+        ({"describe": ["customer_id"]}, "cannot be described"),
         ({"features": []}, "No column can be trained on"),
         ({"weights": {"age": 0}}, "weight of 'age'"),
         ({"weights": {"age": float("nan")}}, "weight of 'age'"),

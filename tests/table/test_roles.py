@@ -6,8 +6,10 @@ import pytest
 
 from somlab.errors import InputError
 from somlab.table import read_table
+from somlab.table.choices import choose
 from somlab.table.levels import FEATURE_LEVELS, MAX_LEVELS
 from somlab.table.preparation import Preparation
+from somlab.table.summary import draft_preparation
 
 N = 600
 rng = np.random.default_rng(0)
@@ -86,3 +88,18 @@ def test_levels_are_limited():
 def test_rows_that_are_all_alike_get_both_counts():
     with pytest.raises(InputError, match="5 rows and 1 distinct row"):
         Preparation.fit(read_table(np.ones((5, 2))))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_any_run_of_edits_changes_only_what_was_asked(seed):
+    columns = {"age": CODES, "plan": np.array(["a", "b"])[FLAGS], "churn": FLAGS, "Region": CODES, "fee": [3] * N}
+    table, picks = read_table(pl.DataFrame({"spend": AMOUNTS, **columns})), np.random.default_rng(seed)
+    options = {}
+    preparation = Preparation.fit(table)
+    for _ in range(15):
+        column, role = str(picks.choice(table.frame.columns)), str(picks.choice(["feature", "describe", "ignored"]))
+        expected = preparation.roles | {column: role}
+        options = choose(options, preparation, column, role=role)
+        preparation, problem = draft_preparation(table, **options)
+        assert preparation.roles == expected
+        assert bool(problem) == ("feature" not in expected.values())

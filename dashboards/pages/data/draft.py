@@ -43,7 +43,7 @@ def settled(visitor: Visitor) -> Draft:
     if "data:settled" not in kept:
         if state.study is not None:
             options = {name: value for name, value in state.options.items() if name in COLUMN_OPTIONS}
-            kept["data:settled"] = Draft(visitor.table, options, state.study.model.preparation)
+            kept["data:settled"] = Draft(visitor.table, options, state.study.preparation)
         else:
             try:
                 kept["data:settled"] = Draft.of(visitor.table, state.options)

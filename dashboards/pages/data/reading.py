@@ -36,7 +36,9 @@ def card(visitor: Visitor) -> html.Section:
     state, table = visitor.state, visitor.state.table
     if table is None:
         return ui.card(
-            *_controls(visitor), title="How to read the file", reading="Settle the doubt, and read it again."
+            *_controls(visitor),
+            title="How to read the file",
+            reading="If the file is sound, one of these guesses is wrong: set it, and read the file again.",
         )
     size = f"{table.name}: {phrases.count(len(table), 'row')} and {phrases.count(table.frame.width, 'column')}"
     is_file = table.reading.format != "frame"
@@ -44,7 +46,13 @@ def card(visitor: Visitor) -> html.Section:
     decisions = "; ".join(f"{title}: {word}" for title, word in table.reading.describe().items())
     return ui.card(
         *(_controls(visitor) if can_change else [html.P(decisions, className="small")] if is_file else []),
-        html.Ul([html.Li(note) for note in table.notes], className="data-notes", tabIndex=0) if table.notes else None,
+        html.Ul(
+            [html.Li(note, className="warn" if "doubt" in note else "") for note in table.notes],
+            className="data-notes",
+            tabIndex=0,
+        )
+        if table.notes
+        else None,
         title="How the file was read" if is_file else "Where the table came from",
         reading=f"{size}, from {table.reading.format}." if is_file else f"{size}.",
     )
@@ -80,9 +88,9 @@ def _controls(visitor: Visitor) -> list[Any]:
         given = "" if overrides.get(key) is None else str(overrides[key])
         common: dict[str, Any] = {"id": {"data-reading": key}, "label": title, "value": given, "size": "xs"}
         if not choices[key]:
-            fields.append(dmc.TextInput(placeholder="as found", **common))
+            fields.append(dmc.TextInput(placeholder="Auto", **common))
             continue
-        guess = f"{found[title]} (as found)" if title in found and not given else "as found"
+        guess = f"Auto: {found[title]}" if title in found and not given else "Auto"
         labels = {"": guess} | ({given: given} if given else {}) | choices[key]
         fields.append(menu(labels, **common))
     button = dmc.Button("Read again", id="data-read", size="xs", variant="filled" if table is None else "default")
