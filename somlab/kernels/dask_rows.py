@@ -1,7 +1,7 @@
 """Rows in a Dask array. Tasks run where the chunks are, and only their arguments and results travel."""
 
 from functools import reduce
-from itertools import pairwise
+from itertools import pairwise, repeat
 from typing import Any
 
 import dask
@@ -11,7 +11,7 @@ import numpy as np
 from somlab.arrays import Floats, Ints
 from somlab.errors import InputError
 from somlab.kernels.block import Block
-from somlab.kernels.rows import MemoryRows, Rows, Step, Task, add_tuples, join_rows
+from somlab.kernels.rows import MemoryRows, Rows, Step, Task, add_tuples, join_rows, load_rows
 
 _FAN_IN = 8
 
@@ -27,15 +27,14 @@ class DaskRows(Rows):
         if 0 in X.shape:
             raise InputError(f"The Dask array is empty: it has {X.shape[0]} rows and {X.shape[1]} features.")
         self._X = X.rechunk((tuple(size for size in X.chunks[0] if size), -1))
-        self._weights = weights
-        self._steps = steps
-        chunks = self._X.to_delayed().ravel()
-        if weights is None:
-            self._chunks = [(chunk, None) for chunk in chunks]
-        elif np.shape(weights) == X.shape[:1]:
-            self._chunks = list(zip(chunks, da.asarray(weights).rechunk(self._X.chunks[:1]).to_delayed(), strict=True))
-        else:
-            raise InputError(f"Expected a weight for each of {X.shape[0]:,} rows, not shape {np.shape(weights)}.")
+        if weights is not None:
+            if np.shape(weights) != X.shape[:1]:
+                raise InputError(f"Expected a weight for each of {X.shape[0]:,} rows, not shape {np.shape(weights)}.")
+            lazy = da.asarray(weights).rechunk(self._X.chunks[:1])
+            weights = lazy if isinstance(weights, da.Array) else lazy.persist()  # or each pass would send them again
+        self._weights, self._steps = weights, steps
+        weight_chunks = repeat(None) if weights is None else weights.to_delayed()
+        self._chunks = list(zip(self._X.to_delayed().ravel(), weight_chunks, strict=False))
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -82,7 +81,7 @@ class _Call:
 
 
 def _load(X: Floats, weights: Floats | None, steps: tuple[Step, ...]) -> MemoryRows:
-    return reduce(MemoryRows.then, steps, MemoryRows(X, weights))
+    return reduce(MemoryRows.then, steps, load_rows(X, weights))
 
 
 def _run(call: _Call, X: Floats, weights: Floats | None, steps: tuple[Step, ...]) -> Any:

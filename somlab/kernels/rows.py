@@ -53,7 +53,10 @@ class Rows(ABC):
 
     @cached_property
     def moments(self) -> Moments:
-        return reduce(merge_moments, self.map(block_moments))
+        moments = reduce(merge_moments, self.map(block_moments))
+        if not moments.weight:
+            raise InputError("The weight of every row is zero; at least one must be positive.")
+        return moments
 
     def sum(self, task: Task, *args: Any) -> tuple[Any, ...]:
         """Add up the tuples of arrays that the task returns, in block order."""
@@ -187,7 +190,7 @@ class StreamRows(Rows):
     def _parts(self) -> Iterator[MemoryRows]:
         n_rows = n_features = 0
         for item in self._read():
-            part = MemoryRows(*item) if isinstance(item, tuple) else MemoryRows(item)
+            part = load_rows(*item) if isinstance(item, tuple) else load_rows(item)
             if n_rows and part.n_features != n_features:
                 raise InputError(f"The stream began with {n_features} features, and went on with {part.n_features}.")
             if part.n_rows:
@@ -217,6 +220,14 @@ def as_rows(X: Any, weights: Any = None) -> Rows:
 
         return DaskRows(X, weights)
     return MemoryRows(X, weights)
+
+
+def load_rows(X: Floats, weights: Floats | None = None) -> MemoryRows:
+    """A part of a stream or of a Dask array, whose weights could not be checked beforehand."""
+    part = MemoryRows(X, weights)
+    if weights is not None and not ((part.weights >= 0) & (part.weights < np.inf)).all():
+        raise InputError("The weights of rows must be finite and not negative.")
+    return part
 
 
 def join_rows(parts: list[MemoryRows]) -> MemoryRows:

@@ -60,6 +60,7 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     ----------
     prototypes_ : (cells, features), row by row.
     grid_ : the `Grid`.
+    sigma_ : the last width of the neighbourhood.
     n_iter_ : epochs completed.
     n_sampled_epochs_ : how many of them ran on a sample of a large table. 0 if `epochs` is given.
     """
@@ -111,7 +112,8 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         matrix = check_rows(prototypes)
         if len(matrix) != grid.n_cells:
             raise InputError(f"A map of shape {grid.shape} has {grid.n_cells:,} prototypes, not {len(matrix):,}.")
-        som.grid_, som.prototypes_, som.n_features_in_, som.n_iter_ = grid, matrix.copy(), matrix.shape[1], 0
+        som.grid_, som.prototypes_, som.n_features_in_ = grid, matrix.copy(), matrix.shape[1]
+        som.n_iter_ = som.n_sampled_epochs_ = 0
         return som
 
     @staticmethod
@@ -133,7 +135,8 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         rng = check_seed(self.random_state)
         grid, prototypes = self._start(rows, rng)
         plan = self._plan(grid, rows)
-        self.grid_, self.prototypes_, self.n_iter_, self.n_sampled_epochs_ = grid, prototypes, 0, 0
+        self.grid_, self.prototypes_, self.sigma_ = grid, prototypes, plan.sigma.start
+        self.n_iter_ = self.n_sampled_epochs_ = 0
         self.__dict__.pop("trace_", None)
         if self.trace:
             self.trace_ = Trace()
@@ -141,7 +144,7 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         for state in self._train(rows, plan, rng):
             if self.trace and state.epochs_done > self.n_iter_:
                 self._record("epoch", rows, state)
-            self.prototypes_, self.n_iter_ = state.prototypes, state.epochs_done
+            self.prototypes_, self.n_iter_, self.sigma_ = state.prototypes, state.epochs_done, state.sigma
             if callback and callback(Progress("Training the map", self.n_iter_, plan.epochs, self)):
                 break
         return self
@@ -217,7 +220,9 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
             if shape is None:
                 raise InputError("With prototypes as init, give the map's shape too.")
             grid = Grid(shape, self.cell_shape, self.toroidal)
-            flat = init.reshape(grid.n_cells, -1) if init.shape[:-1] == grid.shape else init
+            if init.ndim == 3 and init.shape[:2] != grid.shape:
+                raise InputError(f"init has shape {init.shape}, but the map has {grid.shape} cells.")
+            flat = init.reshape(grid.n_cells, -1) if init.ndim == 3 else init
             return grid, check_start(flat, grid.n_cells, rows.n_features)
         check_choice("init", init, ("pca", "random"))
         sample = rows.sample(start.SAMPLE_ROWS, rng)

@@ -35,25 +35,27 @@ def ward_tree(grid: Grid, prototypes: Floats, hits: Floats) -> Floats:
     Costs need not rise from row to row, since a merge can bring like regions into touch.
     """
     n_cells = grid.n_cells
-    # A trace of weight makes empty cells go first, each to the neighbour that is most like it.
-    weights = np.resize(np.where(hits > 0, hits, 1e-12 * np.min(hits[hits > 0])), 2 * n_cells - 1)
+    # Empty cells go first. A trace of weight sends each to the neighbour that is most like it.
+    lightest = np.min(hits[hits > 0])
+    weights = np.resize(np.where(hits > 0, hits, 1e-12 * lightest), 2 * n_cells - 1)
     means = np.resize(prototypes, (len(weights), prototypes.shape[1]))
     sizes = np.ones(len(weights))
 
-    def offers(a: Any, b: Any) -> list[tuple[float, int, int]]:
+    def offers(a: Any, b: Any) -> list[tuple[bool, float, int, int]]:
         costs = weights[a] / (weights[a] + weights[b]) * weights[b] * ((means[a] - means[b]) ** 2).sum(axis=1)
-        return list(zip(costs.tolist(), a, b, strict=True))
+        both_hold_rows = np.minimum(weights[a], weights[b]) >= lightest
+        return list(zip(both_hold_rows.tolist(), costs.tolist(), a, b, strict=True))
 
     touching: dict[int, set[int]] = {cell: set() for cell in range(n_cells)}
     queue = sorted(offers(*grid.neighbor_pairs(diagonals=False).T.tolist()))
-    for _, a, b in queue:
+    for _, _, a, b in queue:
         touching[a].add(b)
         touching[b].add(a)
     merges = np.empty((n_cells - 1, 4))
     for new in range(n_cells, len(weights)):
-        cost, a, b = heapq.heappop(queue)
+        _, cost, a, b = heapq.heappop(queue)
         while a not in touching or b not in touching:
-            cost, a, b = heapq.heappop(queue)
+            _, cost, a, b = heapq.heappop(queue)
         weights[new], sizes[new] = weights[a] + weights[b], sizes[a] + sizes[b]
         means[new] = means[a] + weights[b] / weights[new] * (means[b] - means[a])
         merges[new - n_cells] = a, b, cost, sizes[new]
@@ -73,9 +75,7 @@ def cut_tree(merges: Floats, hits: Floats, n_clusters: int) -> Ints:
     regions = np.arange(2 * n_cells - n_clusters)
     for step, (a, b) in reversed(list(enumerate(merges[: n_cells - n_clusters, :2].astype(int).tolist()))):
         regions[a] = regions[b] = regions[n_cells + step]
-    labels = number_by_size(regions[:n_cells], hits)
-    check_enough_cells(len(np.unique(labels[hits > 0])), n_clusters)
-    return labels
+    return number_by_size(regions[:n_cells], hits)
 
 
 def number_by_size(labels: Ints, hits: Floats) -> Ints:

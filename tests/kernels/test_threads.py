@@ -1,0 +1,45 @@
+import multiprocessing
+import threading
+
+import pytest
+
+from somlab.kernels.threads import block_slices, limit_threads, map_ordered
+
+
+def meet_on_two_threads():
+    """Fails unless two threads really run at once."""
+    barrier = threading.Barrier(2, timeout=20)
+    with limit_threads(2):
+        assert sorted(map_ordered(lambda _: barrier.wait(), range(2))) == [0, 1]
+
+
+def test_nested_calls_keep_their_order():
+    with limit_threads(4):
+        table = map_ordered(lambda i: map_ordered(lambda j: i * j, range(9)), range(9))
+    assert table == [[i * j for j in range(9)] for i in range(9)]
+
+
+def test_an_error_on_any_thread_reaches_the_caller():
+    barrier = threading.Barrier(2, timeout=20)
+
+    def fail_on_the_other_thread(_):
+        barrier.wait()
+        return 1 / (threading.current_thread() is threading.main_thread())
+
+    with limit_threads(2), pytest.raises(ZeroDivisionError):
+        map_ordered(fail_on_the_other_thread, range(2))
+
+
+@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*fork.*")
+def test_the_pool_works_after_fork():
+    meet_on_two_threads()
+    child = multiprocessing.get_context("fork").Process(target=meet_on_two_threads)
+    child.start()
+    child.join()
+    assert child.exitcode == 0
+
+
+@pytest.mark.parametrize("n_rows", [0, 1, 2048, 2049, 100_003])
+def test_blocks_cover_every_row_once(n_rows):
+    assert [row for rows in block_slices(n_rows) for row in range(n_rows)[rows]] == list(range(n_rows))
