@@ -169,17 +169,39 @@ def pulls(
         ],
         "hoverinfo": "text",
     }
-    reach = 1.05 * max((abs(pull.strength) for pull in found), default=0) or 1
-    ends = {"tickvals": [-reach / 2, reach / 2], "ticktext": [f"← {names[0]}", f"{names[1]} →"], "side": "top"}
+    reach = max((abs(pull.strength) for pull in found), default=0) or 1
+    values = [
+        {"type": "scatter", "mode": "text", "x": [x * reach] * len(found), "text": list(map(theme.escape, texts))}
+        | {"textposition": f"middle {toward}", "textfont": {"color": tone.muted}, "hoverinfo": "skip"}
+        for x, toward, texts in (
+            (-1.6, "right", [pull.first_text for pull in found]),
+            (1.6, "left", [pull.second_text for pull in found]),
+        )
+    ]
+    heads = [
+        {"text": _wrapped(compared.names[side][labels[side]], 24, 2), "x": side, "align": ("left", "right")[side]}
+        | {"y": 1, "yanchor": "bottom", "xref": "paper", "yref": "paper", "showarrow": False, "font": {"weight": 600}}
+        for side in (0, 1)
+    ]
+    own = {"text": "These rows", "x": 0, "xanchor": "right", "xshift": -8, "font": {"color": tone.muted}}
     return theme.figure(
-        [bars],
+        [bars, *values],
         dark,
-        height=60 + 28 * len(found),
-        xaxis={"range": [-reach, reach], "showgrid": False, "zerolinecolor": tone.muted, **ends},
+        height=52 + 30 * len(found),
+        showlegend=False,
+        bargap=0.4,
+        margin={"t": 44, "l": 90},
+        annotations=[*heads, heads[0] | own],
+        xaxis={"range": [-1.62 * reach, 1.62 * reach], "zerolinecolor": tone.muted, "fixedrange": True}
+        | {"showgrid": False, "showticklabels": False},
         yaxis={
             "tickvals": list(range(len(found))),
-            "ticktext": [theme.escape(pull.label, 36) for pull in found],
-            "autorange": "reversed",
+            "ticktext": [f"{theme.escape(pull.label, 26)}  <b>{theme.escape(pull.text)}</b>" for pull in found],
+            "tickfont": {"color": tone.ink, "size": 12},
+            "ticklabelstandoff": 8,
+            "range": [len(found) - 0.5, -0.5],
+            **dict.fromkeys(["showgrid", "zeroline"], False),
+            "fixedrange": True,
         },
     )
 
@@ -218,11 +240,14 @@ def _axis_title(compared: Comparison, side: int) -> str:
 
 
 def _tick(compared: Comparison, side: int, label: int, letters: int, most_lines: int) -> str:
-    name = compared.names[side][label]
-    lines = textwrap.wrap(name, letters, max_lines=most_lines, placeholder="…") if most_lines > 1 else [name]
     dot = f'<span style="color:{theme.segment_color(compared.colors[side][label])};font-size:15px">●</span>'
-    text = "<br>".join(theme.escape(line, letters) for line in lines)
+    text = _wrapped(compared.names[side][label], letters, most_lines)
     return f"{text} {dot}" if side == 0 else f"{text}<br>{dot}" if most_lines > 1 else f"{dot} {text}"
+
+
+def _wrapped(name: str, letters: int, most_lines: int) -> str:
+    lines = textwrap.wrap(name, letters, max_lines=most_lines, placeholder="…") if most_lines > 1 else [name]
+    return "<br>".join(theme.escape(line, letters) for line in lines)
 
 
 def _code(one: Flow) -> str:

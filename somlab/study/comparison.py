@@ -17,6 +17,7 @@ from somlab.analysis.matching import crosstab, match_labels
 from somlab.arrays import Floats, Ints, Mask
 from somlab.errors import InputError
 from somlab.study import selection
+from somlab.study.assignments import NOISE, free_name
 from somlab.study.comparison_words import describe
 from somlab.study.disputes import Flow, Pull, find_pulls
 from somlab.study.measures import distinct_titles, method_table, rows_from_each
@@ -27,7 +28,6 @@ if TYPE_CHECKING:
 
 __all__ = ["Comparison", "compare", "method_table"]
 
-NOISE = "Noise"
 _REMEMBERED = 4
 
 
@@ -105,6 +105,16 @@ class Comparison:
     def sentences(self) -> list[str]:
         """What the comparison shows, in words. They hold no row's values."""
         return describe(self)
+
+    @cached_property
+    def labeled_rows(self) -> pl.DataFrame:
+        """Every row in order: its id, its segment's name in both partitions, and its other columns."""
+        placement = self.first.placement
+        own, id = placement.table.original, placement.preparation.id
+        columns = {name: own[name] for name in own.columns if name == id}
+        for partition, title, names in zip((self.first, self.second), self.titles, self.names, strict=True):
+            columns[free_name(title, [*own.columns, *columns])] = pl.Series(names).gather(partition.labels)
+        return pl.DataFrame(columns | own.to_dict())
 
     def counts(self, rows: Mask | None = None) -> Ints:
         """The cross-table of all rows, or of some, that labels can index: noise always has its last place."""

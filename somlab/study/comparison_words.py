@@ -37,7 +37,7 @@ def describe(comparison: Comparison) -> list[str]:
     verdict = next(words for least, words in _VERDICTS.items() if comparison.ari >= least)
     headline = (
         f"{first} and {second} {verdict}: {percent(comparison.agreement)} of the {count(n_rows, 'row')} "
-        f"lie in matching segments (ARI {comparison.ari:.2f})."
+        f"lie in matching segments (ARI {comparison.ari:z.2f})."
     )
     if not (comparison.first.sizes.any() and comparison.second.sizes.any()):
         return [headline, *_noise(comparison)]
@@ -60,8 +60,8 @@ def _noise(comparison: Comparison) -> Iterator[str]:
     outside = zip(comparison.titles, (counts[-1].sum(), counts[:, -1].sum()), strict=True)
     if shares := [f"{percent(rows / counts.sum())} of the rows in {title}" for title, rows in outside if rows]:
         placed = counts[:-1, :-1]
-        rest = f" On the other {count(int(placed.sum()), 'row')}, the ARI is {adjusted_rand(placed):.2f}."
-        yield f"No segment holds {listing(shares)}: they count as noise." + rest * bool(placed.any())
+        rest = f" On the other {count(int(placed.sum()), 'row')}, the ARI is {adjusted_rand(placed):z.2f}."
+        yield f"Noise, in no segment, makes up {listing(shares)}." + rest * bool(placed.any())
 
 
 def _nesting(comparison: Comparison) -> Iterator[str]:
