@@ -47,7 +47,7 @@ class _Listing:
             self._sorted = (sort, order)
         part = self.frame[order[start:stop]]
         # As text, or the browser would round long ids.
-        shown = part.with_columns(pl.selectors.float().round_sig_figs(9).round(4)).cast(pl.String)
+        shown = part.with_columns(pl.selectors.float().round_sig_figs(10)).cast(pl.String)
         return [{f"c{place}": value for place, value in enumerate(row)} for row in shown.iter_rows()]
 
     def export(self, format: str) -> bytes:

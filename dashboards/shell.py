@@ -7,6 +7,7 @@ import flask
 from dash import ALL, Dash, Input, Output, ctx, dcc, html, remount
 
 from somlab import datasets, phrases, plots
+from somlab.plots.theme import CONFIG
 
 from . import base, ui
 from .jobs import explain
@@ -102,7 +103,8 @@ def _content(page: Page, visitor: Visitor) -> Any:
 def _without_study(visitor: Visitor) -> Any:
     state = visitor.state
     if visitor.job:
-        return html.Div(className="first-job")  # the job's own box takes the stage
+        # The job's own box takes the stage. An unseen graph makes the browser load plotly.js in the meantime.
+        return html.Div(dcc.Graph(config=CONFIG), className="first-job", hidden=True)
     if state.model is not None and state.table is None:
         return _model_alone(state.model, state.problem)
     if state.problem:

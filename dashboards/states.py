@@ -46,8 +46,9 @@ class State:
         if self.table is not None:
             sizes[id(self.table)] = int(self.table.frame.estimated_size())
         if self.study is not None:
-            arrays = [self.study.matrix, *(partition.labels for partition in self.study.partitions.values())]
-            sizes |= {id(array): array.nbytes for array in arrays}
+            # Beside the matrix, a study comes to hold each column in original units and scaled.
+            sizes[id(self.study.matrix)] = self.study.matrix.nbytes * 5 // 2
+            sizes |= {id(one.labels): one.labels.nbytes for one in self.study.partitions.values()}
         return sizes
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import threading
+import time
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -21,7 +22,8 @@ if TYPE_CHECKING:
     from somlab.table import Table
 
 MOST_UNDO_STEPS = 30
-_revisions = itertools.count(1)
+# From the clock, so that a page left open through a restart sees that it is out of date.
+_revisions = itertools.count(time.time_ns() // 10**6)
 
 
 def current() -> Visitor:

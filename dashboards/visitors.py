@@ -2,6 +2,7 @@
 
 import threading
 from collections import OrderedDict
+from weakref import WeakKeyDictionary
 
 from .jobs import Job
 from .states import State
@@ -19,22 +20,23 @@ class Visitors:
     def __init__(self, first: State, job: Job[State] | None = None) -> None:
         self._first, self._job = first, job
         self._by_last_visit: OrderedDict[Key, Visitor] = OrderedDict()
+        self._measured: WeakKeyDictionary[Visitor, int] = WeakKeyDictionary()
         self._lock = threading.Lock()
 
     def get(self, browser: str, tab: str, returning: bool = False) -> Visitor:
         """`returning` tells that the tab has been here before."""
         with self._lock:
             visitor = self._by_last_visit.get((browser, tab))
-            known = None if visitor is None else visitor.revision
             if visitor is None:
                 siblings = [other for (owner, _), other in self._by_last_visit.items() if owner == browser]
                 visitor = siblings[-1].fork() if siblings and not returning else Visitor(self._first, self._job)
                 if returning:
-                    visitor.say("This tab lay idle while memory ran short, so it has started again.", "error")
+                    visitor.say("This tab has started again: somlab was restarted, or needed the memory.", "error")
                 self._by_last_visit[browser, tab] = visitor
             self._by_last_visit.move_to_end((browser, tab))
             visitor.settle()
-            if visitor.revision != known:
+            if self._measured.get(visitor) != visitor.revision:
+                self._measured[visitor] = visitor.revision
                 self._make_room()
             return visitor
 

@@ -43,6 +43,7 @@
       say({ message: "somlab has stopped. Start it again in the terminal, and open the new link.", kind: "error" });
       throw error;
     });
+    if (response.status === 403) say({ message: "This link is out of date. Open the one that somlab printed last.", kind: "error" });
     const status = response.headers.get("X-Somlab-Status");
     if (status) hear(JSON.parse(status));
     return response;

@@ -16,8 +16,8 @@
     .cells-overlay { position: absolute; inset: 0; pointer-events: none; overflow: hidden; }
     .cells-overlay > svg { position: absolute; inset: 0; width: 100%; height: 100%; }
     .cells-halo, .cells-line { fill: none; stroke-linecap: round; stroke-linejoin: round; vector-effect: non-scaling-stroke; }
-    .cells-halo { stroke: #fff; stroke-width: 4px; }
-    .cells-line { stroke: #10141c; stroke-width: 2px; }
+    .cells-halo { stroke: #fff; stroke-width: calc(2 * var(--line, 2px)); }
+    .cells-line { stroke: #10141c; stroke-width: var(--line, 2px); }
     .cells-lasso { fill: rgb(47 98 201 / 18%); stroke: #10141c; stroke-width: 1.5px; stroke-dasharray: 4 4; }
     .cells-pointer { position: absolute; left: 0; top: 0; will-change: transform; }
     .cells-pointer svg { position: absolute; width: 1px; height: 1px; overflow: visible; }
@@ -101,7 +101,10 @@
     const id = `cells-${Math.random().toString(36).slice(2)}`;
     const paper = graph._fullLayout.paper_bgcolor;
     const shape = `<path style="fill: ${paper}" opacity="${cells.size > 3 ? 0.48 : 0.25}" d="${veil.join("")}"/>${outlined(outerEdge(map, cells))}`;
-    const copies = frames.map(({ x, y, size }) => `<use href="#${id}" transform="translate(${x} ${y}) scale(${size})"/>`);
+    const copies = frames.map(({ x, y, size }) => {
+      const line = Math.min(Math.max(size / 8, 1), 2);
+      return `<use href="#${id}" transform="translate(${x} ${y}) scale(${size})" style="--line: ${line}px"/>`;
+    });
     selection.innerHTML = `<defs><g id="${id}">${shape}</g></defs>${copies.join("")}`;
   }
 
@@ -235,7 +238,7 @@
     if (event.key in STEPS) {
       const [[x, y], [dx, dy]] = [positions[cell] ?? [-1, -1], STEPS[event.key]];
       // Between two hexagons, zigzag so as to stay in one column.
-      const next = nearestCell(positions, (dy ? Math.floor(x) : x) + dx, y + dy, 0.4);
+      const next = nearestCell(positions, dy ? Math.floor(x) + 0.25 : x + dx, y + dy, 0.4);
       point(graph, cell === null ? (selected(group)[0] ?? 0) : (next ?? cell));
     } else if (["Enter", " "].includes(event.key) && cell !== null) pick(group, cell, event.shiftKey);
     else if (event.key === "Escape") select(group, []);

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from somlab.study import Study
     from somlab.study.planes import Plane
 
-MOST_FOLDS = 40
+MOST_FOLDS = 12
 MOST_LABELED_ROWS = 40
 _TITLE_LETTERS = 22
 _PATTERNS = {"connected": "Clear areas", "patchy": "Patchy", "scattered": "Scattered"}
@@ -42,7 +42,7 @@ def partition_panel(study: Study, key: str | None = None) -> Panel:
     if partition.cell_labels is not None:
         labels = partition.cell_labels
         caption = (
-            f"The map cut into {segments}. Hollow cells hold no rows."
+            f"The map cut into {segments}. Hollow cells are empty."
             if not study.hits.all()
             else f"The map cut into {segments}."
         )
@@ -84,7 +84,9 @@ def layer_panel(study: Study, name: str, borders: Ints | None = None) -> Panel:
         return replace(panel, scale=theme.U_MATRIX_SCALE, ticks=ends, caption=caption, borders=None)
     if name == "folds":
         caption = (
-            "Lines join cells that are alike but far apart." if len(study.quality.folds) else "The map has no folds."
+            "Lines join the cells that most such rows lie between."
+            if len(study.quality.folds)
+            else "The map has no folds."
         )
         return replace(panel, links=study.quality.folds[:MOST_FOLDS, :2], caption=f"{panel.caption} {caption}")
     return panel

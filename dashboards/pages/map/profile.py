@@ -45,6 +45,8 @@ def card(study: Study, selection: Selection) -> Any:
     title = [phrases.count(n_rows, "row"), html.Span(f" {phrases.percent(n_rows / len(rows))}", className="muted")]
     against = f"{kept.words(study)}: {phrases.count(n_others, 'row')}" if kept else "all other rows"
     reading = f"{group.words(study)}, against {against}."
+    if group.filter and not group.cells and n_rows:
+        reading += " The outline shows where they gather."
     if n_rows and n_others:
         body = _differences(study.contrast(rows, others), "First" if kept else "Others")
     else:
@@ -75,7 +77,7 @@ def _actions(study: Study, group: Group, comparing: bool, n_rows: int) -> html.D
     parts: list[Any] = (
         [html.Div([action("See and save the rows", "rows"), compare], className="toolbar")] if n_rows else []
     )
-    if study.partitions and (cells := group.outline(study)):
+    if study.partitions and (cells := group.cells) and not group.filter:
         prompt = f"Name these {len(cells)} cells" if len(cells) > 1 else "Name this cell"
         name = dmc.TextInput(placeholder=prompt, size="xs", **ui.attributes(aria_label=prompt))
         parts.append(

@@ -95,7 +95,7 @@ def _answer(visitor: Visitor, selection: Selection, request: dict[str, Any]) -> 
             return Selection(selection.revision)
         case "make":
             key = chosen_partition(visitor)
-            grown = study.with_cells(key, group.outline(study), text or None)
+            grown = study.with_cells(key, group.cells, text or None)
             visitor.commit(grown, "new segment")
             partition = grown.partition(key)
             visitor.say(f"{partition.names[-1]} is now a segment of {phrases.count(partition.sizes[-1], 'row')}.")

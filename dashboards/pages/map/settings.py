@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 import dash_mantine_components as dmc
-from dash import Dash, Input, State, html
+from dash import Dash, Input, Output, State, ctx, dcc, html, no_update
 
 from somlab import phrases
 from somlab.errors import InputError
@@ -41,7 +41,7 @@ def controls(study: Study) -> list[Any]:
     button = dmc.Button("Map settings", leftSection=icon("sliders"), variant="default", size="xs")
     folded = dmc.Popover(
         [dmc.PopoverTarget(button), dmc.PopoverDropdown(_form(study))],
-        width=440,
+        width=500,
         position="bottom-end",
         shadow="md",
         trapFocus=True,
@@ -57,6 +57,16 @@ def register(app: Dash) -> None:
         study = visitor.study
         if isinstance(k, int) and (k != _k(study) or visitor.job):
             visitor.start(f"Finding {phrases.count(k, 'segment')}", lambda progress: study.with_k(k, progress))
+
+    @app.callback(
+        Output("map-set-features", "value"),
+        Input("map-set-all", "n_clicks"),
+        Input("map-set-none", "n_clicks"),
+        State("map-set-features", "options"),
+        prevent_initial_call=True,
+    )
+    def tick(all_clicks: int | None, none_clicks: int | None, usable: list[str]) -> Any:
+        return no_update if not (all_clicks or none_clicks) else usable if ctx.triggered_id == "map-set-all" else []
 
     @app.callback(
         Input("map-train", "n_clicks"),
@@ -88,15 +98,12 @@ def _form(study: Study) -> html.Div:
     inside: Any = {"size": "xs", "comboboxProps": {"withinPortal": False}}  # or picking would close the popover
     kinds = {**study.table.kinds, **preparation.kinds}
     usable = [name for name in study.table.frame.columns if kinds[name] not in ("id", "text")]
-    features = dmc.MultiSelect(
-        id="map-set-features",
+    ticks = [html.Button(word, id=f"map-set-{word.lower()}", className="link") for word in ("All", "None")]
+    features = dmc.InputWrapper(
+        dcc.Checklist(usable, preparation.features, id="map-set-features"),
         label="Features",
-        description="The columns that shape the map. Those you take out are still shown.",
-        data=usable,
-        value=preparation.features,
-        searchable=True,
-        hidePickedOptions=True,
-        **inside,
+        description=["The columns that shape the map. The others are still shown. ", ticks[0], " · ", ticks[1]],
+        size="xs",
     )
     shapes: Any = [{"value": "hexagonal", "label": "Hexagons"}, {"value": "rectangular", "label": "Squares"}]
     cells = dmc.SegmentedControl(id="map-set-cells", data=shapes, value=grid.cell_shape, size="xs", fullWidth=True)
@@ -138,7 +145,7 @@ def _form(study: Study) -> html.Div:
             features,
             html.Div([dmc.InputWrapper(cells, label="Cell shape", size="xs"), *sides], className="map-shape"),
             html.Details([html.Summary("Advanced"), html.Div(advanced, className="stack")]),
-            dmc.Button("Train a new map", id="map-train", size="xs", **ui.attributes(data_autofocus=True)),
+            dmc.Button("Train a new map", id="map-train", size="xs"),
         ],
         className="stack map-settings",
     )
