@@ -11,10 +11,11 @@ import numpy as np
 
 from somlab.arrays import Floats
 from somlab.cluster.base import Reporter, Run, Solution
-from somlab.cluster.graded import Graded, Grader, Grades, MergedCentersWarning, grade_block
+from somlab.cluster.graded import Graded, Grader, MergedCentersWarning, grade_block
 from somlab.cluster.sampling import sample_rows
 from somlab.cluster.validation import check_number
 from somlab.kernels.block import Block
+from somlab.kernels.memberships import grade_fuzzy
 from somlab.kernels.nearest import nearest
 from somlab.kernels.rows import MemoryRows, Rows
 
@@ -95,7 +96,7 @@ class FuzzyCMeans(Graded):
     def _summarize(self, rows: Rows, solution: Solution) -> None:
         super()._summarize(rows, solution)
         centers = solution.centers
-        (weight, objective, squares, entropy), *_ = rows.sum(_block_indices, centers, self._grader(solution))
+        weight, objective, squares, entropy = rows.sum(_block_indices, centers, self._grader(solution))
         self.objective_ = float(objective)
         self.partition_coefficient_, self.partition_entropy_ = float(squares / weight), float(entropy / weight)
         closest = nearest(centers, centers, ranks=2)[1][:, 1].min() if len(centers) > 1 else 0.0
@@ -122,32 +123,14 @@ def _crisper(m: float) -> float:
     return max(math.floor(100 + 70 * (m - 1)) / 100, _LEAST_M)
 
 
-def _grade(m: float, squares: Floats) -> Grades:
-    """Memberships from ratios to the least distance, which lie in [0, 1] and so cannot overflow."""
-    least = squares.min(axis=0)
-    with np.errstate(invalid="ignore"):
-        ratios = least / squares
-    if not least.all():
-        ratios[squares == 0] = 1  # a row on a centre belongs to it alone
-    if m == 2:
-        memberships = ratios.copy()
-    else:
-        with np.errstate(divide="ignore"):
-            memberships = np.log(ratios)
-        np.exp(np.multiply(memberships, 1 / (m - 1), out=memberships), out=memberships)
-    largest = 1 / memberships.sum(axis=0)
-    memberships *= largest
-    # u^(m-1) is the ratio times the largest membership to that power, so u^m needs no second power an entry.
-    factors = largest if m == 2 else largest ** (m - 1)
-    ratios *= memberships
-    ratios *= factors
-    return Grades(memberships, ratios, least * factors)
+def _grade(*arguments: Any) -> None:
+    grade_fuzzy(*arguments)  # a plain function travels to other processes by name, and finds their compiled kernel
 
 
-def _block_indices(block: Block, centers: Floats, grader: Grader) -> tuple[Floats]:
+def _block_indices(block: Block, centers: Floats, grader: Grader) -> tuple[Any, ...]:
+    """The weight, the objective, and weighted sums of u² and of -u ln u."""
     sums = np.zeros(4)
-    for _, weights, _, (memberships, _, costs) in grade_block(block, centers, grader):
-        logs = np.log(np.maximum(memberships, 1e-300))
-        per_row = 1, costs, np.einsum("ij,ij->j", memberships, memberships), -np.einsum("ij,ij->j", memberships, logs)
-        sums += [(weights * values).sum() for values in per_row]
-    return (sums,)
+    for part in grade_block(block, centers, grader):
+        weighted, logs = part.memberships * part.weights, np.log(np.maximum(part.memberships, 1e-300))
+        sums += part.weights.sum(), part.costs.sum(), (weighted * part.memberships).sum(), -(weighted * logs).sum()
+    return tuple(sums)

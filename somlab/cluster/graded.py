@@ -12,6 +12,7 @@ from somlab.cluster.alternating import Alternating
 from somlab.cluster.base import Solution
 from somlab.cluster.validation import check_source
 from somlab.kernels.block import Block
+from somlab.kernels.compile import aligned
 from somlab.kernels.memberships import weighted_sums
 from somlab.kernels.pairwise import SQUARED, distance_table, pack
 from somlab.kernels.rows import MemoryRows, Rows, add_tuples
@@ -28,17 +29,18 @@ class MergedCentersWarning(UserWarning):
 
 
 class Grades(NamedTuple):
-    """How rows belong to clusters, as (clusters, rows)."""
+    """Some rows of a block, and how they belong to the clusters. Padding rows weigh nothing."""
 
+    tiles: Floats
+    squares: Floats
+    weights: Floats
     memberships: Floats
     pulls: Floats
-    """Each row's weight in each centre."""
     costs: Floats
-    """Each row's part in the objective."""
 
 
-Grader = Callable[[Floats], Grades]
-"""Takes (clusters, rows) squared distances. It may be sent to another process."""
+Grader = Callable[[Floats, Floats, Floats, Floats, Floats], None]
+"""From `squares` and `weights`, fills `memberships`, `pulls` and `costs`. It may be sent to another process."""
 
 
 class Graded(Alternating):
@@ -84,33 +86,37 @@ class Graded(Alternating):
         return int(((both - 2 * products < _MERGED**2 * both).sum(axis=1) > 1).sum())
 
 
-def grade_block(block: Block, centers: Floats, grader: Grader) -> Iterator[tuple[Floats, Floats, Floats, Grades]]:
-    """The tiles, weights, squared distances and grades of each part of a block. Padding rows weigh nothing."""
+def grade_block(block: Block, centers: Floats, grader: Grader) -> Iterator[Grades]:
+    """The grades of a block, in parts that stay in the cache."""
     if block not in _packed_blocks:
         _packed_blocks[block] = pack(block.X), np.concatenate([block.weights, np.zeros(-len(block.X) % DOUBLE_LANES)])
     tiles, weights = _packed_blocks[block]
     step = max(_TABLE_SIZE // (len(centers) * DOUBLE_LANES), 16)
     for first in range(0, len(tiles), step):
-        part = tiles[first : first + step]
-        squares = distance_table(centers, part, SQUARED)
-        yield part, weights[first * DOUBLE_LANES : (first + step) * DOUBLE_LANES], squares, grader(squares)
+        squares = distance_table(centers, tiles[first : first + step], SQUARED)
+        some_weights = weights[first * DOUBLE_LANES : (first + step) * DOUBLE_LANES]
+        memberships, pulls = aligned(2, *squares.shape)
+        part = Grades(
+            tiles[first : first + step], squares, some_weights, memberships, pulls, np.empty(len(some_weights))
+        )
+        grader(*part[1:])
+        yield part
 
 
 def _block_pull(block: Block, centers: Floats, grader: Grader, with_squares: bool) -> tuple[Any, ...]:
     total: tuple[Any, ...] = 0.0, 0.0, 0.0
-    for tiles, weights, squares, grades in grade_block(block, centers, grader):
-        pulls = np.multiply(grades.pulls, weights, out=grades.pulls)
-        spread = np.einsum("ij,ij->", pulls, squares) if with_squares else 0.0
-        total = add_tuples(total, (weighted_sums(pulls, tiles), pulls.sum(axis=1), spread))
+    for part in grade_block(block, centers, grader):
+        spread = np.einsum("ij,ij->", part.pulls, part.squares) if with_squares else 0.0
+        total = add_tuples(total, (weighted_sums(part.pulls, part.tiles), part.pulls.sum(axis=1), spread))
     return total
 
 
 def _block_cost(block: Block, centers: Floats, grader: Grader) -> tuple[float]:
-    return (sum((grades.costs * weights).sum() for _, weights, _, grades in grade_block(block, centers, grader)),)
+    return (sum(part.costs.sum() for part in grade_block(block, centers, grader)),)
 
 
 def _block_memberships(block: Block, centers: Floats, grader: Grader) -> Floats:
-    parts = [grades.memberships for *_, grades in grade_block(block, centers, grader)]
+    parts = [part.memberships for part in grade_block(block, centers, grader)]
     return np.ascontiguousarray(np.hstack(parts)[:, : len(block.X)].T)
 
 

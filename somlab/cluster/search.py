@@ -3,9 +3,9 @@
 import numpy as np
 
 from somlab.arrays import Floats
-from somlab.kernels.compile import frozen
+from somlab.kernels.compile import aligned, frozen
 from somlab.kernels.hartigan import LABEL, OWN, descend, swap_center
-from somlab.kernels.pairwise import aligned, pack
+from somlab.kernels.pairwise import pack
 from somlab.kernels.rows import MemoryRows
 from somlab.kernels.simd import DOUBLE_LANES
 

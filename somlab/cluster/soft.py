@@ -10,8 +10,10 @@ import numpy as np
 
 from somlab.arrays import Floats
 from somlab.cluster.base import Reporter, Run, Solution
-from somlab.cluster.graded import Graded, Grader, Grades, MergedCentersWarning
+from somlab.cluster.graded import Graded, Grader, MergedCentersWarning
 from somlab.cluster.validation import SMALLEST, check_number, check_weights
+from somlab.kernels.compile import frozen
+from somlab.kernels.memberships import grade_soft
 from somlab.kernels.rows import Rows
 from somlab.phrases import number
 
@@ -123,16 +125,5 @@ def _offsets(solution: Solution) -> Floats:
     return n_features * math.log(math.sqrt(2 * math.pi) * scale) - _log_weights(solution)
 
 
-def _grade(offsets: Floats, scale: float, squares: Floats) -> Grades:
-    least, rate = squares.min(axis=0), 1 / (2 * scale**2)
-    with np.errstate(over="ignore"):
-        logs = (least - squares) * rate
-        least *= rate
-    logs -= offsets[:, None]
-    top = logs.max(axis=0)
-    logs -= top
-    # Anything smaller would be lost in the sum, and subnormal numbers are slow.
-    memberships = np.exp(np.maximum(logs, -300, out=logs), out=logs)
-    totals = memberships.sum(axis=0)
-    memberships /= totals
-    return Grades(memberships, memberships, np.minimum(least, 1e300) - top - np.log(totals))
+def _grade(offsets: Floats, scale: float, *tables: Floats) -> None:
+    grade_soft(frozen(offsets), 1 / (2 * scale**2), *tables)

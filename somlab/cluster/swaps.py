@@ -67,11 +67,11 @@ class SwapTable:
                 # The newcomer stays for a while, or the best swap would only undo this one.
                 self.descend(failures % 2 * n_medoids, barred=place)
             self.descend(10 * n_medoids)
-            improved = self.loss < best * (1 - 1e-12)
-            failures = 0 if improved else failures + 1
-            if improved and observe is not None:
-                observe("jump", self.medoids)
-            if self.loss <= best:  # equal losses are kept too, to cross plateaus
+            failures = 0 if self.loss < best * (1 - 1e-12) else failures + 1
+            # Other medoids of equal loss are kept too, to cross plateaus.
+            if self.loss <= best and set(self._places.tolist()) != set(saved[0].tolist()):
+                if observe is not None:
+                    observe("jump", self.medoids)
                 saved, best = [array.copy() for array in state], self.loss
             else:
                 for array, copy in zip(state, saved, strict=True):

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from somlab.arrays import Floats
-from somlab.kernels.compile import frozen, kernel
+from somlab.kernels.compile import aligned, frozen, kernel
 from somlab.kernels.simd import (
     DOUBLE_LANES,
     absolute,
@@ -22,14 +22,6 @@ from somlab.kernels.simd import (
 
 SQUARED, EUCLIDEAN, MANHATTAN, CHEBYSHEV, CAPPED = range(5)
 """Kinds of distance. `CAPPED` is Manhattan distance in which no feature counts for more than 1."""
-
-
-def aligned(*shape: int) -> Floats:
-    """An empty array that starts on a cache line: vector loads that straddle two take twice as long."""
-    size = int(np.multiply.reduce(shape))
-    buffer = np.empty(size + 7)
-    start = -buffer.ctypes.data % 64 // 8
-    return buffer[start : start + size].reshape(shape)
 
 
 def pack(X: Floats) -> Floats:

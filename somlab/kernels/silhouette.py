@@ -6,8 +6,8 @@ Rows are packed cluster by cluster. A distance between two clusters is computed 
 import numpy as np
 
 from somlab.arrays import Floats, Ints
-from somlab.kernels.compile import frozen, kernel
-from somlab.kernels.pairwise import aligned, pack, tile_squares
+from somlab.kernels.compile import aligned, frozen, kernel
+from somlab.kernels.pairwise import pack, tile_squares
 from somlab.kernels.simd import DOUBLE_LANES, add, load, multiply_add, square_root, store
 from somlab.kernels.threads import map_ordered
 

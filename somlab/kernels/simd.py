@@ -168,3 +168,29 @@ def maximum(typing: Any, a: Any, b: Any) -> Any:
 def where_less(typing: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
     """`then if a < b else otherwise`."""
     return _lane_by_lane(_select_less, a, b, then, otherwise)
+
+
+@intrinsic
+def exponent(typing: Any, a: Any) -> Any:
+    """`floor(log2(a))` of positive, normal float64 numbers."""
+
+    def operation(builder: Any, vector: Any) -> Any:
+        bits = ir.VectorType(ir.IntType(64), vector.type.count)
+        biased = builder.lshr(builder.bitcast(vector, bits), bits([52] * bits.count))
+        # As the low bits of 2^52, an integer becomes a float without a conversion, which AVX2 lacks.
+        shifted = builder.bitcast(builder.or_(biased, bits([1075 << 52] * bits.count)), vector.type)
+        return builder.fsub(shifted, vector.type([2.0**52 + 1023] * bits.count))
+
+    return _lane_by_lane(operation, a)
+
+
+@intrinsic
+def power_of_two(typing: Any, a: Any) -> Any:
+    """`2 ** a` of whole float64 numbers from -1022 to 1023."""
+
+    def operation(builder: Any, vector: Any) -> Any:
+        bits = ir.VectorType(ir.IntType(64), vector.type.count)
+        biased = builder.bitcast(builder.fadd(vector, vector.type([2.0**52 + 1023] * bits.count)), bits)
+        return builder.bitcast(builder.shl(biased, bits([52] * bits.count)), vector.type)
+
+    return _lane_by_lane(operation, a)
