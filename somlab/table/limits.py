@@ -3,6 +3,7 @@
 from somlab.errors import InputError
 
 MAX_COLUMNS = 5_000
+MAX_LEVELS = 1_000  # a column with more is text, and is neither trained on nor described
 MAX_UNPACKED_BYTES = 2 * 10**9  # of a workbook, a .gz or a .zip
 MAX_SHEET_CELLS = 60_000_000  # from a sheet's first to its last filled cell: the parser holds the empty ones too
 

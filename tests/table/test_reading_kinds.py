@@ -49,6 +49,14 @@ def test_numbers_as_people_write_them(cell, value):
     assert (table.kinds["x"], table.frame["x"].to_list()) == ("number", [value, value, None])
 
 
+@pytest.mark.parametrize("marks", [",.", ".,", " ,"])
+@pytest.mark.parametrize("style", ["{:.2f}", "{:,.2f}", "${:,.2f} ", "{:,.0f} €"])
+def test_long_columns_are_read_as_format_wrote_them(style, marks):
+    values = np.random.default_rng(0).normal(scale=1e6, size=3_000).round(0 if ".0f" in style else 2).tolist()
+    cells = [style.format(value).translate(str.maketrans(",.", marks)) for value in values]
+    assert column([*cells, "(45)", "soon"]).frame["x"].to_list() == [*values, -45, None]
+
+
 @pytest.mark.parametrize("cell", ["1.2.3.4", "10-20", "(45", "1,23,4", "5+", "A12", "12:30", "12 34"])
 def test_other_digits_are_not_numbers(cell):
     assert column([cell, cell]).frame["x"].to_list() == [cell, cell]
@@ -61,7 +69,7 @@ def test_a_doubtful_mark_is_settled_by_the_file_or_named():
     assert read("a,b\n12.345,x\n").notes == []
     doubtful = read("a;b\n12.345;x\n")
     assert "'12.345'" in doubtful.notes[0]
-    assert read("a;b\n12.345;x\n", decimal="comma").frame["a"][0] == 12345
+    assert read("a;b\n12.345;x\n", decimal="point").frame["a"][0] == 12.345
 
 
 @pytest.mark.parametrize(("late", "value"), [("2.75", 2.75), ("2,75", 2.75), ("1e400", None), ("soon", None)])

@@ -12,12 +12,12 @@ import polars as pl
 
 from somlab import phrases
 from somlab.errors import InputError
+from somlab.table.names import require_columns
 from somlab.table.reading.columns import type_columns
 from somlab.table.reading.files import read_file
 from somlab.table.reading.frames import from_memory
-from somlab.table.reading.layout import name_key
+from somlab.table.reading.layout import name_key, unique_names
 from somlab.table.reading.options import Options, Raw
-from somlab.table.roles import require_columns
 from somlab.table.table import Table
 
 
@@ -66,6 +66,7 @@ def read_table(
         raise InputError(f"{name or path or 'The file'} cannot be read: {error.strerror or error}.") from error
     if raw.frame.is_empty():
         raise InputError(f"{name or (path.name if path else 'The table')} has no rows.")
+    raw.frame.columns = unique_names(raw.frame.columns)
     renamed = _known_names(raw.frame.columns, options)
     raw.frame, raw.notes = raw.frame.rename(renamed), raw.notes + _renaming_note(renamed)
     table = type_columns(raw, options)

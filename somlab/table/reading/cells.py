@@ -24,6 +24,8 @@ def is_gap(text: pl.Series) -> pl.Series:
 
 def as_text(column: pl.Series) -> pl.Series:
     """Any column as strings, with 12.0 as 12 and NaN as a gap."""
+    if column.dtype == pl.String:
+        return column
     if column.dtype.is_float():
         return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
     if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary, pl.Duration):
@@ -36,8 +38,7 @@ def excerpt(text: str) -> str:
     return repr(text if len(text) <= 40 else text[:39] + "…")
 
 
-def list_cells(text: pl.Series, where: pl.Series) -> str:
+def list_cells(text: pl.Series, rows: pl.Series) -> str:
     """`'x' (row 3) and 'y' (row 9)`, with rows counted from 1 below the header."""
-    rows = where.arg_true()
     shown = [f"{excerpt(text[row])} (row {row + 1:,})" for row in rows.head(5)]
     return phrases.listing(shown + [f"{len(rows) - len(shown):,} more"] * (len(rows) > len(shown)))

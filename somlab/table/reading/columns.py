@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -9,10 +10,10 @@ import polars as pl
 
 from somlab import phrases
 from somlab.errors import InputError
+from somlab.table.names import require_columns
 from somlab.table.reading import cells, dates, levels, numbers
 from somlab.table.reading.kinds import guess_kind
 from somlab.table.reading.options import Options, Raw
-from somlab.table.roles import require_columns
 from somlab.table.table import DATE_ORDERS, Table
 
 
@@ -26,30 +27,37 @@ def type_columns(raw: Raw, options: Options) -> Table:
     require_columns(options.kinds, raw.frame.columns, "a column with a kind")
     given = {**raw.kinds, **options.known_kinds, **options.kinds}
     kinds = {column.name: given.get(column.name) or guess_kind(column) for column in raw.frame}
-    written = {name: _written(raw.frame[name]) for name, kind in kinds.items() if kind in ("number", "date")}
-    texts = {name: text for name, text in written.items() if text.dtype == pl.String}
-    date_cells = {name: dates.read_dates(text) for name, text in texts.items() if kinds[name] == "date"}
-    number_cells = {name: numbers.read_numbers(text) for name, text in texts.items() if kinds[name] == "number"}
 
-    file_mark = options.decimal or _commonest([raw.reading.decimal, *(n.mark for n in number_cells.values())])
-    file_hint = _commonest(n.hint for n in number_cells.values())
-    file_order = _commonest(d.fitting[0] for d in date_cells.values() if len(d.fitting) == 1)
+    def read(column: pl.Series) -> _Typed | numbers.Numbers | dates.Dates:
+        """A column in its final form, or as far as it can be read without the others."""
+        kind = kinds[column.name]
+        if kind not in ("number", "date"):
+            return _type_words(column, kind)
+        if column.dtype.is_numeric() or column.dtype in (pl.Date, pl.Datetime, pl.Duration, pl.Boolean):
+            return _adopt(column, kind, raw.has_types)
+        text = cells.as_text(column)
+        return dates.read_dates(text) if kind == "date" else numbers.read_numbers(text, options.decimal)
+
+    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:  # polars works on one column with one thread
+        results = list((pool.map if raw.frame.height > 50_000 else map)(read, raw.frame))
+    number_cells = [result for result in results if isinstance(result, numbers.Numbers)]
+    date_cells = [result for result in results if isinstance(result, dates.Dates)]
+
+    file_mark = options.decimal or _commonest([raw.reading.decimal, *(n.mark for n in number_cells)])
+    file_hint = _commonest(n.hint for n in number_cells)
+    file_order = _commonest(d.fitting[0] for d in date_cells if len(d.fitting) == 1)
     typed, marks, orders = {}, [raw.reading.decimal], dict[str, str]()
-    for column in raw.frame:
+    for column, result in zip(raw.frame, results, strict=True):
         name, doubt = column.name, None
-        if name in number_cells:
-            mark, doubt = _settle_mark(number_cells[name], file_mark, file_hint, raw.reading.separator, options)
+        if isinstance(result, numbers.Numbers):
+            mark, doubt = _settle_mark(result, file_mark, file_hint, raw.reading.separator, options)
             marks.append(mark)
-            result = _type_numbers(texts[name], number_cells[name], mark or ".")
-        elif name in date_cells:
-            order, doubt = _settle_order(name, date_cells[name], file_order, file_mark, options)
+            result = _type_numbers(cells.as_text(column), result, mark or ".")
+        elif isinstance(result, dates.Dates):
+            order, doubt = _settle_order(name, result, file_order, file_mark, options)
             orders |= {name: order} if order else {}
-            result = _type_dates(texts[name], date_cells[name], order or "ymd", is_doubtful=bool(doubt))
-        elif name in written:
-            result = _adopt(written[name], kinds[name], raw.has_types)
-        else:
-            result = _type_words(column, kinds[name])
-        if name in written and name in given:
+            result = _type_dates(cells.as_text(column), result, order or "ymd", is_doubtful=bool(doubt))
+        if given.get(name) in ("number", "date"):
             _require_some(column, result.values, kinds[name], least=1 if name in options.kinds else 5)
         if raw.has_types and column.dtype != pl.Object:
             result = result._replace(as_typed=None if result.values is column else column)
@@ -63,12 +71,6 @@ def type_columns(raw: Raw, options: Options) -> Table:
         as_typed={name: result.as_typed.alias(name) for name, result in typed.items() if result.as_typed is not None},
         date_orders=orders,
     )
-
-
-def _written(column: pl.Series) -> pl.Series:
-    """A column that is to hold numbers or dates: as it is if its type fits either, or else as text."""
-    is_typed = column.dtype.is_numeric() or column.dtype in (pl.Date, pl.Datetime, pl.Duration, pl.Boolean)
-    return column if is_typed else cells.as_text(column)
 
 
 def _commonest(choices: Iterable[str | None]) -> str | None:
@@ -97,8 +99,9 @@ def _settle_mark(
         return known, None
     if separator == "," and ("," not in read.doubt or file_hint == "."):
         return ".", None
-    by_separator = "," if separator == ";" and "," in read.doubt else "." if separator == "," else None
-    mark = file_hint or by_separator or known or "."
+    # Semicolons are the separator of those who write decimal commas.
+    is_european = separator == ";" and ("," in read.doubt or not known)
+    mark = file_hint or ("," if is_european else "." if separator == "," else known or ".")
     value = float(numbers.take_apart(pl.Series([read.doubt])).plain[mark][0])
     return mark, (
         f"the file leaves in doubt whether {cells.excerpt(read.doubt)} has decimals or thousands. "
@@ -129,17 +132,18 @@ def _strays(text: pl.Series, values: pl.Series, kind: str) -> str | None:
     """A note on the cells that hold something, but not a value."""
     if values.null_count() == text.null_count():
         return None
-    stray = values.is_null() & ~cells.is_gap(text)
-    n = int(stray.sum())
+    rows = (values.is_null() & text.is_not_null()).arg_true()
+    rows = rows.filter(~cells.is_gap(text[rows]))
+    n = len(rows)
     what = f"is not a {kind}, and counts as a gap" if n == 1 else f"are not {kind}s, and count as gaps"
-    return f"{phrases.count(n, 'cell')} {what}: {cells.list_cells(text, stray)}." if n else None
+    return f"{phrases.count(n, 'cell')} {what}: {cells.list_cells(text, rows)}." if n else None
 
 
 def _type_numbers(text: pl.Series, read: numbers.Numbers, mark: str) -> _Typed:
     plain = read.plain[mark]
-    values = numbers.to_values(plain)
+    values = read.values(mark)
     strays = _strays(text, values, "number")
-    units = sorted(read.units.drop_nulls().unique())
+    units = read.units
     percent = "percentages were read as a spreadsheet holds them: 12% is 0.12." if "%" in units else None
     mixed = f"it mixes {phrases.listing(units)}, and nothing was converted." if len(units) > 1 else None
     as_typed = text if units else plain.zip_with(values.is_not_null(), text) if strays else None
@@ -150,7 +154,7 @@ def _type_dates(text: pl.Series, read: dates.Dates, order: str, is_doubtful: boo
     values, counted = read.by_order[order], None
     if values.null_count() > text.null_count():
         plain = text.str.strip_chars().str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
-        counted = dates.from_numbers(plain, first_serial=10_000)
+        counted = dates.from_numbers(plain)
         values = values.cast(pl.Datetime("us")).fill_null(counted)
     strays = _strays(text, values, "date")
     zones = "times with an offset were converted to UTC." if read.has_zones else None
@@ -171,7 +175,7 @@ def _adopt(column: pl.Series, kind: str, has_types: bool) -> _Typed:
     if kind == "date" and is_date:
         return _Typed(dates.narrow(column))
     if kind == "date":
-        values = dates.from_numbers(column, first_serial=10_000)
+        values = dates.from_numbers(column)
         notes = (_counted_note(column, values), _strays(cells.as_text(column), values, "date"))
         return _Typed(dates.narrow(values), column, notes)
     if is_date:
@@ -186,13 +190,12 @@ def _adopt(column: pl.Series, kind: str, has_types: bool) -> _Typed:
 
 
 def _type_words(column: pl.Series, kind: str) -> _Typed:
-    text, note = column if column.dtype == pl.String else cells.as_text(column), None
+    text, note = cells.as_text(column), None
+    values = text if kind == "text" else levels.plain_codes(text, kind == "id")
     if kind == "category":
-        values, note = levels.merge_levels(text)
+        values, note = levels.merge_levels(values)
     else:
-        values = levels.trim(text)
-    if kind != "text":
-        values = levels.plain_codes(values, kind == "id")
+        values = levels.trim(values)
     if column.dtype == pl.String and (values is column or values.equals(column)):
         return _Typed(column, None, (note,))
     return _Typed(values, column if column.dtype == pl.Boolean else text, (note,))

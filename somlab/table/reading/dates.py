@@ -22,18 +22,22 @@ _MONTH_NUMBERS = {stem: number for number, stems in enumerate(_MONTHS, 1) for st
 _MONTH_STEM = "|".join(_MONTH_NUMBERS)
 _PART = rf"\d{{1,4}}|(?:{_MONTH_STEM})\p{{L}}{{0,7}}"
 _BETWEEN = r"(?:st|nd|rd|th)?(?:[-/ ]|[.,] ?)"
-_WRITTEN = (
+_WRITTEN_DAY = (
     r"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
-    rf"(?<a>{_PART})(?<between>{_BETWEEN})(?<b>{_PART})(?:{_BETWEEN}(?<c>{_PART}))?\.?"
-    r"(?:(?:t|,? +)(?<hour>[01]?\d|2[0-3]):(?<minute>[0-5]\d)(?::(?<second>[0-5]\d(?:\.\d+)?))? ?(?<half>[ap]m)?"
-    r" ?(?:z|utc|gmt)?(?:(?<zone_sign>[+-])(?<zone_hours>\d\d):?(?<zone_minutes>\d\d)?)?)?$"
+    rf"(?<a>{_PART})(?<between>{_BETWEEN})(?<b>{_PART})(?:{_BETWEEN}(?<c>{_PART}))?[.,]?$"
 )
+_WRITTEN_TIME = (
+    r"^(?:t?(?<hour>[01]?\d|2[0-3]):(?<minute>[0-5]\d)(?::(?<second>[0-5]\d(?:\.\d+)?))? ?(?<half>[ap]m)?"
+    r" ?(?:z|utc|gmt)?(?:(?<zone_sign>[+-])(?<zone_hours>\d\d):?(?<zone_minutes>\d\d)?)?)$"
+)
+_ORDERS = ("dmy", "mdy", "ymd")
 _FIRST_YEAR = 1940  # of the hundred that two digits can mean
 _ISO_FORMATS = {
     "%Y-%m-%d": pl.Date(),
     "%Y-%m-%d %H:%M:%S": pl.Datetime("us"),
     "%Y-%m-%dT%H:%M:%S%.f": pl.Datetime("us"),
 }
+_FIRST_SERIAL = 10_000  # a day in 1927: anything less is more likely a year or a count
 _DAY = 86_400_000_000  # microseconds
 
 
@@ -52,22 +56,29 @@ def read_dates(text: pl.Series) -> Dates:
         if head.str.contains(r"^\d{4}-").all() and not head.str.strptime(dtype, pattern, strict=False).has_nulls():
             values = text.str.strptime(dtype, pattern, strict=False)
             if values.null_count() == text.null_count() and (values.dt.year() >= 1000).all():
-                return Dates(dict.fromkeys(("dmy", "mdy", "ymd"), values), ())
+                return Dates(dict.fromkeys(_ORDERS, values), ())
 
-    distinct = _take_apart(text.drop_nulls().unique(maintain_order=True))
-    rows = text.to_frame("text").join(distinct, on="text", how="left", maintain_order="left")
-    by_order = {order: rows[order] for order in ("dmy", "mdy", "ymd")}
-    open_cells = distinct.filter("is_open", pl.coalesce("dmy", "mdy", "ymd").is_not_null())
+    # Days and times of day each repeat far more than the two together, so each distinct one is read once.
+    cell, cut = pl.col("cell"), pl.col("cell").str.find(r"[T ]\d\d?:")
+    rows = text.to_frame("cell").select(
+        text=cell.str.slice(0, cut.fill_null(100)), clock=pl.when(cut >= 0).then(cell.str.slice(cut))
+    )
+    days, times = _read_days(rows["text"].unique(maintain_order=True)), _read_times(rows["clock"].unique())
+    rows = rows.join(days, on="text", how="left", maintain_order="left")
+    rows = rows.join(times, on="clock", how="left", maintain_order="left", nulls_equal=True)
+    by_order = {order: rows[order] + rows["time"] for order in _ORDERS}
+    has_zones = bool(times["has_zone"].any())
+    open_cells = days.filter("is_open", pl.coalesce(_ORDERS).is_not_null())
     if open_cells.is_empty():
-        return Dates(by_order, (), None, bool(distinct["has_zone"].any()))
+        return Dates(by_order, (), None, has_zones)
     fitting = _fitting_orders(open_cells)
     differing = open_cells.filter(pl.col(fitting[0]) != pl.col(fitting[-1]))
     example = (differing if len(differing) else open_cells)["text"][0].strip()
-    return Dates(by_order, fitting if len(differing) else fitting[:1], example, bool(distinct["has_zone"].any()))
+    return Dates(by_order, fitting if len(differing) else fitting[:1], example, has_zones)
 
 
 def _fitting_orders(cells: pl.DataFrame) -> tuple[str, ...]:
-    read = {order: cells[order].count() for order in ("dmy", "mdy", "ymd")}
+    read = {order: cells[order].count() for order in _ORDERS}
     orders = [order for order, n in read.items() if n == max(read.values())]
     if "ymd" in orders and len(orders) > 1:
         # Days taken for years spread over decades. A short year seldom comes first, so it takes that sign.
@@ -81,10 +92,13 @@ def _fitting_orders(cells: pl.DataFrame) -> tuple[str, ...]:
     return tuple(orders)
 
 
-def _take_apart(text: pl.Series) -> pl.DataFrame:
-    """Each cell's date in the three orders, whether the order matters to it, and whether it has a time zone."""
-    cell = pl.col("text").str.normalize("NFKC").str.strip_chars().str.to_lowercase()
-    parts = text.to_frame("text").lazy().select("text", cell.str.extract_groups(_WRITTEN).struct.unnest())
+def _parts(text: pl.Series, pattern: str) -> pl.LazyFrame:
+    tidy = pl.first().str.normalize("NFKC").str.strip_chars().str.to_lowercase()
+    return text.to_frame().lazy().select(pl.first(), tidy.str.extract_groups(pattern).struct.unnest())
+
+
+def _read_days(text: pl.Series) -> pl.DataFrame:
+    """Each cell's date in the three orders, and whether the order matters to it."""
     a, b, c = (pl.col(part) for part in "abc")
     named_a, named_b = (part.str.contains(r"^\D") for part in (a, b))
     long_a = ~named_a & (a.str.len_bytes() == 4)
@@ -104,18 +118,12 @@ def _take_apart(text: pl.Series) -> pl.DataFrame:
     )
     is_open = c.is_not_null() & ~(long_a | named_a | named_b) & (pl.col("between") != " ")
     open_orders = {"dmy": _date(c, b, a), "mdy": _date(c, a, b), "ymd": _date(a, b, c)}
+    by_order = {
+        order: pl.when(is_open).then(date).otherwise("settled").cast(pl.Datetime("us"))
+        for order, date in open_orders.items()
+    }
     return (
-        parts.with_columns(settled=settled, is_open=is_open, time=_time())
-        .select(
-            "text",
-            "is_open",
-            has_zone=pl.col("zone_sign").is_not_null(),
-            **{
-                order: pl.when("is_open").then(date).otherwise("settled").cast(pl.Datetime("us")) + pl.col("time")
-                for order, date in open_orders.items()
-            },
-        )
-        .collect()
+        _parts(text, _WRITTEN_DAY).with_columns(settled=settled).select("text", is_open=is_open, **by_order).collect()
     )
 
 
@@ -131,18 +139,21 @@ def _date(year: pl.Expr, month: pl.Expr, day: pl.Expr) -> pl.Expr:
     return pl.concat_str(full_year, pl.coalesce(named, month), day, separator="-").str.to_date("%Y-%m-%d", strict=False)
 
 
-def _time() -> pl.Expr:
-    """The time of day, in UTC if the cell names an offset."""
+def _read_times(clock: pl.Series) -> pl.DataFrame:
+    """Each time of day, in UTC if it names an offset. No time at all is midnight."""
     hour, minute, second, zone_hours, zone_minutes = (
         pl.col(part).cast(pl.Float64, strict=False).fill_null(0)
         for part in ("hour", "minute", "second", "zone_hours", "zone_minutes")
     )
     hour = pl.when(pl.col("half").is_null()).then(hour).otherwise(hour % 12 + 12 * (pl.col("half") == "pm"))
     offset = (60 * zone_hours + zone_minutes) * pl.when(pl.col("zone_sign") == "-").then(-1).otherwise(1)
-    return ((60 * (60 * hour + minute - offset) + second) * 1e6).round().cast(pl.Int64).cast(pl.Duration("us"))
+    time = ((60 * (60 * hour + minute - offset) + second) * 1e6).round().cast(pl.Int64).cast(pl.Duration("us"))
+    is_read = pl.col("hour").is_not_null() | pl.col("clock").is_null()
+    has_zone = pl.col("zone_sign").is_not_null()
+    return _parts(clock, _WRITTEN_TIME).select("clock", time=pl.when(is_read).then(time), has_zone=has_zone).collect()
 
 
-def from_numbers(values: pl.Series, first_serial: int = 1, last_serial: int = 99_999) -> pl.Series:
+def from_numbers(values: pl.Series, last_serial: int = 99_999) -> pl.Series:
     """Dates that were saved as numbers: 20240131, a spreadsheet's count of days, or seconds since 1970."""
     value = pl.first().cast(pl.Float64)
     seconds = ((value - 25_569) * 86_400).round()  # day 25,569 is 1 January 1970
@@ -150,7 +161,7 @@ def from_numbers(values: pl.Series, first_serial: int = 1, last_serial: int = 99
     dates = (
         pl.when(value.is_between(19_000_101, 21_001_231))
         .then(compact)
-        .when(value.is_between(first_serial, last_serial))
+        .when(value.is_between(_FIRST_SERIAL, last_serial))
         .then((seconds * 1e6).cast(pl.Int64, strict=False).cast(pl.Datetime("us")))
         .when(value.is_between(6e8, 4e9))
         .then((value * 1e6).cast(pl.Int64, strict=False).cast(pl.Datetime("us")))

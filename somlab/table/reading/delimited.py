@@ -5,6 +5,8 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -23,6 +25,7 @@ from somlab.table.table import Reading
 
 _SEPARATORS = "\t;|, "  # of two that fit equally well, the earlier is less likely to be part of a cell
 _SAMPLE_ROWS = 1_000
+_LONE_VALUE = re.compile(r"-?\d{1,3}(?:[ .]?\d{3})*(?:,\d+)?|\d+[-/.]\d+[-/.]\d+ \d+:[\d:.+APMZ ]+")
 
 
 class _Record(NamedTuple):
@@ -38,6 +41,10 @@ def read_delimited(text: Text, options: Options) -> Raw:
     separator = options.separator or declared or _find_separator(lines)
     records = list(_records(lines, separator))
     rows = [[field.strip() for field in record.fields] for record in records]
+    if options.separator is None and _are_rows_in_cells(lines, rows):
+        inner = "".join(f"{''.join(record.fields)}\n" for record in _records(text.first_lines(None), separator))
+        raw = read_delimited(Text(inner.encode(), "utf-8"), options)
+        return replace(raw, reading=replace(raw.reading, encoding=text.encoding))
     limits.check_columns(max(map(len, rows), default=0))
     found = layout.find_layout(rows, options)
     if found.start == len(records):
@@ -84,9 +91,9 @@ def _find_separator(lines: list[str]) -> str:
 
 
 def _is_one_column(lines: list[str]) -> bool:
-    """Whether these are numbers such as 12,5 under a single name."""
+    """Whether these are values such as 12,5 or 2024-01-31 08:00 under a single name."""
     is_name = not layout.is_value(lines[0]) and not any(separator in lines[0] for separator in "\t;|,")
-    return is_name and all(re.fullmatch(r"-?\d{1,3}(?:[ .]?\d{3})*(?:,\d+)?", line) for line in lines[1:])
+    return is_name and all(map(_LONE_VALUE.fullmatch, lines[1:]))
 
 
 def _fit(lines: list[str], separator: str) -> float:
@@ -113,6 +120,13 @@ def _spaces_part_cells(rows: list[list[str]], is_even: bool) -> bool:
     return n_valued > 0 if is_even else 2 * n_valued >= len(body[0])
 
 
+def _are_rows_in_cells(lines: list[str], rows: list[list[str]]) -> bool:
+    """A spreadsheet that opened a file with the wrong separator saves each row as one quoted cell."""
+    if len(rows) < 2 or not lines[0].startswith('"') or any(len(row) > 1 for row in rows):
+        return False
+    return any(_fit([row[0] for row in rows if row], separator) == 1 for separator in ",;")
+
+
 def _has_row_names(lines: list[str], records: list[_Record], width: int) -> bool:
     """R writes a quoted name before each row, and none for that column."""
     filled = [record for record in records if record.fields]
@@ -128,15 +142,15 @@ def _parse(
     text: Text, separator: str, first_line: int, names: list[str], options: Options
 ) -> tuple[pl.DataFrame, list[str]]:
     """The rows from `first_line` on, and a note on those that are short."""
-    source = text.utf8()
     head = "".join(text.first_lines(first_line + layout.HEAD_ROWS))
-    if separator != " " and f'{separator} "' not in head and "\r" not in head.replace("\r\n", ""):
-        try:
+    is_loose = f'{separator} "' in head or (separator == " " and re.search(r"(?m)  |\t|^ | \r?$", head))
+    if not is_loose:
+        # polars ends lines at \n alone.
+        source = re.sub("\r\n?", "\n", text.whole()).encode() if re.search("\r(?!\n)", head) else text.utf8()
+        with suppress(pl.exceptions.PolarsError):
             frame = _read_typed(source, separator, first_line, names, options)
-            if not _may_have_short_rows(source, frame, separator, first_line):
+            if not _may_have_slipped(source, frame, separator, first_line):
                 return frame, []
-        except pl.exceptions.PolarsError:
-            pass
     mended, notes = _mend(text, separator, first_line, len(names))
     return _read_typed(mended, "\t" if separator == " " else separator, 0, names, options), notes
 
@@ -187,8 +201,10 @@ def _plain_dtype(head: pl.Series, separator: str, options: Options) -> pl.DataTy
     return pl.String() if is_doubtful else pl.Float64()
 
 
-def _may_have_short_rows(source: Path | bytes, frame: pl.DataFrame, separator: str, skip: int) -> bool:
+def _may_have_slipped(source: Path | bytes, frame: pl.DataFrame, separator: str, skip: int) -> bool:
     """polars fills a short row with gaps, and says nothing. A row that truly ends in a gap ends in a separator."""
+    if separator == " ":  # nor does it take two spaces for one
+        return len(set(frame.null_count().row(0))) > 1
     n_gaps = frame[:, -1].null_count()
     if n_gaps == 0 or frame.width == 1:
         return False
@@ -222,7 +238,7 @@ def _mend(text: Text, separator: str, first_line: int, width: int) -> tuple[byte
         raise padded
     notes = [
         f"{phrases.count(len(short), 'row')} had fewer than {width} fields, and the last count as gaps: "
-        f"{'line' if len(short) == 1 else 'lines'} {phrases.listing(short)}."
+        f"{'line' if len(short) == 1 else 'lines'} {phrases.listing(f'{line:,}' for line in short)}."
     ]
     return mended.getvalue().encode(), notes if short else []
 

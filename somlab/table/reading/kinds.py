@@ -4,8 +4,9 @@ import re
 
 import polars as pl
 
+from somlab.table.limits import MAX_LEVELS
+from somlab.table.names import name_words
 from somlab.table.reading import cells, dates, numbers
-from somlab.table.roles import MAX_LEVELS, name_words
 
 _FEW_LEVELS = 20
 _OWNERS = "customer|cust|client|user|member|account|household|person|patient|visitor|subscriber|kunden?|клиента?"
@@ -60,7 +61,7 @@ def _kind_of_numbers(column: pl.Series, values: pl.Series) -> str:
     if values.is_empty():
         return "number"
     is_dated = (_DATE_WORDS | _EVENT_WORDS) & {*words[:1], *words[-1:]} and not _COUNT_WORDS & set(words)
-    if is_dated and not dates.from_numbers(values, 10_000, 55_000).has_nulls():
+    if is_dated and not dates.from_numbers(values, last_serial=55_000).has_nulls():
         return "date"
     if not numbers.is_whole(values):
         return "number"

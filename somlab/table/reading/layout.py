@@ -40,7 +40,8 @@ def name_key(name: str) -> str:
 
 def unique_names(header: Iterable[str]) -> list[str]:
     """A blank name becomes c1, c2, ... by position, and a repeated one gets _2, _3, ..."""
-    wanted = [name or f"c{position}" for position, name in enumerate(header, 1)]
+    # polars would take * and ^...$ for patterns, and select other columns by them.
+    wanted = [re.sub(r"^(\*|\^.*\$)$", r"\1_", name) or f"c{position}" for position, name in enumerate(header, 1)]
     taken, names = set(wanted), dict[str, None]()
     for name in wanted:
         candidate, copy = name, 1

@@ -16,18 +16,20 @@ def trim(text: pl.Series) -> pl.Series:
         trimmed = trimmed.str.normalize("NFC").str.replace_all("\xa0", " ", literal=True)
     if trimmed.str.starts_with("'").any():
         trimmed = trimmed.str.replace(r"^'([=+\-@])", "$1")
+    if trimmed.str.starts_with('="').any():  # how programs keep Excel from dropping leading zeros
+        trimmed = trimmed.str.replace(r'^="([^"]*)"$', "$1")
     is_blank = trimmed.is_in(_PROGRAM_GAPS)
     return trimmed.set(is_blank.fill_null(False), None) if is_blank.any() else trimmed
 
 
 def plain_codes(text: pl.Series, is_id: bool) -> pl.Series:
     """Codes that a program took for amounts, and saved as 17850.0 or 17,850, as 17850."""
-    some = sample(text)
+    some = sample(text).str.strip_chars()
     if some.str.contains(r"^\d+[.,]0$").all():
-        return text.str.replace(r"^(\d+)[.,]0$", "$1")
-    grouped = r"^[1-9]\d{0,2}(?:[.,]\d{3})+$"
+        return text.str.replace(r"^\s*(\d+)[.,]0\s*$", "$1")
+    grouped = r"^\s*[1-9]\d{0,2}(?:[.,\xa0\u202f]\d{3})+\s*$"
     if is_id and some.str.contains(grouped).any() and some.str.contains(rf"{grouped}|^\d{{1,3}}$").all():
-        return text.str.replace_all("[.,]", "").zip_with(text.str.contains(grouped), text)
+        return text.str.replace_all(r"\D", "").zip_with(text.str.contains(grouped), text)
     return text
 
 

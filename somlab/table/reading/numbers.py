@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import polars as pl
 
+from somlab.table.reading.cells import sample
+
 _CURRENCY = (
     r"(?:US|CA|AU|NZ|HK|[ACRS])?\p{Sc}|(?i:usd|eur|gbp|chf|rub|pln|sek|nok|dkk|czk|jpy|cny|inr|cad|aud|brl|uah)"
     r"|zł|Kč|kr\.?|Rs\.?|руб\.?|р\.|грн\.?"
@@ -21,6 +23,12 @@ _VALID = {
     ",": rf"^(?:\d*|[1-9]\d{{0,2}}(?:\.\d{{3}})+)(?:,\d*)?{_EXPONENT}$",
 }
 OTHER_MARK = {".": ",", ",": "."}
+_SYMBOLS = "$€£"
+_USUAL = {
+    mark: rf"^ *-?[{_SYMBOLS}]?(?:\d+|[1-9]\d{{0,2}}(?:(?:[{other}]\d{{3}})+|(?:[ \xa0]\d{{3}})+))(?:[{mark}]\d+)?"
+    rf"{_EXPONENT}[ \xa0]?[{_SYMBOLS}]? *$"
+    for mark, other in OTHER_MARK.items()
+}
 DOUBTFUL = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"  # 12.345 is twelve and a bit, or twelve thousand
 
 
@@ -30,8 +38,13 @@ class Numbers(NamedTuple):
     plain: dict[str, pl.Series]  # by decimal mark: each cell as a program would write it
     votes: dict[str, int]  # by decimal mark: the cells that allow no other
     doubt: str | None  # a cell whose value depends on the mark
-    units: pl.Series  # a currency or a per cent sign
+    units: list[str]  # currencies, or the per cent sign
     hint: str | None = None  # the likelier mark, if there is a doubt
+    cast: pl.Series | None = None  # the values, if they are known already
+
+    def values(self, mark: str) -> pl.Series:
+        """Int64 if all are whole, and else Float64."""
+        return narrow(finite(_cast(self.plain[mark]) if self.cast is None else self.cast))
 
     @property
     def mark(self) -> str | None:
@@ -79,7 +92,7 @@ def take_apart(text: pl.Series) -> Numbers:
             ",": int((by_comma.is_not_null() & by_point.is_null()).sum()),
         },
         doubts[0].strip() if len(doubts) else None,
-        read["units"],
+        sorted(read["units"].drop_nulls().unique()),
         _hint(by_point.filter(by_point == by_comma), doubts),
     )
 
@@ -91,34 +104,49 @@ def _hint(unmarked: pl.Series, doubts: pl.Series) -> str | None:
     return None
 
 
-def read_numbers(text: pl.Series) -> Numbers:
-    """`take_apart`, with short cuts for the bulk of a long column: plain cells, and cells that repeat."""
-    for mark, other in OTHER_MARK.items():
-        if (
-            _is_plain(text.head(100), mark)
-            and _is_plain(text, mark)
-            and not text.str.contains(other, literal=True).any()
-        ):
-            plain = text.str.replace(",", ".", literal=True) if mark == "," else text
-            marked = text.filter(text.str.contains(mark, literal=True))
-            if not marked.head(100).str.contains(DOUBTFUL).all() or marked.is_empty():
-                no_units = pl.Series(dtype=pl.String).extend_constant(None, len(text))
-                return Numbers({".": plain, ",": plain}, {mark: len(marked)}, None, no_units)
-    return take_apart(text)
+def read_numbers(text: pl.Series, decimal: str | None = None) -> Numbers:
+    """`take_apart`, but only for the odd cells if the bulk of a column is written in one usual way."""
+    some = sample(text)
+    for mark in decimal or ".,":
+        usual = some.filter(some.str.contains(_USUAL[mark]))
+        n_clear = len(usual) - int(usual.str.contains(_USUAL[OTHER_MARK[mark]]).sum())
+        if len(usual) >= 0.9 * len(some) and (n_clear or not text.str.contains("[.,]").any()):
+            break
+    else:
+        return take_apart(text)
+
+    plain, values, is_odd, units = _read_bulk(text, mark, is_bare=usual.str.contains(rf"^[-+\deE{mark}]+$").all())
+    if not is_odd.any():
+        return Numbers({".": plain, ",": plain}, {mark: n_clear}, None, units, cast=values)
+    rows = is_odd.arg_true()
+    odd = take_apart(text[rows])
+    if odd.doubt and n_clear <= odd.votes[OTHER_MARK[mark]]:
+        return take_apart(text)
+    plain = plain.clone().scatter(rows, odd.plain[mark])
+    votes = odd.votes | {mark: odd.votes[mark] + n_clear}
+    return Numbers({".": plain, ",": plain}, votes, None, sorted({*units, *odd.units}))
 
 
-def _is_plain(text: pl.Series, mark: str) -> bool:
-    plain = text.str.replace(",", ".", literal=True) if mark == "," else text
-    return plain.cast(pl.Float64, strict=False).null_count() == text.null_count()
+def _read_bulk(text: pl.Series, mark: str, is_bare: bool) -> tuple[pl.Series, pl.Series, pl.Series, list[str]]:
+    """The cells written plainly, their values, where that will not do, and the currencies."""
+    if is_bare:
+        plain = text.str.replace(",", ".", literal=True) if mark == "," else text
+        values = _cast(plain)
+        is_odd = values.is_null() & text.is_not_null()
+        return plain, values, is_odd | text.str.contains(".", literal=True) if mark == "," else is_odd, []
+    dropped = [*_SYMBOLS, " ", "\xa0", OTHER_MARK[mark]]
+    plain = text.str.replace_many([mark, *dropped], [".", *[""] * len(dropped)])
+    units = sorted(symbol for symbol in _SYMBOLS if text.str.contains(symbol, literal=True).any())
+    values = _cast(plain)
+    return plain, values, values.is_null() & text.is_not_null() | ~text.str.contains(_USUAL[mark]), units
 
 
-def to_values(plain: pl.Series) -> pl.Series:
-    """Plainly written numbers as Int64 if all are whole, else as Float64."""
-    if plain.head(100).cast(pl.Int64, strict=False).null_count() == plain.head(100).null_count():
+def _cast(plain: pl.Series) -> pl.Series:
+    if sample(plain).str.contains(r"^[-+]?\d+$").all():
         whole = plain.cast(pl.Int64, strict=False)
         if whole.null_count() == plain.null_count():
             return whole
-    return narrow(finite(plain.cast(pl.Float64, strict=False)))
+    return plain.cast(pl.Float64, strict=False)
 
 
 def finite(values: pl.Series) -> pl.Series:

@@ -10,8 +10,8 @@ from somlab.table.reading import numbers
 from somlab.table.reading.layout import is_value, show_row, unique_names, valued_columns
 
 _TOTAL = (
-    r"(?i)^\s*(?:(?:grand |sub-?)?(?:totals?|sum|average|mean|summe|gesamt(?:summe|ergebnis)?|totaal|totale|итого?|всего"
-    r"|общий итог)(?:\s*[:(].*| \w+:?)?|.+ total)\s*$"
+    r"(?i)^\s*(?:(?:grand |sub-?)?(?:totals?|sum|average|mean|summe|gesamt(?:summe|ergebnis)?|totaal|totale"
+    r"|итого?|всего|общий итог)(?:\s*[:(].*| \w+:?)?|.+ total)\s*$"
 )
 _FOOTNOTE = re.compile(
     r"(?i)[#*©]+\s|```|\x1a|(?:source|notes?):|(?:generated|exported|printed|end of)\W|page \d|\(?\d+ (?:row|record)"
@@ -29,7 +29,7 @@ def trim(frame: pl.DataFrame, header: Sequence[str]) -> tuple[pl.DataFrame, list
     if len(positions) < frame.height:
         frame = frame.filter(is_data)
 
-    notes = []
+    notes: list[str] = []
     while frame.height > 1 and len(notes) < _CLOSING_ROWS:
         what = _closing_row(frame, is_apart=is_blank[positions[frame.height - 1] - 1])
         if what is None:
@@ -51,7 +51,7 @@ def _name_columns(frame: pl.DataFrame, header: Sequence[str], notes: list[str]) 
     has_labels = any(header) and not header[0] and not frame.to_series().is_duplicated().any()
     frame.columns = unique_names(["row_id", *header[1:]] if has_labels else header)
     if renamed := [new for old, new in zip(header, frame.columns, strict=True) if old != new and any(header)]:
-        notes = [*notes, f"Columns with no name, or with that of another, became {phrases.listing(renamed)}."]
+        notes = [*notes, f"Columns without a usable name of their own became {phrases.listing(renamed)}."]
     return frame, notes
 
 

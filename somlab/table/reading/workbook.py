@@ -81,10 +81,9 @@ def _choose_sheet(book: fastexcel.ExcelReader, options: Options) -> tuple[str, l
     seen = []
     for name in sorted(names, key=lambda name: name != options.like.get("sheet")):
         n_rows = layout.HEAD_ROWS + (options.header_row or 0)
-        sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string", n_rows=None)
+        sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string", n_rows=n_rows)
         limits.check_columns(sheet.width)
-        head = sheet.to_polars().head(n_rows)
-        rows = [[(cell or "").strip() for cell in row] for row in head.iter_rows()]
+        rows = [[(cell or "").strip() for cell in row] for row in sheet.to_polars().iter_rows()]
         filled = [sum(map(bool, row)) for row in rows]
         n_known = max((len(known.intersection(map(layout.name_key, row))) for row in rows), default=0) if known else 0
         is_visible = sheet.visible == "visible"
