@@ -1,11 +1,15 @@
 """Rows packed for the Euclidean search, with the working arrays that the kernels need."""
 
+import threading
+
 import numpy as np
 
 from somlab.arrays import Floats, Ints
 from somlab.kernels.compile import aligned
 from somlab.kernels.simd import LANES
-from somlab.kernels.tiles import GROUP, pack_prototypes, pack_rows, search
+from somlab.kernels.tiles import GROUP, pack_rows, search
+
+_EVERY_PROTOTYPE = np.empty(0, np.intp)
 
 
 class PackedRows:
@@ -27,14 +31,32 @@ class PackedRows:
         self, prototypes: Floats, penalties: Floats, ranks: int = 1, shortlist: tuple[Ints, Ints] | None = None
     ) -> Ints:
         """(ranks, rows) of labels. `shortlist` is an order of the prototypes, and how many of them each tile needs."""
-        n_prototypes, n_features = prototypes.shape
-        order, needed = shortlist or (np.arange(n_prototypes), np.full(len(self.lengths), n_prototypes))
-        groups = np.full((-(-n_prototypes // GROUP), GROUP), n_prototypes, np.uint32)
-        groups.ravel()[:n_prototypes] = order
-        packed = np.zeros((n_prototypes + 1, n_features), np.float32), np.empty(n_prototypes + 1, np.float32)
-        pack_prototypes(prototypes, penalties, self.center, self.scale, *packed)
-        space = aligned(groups.size + len(groups) + 3, LANES, dtype=np.float32)
-        scratch = space[: groups.size].reshape(-1, GROUP, LANES), space[groups.size : -3], space[-3:]
+        space = _Workspace.of_this_thread(prototypes.shape)
+        groups, needed = space.groups, _EVERY_PROTOTYPE
+        if shortlist:
+            groups, needed = groups.copy(), shortlist[1]
+            groups.ravel()[: len(prototypes)] = shortlist[0]
         labels = np.empty((ranks, len(self._rows[1])), np.int32)
-        search(*self._rows, prototypes, penalties, *packed, groups, (needed + (GROUP - 1)) // GROUP, scratch, labels)
+        search(*self._rows, self.center, self.scale, prototypes, penalties, groups, needed, space.scratch, labels)
         return labels
+
+
+class _Workspace:
+    """Kept from search to search, since making it holds the GIL for as long as a small search takes."""
+
+    _latest = threading.local()
+
+    def __init__(self, shape: tuple[int, ...]) -> None:
+        self.shape = n_prototypes, n_features = shape
+        n_groups = -(-n_prototypes // GROUP)
+        self.groups = np.minimum(np.arange(n_groups * GROUP, dtype=np.uint32), n_prototypes).reshape(-1, GROUP)
+        packed = np.zeros((n_prototypes + 1, n_features), np.float32), np.empty(n_prototypes + 1, np.float32)
+        shapes = (n_groups, GROUP, LANES), (n_groups, LANES), (3, LANES)
+        self.scratch = *packed, *(aligned(*shape, dtype=np.float32) for shape in shapes)
+
+    @classmethod
+    def of_this_thread(cls, shape: tuple[int, ...]) -> "_Workspace":
+        space = getattr(cls._latest, "space", None)
+        if space is None or space.shape != shape:
+            space = cls._latest.space = cls(shape)
+        return space

@@ -2,6 +2,7 @@
 
 import math
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -12,12 +13,14 @@ from itertools import pairwise
 from typing import Any, TypeVar
 
 from joblib import cpu_count
+from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _ROWS_WORTH_A_THREAD = 2048
 _limit: ContextVar[int | None] = ContextVar("thread_limit", default=None)
+_blas_lock = threading.RLock()  # the limit is the process's, so two threads must not restore it in turn
 
 
 def thread_count() -> int:
@@ -33,6 +36,13 @@ def limit_threads(count: int) -> Iterator[None]:
         yield
     finally:
         _limit.reset(token)
+
+
+@contextmanager
+def serial_blas() -> Iterator[None]:
+    """Keep the BLAS to one thread for a small job. Its other threads would go on spinning, and slow ours."""
+    with _blas_lock, _blas().limit(limits=1, user_api="blas"):
+        yield
 
 
 def block_slices(n_rows: int) -> list[slice]:
@@ -77,5 +87,17 @@ def _pool() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(max(_default_count(), cpu_count()), thread_name_prefix="somlab")
 
 
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+def _start_afresh() -> None:
+    """A forked child has none of its parent's other threads."""
+    global _blas_lock
+    _blas_lock = threading.RLock()
+    _pool.cache_clear()
+
+
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_pool.cache_clear)
+    os.register_at_fork(after_in_child=_start_afresh)

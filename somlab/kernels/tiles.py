@@ -43,7 +43,7 @@ def pack_rows(X: Floats, positions: Ints, center: Floats, scale: float, tiles: F
 
 
 @kernel(fastmath=True)
-def pack_prototypes(
+def _pack_prototypes(
     prototypes: Floats, penalties: Floats, center: Floats, scale: float, negated: Floats, biases: Floats
 ) -> None:
     """Fill `negated` and `biases`. Both have one entry more, a prototype that never wins, to pad groups with."""
@@ -120,23 +120,24 @@ def search(
     positions: Ints,
     tiles: Floats,
     lengths: Floats,
+    center: Floats,
+    scale: float,
     prototypes: Floats,
     penalties: Floats,
-    negated: Floats,
-    biases: Floats,
     groups: Ints,
-    groups_needed: Ints,
-    scratch: tuple[Floats, Floats, Floats],
+    needed: Ints,
+    scratch: tuple[Floats, ...],
     labels: Ints,
 ) -> None:
     """Fill (ranks, rows) `labels` with the prototypes of least squared distance plus penalty.
 
-    `groups` is (groups, GROUP) of unsigned prototype numbers; each tile looks at the first `groups_needed` of them.
-    `scratch` is (groups, GROUP, LANES), (groups, LANES) and (3, LANES).
+    `groups` is (groups, GROUP) of unsigned prototype numbers. Each tile looks at as many of them as `needed` says,
+    or at all if that is empty.
     """
-    scores, lows, notes = scratch
+    negated, biases, scores, lows, notes = scratch
+    _pack_prototypes(prototypes, penalties, center, scale, negated, biases)
     for tile in range(len(tiles)):
-        n_groups = groups_needed[tile]
+        n_groups = (needed[tile] + GROUP - 1) // GROUP if len(needed) else len(groups)
         _score(tiles, tile, negated, biases, groups, n_groups, (scores, lows))
         for rank in range(len(labels)):
             _shortlist(lows, n_groups, load(lengths, tile * LANES), X.shape[1], notes)

@@ -7,6 +7,7 @@ import numpy as np
 
 from somlab.arrays import Floats
 from somlab.kernels.rows import MemoryRows, Rows
+from somlab.kernels.threads import serial_blas
 from somlab.som.grid import Grid
 
 SAMPLE_ROWS = 5_000
@@ -32,16 +33,20 @@ def leading_sheet(sample: MemoryRows, rows: Rows | None = None) -> Sheet:
     if rows is not None and not centered.any():
         mean, widest = rows.moments.mean, np.argsort(-rows.moments.variance)[:2]
         centered = (widest[:, None] == np.arange(rows.n_features)) * np.sqrt(rows.moments.variance)
+    return Sheet(mean, _leading_axes(centered))
+
+
+@serial_blas()
+def _leading_axes(centered: Floats) -> Floats:
     if centered.shape[1] <= len(centered):
         variances, vectors = np.linalg.eigh(centered.T @ centered)
         leading = (vectors * np.sqrt(np.maximum(variances, 0))).T[::-1][:2]
     else:
         leading = np.linalg.eigh(centered @ centered.T)[1].T[::-1][:2] @ centered
-    axes = np.zeros((2, sample.n_features))
+    axes = np.zeros((2, centered.shape[1]))
     axes[: len(leading)] = leading
     # Signs are arbitrary: let the feature that matters most grow along each axis.
-    axes *= np.sign(axes[[0, 1], np.abs(axes).argmax(axis=1)])[:, None]
-    return Sheet(mean, axes)
+    return axes * np.sign(axes[[0, 1], np.abs(axes).argmax(axis=1)])[:, None]
 
 
 def default_shape(n_rows: int, sheet: Sheet, cell_shape: str = "hexagonal", toroidal: bool = False) -> tuple[int, int]:
