@@ -117,7 +117,7 @@ class MemoryRows(Rows):
         return MemoryRows(step(self.X), self.weights)
 
     def take(self, positions: Ints) -> "MemoryRows":
-        return MemoryRows(self.X[positions], self.weights[positions])
+        return MemoryRows(self.X.take(positions, axis=0), self.weights.take(positions))
 
     def sample(self, size: int, rng: np.random.Generator) -> "MemoryRows":
         return self if self.n_rows <= size else super().sample(size, rng)

@@ -210,8 +210,7 @@ class Grid:
 
 
 def _bell(squared_gaps: Floats, sigma: float) -> Floats:
-    exponents = squared_gaps / (-2 * sigma**2)
-    return np.exp(exponents, out=np.zeros(exponents.shape), where=exponents > -200)  # products stay clear of underflow
+    return np.exp(squared_gaps / (-2 * sigma**2)) * (squared_gaps < 400 * sigma**2)  # products stay clear of underflow
 
 
 def _mix(factors: Floats, lines: Floats) -> Floats:

@@ -10,7 +10,7 @@ from somlab.kernels.rows import MemoryRows, Rows
 from somlab.kernels.threads import serial_blas
 from somlab.som.grid import Grid
 
-SAMPLE_ROWS = 5_000
+SAMPLE_ROWS = 3_000
 """The rows that the start is worked out from."""
 
 _MOST_CELLS = 1_600

@@ -41,10 +41,10 @@ def train_batch(rows: Rows, prototypes: Floats, plan: Plan, epochs: range) -> It
         searched = plan.metric.prototypes(prototypes)
         sums, weights = tally(*_smoothed(searched, sigma, plan)) if plan.smoothed else tally(searched)
         spread = plan.grid.spread(np.column_stack([sums, weights]), sigma, plan.neighborhood)
-        reached = spread[:, -1:] > 1e-150 * weights.sum()
-        means = np.divide(spread[:, :-1], spread[:, -1:], out=prototypes.copy(), where=reached)
+        reached = spread[:, -1:] > 1e-150 * rows.moments.weight
+        means = spread[:, :-1] / np.where(reached, spread[:, -1:], 1)
         # Rounding must not carry a mean outside the data, as to -1e-17 in a column of counts.
-        np.clip(means, rows.moments.low, rows.moments.high, out=means, where=reached)
+        means = np.where(reached, np.minimum(np.maximum(means, rows.moments.low), rows.moments.high), prototypes)
         prototypes = means if rate == 1 else prototypes + rate * (means - prototypes)
         yield State(prototypes, epoch + 1, sigma, rate)
 
