@@ -36,14 +36,14 @@ def comparison(
         replace(coloring.partition_panel(study, key), title=title, colors=theme.segment_colors(slots), caption="")
         for key, title, slots in zip((first, second), compared.titles, compared.colors, strict=True)
     ]
-    return draw_cells(study.grid, [*panels, _disagreement_panel(study, first, second, dark)], width=width, dark=dark)
+    return draw_cells(study.grid, [*panels, disagreement_panel(study, first, second, dark)], width=width, dark=dark)
 
 
 def disagreement(
     study: Study, first: str = "som", second: str = "kmeans", *, width: int = 520, dark: bool = False
 ) -> theme.Figure:
     """The share of each cell's rows that two partitions put in segments that do not match."""
-    return draw_cells(study.grid, [_disagreement_panel(study, first, second, dark)], width=width, dark=dark)
+    return draw_cells(study.grid, [disagreement_panel(study, first, second, dark)], width=width, dark=dark)
 
 
 def memberships(study: Study, key: str = "fcm", *, width: int = 960, dark: bool = False) -> theme.Figure:
@@ -52,10 +52,16 @@ def memberships(study: Study, key: str = "fcm", *, width: int = 960, dark: bool 
 
     partition, empty = study.partition(key), study.hits == 0
     fuzzy, borders = fuzziness(partition), coloring.segment_areas(study, key)
-    blended = replace(
-        coloring.partition_panel(study, key),
-        counts=np.nan_to_num(fuzzy.memberships),
-        caption="Each cell is shared out by its rows' memberships.",
+    colors, leading = theme.segment_colors(partition.colors), np.nan_to_num(fuzzy.memberships).argmax(axis=1).tolist()
+    cells = zip(leading, np.nan_to_num(fuzzy.uncertainty).tolist(), empty.tolist(), strict=True)
+    paper = theme.colors(dark).paper
+    blended = Panel(
+        "Leading segment",
+        fills=[None if hollow else theme.sample([colors[top], paper], [0.9 * fade])[0] for top, fade, hollow in cells],
+        empty=empty,
+        legend=list(zip(colors, partition.names, strict=True)),
+        values=["No rows" if hollow else partition.names[top] for top, hollow in zip(leading, empty, strict=True)],
+        caption="The colour fades where the lead is narrow.",
     )
     doubt = Panel(
         "Uncertainty",
@@ -79,6 +85,8 @@ def cell_shapes(study: Study, key: str | None = None, *, width: int = 960, dark:
     """Maps of hexagons and of rectangles for the same rows: U-matrices with their errors, and one partition on both."""
     from somlab.study.cell_shapes import both_shapes
 
+    # A partition of the rows, unlike a cut of this map, is as foreign to one map as to the other.
+    key = key or next((key for key, one in study.partitions.items() if one.cell_labels is None), None)
     partition, halves = study.partition(key), []
     colors = theme.segment_colors([*partition.colors, -1])
     for shape, twin in both_shapes(study).items():
@@ -110,7 +118,7 @@ def _side_by_side(left: theme.Figure, right: theme.Figure, width: int) -> theme.
     )
 
 
-def _disagreement_panel(study: Study, first: str, second: str, dark: bool) -> Panel:
+def disagreement_panel(study: Study, first: str, second: str, dark: bool = False) -> Panel:
     compared = study.compare(first, second)
     counts = zip(compared.cell_disputes.tolist(), study.hits.tolist(), strict=True)
     return Panel(

@@ -48,7 +48,8 @@ def scatter(
     for side, partition in enumerate((compared.first, compared.second)):
         names, colors = compared.names[side], theme.segment_colors(compared.colors[side])
         dots = list(_dots(points, partition.labels[rows], None if chosen is None else chosen[rows], names, colors))
-        wires = _trace(net, "lines", line={"color": theme.translucent(tone.ink, 0.3), "width": 0.6}, hoverinfo="skip")
+        wire = {"color": theme.translucent(tone.ink, 0.6 if chosen is None else 0.25), "width": 0.7}
+        wires = _trace(net, "lines", line=wire, hoverinfo="skip")
         middles = _trace(
             view(centers(partition)),
             "markers",
@@ -120,7 +121,7 @@ def _dots(
     points: Floats, labels: Ints, chosen: Mask | None, names: Sequence[str], colors: Sequence[str]
 ) -> Iterator[dict[str, Any]]:
     size = 4 if len(points) > 600 else 6.5
-    looks: list[tuple[Any, dict[str, Any]]] = [(True, {"size": size, "opacity": 0.7})]
+    looks: list[tuple[Any, dict[str, Any]]] = [(True, {"size": size, "opacity": 0.55})]
     if chosen is not None:
         rim = {"color": theme.LIGHT.ink, "width": 0.7}
         looks = [(~chosen, {"size": size, "opacity": 0.16}), (chosen, {"size": size + 2, "opacity": 1, "line": rim})]

@@ -88,7 +88,7 @@ def _pulls(study: Study, compared: Comparison, selection: Selection, disputes: l
         ui.graph(figure),
         html.P(words, id="compare-pull-words", className="small"),
         title=title,
-        reading="A bar points to the segment whose undisputed rows these rows resemble. Figures are medians or shares.",
+        reading="A bar points to the segment that these rows resemble. Figures are medians or shares.",
         controls=ui.image_buttons("pulls"),
         className="figure compare-pulls",
     )
