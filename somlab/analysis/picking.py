@@ -8,6 +8,7 @@ from somlab.phrases import count
 
 FEWEST, MOST = 3, 8
 """The numbers of segments that people can work with, where the data does not dictate one."""
+TESTABLE_ROWS = 70
 TIE = 0.005
 MIN_HALF = 0.03
 """The smaller of only two segments must hold this share, or it is a few outliers against the rest."""
@@ -36,13 +37,15 @@ def _by_groups(usable: list[Candidate], structure: Structure, measured: float) -
         return None
     distinct = structure.verdict == "distinct" and n_groups == structure.n_groups
     enough = [c for c in usable if c.n_segments >= n_groups] or usable[-1:]
-    own, best = enough[0], _best(enough)
+    own, best = enough[0], _before_the_fall(enough) if n_groups > 2 else _best(enough)
     found = f"{'Gaps' if distinct else 'Dips'} in density part the rows into {n_groups} groups"
     if n_groups > own.n_segments:
         return own, f"{found}; {own.n_segments} is the most that is tried."
-    lead = 1.1 if distinct or n_groups == 2 else 1.0
+    # If the finer segments are large enough for the test to have seen gaps between them, they need a strong case.
+    seen = best.shares.min() * structure.n_rows >= TESTABLE_ROWS and (distinct or n_groups == 2)
+    lead = 1.15 if seen else 0.97
     if best.n_segments > n_groups and (n_groups > MOST or _stands_out(best, own, usable, lead)):
-        return best, f"{found}, and some of them divide again: the silhouette is best at {_scored(best)}."
+        return best, f"{found}, and some divide again: the silhouette holds up to {_scored(best)}."
     # Two segments say little, so the two groups must be what the table is mainly about.
     dominant = measured >= 0.9 and (own.silhouette >= 0.35 or (distinct and best is own))
     if own.n_segments > n_groups or (n_groups == 2 and not dominant):
@@ -78,8 +81,8 @@ def _by_convenience(usable: list[Candidate], structure: Structure) -> tuple[Cand
 
 def _stands_out(peak: Candidate, rival: Candidate, usable: list[Candidate], lead: float) -> bool:
     """Ahead of its rival, and a true peak: on a curved or even cloud the silhouette creeps up and stays there."""
-    after = [c.silhouette for c in usable if peak.k < c.k <= peak.k + 3]
-    falls = np.mean(after) <= 0.96 * peak.silhouette if after else peak.silhouette >= 0.65
+    after = [c.silhouette for c in usable if peak.k < c.k <= peak.k + 6]
+    falls = np.mean(after) <= 0.95 * peak.silhouette if after else peak.silhouette >= 0.65
     return bool(falls and peak.silhouette >= lead * rival.silhouette)
 
 
@@ -91,6 +94,12 @@ def _best(candidates: list[Candidate]) -> Candidate:
     """The fewest segments whose silhouette is as good as any."""
     top = max(c.silhouette for c in candidates)
     return next(c for c in candidates if c.silhouette >= top - TIE * abs(top))
+
+
+def _before_the_fall(candidates: list[Candidate]) -> Candidate:
+    """A high silhouette that one more segment spoils, as cutting through a real group does."""
+    values = np.array([c.silhouette for c in candidates])
+    return candidates[int(np.argmax(values - np.diff(values, append=values[-1]) / 2))]
 
 
 def _scored(candidate: Candidate) -> str:
