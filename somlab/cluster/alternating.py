@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from somlab.arrays import Floats, Ints
-from somlab.cluster.base import Partitioner, Reporter, Run, Solution, best_of_starts, order_by_size
+from somlab.cluster.base import Partitioner, Reporter, Run, Solution, order_by_size, run_starts
 from somlab.cluster.distances import Points
 from somlab.cluster.sampling import sample_rows, with_distinct_rows
 from somlab.cluster.search import search_centers
@@ -21,6 +21,7 @@ from somlab.progress import ProgressCallback
 START_ROWS = 5000
 """On a table of more than twice this many rows, each start works on a sample of this size (or 100 rows a cluster)."""
 _POOL_FACTOR = 10  # starts are refined and compared on a sample this many times larger
+_FINALISTS = 3
 
 
 class Alternating(Partitioner):
@@ -28,6 +29,8 @@ class Alternating(Partitioner):
 
     _seeding_metric: ClassVar[str] = "sqeuclidean"
     _usual_starts: ClassVar[int]
+    _has_fixed_point: ClassVar[bool] = False
+    """Whether the centres come to a full stop after a finite number of passes."""
     tol: float
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None, callback: ProgressCallback | None = None) -> Self:
@@ -62,7 +65,7 @@ class Alternating(Partitioner):
         if seeding is None:
             centers = check_start(self.init, self.n_clusters, rows.n_features)
             with_distinct_rows(rows.sample(20 * self.n_clusters, rng), rows, self.n_clusters)  # or it refuses
-            return self._descend(rows, self._start(rows, centers), self.tol, self._new_trace(), report)
+            return self._descend(rows, self._start(rows, centers), self._new_trace(), report)
         run = self._restart(rows, seeding, rng, report)
         return order_by_size(run, lambda solution: self._sizes(rows, solution))
 
@@ -72,59 +75,74 @@ class Alternating(Partitioner):
         size = self._start_size(rows.n_rows, usual)
         pool = sample_rows(rows, max(size, _POOL_FACTOR * usual), self.n_clusters, rng)
         whole = pool is rows and size == rows.n_rows
-        tol = self.tol / 100 if self.effort else self.tol  # a search is wasted on a minimum that is not reached
 
         def start(rng: np.random.Generator) -> Run:
             sample = pool if whole else sample_rows(pool, size, self.n_clusters, rng)
             picks = seeding.pick_in(Points(sample.X, self._seeding_metric), sample.weights, self.n_clusters, rng)
             trace = self._new_trace() if whole else None
-            run = self._descend(sample, self._start(sample, sample.X[picks]), self.tol, trace)
-            run = self._improve(sample, run._replace(cost=self._cost(sample, run.solution)), tol, rng)
-            if whole:
+            run = self._descend(sample, self._start(sample, sample.X[picks]), trace)
+            run = self._improve(sample, run._replace(cost=self._cost(sample, run.solution)), whole, rng)
+            if sample is pool:
                 return run
-            if sample is not pool:
-                run = self._descend(pool, run.solution, self.tol)
-            judge = rows if isinstance(rows, MemoryRows) else pool
-            return run._replace(cost=self._cost(judge, run.solution))
+            run = self._descend(pool, run.solution)
+            return run._replace(cost=self._cost(pool, run.solution))
 
-        n_starts = self._count_starts(seeding, rows.n_rows, size, self._default_starts(size < rows.n_rows))
-        best = best_of_starts(start, n_starts, rng, report, heavy=size * rows.n_features * self.n_clusters > 200_000)
-        return best if whole else self._descend(rows, best.solution, tol, self._new_trace(), report)
+        n_starts = self._count_starts(seeding, rows.n_rows, size, self._default_starts(rows.n_rows / size))
+        runs = run_starts(start, n_starts, rng, report, heavy=size * rows.n_features * self.n_clusters > 200_000)
+        if whole:
+            return runs[0]
+        if isinstance(rows, MemoryRows) and pool is not rows and not report.stopped:
+            runs = self._play_off(rows, runs)
+        return self._descend(rows, runs[0].solution, self._new_trace(), report, finish=bool(self.effort))
 
-    def _improve(self, rows: MemoryRows, run: Run, tol: float, rng: np.random.Generator) -> Run:
+    def _play_off(self, rows: Rows, runs: list[Run]) -> list[Run]:
+        """Rank on all rows the few best runs that are too close for a sample to tell apart."""
+        close = [run for run in runs[:_FINALISTS] if run.cost - runs[0].cost < 0.005 * abs(runs[0].cost)]
+        if len(close) < 2:
+            return runs
+        return sorted(
+            (self._descend(rows, run.solution) for run in close),
+            key=lambda run: self._cost(rows, run.solution),
+        )
+
+    def _improve(self, rows: MemoryRows, run: Run, finish: bool, rng: np.random.Generator) -> Run:
         """Go on from the best k-means centres that the search finds, if that lowers this method's own objective."""
         if not self.effort:
             return run
         centers = search_centers(rows, run.solution.centers, self.effort, rng)
-        jump = self._descend(
-            rows, self._start(rows, centers), tol, None if run.trace is None else Trace(), None, "jump"
-        )
+        trace = None if run.trace is None else Trace(run.trace)
+        jump = self._descend(rows, self._start(rows, centers), trace, None, "jump", finish)
         cost = self._cost(rows, jump.solution)
         if not cost < run.cost - 1e-12 * abs(run.cost):
             return run
-        trace = None if run.trace is None or jump.trace is None else Trace([*run.trace, *jump.trace])
         return Run(jump.solution, min(run.n_iter + jump.n_iter, self.max_iter), trace, cost)
 
     def _descend(
         self,
         rows: Rows,
         solution: Solution,
-        tol: float,
         trace: Trace | None = None,
         report: Reporter | None = None,
         opening: str = "start",
+        finish: bool = False,
     ) -> Run:
-        """The textbook iteration, until the centres' squared shifts add up to at most `tol` x the mean variance."""
-        limit = tol * rows.moments.variance.mean() if tol else 0.0
-        move = self._mover(rows)
+        """The textbook iteration, until the centres' squared shifts add up to at most `tol` x the mean variance.
+
+        A search is wasted on a minimum that is not reached. So `finish` goes a hundred times closer, and on
+        to the fixed point while that is nearing quickly.
+        """
+        finish = finish and self._has_fixed_point
+        limit = self.tol * rows.moments.variance.mean() / (100 if finish else 1) if self.tol else 0.0
+        move, shift = self._mover(rows), np.inf
         if trace is not None:
             trace.record(opening, solution.centers, **solution.details)
         for n_iter in range(1, self.max_iter + 1):
             before, solution = solution, move(solution)
-            shift = self._shift(before, solution)
+            last_shift, shift = shift, self._shift(before, solution)
+            settled = shift <= limit and not (finish and 0 < shift < last_shift / 2)
             if trace is not None and shift:
                 self._record(trace, rows, before, solution)
-            if (report is not None and report(n_iter, self.max_iter)) or shift <= limit:
+            if (report is not None and report(n_iter, self.max_iter)) or settled:
                 break
         if shift:
             solution = self._settle(rows, solution)
@@ -145,7 +163,7 @@ class Alternating(Partitioner):
     def _new_trace(self) -> Trace | None:
         return Trace() if self.trace else None
 
-    def _default_starts(self, sampled: bool) -> int:
+    def _default_starts(self, rows_per_sampled: float) -> int:
         return self._usual_starts
 
     def _start(self, rows: Rows, centers: Floats) -> Solution:

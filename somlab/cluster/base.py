@@ -1,5 +1,6 @@
 """What all partitions share: parameters, restarts, progress, the order of clusters, and saving."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -136,21 +137,20 @@ class Partitioner(ClusterMixin, BaseEstimator, ABC):
         return usual if self.n_init == "auto" else int(self.n_init)
 
 
-def best_of_starts(
+def run_starts(
     start: Callable[[np.random.Generator], Run], n_starts: int, rng: np.random.Generator, report: Reporter, heavy: bool
-) -> Run:
-    """The run of least cost. Each start has its own random numbers, so threads do not change the result."""
+) -> list[Run]:
+    """The runs of different cost, best first. Each has its own random numbers, so threads change nothing."""
     rngs = [np.random.default_rng(seed) for seed in rng.integers(2**63, size=n_starts)]
     width = thread_count() if heavy else 1  # light starts would only queue for the GIL
     runs: list[Run] = []
     for first in range(0, n_starts, width):
-        # Costs that differ by rounding alone count as equal, and the first start wins.
         for run in map_ordered(start, rngs[first : first + width]):
-            if not runs or run.cost < runs[0].cost - 1e-12 * abs(runs[0].cost):
-                runs = [run]
+            if not any(math.isclose(run.cost, other.cost, rel_tol=1e-10) for other in runs):
+                runs.append(run)
         if report(min(first + width, n_starts), n_starts, " starts"):
             break
-    return runs[0]
+    return sorted(runs, key=lambda run: run.cost)
 
 
 def order_by_size(run: Run, sizes: Callable[[Solution], Floats]) -> Run:

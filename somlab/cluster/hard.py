@@ -20,6 +20,7 @@ class NearestCenter(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Alternati
     """A hard partition by distance to the centres."""
 
     _metric: ClassVar[str]
+    _has_fixed_point = True
 
     def __init__(
         self,

@@ -1,5 +1,6 @@
 """k-means: Lloyd's iteration, and by default a search past its local minimum."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -30,8 +31,9 @@ class KMeans(NearestCenter):
     title = "k-means"
     _metric = "euclidean"
 
-    def _default_starts(self, sampled: bool) -> int:
-        return 4 if sampled and self.effort >= 1 else 1
+    def _default_starts(self, rows_per_sampled: float) -> int:
+        """The smaller a share of the rows each start sees, the cheaper and the less sure it is."""
+        return max(round(min(self.effort, 1) * min(math.sqrt(rows_per_sampled) * 1.4, 12)), 1)
 
     def _mover(self, rows: Rows) -> Callable[[Solution], Solution]:
         tally = rows.tally()

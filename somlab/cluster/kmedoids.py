@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
 from somlab.arrays import Floats, Ints
-from somlab.cluster.base import Partitioner, Reporter, Run, Solution, best_of_starts, order_by_size
+from somlab.cluster.base import Partitioner, Reporter, Run, Solution, order_by_size, run_starts
 from somlab.cluster.distances import METRICS, Points, Space, make_points, make_space
 from somlab.cluster.gower import GowerCoding
 from somlab.cluster.sampling import sample_space
@@ -32,7 +32,7 @@ START_ROWS = 600
 MOST_ROWS = 30_000
 """Medoids are chosen on a sample of this size at most, and then all rows are assigned."""
 
-_BUDGET = 1.5e8  # table entries that one search may visit
+_BUDGET = 6e7  # table entries that one search may visit
 
 
 class KMedoids(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Partitioner):
@@ -178,12 +178,12 @@ class _Fit:
         def start(rng: np.random.Generator) -> Run:
             rows, weights = self._sample(self.pool, self._pool_weights, self._size, rng)
             seeds = rows[seeding.pick_in(self._space.take(rows), weights, self._k, rng)]
-            run = self._optimize(rows, weights, seeds, effort if whole else effort / 10, rng, None, traced=whole)
+            run = self._optimize(rows, weights, seeds, effort if whole else effort / 4, rng, None, traced=whole)
             gaps = self._space.nearest(run.solution.details["medoids"], self._space.take(self.pool))[1]
             return run._replace(cost=float((gaps * self._pool_weights).sum()))
 
         n_starts = self._estimator._count_starts(seeding, len(self.pool), self._size, 2 if effort else 1)
-        run = best_of_starts(start, n_starts, self._rng, self._report, heavy=self._size > 300)
+        run = run_starts(start, n_starts, self._rng, self._report, heavy=self._size > 300)[0]
         if not whole:
             medoids = run.solution.details["medoids"]
             run = self._optimize(self.pool, self._pool_weights, medoids, effort, self._rng, self._report, traced=True)
@@ -214,7 +214,7 @@ class _Fit:
                 space, weights, np.flatnonzero(weights) if few else shortlist(space, weights, places, rng), places
             )
             n_swaps += table.descend(max_swaps - n_swaps, observe)
-            table.search(effort * _BUDGET / (1 if few else 5), effort * (10 + 10 * self._k), rng, observe)
+            table.search(effort * _BUDGET / (1 if few else 2), effort * (10 + 4 * self._k), rng, observe)
             idle = idle + 1 if table.loss >= loss * (1 - 1e-12) else 0
             loss, places = table.loss, table.medoids
             if few or (report is not None and report(n_swaps, max_swaps)):

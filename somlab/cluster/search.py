@@ -4,14 +4,13 @@ import numpy as np
 
 from somlab.arrays import Floats
 from somlab.kernels.compile import aligned, frozen
-from somlab.kernels.hartigan import LABEL, OWN, descend, swap_center
+from somlab.kernels.hartigan import CENTER_WORK, LABEL, OWN, SWEEP_WORK, descend, swap_center
 from somlab.kernels.pairwise import pack
 from somlab.kernels.rows import MemoryRows
 from somlab.kernels.simd import DOUBLE_LANES
 
-_LEAST_WORK = 4e7  # in features compared; about ten milliseconds
-_SWEEPS = 40  # larger tables get the work of this many passes over all centres
-_OVERHEAD = 6  # what choosing among centres costs, in features compared
+_LEAST_WORK = 4e6  # a cluster, in features compared
+_SWEEPS = 100  # larger tables get the work of this many passes over all centres
 _TRIAL_OVERHEAD = 20_000
 
 
@@ -24,11 +23,11 @@ def search_centers(rows: MemoryRows, centers: Floats, effort: float, rng: np.ran
     if n_clusters == 1:
         return centers
     search = _Search(rows, centers)
-    unit = rows.n_rows * (rows.n_features + _OVERHEAD)
-    budget = effort * max(_LEAST_WORK, _SWEEPS * n_clusters * unit)
+    sweep = rows.n_rows * n_clusters * (rows.n_features + CENTER_WORK)
+    budget = effort * max(_LEAST_WORK * min(n_clusters, 15), _SWEEPS * sweep)
     patience = effort * (10 + n_clusters**2)
     failures = 0
-    while search.sse > 0 and failures < patience and search.work * unit + search.trials * _TRIAL_OVERHEAD < budget:
+    while search.sse > 0 and failures < patience and search.work < budget:
         failures = 0 if search.try_swap(rng) else failures + 1
     return search.centers + search.origin
 
@@ -57,7 +56,7 @@ class _Search:
         self._scratch = np.empty(n_clusters, np.intp), aligned(2, DOUBLE_LANES)
         self._losses = np.empty(n_clusters)
         self._n_rows = n_rows
-        self.work = self.trials = 0
+        self.work = 0
         self._accept()
 
     def try_swap(self, rng: np.random.Generator) -> bool:
@@ -66,18 +65,17 @@ class _Search:
         place = int(self._need.searchsorted(draws[-1] * self._need[-1]))
         # The centre that is missed least is the best to move, but the same few must not be picked every time.
         swap_center(*self._arrays, self._changed, self._losses, draws, place)
-        self.trials += 1
-        self.work += 3
+        self.work += _TRIAL_OVERHEAD + self._n_rows * (self.centers.shape[1] + 2 * SWEEP_WORK)
         before = self.sse
         if self._descend(before) < before * (1 - 1e-9):
             self._accept()
         else:
             self._buffer[:] = self._saved
-        return self.sse < before * (1 - 1e-5)
+        return self.sse < before * (1 - 1e-4)
 
     def _descend(self, to_beat: float) -> float:
         sse, work = descend(*self._arrays, self._changed, *self._scratch, to_beat)
-        self.work += work
+        self.work += work * self._n_rows
         return sse
 
     def _accept(self) -> None:

@@ -27,9 +27,11 @@ from somlab.kernels.simd import (
 from somlab.kernels.tiles import squared_distance
 
 LABEL, OWN, RIVAL, RIVAL_COST, FRESH = range(5)
+CENTER_WORK, SWEEP_WORK = 6, 50
+"""What a row costs for each centre besides its features, and for each sweep, counted in features compared."""
 
 _LEAST_LEFT = 1e-9  # share of a cluster's weight that must stay behind when a row leaves
-_SETTLED = 1e-6  # share of the SSE that a sweep must gain for another to follow
+_SETTLED = 2e-5  # share of the SSE that a sweep must gain for another to follow
 _HOPE = 4.0  # sweeps like the last one that a trial may need to catch up
 
 
@@ -71,7 +73,7 @@ def descend(
 ) -> tuple[float, int]:
     """Move rows while that lowers the SSE, or until it will not get below `to_beat`.
 
-    Only centres that moved are measured again. Returns the SSE, and how many centres were measured.
+    Only centres that moved are measured again. Returns the SSE, and the work a row.
     """
     n_rows, stride = len(X), state.shape[1]
     sse, work = np.inf, 0
@@ -81,7 +83,7 @@ def descend(
             if changed[j] >= sweep:
                 active[n_active] = j
                 n_active += 1
-        work += n_active + 2
+        work += n_active * (X.shape[1] + CENTER_WORK) + SWEEP_WORK
         sse = gain = 0.0
         for tile in range(len(tiles)):
             first = tile * DOUBLE_LANES
