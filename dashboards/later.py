@@ -5,12 +5,14 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
-from dash import MATCH, Dash, Input, Output, dcc, html, no_update, remount, set_props
+import flask
+from dash import MATCH, Dash, Input, Output, ctx, html, no_update
 
 from .jobs import Job
+from .ui import attributes
 from .visitor import current
 
-_AT_ONCE, _PATIENCE = 0.03, 0.4  # seconds
+_AT_ONCE = 0.02  # seconds
 
 
 def later(key: str, make: Callable[[], Any], waiting: str = "Working…", height: int = 120) -> html.Div:
@@ -31,29 +33,25 @@ def later(key: str, make: Callable[[], Any], waiting: str = "Working…", height
     job = offers[f"later:{key}"] = Job(key, work)
     if job.finished.wait(_AT_ONCE):
         return html.Div(_outcome(job), className="stack")
-    clock = dcc.Interval(id={"later-clock": key}, interval=50, max_intervals=1)
-    placeholder = html.Div(waiting, className="waiting", role="status", style={"minHeight": height})
-    return remount(
-        html.Div([html.Div(placeholder, id={"later": key}, className="stack"), clock], id={"later-box": key})
-    )
+    # shell.js asks after each placeholder's job, and sets "data-ready" on its box when the job has ended.
+    marks = attributes(data_later=key)
+    placeholder = html.Div(waiting, className="waiting", role="status", style={"minHeight": height}, **marks)
+    return html.Div(placeholder, id={"later": key}, className="stack", **attributes(data_ready=0))
 
 
 def register(app: Dash) -> None:
+    @app.server.post("/api/later")
+    def ended() -> list[str]:
+        """Which of the keys that were sent are ready."""
+        jobs = {key: current().offers.get(f"later:{key}") for key in flask.request.get_json()}
+        return [key for key, job in jobs.items() if job and job.finished.is_set()]
+
     @app.callback(
-        Output({"later": MATCH}, "children"),
-        Input({"later-clock": MATCH}, "n_intervals"),
-        Input({"later-clock": MATCH}, "id"),
-        prevent_initial_call=True,
+        Output({"later": MATCH}, "children"), Input({"later": MATCH}, "data-ready"), prevent_initial_call=True
     )
-    def fill_in(ticks: int | None, clock: dict[str, str]) -> Any:
-        job = current().offers.get(f"later:{clock['later-clock']}")
-        if job is None:
-            return no_update
-        if job.finished.wait(_PATIENCE):
-            return _outcome(job)
-        # One more tick, asked for only now: ticks that overlap would cancel each other's answers.
-        set_props(clock, {"max_intervals": (ticks or 0) + 1})
-        return no_update
+    def fill_in(_: int) -> Any:
+        job = ctx.triggered_id and current().offers.get(f"later:{ctx.triggered_id['later']}")
+        return _outcome(job) if job and job.finished.is_set() else no_update
 
 
 def _outcome(job: Job[Any]) -> Any:

@@ -91,7 +91,7 @@ class Visitor:
             if self.job:
                 self.job.leave()
                 self.job = None
-                self._touch()  # so that the controls show what is true again
+                self.redraw()  # so that the controls show what is true again
 
     def undo(self) -> None:
         self._travel(self.past, self.future)
@@ -102,6 +102,12 @@ class Visitor:
     def say(self, message: str, kind: str = "note") -> None:
         """Show a passing message. `kind` is "note" or "error"."""
         self.notice = {"message": message, "kind": kind}
+
+    def redraw(self) -> None:
+        """Have the page drawn again, as after a choice that changes all of it."""
+        self.revision = next(_revisions)
+
+    _touch = redraw
 
     def settle(self) -> None:
         """Take in the job's result, if it has ended."""
@@ -116,7 +122,7 @@ class Visitor:
                 self.state = replace(self.state, problem=job.problem)
             elif job.problem:
                 self.say(job.problem, "error")
-            self._touch()
+            self.redraw()
 
     def fork(self) -> Visitor:
         """Another tab that starts where this one is, and goes its own way from there."""
@@ -134,7 +140,7 @@ class Visitor:
                 self.job.leave()
             self.job = Job(title, work).watch()
             if self.state.study is None:
-                self._touch()
+                self.redraw()
 
     def _step(self, state: State) -> None:
         if self.state.study is not None:
@@ -153,7 +159,4 @@ class Visitor:
         if getattr(state.table, "frame", None) is not getattr(self.state.table, "frame", None):
             self.choices = {}
         self.state, self.offers = state, {}
-        self._touch()
-
-    def _touch(self) -> None:
-        self.revision = next(_revisions)
+        self.redraw()

@@ -2,6 +2,8 @@
 (() => {
   const byId = (id) => document.getElementById(id);
   const SHOW_JOB_AFTER_MS = 150;
+  const SLOW_PARTS_MS = 200;
+  const ASK_AGAIN_MS = 8000;
   const NOTE_MS = 6000;
 
   // A reload keeps the tab's name. A duplicated tab inherits the storage while it is marked in use, and gets a new one.
@@ -75,6 +77,24 @@
     }
   }
 
+  // See later.py. A part that is ready is asked for again only if the first answer went astray.
+  const askedAt = new WeakMap();
+  async function followSlowParts() {
+    const due = (part) => !askedAt.has(part) || performance.now() - askedAt.get(part) > ASK_AGAIN_MS;
+    const parts = [...document.querySelectorAll("[data-later]")].filter(due);
+    if (parts.length) {
+      const body = JSON.stringify(parts.map((part) => part.dataset.later));
+      const response = await fetch("/api/later", { method: "POST", body, headers: { "Content-Type": "application/json" } }).catch(() => null);
+      if (!response) await new Promise((done) => setTimeout(done, ASK_AGAIN_MS));
+      const ready = response?.status === 200 ? await response.json() : [];
+      for (const part of parts.filter((one) => one.isConnected && ready.includes(one.dataset.later))) {
+        askedAt.set(part, performance.now());
+        somlab.setProps({ later: part.dataset.later }, { "data-ready": Date.now() });
+      }
+    }
+    setTimeout(followSlowParts, SLOW_PARTS_MS);
+  }
+
   async function upload(file) {
     const { mostBytes, tooLarge } = byId("upload").dataset;
     if (file.size > Number(mostBytes)) return say({ message: tooLarge, kind: "error" });
@@ -124,4 +144,5 @@
   });
 
   fetch("/api/status");
+  followSlowParts();
 })();

@@ -13,6 +13,7 @@ _PUBLIC_NAMES = {
     "group": ["differences"],
     "model_map": ["model_overview"],
     "panel": ["Panel"],
+    "segments": ["drift", "heat_map"],
     "study_maps": ["layer", "maps", "overview", "partition", "plane", "planes", "u_matrix"],
 }
 _HOMES = {name: module for module, names in _PUBLIC_NAMES.items() for name in names}

@@ -105,13 +105,20 @@ def small_panels(study: Study, planes: list[Plane], key: str | None = None) -> l
     return panels
 
 
-def small_panel(study: Study, plane: Plane, borders: Ints | None, *caption: str) -> Panel:
-    """A small panel has no room for a category's mix, so it shows the level whose share varies most."""
-    if plane.shares is None or plane.column is None or not plane.levels or np.isnan(plane.shares).all():
-        return replace(plane_panel(study, plane, borders), caption="\n".join(caption))
-    level = plane.levels[int(np.nanvar(plane.shares, axis=0).argmax())]
+def telling_level(plane: Plane) -> str | None:
+    """For a category's plane, the level whose share varies most across the map."""
+    if plane.shares is None or not plane.levels or np.isnan(plane.shares).all():
+        return None
     if len(plane.levels) == 2:  # which mirror each other
-        level = next((one for one in plane.levels if one.lower() in ("yes", "true", "1")), plane.levels[1])
+        return next((level for level in plane.levels if level.lower() in ("yes", "true", "1")), plane.levels[1])
+    return plane.levels[int(np.nanvar(plane.shares, axis=0).argmax())]
+
+
+def small_panel(study: Study, plane: Plane, borders: Ints | None, *caption: str) -> Panel:
+    """A small panel has no room for a category's mix, so it shows the share of one level."""
+    level = telling_level(plane)
+    if level is None or plane.column is None:
+        return replace(plane_panel(study, plane, borders), caption="\n".join(caption))
     panel = plane_panel(study, study.plane(plane.column, "rows" if plane.source == "rows" else "auto", level), borders)
     if len(panel.title) > _TITLE_LETTERS:
         return replace(panel, title=plane.title, caption="\n".join([f"Share of “{level[:40]}”", *caption]))

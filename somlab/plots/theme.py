@@ -37,7 +37,7 @@ PLANE_SCALE: tuple[str, ...] = tuple(sequential.Viridis)
 U_MATRIX_SCALE = ("#fbf5e6", "#efcf98", "#e0a36c", "#c87a56", "#a1574a", "#753c42", "#472637")
 DIVERGING_SCALE = ("#2460a7", "#7fb0d9", "#f4f2ee", "#eda274", "#b8402a")
 
-CONFIG: dict[str, Any] = {"showSendToCloud": False, "displaylogo": False, "displayModeBar": False, "responsive": True}
+CONFIG: Any = {"showSendToCloud": False, "displaylogo": False, "displayModeBar": False, "responsive": True}
 
 
 class Figure(go.Figure):

@@ -78,7 +78,7 @@ def visit(page, server):
 
     def go(path="/", on=server):
         page.goto(f"{on.origin}{path}?token={on.token}")
-        page.wait_for_selector("#page")
+        page.wait_for_selector("#page", state="attached")
         return page
 
     return go

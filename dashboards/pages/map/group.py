@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import weakref
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +11,7 @@ import numpy as np
 from somlab import phrases
 from somlab.arrays import Mask
 
+from ...states import State
 from ...visitor import Visitor
 
 if TYPE_CHECKING:
@@ -63,9 +65,9 @@ class Group:
 
 @dataclass(frozen=True)
 class Selection:
-    """It belongs to one revision of the visitor's state, so no selection outlives its study."""
+    """It belongs to one state of the visitor, so no selection outlives its study."""
 
-    revision: int
+    state: weakref.ref[State]
     group: Group = Group()
     kept: Group = Group()
     """A group to set `group` against, in place of all other rows."""
@@ -73,7 +75,7 @@ class Selection:
     @classmethod
     def of(cls, visitor: Visitor) -> Selection:
         last = visitor.choices.get("map-selection")
-        return last if last and last.revision == visitor.revision else cls(visitor.revision)
+        return last if last and last.state() is visitor.state else cls(weakref.ref(visitor.state))
 
     def remember(self, visitor: Visitor) -> None:
         visitor.choices["map-selection"] = self

@@ -92,7 +92,7 @@ def _answer(visitor: Visitor, selection: Selection, request: dict[str, Any]) -> 
         case "drop":
             return replace(selection, kept=Group())
         case "clear":
-            return Selection(selection.revision)
+            return Selection(selection.state)
         case "make":
             key = chosen_partition(visitor)
             grown = study.with_cells(key, group.cells, text or None)

@@ -1,0 +1,136 @@
+import threading
+
+import polars as pl
+import pytest
+
+import somlab
+from somlab.dashboards import visitors as limits
+from somlab.dashboards.jobs import Job
+from somlab.dashboards.states import State
+from somlab.dashboards.visitor import MOST_UNDO_STEPS, Visitor
+from somlab.dashboards.visitors import Visitors
+from somlab.progress import Progress, Stages
+
+
+@pytest.fixture(scope="module")
+def study():
+    return somlab.analyze(somlab.datasets.path("iris"), k=3, shape=(4, 5))
+
+
+@pytest.fixture
+def first(study):
+    return State().showing(study)
+
+
+def finish(visitor):
+    assert visitor.job is None or visitor.job.finished.wait(120)
+    visitor.settle()
+    return visitor
+
+
+def endless(progress):
+    step = Stages(progress).begin("Going on")
+    while True:
+        step(Progress("", 1, 2))
+        threading.Event().wait(0.005)
+
+
+def test_undo_and_redo_walk_through_the_edits(first, study):
+    visitor = Visitor(first)
+    for name in "ab":
+        visitor.commit(visitor.study.rename(None, 0, name), "rename")
+    seen = []
+    for step in ("undo", "undo", "undo", "redo"):
+        getattr(visitor, step)()
+        seen.append(visitor.study.partition().names[0])
+    assert seen == ["a", study.partition().names[0], study.partition().names[0], "a"]
+    for number in range(2 * MOST_UNDO_STEPS):
+        visitor.commit(visitor.study.rename(None, 0, f"{number}"), "rename")
+    assert (len(visitor.past), visitor.future) == (MOST_UNDO_STEPS, [])
+
+
+def test_a_new_tab_starts_from_its_own_browsers_work_and_then_goes_its_own_way(first, study):
+    visitors = Visitors(first)
+    visitors.get("ann", "1").commit(study.rename(None, 0, "Ann's"), "rename")
+    second = visitors.get("ann", "2")
+    assert second.study.partition().names[0] == "Ann's"
+    second.undo()
+    assert visitors.get("ann", "1").study.partition().names[0] == "Ann's"
+    assert visitors.get("bob", "1").study is study
+
+
+def test_retraining_keeps_the_other_options(first):
+    visitor = Visitor(first)
+    visitor.retrain(cell_shape="rectangular", shape=None)
+    assert finish(visitor).study.options == {"k": 3, "cell_shape": "rectangular"}
+
+
+def test_a_failed_job_leaves_the_study_and_says_why(first, study):
+    visitor = Visitor(first)
+    visitor.retrain(features=["nothing"])
+    assert finish(visitor).study is study
+    assert "nothing" in visitor.notice["message"]
+
+
+def test_a_file_that_does_not_open_can_be_undone(first, study):
+    visitor = Visitor(first)
+    visitor.upload(b"a,b\n1,2\n3,4\n5,6,7,8\n9,10\n", "ragged.csv")
+    assert finish(visitor).state.study is None
+    assert "4" in visitor.state.problem
+    visitor.undo()
+    assert visitor.study is study
+
+
+def test_an_upload_is_placed_on_an_open_model_without_training(study):
+    visitor = Visitor(State(model=study.model))
+    visitor.upload(study.table.frame.head(7).write_csv().encode(), "few.csv")
+    assert finish(visitor).study.scored
+    assert visitor.study.cells.tolist() == study.cells[:7].tolist()
+
+
+def test_a_shared_job_stops_only_when_the_last_visitor_stops_it():
+    job = Job("Training", endless)
+    visitors = Visitors(State(), job)
+    ann, bob = visitors.get("ann", "1"), visitors.get("bob", "1")
+    ann.stop()
+    assert not job.finished.wait(0.05) and bob.job is job
+    bob.stop()
+    assert job.finished.wait(60)
+    assert (job.result, job.problem) == (None, None)
+
+
+def test_an_edit_during_a_job_is_refused_rather_than_lost(first, study):
+    visitor = Visitor(first)
+    visitor.start("Training", endless)
+    with pytest.raises(somlab.InputError, match="in progress"):
+        visitor.commit(study.rename(None, 0, "x"), "rename")
+    visitor.stop()
+    assert visitor.study is study
+
+
+def test_the_idlest_tab_makes_room_and_is_told_so(first, monkeypatch):
+    monkeypatch.setattr(limits, "MOST_VISITORS", 3)
+    visitors = Visitors(first)
+    kept = visitors.get("ann", "busy")
+    for tab in "abcde":
+        visitors.get("bob", tab)
+        assert visitors.get("ann", "busy", returning=True) is kept
+    assert len(visitors) == 3
+    assert "started again" in visitors.get("bob", "a", returning=True).notice["message"]
+
+
+def test_old_undo_steps_and_then_idle_tabs_give_way_to_the_memory_limit(first, study, monkeypatch):
+    monkeypatch.setattr(limits, "MOST_BYTES", sum(first.sizes().values()) * 2.5)
+    visitors = Visitors(first)
+
+    def open_copy(browser):
+        visitors.get(browser, "1").open(pl.DataFrame(study.table.frame), "copy", k=3, shape=(4, 5))
+        finish(visitors.get(browser, "1"))
+        return visitors.get(browser, "1")
+
+    for _ in range(4):
+        ann = open_copy("ann")
+    assert len(ann.past) == 1
+    for browser in ("bob", "cat", "dan"):
+        assert open_copy(browser).study is not study
+    assert len(visitors) == 2
