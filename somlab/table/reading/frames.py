@@ -2,7 +2,8 @@
 
 import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +17,10 @@ from somlab.table.reading.options import Raw
 from somlab.table.table import Reading
 
 
-def scan_parquet(source: Path | bytes) -> pl.LazyFrame:
+def parquet_parts(source: Path | bytes) -> list[pl.LazyFrame]:
     """A Parquet file, or all those below a folder, with part-2 before part-10. Folders named key=value add a column."""
     if isinstance(source, bytes) or not source.is_dir():
-        return pl.scan_parquet(source, glob=False, hive_partitioning=False)
+        return [pl.scan_parquet(source, glob=False, hive_partitioning=False)]
     parts = [
         path
         for path in source.rglob("*")
@@ -31,17 +32,23 @@ def scan_parquet(source: Path | bytes) -> pl.LazyFrame:
         raise InputError(f"{source} is a folder with no Parquet files. Give the name of a file.")
     parts.sort(key=lambda path: re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(path)))
     is_hive = "=" in str(parts[0].parent.relative_to(source))
-    scans = [pl.scan_parquet(part, glob=False, hive_partitioning=is_hive) for part in parts]
-    return pl.concat(scans, how="diagonal_relaxed")
+    return [pl.scan_parquet(part, glob=False, hive_partitioning=is_hive) for part in parts]
+
+
+@contextmanager
+def parquet_errors() -> Iterator[None]:
+    """Turn what polars raises on damaged Parquet into one line for the user."""
+    try:
+        yield
+    except pl.exceptions.PolarsError as error:
+        raise InputError(f"The Parquet data cannot be read: {str(error).splitlines()[0]}") from error
 
 
 def read_parquet(source: Path | bytes) -> Raw:
-    try:
-        scan = scan_parquet(source)
+    with parquet_errors():
+        scan = pl.concat(parquet_parts(source), how="diagonal_relaxed")
         limits.check_columns(len(scan.collect_schema()))
         return Raw(scan.collect(), Reading("Parquet"), has_types=True)
-    except pl.exceptions.PolarsError as error:
-        raise InputError(f"The Parquet data cannot be read: {str(error).splitlines()[0]}") from error
 
 
 def from_memory(source: Any) -> Raw:
