@@ -38,7 +38,7 @@ def layout(visitor: Visitor) -> html.Div:
     curves = ui.card(
         evidence,
         title="The evidence on each number",
-        reading="Curves often disagree: look for a number that several favour, and that is stable. Click one to use it.",
+        reading="The curves often disagree: look for a stable number that several favour. Click one to use it.",
         controls=ui.image_buttons("choice of k"),
         className="figure many-curves",
     )
@@ -50,7 +50,9 @@ def _suggestion(study: Study) -> list[Any]:
     if suggestion.k == study.k:
         action = html.Span("In use", className="many-in-use")
     else:
-        action = dmc.Button(f"Use {suggestion.k} instead of {study.k}", id=_button("suggested", suggestion.k), size="xs")
+        action = dmc.Button(
+            f"Use {suggestion.k} instead of {study.k}", id=_button("suggested", suggestion.k), size="xs"
+        )
     headline = html.B(f"{phrases.count(suggestion.k, 'segment')} suggested", id="many-k")
     numbers = [
         html.Button(

@@ -21,13 +21,13 @@ def without_copies(X: Floats) -> Ints:
 
 
 def untie(X: Floats, weights: Floats, rng: np.random.Generator) -> Floats:
-    """A copy of X with no ties in any column, and each column's order kept."""
+    """A copy of X with no ties, and no column that has a gap merely beside a spike. Each keeps its order."""
     return np.column_stack([_untie_column(column, weights, rng) for column in X.T])
 
 
 def _untie_column(column: Floats, weights: Floats, rng: np.random.Generator) -> Floats:
     levels, codes, counts = np.unique(column, return_inverse=True, return_counts=True)
-    if len(levels) in (1, len(column)):
+    if len(levels) == 1:
         return column
     if (len(levels) <= FEW_LEVELS and len(column) >= 3 * len(levels)) or _has_spike(counts) or _has_pile(column):
         return _bell_shaped(column, codes, weights, rng)

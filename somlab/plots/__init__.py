@@ -6,6 +6,7 @@ from typing import Any
 # Names load on first use, so that a page can be served before the engine is imported.
 _PUBLIC_NAMES = {
     "cells": ["draw_cells", "linking_script"],
+    "choice": ["choice_of_k", "structure"],
     "compare_maps": ["cell_shapes", "comparison", "disagreement", "memberships"],
     "compare_rows": ["scatter", "silhouettes"],
     "compare_segments": ["cross_table", "flow", "pulls"],

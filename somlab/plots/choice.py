@@ -73,7 +73,9 @@ def draw_k_evidence(
     layout["yaxis"] = {"domain": [0, _FLOW_TOP], "range": [1.02, -0.02], "visible": False, "fixedrange": True}
     shapes += _marks(evidence.k, in_use, "", tone)
     hint = "A segment that keeps its rows as k grows is solid. Bands that cross mean borders drawn anew."
-    notes.append(_heading("<b>Where the rows go</b> from each number of segments to the next", hint, 0, _FLOW_TOP, tone))
+    notes.append(
+        _heading("<b>Where the rows go</b> from each number of segments to the next", hint, 0, _FLOW_TOP, tone)
+    )
     for k, words in marked.items():
         if k is not None and k <= last:
             crowded = k != evidence.k and abs(k - evidence.k) * 20 < last
@@ -137,7 +139,9 @@ def draw_structure(found: Structure, *, dark: bool = False) -> go.Figure:
         bars = {"x": middles, "y": valley.counts.reshape(-1, step).sum(axis=1), "hoverinfo": "skip"}
         colors = np.where(floor, theme.segment_color(3), tone.accent).tolist()
         suffix, left, width = str(place) if place > 1 else "", (place - 1) * 1.04 / len(shown), 1.04 / len(shown) - 0.04
-        traces.append({"type": "bar", "marker": {"color": colors}, "xaxis": f"x{suffix}", "yaxis": f"y{suffix}", **bars})
+        traces.append(
+            {"type": "bar", "marker": {"color": colors}, "xaxis": f"x{suffix}", "yaxis": f"y{suffix}", **bars}
+        )
         layout[f"xaxis{suffix}"] = {"domain": [left, min(left + width, 1)], "anchor": f"y{suffix}", "showline": True}
         layout[f"xaxis{suffix}"] |= {"tickvals": [0, 1], "ticktext": ["centre", "centre"], "ticks": "outside"}
         layout[f"xaxis{suffix}"] |= {"tickcolor": tone.muted, "zeroline": False, "fixedrange": True}

@@ -22,7 +22,9 @@ def four():
     return X, compare_k(X, max_k=8, n_refits=5)
 
 
-@pytest.mark.parametrize(("n", "d", "k"), [(800, 2, 2), (400, 3, 4), (210, 3, 7), (3000, 2, 15), (600, 30, 2), (45, 2, 3)])
+@pytest.mark.parametrize(
+    ("n", "d", "k"), [(800, 2, 2), (400, 3, 4), (210, 3, 7), (3000, 2, 15), (600, 30, 2), (45, 2, 3)]
+)
 def test_the_true_k_is_suggested(n, d, k, rng):
     suggestion = suggest_k(prepared(groups(rng, n, d, k, separation=8))[0])
     assert suggestion.k == k

@@ -71,7 +71,9 @@ def test_indicators_are_left_out_with_or_without_the_mask(rng):
 
 def test_a_pile_next_to_zero_is_no_group(rng):
     balance = np.where(rng.random(6000) < 0.35, rng.lognormal(2, 1.5, 6000), rng.lognormal(7.3, 0.7, 6000))
-    assert assess_structure(*prepared(pl.DataFrame({"balance": balance, "age": rng.normal(size=6000)}))).verdict == "none"
+    assert (
+        assess_structure(*prepared(pl.DataFrame({"balance": balance, "age": rng.normal(size=6000)}))).verdict == "none"
+    )
 
 
 def test_groups_survive_rounding_and_a_spike_in_another_column(rng):

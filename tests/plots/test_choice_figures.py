@@ -1,0 +1,51 @@
+import numpy as np
+import pytest
+
+from benchmarks.clouds import groups
+from somlab.analysis.choice import compare_k
+from somlab.analysis.structure import assess_structure
+from somlab.plots import theme
+from somlab.plots.choice import draw_k_evidence, draw_structure
+
+
+@pytest.fixture(scope="module")
+def evidence():
+    return compare_k(groups(np.random.default_rng(0), 300, 2, 4, separation=9), max_k=6, n_refits=2)
+
+
+def segment_bars(figure):
+    return next(trace for trace in figure.data if trace.type == "bar")
+
+
+def test_the_curves_show_the_evidence(evidence):
+    drawn = [trace.y for trace in draw_k_evidence(evidence).data if getattr(trace, "mode", "") == "lines+markers"]
+    names = ("unexplained", "silhouette", "davies_bouldin", "gap", "stability")
+    np.testing.assert_array_equal(drawn, [getattr(evidence, name) for name in names])
+
+
+def test_segments_of_one_k_never_overlap_and_are_as_tall_as_their_share(evidence):
+    bars = segment_bars(draw_k_evidence(evidence))
+    for k in evidence.ks:
+        tops, heights = (np.array(values)[np.array(bars.x) == k] for values in (bars.base, bars.y))
+        order = np.argsort(tops)
+        assert ((tops + heights)[order][:-1] < tops[order][1:]).all()
+        np.testing.assert_allclose(heights / heights.sum(), np.bincount(evidence.labels[k - 1]) / 300)
+
+
+def test_segments_keep_the_colours_that_they_have_elsewhere(evidence):
+    slots = [9, 2, 5, 7]
+    bars = segment_bars(draw_k_evidence(evidence, 4, 3 - evidence.labels[3], slots))
+    assert np.array(bars.marker.color)[np.array(bars.x) == 4].tolist() == theme.segment_colors(slots[::-1])
+
+
+def test_a_valley_is_drawn_only_where_there_is_one(evidence):
+    def floors(found):
+        return [theme.segment_color(3) in trace.marker.color for trace in draw_structure(found).data]
+
+    assert floors(evidence.structure) == [True] * 3
+    assert floors(assess_structure(np.random.default_rng(0).normal(size=(600, 2)))) == [False] * 2
+    assert floors(assess_structure([[1.0], [2.0], [3.0]])) == []
+
+
+def test_one_distinct_row_can_be_drawn():
+    assert len(segment_bars(draw_k_evidence(compare_k(np.ones((5, 2))), in_use=3)).x) == 1
