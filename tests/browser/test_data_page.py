@@ -24,7 +24,7 @@ def redrawn(page):
 
 
 def control(page, field, column):
-    return page.locator(f'input[aria-label="{field} of {column}"]')
+    return page.locator(f'[aria-label="{field} of {column}"]')
 
 
 def pick(menu, label):
@@ -39,31 +39,31 @@ def row(page, column):
 def test_edits_show_at_once_outlast_a_reload_and_are_trained_on(visit):
     page = visit("/data")
     expect(row(page, "Spend")).to_contain_text("Log, then z-score")
-    pick(control(page, "Role", "Visits"), "Describe only")
-    expect(control(page, "Weight", "Visits")).to_be_disabled()
-    pick(control(page, "Scaling", "Spend"), "Z-score")
+    control(page, "Role", "Visits").select_option(label="Describe only")
+    expect(control(page, "Weight", "Visits")).to_be_hidden()
+    control(page, "Scaling", "Spend").select_option(label="Z-score")
     expect(row(page, "Spend")).not_to_contain_text("Log, then")
     page.reload()
     expect(page.locator("#data-status")).to_contain_text("not yet on the map: Spend and Visits")
 
     control(page, "Weight", "Spend").fill("3")
     with redrawn(page):
-        page.click("#data-retrain")
+        page.click("[data-command=retrain]")
     expect(page.locator("#data-status")).to_have_text("11 features, 4 describe-only, 0 ignored.")
     expect(control(page, "Weight", "Spend")).to_have_value("3")
     expect(row(page, "Spend").locator(".data-say")).to_have_text(re.compile("4[78]%"))  # 9 parts of 19
 
-    page.click("#data-guess")
-    expect(control(page, "Role", "Visits")).to_have_value("Feature")
-    page.click("#data-discard")
-    expect(control(page, "Role", "Visits")).to_have_value("Describe only")
+    page.click("[data-command=guess]")
+    expect(control(page, "Role", "Visits")).to_have_value("feature")
+    page.click("[data-command=discard]")
+    expect(control(page, "Role", "Visits")).to_have_value("describe")
 
 
 def test_an_edit_that_cannot_be_made_is_explained_and_taken_back(visit):
     page = visit("/data")
-    pick(control(page, "Role", "Household"), "Feature")
+    control(page, "Role", "Household").select_option(label="Feature")
     expect(page.locator("#notice")).to_contain_text("was read as an id")
-    expect(control(page, "Role", "Household")).to_have_value("Id")
+    expect(control(page, "Role", "Household")).to_have_value("id")
 
 
 def test_a_doubt_in_reading_is_settled_and_a_kind_changed(visit):
@@ -76,13 +76,13 @@ def test_a_doubt_in_reading_is_settled_and_a_kind_changed(visit):
     expect(row(page, "day")).to_contain_text("2024-01-01 to 2024-09-06")
     expect(page.locator(".data-findings")).to_contain_text("<b>age</b>: 1 value lies far from all others")
 
-    pick(control(page, "Kind", "tier"), "Category")
+    control(page, "Kind", "tier").select_option(label="Category")
     expect(row(page, "tier")).to_contain_text("3 levels")
     with redrawn(page):
-        page.click("#data-retrain")
+        page.click("[data-command=retrain]")
     expect(page.get_by_role("textbox", name="Date order")).to_have_value("month, day, year")
-    page.click("#data-guess")
-    expect(control(page, "Kind", "tier")).to_have_value("Number")
+    page.click("[data-command=guess]")
+    expect(control(page, "Kind", "tier")).to_have_value("number")
 
 
 def test_a_file_that_does_not_open_can_be_read_another_way(visit):
@@ -93,7 +93,25 @@ def test_a_file_that_does_not_open_can_be_read_another_way(visit):
     expect(page.locator(".data-problem")).to_contain_text("That did not open")
     pick(page.get_by_role("textbox", name="Encoding"), "utf-8")
     page.click("#data-read")
-    expect(control(page, "Role", "金额")).to_have_value("Feature")
+    expect(control(page, "Role", "金额")).to_have_value("feature")
+
+
+def test_a_table_with_nothing_to_train_on_is_put_right(visit):
+    page = visit("/data")
+    upload(page, "outcomes.csv", ["churn_risk,fee", *(f"0.{i * 7 % 31},3" for i in range(40))])
+    expect(page.locator(".data-problem")).to_contain_text("No column can be trained on")
+    control(page, "Role", "churn_risk").select_option(label="Feature")
+    page.click("[data-command=retrain]")
+    expect(page.locator(".data-problem")).to_have_count(0)
+    expect(row(page, "churn_risk").locator(".data-say")).to_have_text("100%")
+
+
+def test_a_scored_table_shows_the_models_choices_and_offers_no_edits(visit, sample_study):
+    with launch(somlab.score(sample_study.model, sample_study.table.frame[:50]), port=0)[0] as server:
+        page = visit("/data", on=server)
+        expect(control(page, "Role", "Spend")).to_be_disabled()
+        expect(page.locator("[data-command]")).to_have_count(0)
+        page.goto("about:blank")
 
 
 def test_a_purchase_log_becomes_customers(visit):
@@ -108,19 +126,19 @@ def test_a_purchase_log_becomes_customers(visit):
     assert pl.read_csv(download.value.path())["money"].sum() == sum(1.5 + i * 7 % 23 for i in range(200))
     page.click("#data-make-customers")
     expect(page.locator("#shell-table-name")).to_contain_text("Customers of log.csv30 rows")
-    expect(control(page, "Role", "recency")).to_have_value("Feature")
+    expect(control(page, "Role", "recency")).to_have_value("feature")
 
 
 def test_many_columns_are_paged_and_found(visit):
-    frame = pl.DataFrame(np.random.default_rng(0).normal(size=(40, 45)), schema=[f"v{i}" for i in range(45)])
+    frame = pl.DataFrame(np.random.default_rng(0).normal(size=(40, 65)), schema=[f"v{i}" for i in range(65)])
     with launch(somlab.analyze(frame, k=2), port=0)[0] as server:
         page = visit("/data", on=server)
-        page.fill("#data-find", "v44")
+        page.fill("#data-find", "v64")
         expect(page.locator(".data-columns tbody tr")).to_have_count(1)
-        pick(control(page, "Role", "v44"), "Ignored")
-        expect(page.locator("#data-status")).to_contain_text("44 features")
+        control(page, "Role", "v64").select_option(label="Ignored")
+        expect(page.locator("#data-status")).to_contain_text("64 features")
         page.fill("#data-find", "")
         page.locator("#data-page").get_by_role("button", name="2").click()
         expect(page.locator(".data-columns tbody tr")).to_have_count(5)
-        expect(control(page, "Role", "v44")).to_have_value("Ignored")
+        expect(control(page, "Role", "v64")).to_have_value("ignored")
         page.goto("about:blank")

@@ -1,153 +1,103 @@
-"""The table of columns. An edit shows its effect on the preparation at once, and on the map after retraining."""
+"""The table of columns. An edit shows its effect on the preparation at once, and on the map after retraining.
 
+Its rows are drawn by assets/data.js: as Dash components, their hundreds of controls took seconds to appear.
+"""
+
+import json
+import threading
+import time
 from dataclasses import replace
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import ALL, Dash, Input, Output, ctx, html, no_update, remount
+from dash import Dash, Input, Output, ctx, dcc, html
 
 from somlab import phrases
 from somlab.errors import InputError
-from somlab.table import read_table
-from somlab.table.choices import COLUMN_OPTIONS
+from somlab.table import KINDS
 from somlab.table.summary import ColumnSummary, summarize_columns
 
 from ... import ui
 from ...base import icon
 from ...visitor import Visitor, current
-from . import column_rows
-from .draft import Draft, edited, keep, settled
+from .draft import Draft, apply_edit, changed_columns, edited
 
-_PAGE = 40
+_PAGE = 60
+_HEADINGS = ("Column", "Values", "Role", "Kind", "Scaling", "Weight", "Say", "What is done, and why")
+_MENUS = {
+    "role": {"feature": "Feature", "describe": "Describe only", "id": "Id", "ignored": "Ignored"},
+    "kind": {kind: kind.title() for kind in KINDS},
+    "scaling": {"auto": "Auto", "standard": "Z-score", "log": "Log", "range": "0 to 1", "none": "None"},
+}
+_BUTTONS = {
+    "guess": ("Back to the guesses", "subtle"),
+    "discard": ("Discard", "default"),
+    "retrain": ("Retrain", "filled"),
+}
 _READING = (
     "Features build the map. Describe-only columns are coloured and profiled, but never trained on. "
-    "Say is a feature's share of the distances between rows."
+    "Say is a feature's share of the distances between rows. Histograms are on the prepared scale."
 )
 
 
 def card(visitor: Visitor) -> html.Section:
-    n_columns = len(_names(visitor, ""))
+    names = _names(visitor, "")
     paging = [
         dmc.TextInput(id="data-find", placeholder="Find a column", leftSection=icon("search"), size="xs", debounce=250),
-        dmc.Pagination(id="data-page", total=-(-n_columns // _PAGE), value=1, size="sm"),
+        dmc.Pagination(id="data-page", total=-(-len(names) // _PAGE), value=1, size="sm"),
     ]
-    head = html.Thead(html.Tr([html.Th(title, scope="col") for title in column_rows.HEADINGS]))
-    is_locked = visitor.state.model is not None
+    head = html.Thead(html.Tr([html.Th(title, scope="col") for title in _HEADINGS]))
+    body = html.Tbody(id="data-rows", **ui.attributes(data_view=_view(visitor, names[:_PAGE])))
     buttons = [
-        dmc.Button("Back to the guesses", id="data-guess", variant="subtle", color="gray", size="xs"),
-        dmc.Button("Discard", id="data-discard", variant="default", size="xs"),
-        dmc.Button("Retrain", id="data-retrain", size="xs"),
+        dmc.Button(label, variant=variant, size="xs", **ui.attributes(data_command=command))
+        for command, (label, variant) in _BUTTONS.items()
+        if visitor.state.model is None
     ]
     return ui.card(
-        html.Table([head, html.Tbody(_rows(visitor, "", 1), id="data-rows")], className="data-columns"),
+        dcc.Store(id="data-edits"),
+        html.Table([head, body], className="data-columns"),
         html.Ul(_notes(edited(visitor)), id="data-notes", className="data-notes"),
         html.Div(
-            [html.Div(_status(visitor), id="data-status", role="status"), *([] if is_locked else buttons)],
-            className="toolbar data-actions",
+            [html.Div(_status(visitor), id="data-status", role="status"), *buttons], className="toolbar data-actions"
         ),
         title="Columns",
         reading=_READING,
-        controls=html.Div(paging, className="toolbar") if n_columns > _PAGE else (),
+        controls=html.Div(paging, className="toolbar", style={} if len(names) > _PAGE else {"display": "none"}),
     )
 
 
 def register(app: Dash) -> None:
-    controls = {"data-choice": ALL, "column": ALL}
-
     @app.callback(
-        Output("data-rows", "children"),
+        Output("data-rows", "data-view"),
+        Output("data-notes", "children"),
+        Output("data-status", "children"),
         Output("data-page", "total"),
         Output("data-page", "value"),
+        Input("data-edits", "data"),
         Input("data-find", "value"),
         Input("data-page", "value"),
         prevent_initial_call=True,
     )
-    def turn_page(wanted: str | None, page: int) -> tuple[Any, ...]:
-        visitor, page = current(), page if ctx.triggered_id == "data-page" else 1
-        n_pages = -(-len(_names(visitor, wanted or "")) // _PAGE)
-        return [remount(row) for row in _rows(visitor, wanted or "", page)], n_pages, page
-
-    @app.callback(
-        Output(controls, "value"),
-        Output(controls, "disabled"),
-        Output({"data-shown": ALL, "column": ALL}, "children"),
-        Output({"data-row": ALL}, "className"),
-        Output("data-notes", "children"),
-        Output("data-status", "children"),
-        Input(controls, "value"),
-        Input("data-guess", "n_clicks"),
-        Input("data-discard", "n_clicks"),
-        Input("data-retrain", "n_clicks"),
-        prevent_initial_call=True,
-    )
-    def edit(*_: Any) -> Any:
+    def update(sent: dict[str, Any] | None, wanted: str | None, page: int | None) -> tuple[Any, ...]:
         visitor = current()
-        names = visitor.table.frame.columns
-        pressed = {id for id in ctx.triggered_prop_ids.values() if isinstance(id, str)}
-        touched = [id for id in ctx.triggered_prop_ids.values() if not isinstance(id, str)]
-        values = [(names[c["id"]["column"]], c["id"]["data-choice"], c.get("value")) for c in ctx.inputs_list[0]]
-        # A weight is sent as its field loses focus, so it may arrive together with the click that took the focus.
-        edits = [
-            (name, field, value)
-            for (name, field, value), control in zip(values, ctx.inputs_list[0], strict=True)
-            if control["id"] in touched or (field == "weight" and "data-retrain" in pressed)
-        ]
-        with visitor.lock:
-            before = edited(visitor)
-            is_valid = _apply(visitor, edits)
-        if "data-discard" in pressed:
-            keep(visitor, None)
-        elif "data-guess" in pressed:
-            keep(visitor, _guesses(visitor))
-        elif "data-retrain" in pressed and is_valid:
-            _retrain(visitor)
-        draft = edited(visitor)
-        if draft is before and is_valid:
-            return no_update
-
-        on_page = _summaries(draft, list(dict.fromkeys(name for name, _, _ in values)))
-        most, changed = max(draft.preparation.influence.values(), default=0), _changed(visitor)
-        shown = {name: column_rows.shown(summary, most) for name, summary in on_page.items()}
-        return (
-            [
-                no_update if draft.choices(name)[field] == value else draft.choices(name)[field]
-                for name, field, value in values
-            ],
-            [not column_rows.applies(field, draft.choices(name)) for name, field, _ in values],
-            [shown[names[cell["id"]["column"]]][cell["id"]["data-shown"]] for cell in ctx.outputs_list[2]],
-            [column_rows.row_class(summary, name in changed) for name, summary in on_page.items()],
-            _notes(draft),
-            _status(visitor),
-        )
+        if sent:
+            _take_edits(visitor, sent["sender"], sent["edits"])
+        names, page = _names(visitor, wanted or ""), 1 if ctx.triggered_id == "data-find" else page or 1
+        view = _view(visitor, names[(page - 1) * _PAGE : page * _PAGE])
+        return view, _notes(edited(visitor)), _status(visitor), -(-len(names) // _PAGE), page
 
 
-def _apply(visitor: Visitor, edits: list[tuple[str, str, Any]]) -> bool:
-    """Whether all the edits could be made. The visitor is told of one that could not."""
-    try:
-        for name, field, value in edits:
-            draft = edited(visitor)
-            if value != draft.choices(name)[field] and column_rows.applies(field, draft.choices(name)):
-                keep(visitor, draft.choosing(name, **{field: value}))
-    except InputError as error:
-        visitor.say(str(error), "error")
-        return False
-    return True
-
-
-def _guesses(visitor: Visitor) -> Draft:
-    table = visitor.table
-    if not table.overrides.get("kinds") or visitor.state.source is None or table.reading.format == "frame":
-        return Draft.of(table, {})
-    reading = {key: value for key, value in table.overrides.items() if key != "kinds"}
-    found = read_table(visitor.state.source, **reading).kinds
-    return Draft.of(table, {"kinds": {name: kind for name, kind in found.items() if kind != table.kinds[name]}})
-
-
-def _retrain(visitor: Visitor) -> None:
-    draft = edited(visitor)
-    if draft.problem:
-        raise InputError(draft.problem)
-    visitor.retrain(**{name: draft.options.get(name) for name in COLUMN_OPTIONS})
+def _take_edits(visitor: Visitor, sender: str, edits: list[dict[str, Any]]) -> None:
+    """Each request carries all the edits so far, so none is lost or made twice when requests overtake each other."""
+    with visitor.offers.setdefault("data:turn", threading.Lock()):
+        key = f"data:heard:{sender}"
+        heard = visitor.offers.get(key, 0)
+        visitor.offers[key] = max(heard, len(edits))
+        try:
+            for edit in edits[heard:]:
+                apply_edit(visitor, **edit)
+        except InputError as error:
+            visitor.say(str(error), "error")
 
 
 def _names(visitor: Visitor, wanted: str) -> list[str]:
@@ -155,32 +105,41 @@ def _names(visitor: Visitor, wanted: str) -> list[str]:
     return [name for name in visitor.table.frame.columns if name in known and wanted.casefold() in name.casefold()]
 
 
-def _summaries(draft: Draft, names: list[str]) -> dict[str, ColumnSummary]:
+def _view(visitor: Visitor, names: list[str]) -> str:
+    draft, changed = edited(visitor), set(changed_columns(visitor))
     part = replace(draft.table, frame=draft.table.frame[:, names])
-    return {summary.name: summary for summary in summarize_columns(part, draft.preparation)}
-
-
-def _rows(visitor: Visitor, wanted: str, page: int) -> list[html.Tr]:
-    draft, changed, is_locked = edited(visitor), _changed(visitor), visitor.state.model is not None
-    most = max(draft.preparation.influence.values(), default=0)
-    names = _names(visitor, wanted)[(page - 1) * _PAGE : page * _PAGE]
-    if not names:
-        return [
-            html.Tr(html.Td("No column has that in its name.", colSpan=len(column_rows.HEADINGS), className="muted"))
-        ]
-    return [
-        column_rows.row(draft.table.frame.get_column_index(name), summary, draft, name in changed, is_locked, most)
-        for name, summary in _summaries(draft, names).items()
+    most = max(draft.preparation.influence.values(), default=0) or 1
+    rows = [
+        _row(summary, draft, most) | {"changed": summary.name in changed}
+        for summary in summarize_columns(part, draft.preparation)
     ]
+    menus = {field: list(labels.items()) for field, labels in _MENUS.items()}
+    # With the time, the view is new even after a refused edit, so the control is put back.
+    return json.dumps({"rows": rows, "menus": menus, "locked": visitor.state.model is not None, "time": time.time()})
 
 
-def _changed(visitor: Visitor) -> list[str]:
-    before, after = settled(visitor), edited(visitor)
-    return [name for name in after.preparation.roles if after.choices(name) != before.choices(name)]
+def _row(summary: ColumnSummary, draft: Draft, most_influence: float) -> dict[str, Any]:
+    choices: dict[str, Any] = draft.choices(summary.name)
+    if summary.role != "feature":
+        choices["weight"] = None
+    if summary.role not in ("feature", "describe") or summary.kind not in ("number", "date"):
+        choices["scaling"] = None
+    return {
+        "name": summary.name,
+        "gaps": phrases.count(summary.gaps, "gap") if summary.gaps else "",
+        "values": summary.values,
+        "bars": [(f"{label}: {phrases.count(size, 'row')}", size) for label, size in summary.bars],
+        "choices": choices,
+        "say": "" if summary.influence is None else phrases.percent(summary.influence),
+        "share": (summary.influence or 0) / most_influence,
+        "why": summary.verdict,
+    }
 
 
 def _notes(draft: Draft) -> list[html.Li]:
-    return [html.Li(note) for note in (*draft.preparation.notes, *draft.preparation.remarks(draft.table.frame)[:20])]
+    remarks = draft.preparation.remarks(draft.table.frame)
+    more = [f"And {len(remarks) - 20:,} more of that kind."] if len(remarks) > 20 else []
+    return [html.Li(note) for note in (*draft.preparation.notes, *remarks[:20], *more)]
 
 
 def _status(visitor: Visitor) -> list[Any]:
@@ -192,9 +151,7 @@ def _status(visitor: Visitor) -> list[Any]:
         return [tally, "The saved model settles how each column is prepared."]
     if draft.problem:
         return [tally, html.B("Make at least one column a feature.", className="bad")]
-    if changed := _changed(visitor):
-        return [
-            tally,
-            html.B(f"Changed, and not yet on the map: {phrases.listing(changed, 4)}.", className="data-pending"),
-        ]
+    if changed := changed_columns(visitor):
+        pending = f"Changed, and not yet on the map: {phrases.listing(changed, 4)}."
+        return [tally, html.B(pending, className="data-pending")]
     return [tally]

@@ -33,9 +33,6 @@ class Draft:
             "weight": self.options.get("weights", {}).get(column, 1),
         }
 
-    def choosing(self, column: str, **choices: Any) -> "Draft":
-        return Draft.of(self.table, choose(self.options, self.preparation, column, **choices))
-
 
 def settled(visitor: Visitor) -> Draft:
     """The choices that the map on show was trained with."""
@@ -57,5 +54,29 @@ def edited(visitor: Visitor) -> Draft:
     return visitor.offers.get("data:edited") or settled(visitor)
 
 
-def keep(visitor: Visitor, draft: Draft | None) -> None:
-    visitor.offers["data:edited"] = draft
+def changed_columns(visitor: Visitor) -> list[str]:
+    before, after = settled(visitor), edited(visitor)
+    return [name for name in after.preparation.roles if after.choices(name) != before.choices(name)]
+
+
+def apply_edit(visitor: Visitor, command: str, column: str = "", **choices: Any) -> None:
+    """`command` is "choose" (for `column`), "guess", "discard" or "retrain"."""
+    draft = edited(visitor)
+    if command == "choose":
+        visitor.offers["data:edited"] = Draft.of(
+            draft.table, choose(draft.options, draft.preparation, column, **choices)
+        )
+    elif command != "retrain":
+        visitor.offers["data:edited"] = _guesses(visitor) if command == "guess" else None
+    elif draft.problem:
+        raise InputError(draft.problem)
+    else:
+        visitor.retrain(**{name: draft.options.get(name) for name in COLUMN_OPTIONS})
+
+
+def _guesses(visitor: Visitor) -> Draft:
+    table, source = visitor.table, visitor.state.source
+    if not table.overrides.get("kinds") or source is None:
+        return Draft.of(table, {})
+    found = read_table(source, **{key: value for key, value in table.overrides.items() if key != "kinds"}).kinds
+    return Draft.of(table, {"kinds": {name: kind for name, kind in found.items() if kind != table.kinds[name]}})

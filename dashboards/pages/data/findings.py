@@ -35,5 +35,5 @@ def card(visitor: Visitor) -> html.Section:
     return ui.card(
         later("findings", listing, "Checking the table…", height=60),
         title="Worth a look",
-        reading="Nothing here was removed: every row is on the map.",
+        reading="These are only reported: no row is ever dropped.",
     )

@@ -14,7 +14,6 @@ from ... import ui
 from ...later import later
 from ...rows import export_buttons
 from ...visitor import Visitor, current
-from .menus import menu
 
 _NUMBERS, _LABELS = ("number",), ("id", "category", "text", "number")
 _FIELDS = {
@@ -41,7 +40,10 @@ def card(visitor: Visitor, is_log: bool) -> Any:
         body = _form(visitor, False)
     else:
         body = [
-            html.P("A log needs a customer, a date and money on each line. This table has no dates.", className="muted")
+            html.P(
+                "A log needs a customer, a date and money on each line. This table has no dates.",
+                className="muted small",
+            )
         ]
     summary = html.Summary([html.B("Is it a purchase log?"), html.Span(f" Turn it into {_PITCH}", className="muted")])
     return html.Details([summary, *body, sample], className="card data-folded")
@@ -77,8 +79,9 @@ def _form(visitor: Visitor, is_log: bool) -> list[Any]:
     chosen = visitor.choices.get("data:log") or {part: name or "" for part, name in guess_log_columns(table).items()}
     fields: list[Any] = []
     for part, (title, kinds) in _FIELDS.items():
-        labels = {"": "none"} | {name: name for name, kind in table.kinds.items() if kind in kinds}
-        fields.append(menu(labels, id={"data-log": part}, label=title, value=chosen.get(part, ""), size="xs"))
+        data: Any = [{"value": "", "label": "none"}, *(name for name, kind in table.kinds.items() if kind in kinds)]
+        common: dict[str, Any] = {"id": {"data-log": part}, "label": title, "value": chosen.get(part, ""), "size": "xs"}
+        fields.append(dmc.Select(data=data, allowDeselect=False, **common))
     as_of: dict[str, Any] = {"value": chosen.get("as_of", ""), "placeholder": "yyyy-mm-dd", "debounce": True}
     fields.append(dmc.TextInput(id={"data-log": "as_of"}, label="As of (optional)", size="xs", **as_of))
     first = later("customers", lambda: _preview(table, chosen), "Counting purchases…", height=140) if is_log else None

@@ -11,7 +11,6 @@ from somlab.table.table import DATE_ORDERS, SEPARATORS
 
 from ... import ui
 from ...visitor import Visitor, current
-from .menus import menu
 
 _ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1251", "cp1250", "cp1253", "cp1254", "mac-roman", "gb18030", "shift_jis")
 _TITLES = {
@@ -92,6 +91,7 @@ def _controls(visitor: Visitor) -> list[Any]:
             continue
         guess = f"Auto: {found[title]}" if title in found and not given else "Auto"
         labels = {"": guess} | ({given: given} if given else {}) | choices[key]
-        fields.append(menu(labels, **common))
+        data: Any = [{"value": value, "label": label} for value, label in labels.items()]
+        fields.append(dmc.Select(data=data, allowDeselect=False, **common))
     button = dmc.Button("Read again", id="data-read", size="xs", variant="filled" if table is None else "default")
     return [html.Div([*fields, button], className="data-fields")]
