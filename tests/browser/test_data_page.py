@@ -38,11 +38,11 @@ def row(page, column):
 
 def test_edits_show_at_once_outlast_a_reload_and_are_trained_on(visit):
     page = visit("/data")
-    expect(row(page, "Spend")).to_contain_text("Log, then z-score")
+    expect(row(page, "Spend")).to_contain_text("log, then z-score")
     control(page, "Role", "Visits").select_option(label="Describe only")
     expect(control(page, "Weight", "Visits")).to_be_hidden()
     control(page, "Scaling", "Spend").select_option(label="Z-score")
-    expect(row(page, "Spend")).not_to_contain_text("Log, then")
+    expect(row(page, "Spend")).not_to_contain_text("log, then")
     page.reload()
     expect(page.locator("#data-status")).to_contain_text("not yet on the map: Spend and Visits")
 
