@@ -14,6 +14,7 @@ _PUBLIC_NAMES = {
     "report": ["write_report"],
     "som": ["SOM", "SOMClustering"],
     "study": ["Study", "analyze", "score"],
+    "study.blocks": ["analyze_blocks", "score_blocks"],
     "table": ["Preparation", "Table", "read_table", "rfm", "write_table"],
     "table.summary": ["inspect_table"],
 }

@@ -3,7 +3,7 @@
 import numpy as np
 
 from somlab.analysis.columns import CategoryColumn, Column, ratio
-from somlab.arrays import Floats, Ints
+from somlab.arrays import Floats, Ints, Mask
 from somlab.kernels.nearest import nearest
 from somlab.som.grid import Grid
 
@@ -23,8 +23,7 @@ def morans_i(column: Column, cells: Ints, grid: Grid) -> tuple[float, float]:
         counts, totals = column.sums(cells, grid.n_cells, scaled=True)
         sums = totals[:, None]
     filled = counts > 0
-    pairs = grid.neighbor_pairs()
-    first, second = (np.cumsum(filled) - 1)[pairs[filled[pairs].all(axis=1)]].T
+    first, second = _neighbors_among(filled, grid).T
     if not len(first):
         return 0.0, 0.0
     # Times the root of its rows, every cell's mean is as noisy as any other's, so cells can trade places.
@@ -37,6 +36,16 @@ def morans_i(column: Column, cells: Ints, grid: Grid) -> tuple[float, float]:
     shuffled = scores[orders]
     likeness = np.einsum("spv,spv->s", shuffled[:, first], shuffled[:, second]) / (len(first) * power)
     return float(likeness[0]), float(likeness[1:].max())
+
+
+def _neighbors_among(filled: Mask, grid: Grid) -> Ints:
+    """Pairs of filled cells, numbered among those. Where few of them touch, each is paired with the nearest two."""
+    pairs, cells = grid.neighbor_pairs(), np.flatnonzero(filled)
+    touching = (np.cumsum(filled) - 1)[pairs[filled[pairs].all(axis=1)]]
+    if len(touching) >= len(cells) or len(cells) < 3:
+        return touching
+    closest = nearest(grid.positions[cells], grid.positions[cells], ranks=3)[0]
+    return np.vstack([closest[:, :2], closest[:, ::2]])
 
 
 def pattern(likeness: float, by_chance: float) -> str:

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from rich.console import Console
 from rich.progress import BarColumn, SpinnerColumn, TextColumn, TimeElapsedColumn
@@ -11,6 +12,9 @@ from rich.table import Table
 
 from somlab.phrases import percent
 from somlab.progress import Progress, ProgressCallback
+
+if TYPE_CHECKING:
+    import polars as pl
 
 COMPILING = "Compiling the kernels for this processor. That takes some seconds, and happens only once."
 
@@ -37,11 +41,10 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     Console(markup=False, highlight=False, emoji=False).print(table)
 
 
-def show_segments(title: str, names: Sequence[str], sizes: Sequence[int]) -> None:
-    rows = [
-        (number, name, f"{sizes[number]:,}", percent(sizes[number] / sum(sizes))) for number, name in enumerate(names)
-    ]
-    show_table(["", title, "Rows", "Share"], rows)
+def show_segments(sizes: "pl.DataFrame") -> None:
+    """From `Study.sizes()`."""
+    rows = [(number, name, f"{size:,}", percent(share)) for number, name, size, share in sizes.iter_rows()]
+    show_table(["", "Segment", "Rows", "Share"], rows)
 
 
 @contextmanager

@@ -24,11 +24,16 @@ def command(
 ) -> None:
     """Open the dashboard: the map of a table, its segments, and k-means beside them."""
     import somlab
-    from somlab.cli.console import COMPILING, console, show_notes
+    from somlab.cli.console import COMPILING, console, progress_bar, show_notes
     from somlab.dashboards.launch import launch
+    from somlab.table.blocks import large_parquet
 
     saved = None if model is None else somlab.load_model(model)
-    server, job = launch(file, saved, port, reading=reading, **columns, **training)
+    source: Any = file
+    if blocks := file and large_parquet(file):
+        with progress_bar() as progress:
+            source = blocks.sample(progress, like=saved and saved.conventions)
+    server, job = launch(source, saved, port, reading=reading, **columns, **training)
     with server:
         print(f"somlab is at {server.url}", flush=True)
         console.print("Press Ctrl+C to stop.", style="dim")

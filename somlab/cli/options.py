@@ -84,6 +84,12 @@ _GROUPS = {
 }
 
 
+Scheduler = Annotated[
+    str | None,
+    typer.Option(help="Work on Parquet data with this Dask cluster, such as tcp://host:8786.", metavar="ADDRESS"),
+]
+
+
 def shared_options(command: Callable[..., None]) -> Callable[..., None]:
     """Turn a command's parameters `reading`, `columns` and `training` into groups of options.
 

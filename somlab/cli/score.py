@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from somlab import phrases
-from somlab.cli.options import shared_options
+from somlab.cli.options import Scheduler, shared_options
 
 
 @shared_options
@@ -18,6 +18,7 @@ def command(
         list[str] | None,
         typer.Option(help="Add each segment's training mean of this describe-only column.", metavar="COLUMN"),
     ] = None,
+    scheduler: Scheduler = None,
     *,
     reading: dict[str, Any],
 ) -> None:
@@ -25,17 +26,18 @@ def command(
     import somlab
     from somlab.cli.console import progress_bar, show_notes, show_segments
     from somlab.files import refuse_overwriting
-    from somlab.progress import Stages
+    from somlab.table.blocks import large_parquet
     from somlab.table.export import format_of
 
     format_of(out)
     refuse_overwriting(out, [model, file])
     with progress_bar() as progress:
-        study = somlab.score(somlab.load_model(model), file, progress=progress, **reading)
-        Stages(progress).begin("Writing")
-        somlab.write_table(study.assignments(forecast or ()), out, [model, file])
+        study: Any
+        if blocks := file if scheduler else large_parquet(file):
+            study = somlab.score_blocks(somlab.load_model(model), blocks, scheduler=scheduler)
+        else:
+            study = somlab.score(somlab.load_model(model), file, progress=progress, **reading)
+        study.write_assignments(out, forecast or (), progress)
     show_notes(study.notes)
-    if study.partitions:
-        first = study.partition()
-        show_segments(first.title, first.names, first.sizes.tolist())
-    print(f"Wrote {phrases.count(len(study.cells), 'row')} to {out}.")
+    show_segments(study.sizes())
+    print(f"Wrote {phrases.count(study.n_rows, 'row')} to {out}.")

@@ -1,20 +1,21 @@
 """The tables that leave a study: every row with its segments, the outliers, and the segments' profiles."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import polars as pl
 
 from somlab import phrases
 from somlab.analysis import outliers
-from somlab.analysis.columns import CategoryColumn, NumberColumn, ratio
+from somlab.analysis.columns import CategoryColumn, NumberColumn
 from somlab.arrays import Floats, Ints
 from somlab.errors import InputError
-from somlab.model import MapSummary
+from somlab.model import MapSummary, SegmentSummary
 from somlab.model.model import from_numbers
 from somlab.study.partition import Partition
 from somlab.study.placement import Placement
 from somlab.table.encodings import CategoryEncoding
+from somlab.table.preparation import Preparation
 
 NOISE = "Noise"
 
@@ -97,22 +98,32 @@ def profile(partition: Partition, statistic: str) -> pl.DataFrame:
     """See `Study.profile`."""
     if statistic not in ("mean", "median"):
         raise InputError(f"The statistic is 'mean' or 'median', not {statistic!r}.")
-    groups, n_segments = partition.groups, partition.n_segments
+    placement = partition.placement
+    frame = mean_profile(
+        partition.names, partition.summarize(features=True), placement.preparation, len(placement.cells)
+    )
+    numbers = [column for column in placement.columns.values() if isinstance(column, NumberColumn)]
+    return frame.with_columns(
+        from_numbers(_medians(column, partition.groups, partition.n_segments), column.kind).alias(column.name)
+        for column in (numbers if statistic == "median" else [])
+    )
+
+
+def mean_profile(names: Sequence[str], summary: SegmentSummary, preparation: Preparation, n_rows: int) -> pl.DataFrame:
     values = {}
-    for name, column in partition.placement.columns.items():
-        if isinstance(column, CategoryColumn):
-            counts = np.column_stack([column.counts(groups, n_segments + 1)[:-1], np.full(n_segments, 0.5)])
-            values[name] = pl.Series([*column.levels, None], dtype=pl.String).gather(counts.argmax(axis=1))
-        elif statistic == "mean":
-            known, sums = column.sums(groups, n_segments + 1)
-            values[name] = from_numbers(ratio(sums, known)[:-1], column.kind)
+    for name in summary.totals:
+        encoding, means = preparation.encodings[name], summary.means(name)
+        if isinstance(encoding, CategoryEncoding):
+            # The last choice wins only in a segment that has no level at all.
+            shares = np.column_stack([np.nan_to_num(means), np.full(len(names), 1e-300)])
+            values[name] = pl.Series([*encoding.levels, None], dtype=pl.String).gather(shares.argmax(axis=1))
         else:
-            values[name] = from_numbers(_medians(column, groups, n_segments), column.kind)
+            values[name] = from_numbers(means[:, 0], encoding.kind)
     added = {
-        "segment": pl.Series(range(n_segments)),
-        "name": pl.Series(partition.names, dtype=pl.String),
-        "rows": pl.Series(partition.sizes),
-        "share": pl.Series(partition.sizes / len(groups)),
+        "segment": pl.Series(range(len(names))),
+        "name": pl.Series(names, dtype=pl.String),
+        "rows": pl.Series(summary.sizes),
+        "share": pl.Series(summary.sizes / n_rows),
     }
     return _beside(pl.DataFrame(values), added, first=True)
 

@@ -17,6 +17,8 @@ from somlab.kernels.threads import map_ordered
 from somlab.study.partition import Partition
 from somlab.study.placement import Placement
 
+MIN_SHARED_ROWS = 5
+"""What is handed to others has no statistics of a cell or segment with fewer rows."""
 _MOST_TRAITS = 5
 _MOST_LIFTS = 4
 _LEAST_EFFECT = 0.2
@@ -61,7 +63,7 @@ def guess_total(placement: Placement) -> str | None:
     return max(sums, key=sums.__getitem__, default=None)
 
 
-def cards(partition: Partition, total: str | None, stability: Stability | None) -> list[Card]:
+def cards(partition: Partition, total: str | None, stability: Stability | None, min_rows: int) -> list[Card]:
     placement, sizes = partition.placement, partition.sizes
     shares = None
     if total is not None:
@@ -71,10 +73,11 @@ def cards(partition: Partition, total: str | None, stability: Stability | None) 
     id_column = placement.table.frame.get_column(placement.preparation.id or "", default=None)
 
     def card(segment: int) -> Card:
-        differences = partition.differences[segment]
+        is_shown = sizes[segment] >= max(min_rows, 1)
+        differences = partition.differences[segment] if is_shown else []
         if ("examples", segment) not in partition.known:
             partition.known["examples", segment] = _examples(partition, segment)
-        rule, row = partition.known["examples", segment]
+        rule, row = partition.known["examples", segment] if is_shown else (None, None)
         judged = stability is not None and np.isfinite(stability.scores[segment])
         return Card(
             segment=segment,
@@ -84,7 +87,7 @@ def cards(partition: Partition, total: str | None, stability: Stability | None) 
             size=int(sizes[segment]),
             share=float(sizes[segment] / len(placement.cells)),
             total=total,
-            total_share=None if shares is None else float(shares[segment]),
+            total_share=None if shares is None or not is_shown else float(shares[segment]),
             traits=_telling(
                 [one for one in differences if one.trained and abs(one.effect) >= _LEAST_EFFECT], _MOST_TRAITS
             ),

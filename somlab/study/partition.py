@@ -102,12 +102,23 @@ class Partition:
             return self.names.index(str(segment))
         raise InputError(f"{self.key!r} has no segment {segment!r}. Its segments are 0 to {self.n_segments - 1}.")
 
-    def summarize(self) -> SegmentSummary:
-        """What a model keeps of these rows, if it was trained on them."""
+    def telling_differences(self, segments: list[int]) -> list[list[Difference]]:
+        """A line for each column, by falling separation, with a difference for each of `segments`.
+
+        A category is shown by the level that is most over-represented in one of them.
+        """
+        found = [{(one.column, one.level): one for one in self.differences[segment]} for segment in segments]
+        lines: dict[str, list[Difference]] = {}
+        for line in sorted(([own[key] for own in found] for key in (found[0] if found else ())), key=_strength):
+            lines[line[0].column] = line
+        return sorted(lines.values(), key=lambda line: (not line[0].trained, -self.separation[line[0].column]))
+
+    def summarize(self, features: bool = False) -> SegmentSummary:
+        """Sums by segment of the describe-only columns, which a model keeps, and on request of the features too."""
         groups, n_groups = self.groups, self.n_segments + 1
         totals = {}
         for name, column in self.placement.columns.items():
-            if column.trained:
+            if column.trained and not features:
                 continue
             if isinstance(column, CategoryColumn):
                 counts = column.counts(groups, n_groups)
@@ -118,3 +129,7 @@ class Partition:
 
     def __repr__(self) -> str:
         return f"<Partition {self.key}: {phrases.count(self.n_segments, 'segment')}>"
+
+
+def _strength(line: list[Difference]) -> float:
+    return max(one.effect for one in line)

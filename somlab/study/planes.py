@@ -1,5 +1,6 @@
 """Everything that a map can be coloured by."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,7 +11,7 @@ import polars as pl
 from somlab import phrases
 from somlab.analysis import planes as reading
 from somlab.analysis.columns import CategoryColumn, Column, NumberColumn, ratio, variance_explained
-from somlab.arrays import Floats, Ints
+from somlab.arrays import Floats, Ints, Mask
 from somlab.errors import InputError
 from somlab.kernels.threads import map_ordered
 from somlab.study.partition import Partition
@@ -79,7 +80,7 @@ class Plane:
         return f"<Plane {self.title}, from {self.source}>"
 
 
-def column_plane(placement: Placement, name: str, source: str, level: str | None) -> Plane:
+def column_plane(placement: Placement, name: str, source: str, level: str | None, min_rows: int) -> Plane:
     if source not in SOURCES:
         raise InputError(f"There is no source {source!r}. The sources are {phrases.listing(SOURCES)}.")
     column = placement.column(name)
@@ -88,8 +89,8 @@ def column_plane(placement: Placement, name: str, source: str, level: str | None
     if level is not None and level not in getattr(column, "levels", ()):
         raise InputError(f"{name!r} has no level {level!r}.")
     if isinstance(column, CategoryColumn):
-        return _category_plane(placement, column, source, level)
-    return _number_plane(placement, column, source)
+        return _category_plane(placement, column, source, level, min_rows)
+    return _number_plane(placement, column, source, min_rows)
 
 
 def layer(placement: Placement, name: str) -> Plane:
@@ -148,15 +149,16 @@ def ordered(planes: list[Plane], partition: Partition, order: str) -> list[Plane
     return planes
 
 
-def _number_plane(placement: Placement, column: NumberColumn, source: str) -> Plane:
+def _number_plane(placement: Placement, column: NumberColumn, source: str, min_rows: int) -> Plane:
     grid = placement.som.grid_
     counts, sums = column.sums(placement.cells, grid.n_cells)
-    values = row_means = ratio(sums, counts)
+    values = row_means = ratio(sums, np.where(counts >= min_rows, counts, 0))
     if source == "prototypes":
         values = column.unscale(_prototypes(placement, column.name)[:, 0])
     elif source == "smoothed":
         scaled_means = ratio(column.sums(placement.cells, grid.n_cells, scaled=True)[1], counts)
         values = column.unscale(_smoothed(placement, scaled_means, counts))
+    values = np.where(_too_few_nearby(placement, counts, min_rows), np.nan, values)
     format = phrases.percent if column.binary else column.format
     if column.binary:
         values = np.clip(values, 0, 1)
@@ -167,14 +169,17 @@ def _number_plane(placement: Placement, column: NumberColumn, source: str) -> Pl
     )
 
 
-def _category_plane(placement: Placement, column: CategoryColumn, source: str, level: str | None) -> Plane:
+def _category_plane(
+    placement: Placement, column: CategoryColumn, source: str, level: str | None, min_rows: int
+) -> Plane:
     counts = column.counts(placement.cells, placement.som.grid_.n_cells)
     known = counts.sum(axis=1)
-    shares = row_shares = ratio(counts, known[:, None])
+    shares = row_shares = ratio(counts, np.where(known >= min_rows, known, 0)[:, None])
     if source == "prototypes":
         shares = np.clip(_prototypes(placement, column.name), 0, 1)
     elif source == "smoothed" and column.levels:
-        shares = _smoothed(placement, row_shares, known)
+        shares = _smoothed(placement, ratio(counts, known[:, None]), known)
+    shares = np.where(_too_few_nearby(placement, known, min_rows)[:, None], np.nan, shares)
     if level is not None:
         index = column.levels.index(level)
         title = f"{column.name}: {level}"
@@ -199,6 +204,11 @@ def _smoothed(placement: Placement, means: Floats, counts: Floats | Ints) -> Flo
     smooth = grid.smooth(means, 1.0, counts)
     smooth[grid.spread(counts.astype(float), 1.0) < 0.1] = np.nan
     return smooth
+
+
+def _too_few_nearby(placement: Placement, counts: Floats | Ints, min_rows: int) -> Mask:
+    """Where a prototype or a smoothed mean stands for so few rows that it is nearly one row's value."""
+    return placement.som.grid_.spread(counts.astype(float), 1.0) < min_rows - 1
 
 
 def _how_to_read(what: str, source: str) -> str:
@@ -232,7 +242,14 @@ def _shaded(
         return Plane(key, title, "", "number", values, scaled * 0 + 0.5, flat, format)
     marks = unscale(np.linspace(low, high, 3))
     # Rounding leaves specks such as 3e-17 where the value is 0.
-    speck = 1e-4 * np.abs(np.diff(marks)).min()
-    marks, values = (np.where(np.abs(numbers) < speck, 0.0, numbers) for numbers in (marks, values))
-    ticks = tuple(zip((0.0, 0.5, 1.0), map(format, marks.tolist()), strict=True))
+    gap = float(np.abs(np.diff(marks)).min())
+    values = np.where(np.abs(values) < 1e-4 * gap, 0.0, values)
+    ticks = tuple((index / 2, format(_rounded(mark, gap))) for index, mark in enumerate(marks.tolist()))
     return Plane(key, title, "", "number", values, np.clip((scaled - low) / (high - low), 0, 1), ticks, format)
+
+
+def _rounded(mark: float, gap: float) -> float:
+    """Two figures, or more where the marks lie close together, as years do."""
+    if abs(mark) < 0.02 * gap:
+        return 0.0
+    return round(mark, 1 - math.floor(math.log10(min(abs(mark), gap)))) if gap > 0 else mark

@@ -14,7 +14,8 @@ from somlab.analysis.contrast import contrast, differences_frame
 from somlab.analysis.stability import Stability, segment_stability
 from somlab.arrays import Floats, Ints, Mask
 from somlab.errors import InputError
-from somlab.model import MapSummary, Model
+from somlab.files import PathName
+from somlab.model import MapSummary, Model, SegmentSummary
 from somlab.progress import ProgressCallback, Stages
 from somlab.som import SOM, Grid
 from somlab.study import assignments, cards, drift, edits, partitioning, planes, quality, refitting, script, selection
@@ -26,7 +27,8 @@ from somlab.study.placement import Placement
 from somlab.study.planes import Plane
 from somlab.study.quality import MapQuality
 from somlab.study.summary import summarize
-from somlab.table import Table
+from somlab.table import Table, write_table
+from somlab.table.blocks import SAMPLE_NOTE
 from somlab.table.preparation import Preparation
 from somlab.table.purchases import looks_like_log
 
@@ -79,6 +81,10 @@ class Study:
         return self.som.grid_
 
     @property
+    def n_rows(self) -> int:
+        return len(self.table)
+
+    @property
     def matrix(self) -> Floats:
         """The prepared rows."""
         return self.placement.matrix
@@ -99,6 +105,11 @@ class Study:
         return self.placement.hits
 
     @property
+    def is_outlier(self) -> Mask:
+        """Whether each row fits no cell."""
+        return self.placement.misfits(self._summary.hits)[1] > self._summary.outlier_limit
+
+    @property
     def k(self) -> int:
         """The number of segments in the first partition."""
         return self.partition().n_segments
@@ -116,6 +127,13 @@ class Study:
         if self.preparation.described:
             notes.append(f"Described, but not trained on: {phrases.listing(self.preparation.described, 12)}.")
         return notes
+
+    @property
+    def shareable_notes(self) -> list[str]:
+        """`notes`, but for those on reading the file, which may quote its cells."""
+        private = [note for note in self.table.notes if not note.startswith(SAMPLE_NOTE)]
+        held_back = f"{phrases.count(len(private), 'note')} on reading may quote cells: `somlab inspect` shows them."
+        return [note for note in self.notes if note not in private] + [held_back] * bool(private)
 
     def partition(self, key: str | None = None) -> Partition:
         if key is None and self.partitions:
@@ -140,9 +158,21 @@ class Study:
         forecast: describe-only columns. Each row gets its segment's mean of them in the training table.
         rows: only these rows, as numbers in any order or as a mask.
         """
-        picked = None if rows is None else selection.row_numbers(rows, len(self.cells))
+        picked = None if rows is None else selection.row_numbers(rows, self.n_rows)
         columns = [forecast] if isinstance(forecast, str) else forecast
         return assignments.assignments(self.placement, self.partitions, self._summary, columns, picked)
+
+    def write_assignments(
+        self, path: PathName, forecast: str | Iterable[str] = (), progress: ProgressCallback | None = None
+    ) -> None:
+        """Write `assignments` as .csv, .xlsx or .parquet. The table and the model file are never overwritten."""
+        Stages(progress).begin("Writing")
+        write_table(self.assignments(forecast), path, [self.table.path, self.model.source])
+
+    def sizes(self, key: str | None = None) -> pl.DataFrame:
+        """A row for each segment: its number, name, rows and share."""
+        partition = self.partition(key)
+        return assignments.mean_profile(partition.names, SegmentSummary(partition.sizes), self.preparation, self.n_rows)
 
     def profile(self, key: str | None = None, statistic: str = "mean") -> pl.DataFrame:
         """A row for each segment: its size, each number's mean or median, and each category's commonest level."""
@@ -154,13 +184,14 @@ class Study:
 
     # The map
 
-    def plane(self, column: str, source: str = "auto", level: str | None = None) -> Plane:
+    def plane(self, column: str, source: str = "auto", level: str | None = None, min_rows: int = 0) -> Plane:
         """Colour the map by a column, or by the share of one `level` of a category.
 
         source: "prototypes" (smoothed rows, for a column that was not trained on), or "rows" for each cell's own.
+        min_rows: leave out what fewer rows than this would give away.
         """
-        key = ("plane", column, source, level)
-        return self.placement.remember(key, lambda: planes.column_plane(self.placement, column, source, level))
+        options = column, source, level, min_rows
+        return self.placement.remember(("plane", *options), lambda: planes.column_plane(self.placement, *options))
 
     def planes(self, order: str = "separation", source: str = "auto", key: str | None = None) -> list[Plane]:
         """A plane for each feature and describe-only column, by "separation" of the segments, "likeness" or "table"."""
@@ -205,8 +236,8 @@ class Study:
 
     def contrast(self, rows: ArrayLike, against: ArrayLike | None = None) -> pl.DataFrame:
         """How `rows` differ from the rest, or from the rows `against`. The largest difference comes first."""
-        reference = None if against is None else selection.row_mask(against, len(self.cells))
-        group = selection.row_mask(rows, len(self.cells))
+        reference = None if against is None else selection.row_mask(against, self.n_rows)
+        group = selection.row_mask(rows, self.n_rows)
         return differences_frame(contrast(self.placement.columns.values(), group, reference))
 
     def find(self, id: Any, n_similar: int = 10) -> selection.Found:
@@ -215,14 +246,23 @@ class Study:
         similar, distances = selection.most_similar(self.placement, row, n_similar)
         return selection.Found(row, int(self.cells[row]), similar, distances, self.assignments(rows=[row, *similar]))
 
-    def cards(self, key: str | None = None, total: str | None = None, stability: bool = True) -> list[Card]:
+    def cards(
+        self, key: str | None = None, total: str | None = None, stability: bool = True, min_rows: int = 1
+    ) -> list[Card]:
         """A card for each segment.
 
         total: the column whose sum is shared out. By default, one that looks like spend.
         stability: it takes refits, and can be left out.
+        min_rows: a smaller segment's card has no figures but its size.
         """
-        total = cards.guess_total(self.placement) if total is None else total
-        return cards.cards(self.partition(key), total, self.stability(key) if stability else None)
+        return cards.cards(
+            self.partition(key), total or self.total, self.stability(key) if stability else None, min_rows
+        )
+
+    @property
+    def total(self) -> str | None:
+        """The column that looks most like money spent."""
+        return self.placement.remember("total", lambda: cards.guess_total(self.placement))
 
     # Evidence. It is slow the first time, and then remembered.
 
@@ -291,7 +331,7 @@ class Study:
             partition, names = partitioning.from_labels(self.placement, key, self.table.frame[source])
         else:
             (partition, names), code = partitioning.from_labels(self.placement, key, source), script.Name("labels")
-        return self._adding(partition, names)._logged("with_partition", key, code)
+        return self.adding(partition, names)._logged("with_partition", key, code)
 
     def with_method(
         self, method: str, k: int | None = None, key: str | None = None, progress: ProgressCallback | None = None
@@ -312,8 +352,15 @@ class Study:
             )
         for key, method in methods.items():
             callback = stages.begin(method_named(method).title)
-            study = study._adding(partitioning.from_method(self.placement, key, method, k, self._seed, callback))
+            study = study.adding(partitioning.from_method(self.placement, key, method, k, self._seed, callback))
         return study
+
+    def adding(self, partition: Partition, names: list[str] | None = None) -> "Study":
+        """Hold a fitted partition, with names, and with the colours of the first one."""
+        if not isinstance(partition.key, str) or not partition.key:
+            raise InputError(f"A partition's key must be text, not {partition.key!r}.")
+        beside = next((one for key, one in self.partitions.items() if key != partition.key), None)
+        return self._holding(partitioning.dress(partition, beside, names))
 
     def with_k(self, k: int, progress: ProgressCallback | None = None) -> "Study":
         """Keep the map, and fit the methods again for `k` segments. Their merges and names are given up.
@@ -326,7 +373,7 @@ class Study:
         study = study.with_methods(again, k, Stages(progress))
         for key, one in self.partitions.items():
             if key not in again:
-                study = study._adding(one, list(one.names))
+                study = study.adding(one, list(one.names))
         return replace(study, partitions={key: study.partitions[key] for key in methods})._logged("with_k", k)
 
     def retrain(self, progress: ProgressCallback | None = None, **changes: Any) -> "Study":
@@ -335,7 +382,8 @@ class Study:
 
         return analyze(self.table, **self.options | changes, progress=progress)
 
-    def rename(self, key: str | None, segment: int | str, name: str) -> "Study":
+    def rename(self, key: str | None, segment: int | str, name: str | None) -> "Study":
+        """With None for a name, the segment gets a suggested one."""
         partition = self.partition(key)
         number = partition.number(segment)
         return self._holding(edits.rename(partition, number, name))._logged("rename", partition.key, number, name)
@@ -365,7 +413,7 @@ class Study:
         rows, columns = self.grid.shape
         features = phrases.count(len(self.preparation.features), "feature")
         partitions = ", ".join(f"{key} ({one.n_segments})" for key, one in self.partitions.items())
-        size = phrases.count(len(self.cells), "row")
+        size = phrases.count(self.n_rows, "row")
         return f"<Study of {self.table.name}: {size}, {features}, {rows}x{columns} map; partitions: {partitions}>"
 
     @property
@@ -379,12 +427,6 @@ class Study:
     @property
     def _sampling(self) -> dict[str, Any]:
         return {"continuous": self.preparation.continuous, "random_state": self._seed}
-
-    def _adding(self, partition: Partition, names: list[str] | None = None) -> "Study":
-        if not isinstance(partition.key, str) or not partition.key:
-            raise InputError(f"A partition's key must be text, not {partition.key!r}.")
-        beside = next((one for key, one in self.partitions.items() if key != partition.key), None)
-        return self._holding(partitioning.dress(partition, beside, names))
 
     def _holding(self, partition: Partition) -> "Study":
         return replace(self, partitions=self.partitions | {partition.key: partition})

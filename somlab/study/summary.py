@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from somlab import __version__
 from somlab.progress import Stages
-from somlab.study.cards import Card
+from somlab.study.cards import MIN_SHARED_ROWS, Card
 
 if TYPE_CHECKING:
     from somlab.study.study import Study
@@ -16,7 +16,10 @@ def summarize(study: "Study", stages: Stages) -> dict[str, Any]:
     partitions = {}
     for key, partition in study.partitions.items():
         study.stability(key, stages.begin(f"Testing stability: {partition.title}"))
-        partitions[key] = {"title": partition.title, "segments": [_segment(card) for card in study.cards(key)]}
+        partitions[key] = {
+            "title": partition.title,
+            "segments": [_segment(card) for card in study.cards(key, min_rows=MIN_SHARED_ROWS)],
+        }
     stages.begin("Looking for natural groups")
     structure = study.structure_evidence
     measures = ("quantization_error", "topographic_error", "kaski_lagus_error", "explained", "verdict", "sentence")
@@ -26,7 +29,7 @@ def summarize(study: "Study", stages: Stages) -> dict[str, Any]:
         "rows": len(study.cells),
         "features": preparation.features,
         "described": preparation.described,
-        "notes": study.notes,
+        "notes": study.shareable_notes,
         "map": {"shape": study.grid.shape, "cell_shape": study.grid.cell_shape}
         | {name: getattr(quality, name) for name in measures},
         "k": study.k,

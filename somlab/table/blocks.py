@@ -1,0 +1,111 @@
+"""Parquet data that is read a block at a time, so that it may be larger than memory."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from somlab.errors import InputError
+from somlab.files import PathName
+from somlab.progress import Progress, ProgressCallback
+from somlab.table import limits
+from somlab.table.reading import read_table
+from somlab.table.reading.frames import parquet_errors, parquet_parts
+from somlab.table.table import Reading, Table
+
+LARGE_VALUES = 30_000_000
+"""The commands work block by block on Parquet data with more values (rows x columns) than this."""
+SAMPLE_ROWS = 200_000
+SAMPLE_NOTE = "This is a random sample"
+_BLOCK_VALUES = 12_000_000
+_SAMPLE_VALUES = 10_000_000
+
+
+class Span(NamedTuple):
+    """Consecutive rows of one or more files. It is a plan alone, so it can be sent to another machine."""
+
+    scans: list[pl.LazyFrame]
+    schema: pl.Schema
+    n_rows: int
+
+    def read(self) -> pl.DataFrame:
+        with parquet_errors():
+            frames = [self.schema.to_frame(), *(scan.collect() for scan in self.scans)]
+            return pl.concat(frames, how="diagonal_relaxed")
+
+
+@dataclass(frozen=True, eq=False)
+class ParquetBlocks:
+    """A Parquet file, or a folder of them, as blocks in the order of its rows."""
+
+    path: Path
+    spans: list[Span]
+
+    @classmethod
+    def open(cls, source: PathName, block_rows: int | None = None) -> "ParquetBlocks":
+        """Only the files' footers are read."""
+        path = Path(source).expanduser().absolute()
+        if not path.exists():
+            raise InputError(f"There is no file {source}.")
+        with parquet_errors():
+            parts = parquet_parts(path)
+            schema = pl.concat(parts, how="diagonal_relaxed").collect_schema()
+            sizes = [part.select(pl.len()).collect().item() for part in parts]
+        limits.check_columns(len(schema))
+        if not sum(sizes):
+            raise InputError(f"{path.name} has no rows.")
+        most = block_rows or _BLOCK_VALUES // len(schema)
+        spans: list[Span] = []
+        for part, size in zip(parts, sizes, strict=True):
+            n_pieces = math.ceil(size / most)
+            for start, end in pairwise(size * piece // max(n_pieces, 1) for piece in range(n_pieces + 1)):
+                # Small files share a block.
+                last = spans.pop() if spans and spans[-1].n_rows + end - start <= most else Span([], schema, 0)
+                spans.append(Span([*last.scans, part.slice(start, end - start)], schema, last.n_rows + end - start))
+        return cls(path, spans)
+
+    @property
+    def n_rows(self) -> int:
+        return sum(span.n_rows for span in self.spans)
+
+    @property
+    def n_columns(self) -> int:
+        return len(self.spans[0].schema)
+
+    def each(self, work: Callable[[Span], Any], progress: ProgressCallback | None = None) -> Iterator[Any]:
+        """The result of `work` on each span in turn."""
+        for done, span in enumerate(self.spans, 1):
+            yield work(span)
+            if progress:
+                progress(Progress("Reading", done, len(self.spans)))
+
+    def sample(self, progress: ProgressCallback | None = None, **reading: Any) -> Table:
+        """A random sample of the rows, in their order, with a note that says so. `reading` goes to `read_table`."""
+        size = min(SAMPLE_ROWS, self.n_rows, _SAMPLE_VALUES // self.n_columns)
+        rng = np.random.default_rng(0)
+        edges = np.cumsum([0, *(span.n_rows for span in self.spans)]) * size // self.n_rows
+        counts = iter(np.diff(edges))
+
+        def draw(span: Span) -> pl.DataFrame:
+            picked = span.read()[np.sort(rng.choice(span.n_rows, next(counts), replace=False))]
+            # Picked text would otherwise keep its whole block's buffers alive.
+            return pl.DataFrame.deserialize(picked.serialize())
+
+        table = read_table(pl.concat(self.each(draw, progress)), name=self.path.name, **reading)
+        note = f"{SAMPLE_NOTE} of {size:,} of the {self.n_rows:,} rows."
+        notes = [note] * (size < self.n_rows) + table.notes
+        return replace(table, notes=notes, path=self.path, reading=Reading("Parquet"))
+
+
+def large_parquet(source: PathName) -> ParquetBlocks | None:
+    """The blocks of Parquet data that is too large to load whole, or None for any other table."""
+    path = Path(source)
+    if not (path.is_dir() or (path.is_file() and path.suffix.lower() in (".parquet", ".pq"))):
+        return None
+    blocks = ParquetBlocks.open(path)
+    return blocks if blocks.n_rows * blocks.n_columns > LARGE_VALUES else None

@@ -1,0 +1,71 @@
+import numpy as np
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+from sklearn.metrics import adjusted_rand_score
+
+import somlab
+from somlab.table import blocks
+from somlab.table.blocks import ParquetBlocks, large_parquet
+from tests.customers import make_customers
+
+OPTIONS = {"k": 3, "describe": ["churn", "plan", "joined"], "methods": ["som", "kmeans", "fcm", "kmedoids"]}
+
+
+@pytest.fixture(scope="module")
+def table():
+    """Sorted by group, so that no block is like the whole."""
+    frame, group = make_customers(3000)
+    return frame[np.argsort(group)], np.sort(group)
+
+
+@pytest.fixture(scope="module")
+def source(table, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("parts")
+    for number, (start, size) in enumerate([(0, 1500), (1500, 0), (1500, 1), (1501, 99), (1600, 1400)]):
+        table[0].slice(start, size).write_parquet(folder / f"part-{number * 4}.parquet")
+    return ParquetBlocks.open(folder, block_rows=700)
+
+
+@pytest.fixture(scope="module")
+def trained(source):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(blocks, "SAMPLE_ROWS", 400)
+        return somlab.analyze_blocks(source, **OPTIONS)
+
+
+def test_blocks_are_small_and_hold_every_row_in_order(source, table):
+    assert max(span.n_rows for span in source.spans) <= 700
+    assert pl.concat(span.read() for span in source.spans).equals(table[0])
+    assert large_parquet(source.path) is None
+
+
+def test_training_goes_past_the_sample(trained, table):
+    assert trained.sample.n_rows == 400
+    assert any("sample of 400 of the 3,000" in note for note in trained.sample.notes)
+    whole = somlab.score(trained.model, table[0])
+    assert adjusted_rand_score(table[1], whole.labels("som")) > 0.99
+    means = [whole.matrix[whole.labels("kmeans") == segment].mean(axis=0) for segment in range(3)]
+    np.testing.assert_allclose(trained.model.segmentations["kmeans"].clusterer.cluster_centers_, means, atol=1e-9)
+    assigned = whole.assignments("churn")
+    np.testing.assert_allclose(
+        assigned["forecast_som_churn"], assigned.select(pl.mean("churn").over("segment_som"))[:, 0]
+    )
+
+
+def test_results_by_block_are_those_in_memory(trained, source, table, tmp_path):
+    trained.model.save(tmp_path / "model.somlab")
+    scored = somlab.score_blocks(somlab.load_model(tmp_path / "model.somlab"), source)
+    scored.write_assignments(tmp_path / "out.parquet", "churn")
+    whole = somlab.score(trained.model, table[0])
+    assert_frame_equal(pl.read_parquet(tmp_path / "out.parquet"), whole.assignments("churn"))
+    assert_frame_equal(scored.profile("fcm"), whole.profile("fcm"))
+    assert scored.notes == ["visits: 2 gaps filled."]
+    assert [one["size"] for one in trained.summary()["partitions"]["som"]["segments"]] == whole.sizes()[
+        "rows"
+    ].to_list()
+
+
+def test_a_method_that_cannot_predict_is_refused(source):
+    with pytest.raises(somlab.InputError, match="ward cannot label"):
+        somlab.analyze_blocks(source, k=3, methods=["ward"])
