@@ -42,8 +42,9 @@ class NumberEncoding:
         if max(-ordered[0], ordered[-1]) > 1e305:
             raise InputError(f"{column.name!r} has values beyond 1e305, which are too large to scale. Make them gaps.")
         scale = fit_scale(ordered, scaling)
+        step = len(ordered) // 10_000 + 1  # quantiles are enough for a share
         with np.errstate(over="ignore"):
-            variance = min(float(scale.forward(ordered).var()) * len(ordered) / len(column), 1e300)
+            variance = min(float(scale.forward(ordered[step // 2 :: step]).var()) * len(ordered) / len(column), 1e300)
         n_absurd = sum(count_absurd(ordered)) if scale.tamed else 0
         return cls(column.name, kind, scale, middle(ordered), is_two_valued(ordered), variance, n_absurd)
 

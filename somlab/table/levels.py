@@ -1,9 +1,7 @@
-"""The levels of a category: how many are allowed and kept, and counting them."""
+"""The levels of a category: how many are kept, and counting them."""
 
 import polars as pl
 
-MAX_LEVELS = 1_000
-"""A category with more distinct values than this is neither trained on nor described."""
 FEATURE_LEVELS = 20
 """A feature keeps at most this many levels, the pool of rare ones included."""
 DESCRIBED_LEVELS = 50

@@ -14,7 +14,7 @@ from somlab import phrases
 from somlab.arrays import Floats, Mask
 from somlab.errors import InputError
 from somlab.table.encodings import CategoryEncoding, Encoding, NumberEncoding, encoding_from_dict, encoding_to_dict
-from somlab.table.levels import MAX_LEVELS
+from somlab.table.limits import MAX_LEVELS
 from somlab.table.names import require_columns
 from somlab.table.reading import read_table
 from somlab.table.roles import Guess, guess_role
@@ -78,13 +78,16 @@ class Preparation:
         sample = _evidence(table)
         guesses = {name: guess_role(sample[name], table.kinds[name], columns, name in kinds) for name in columns}
         choices = _settle(sample, guesses, given, only_given_features=features is not None)
-        encodings: dict[str, Encoding] = {
-            name: CategoryEncoding.fit(table.frame[name], trained=role == "feature")
-            if kind == "category"
-            else NumberEncoding.fit(sample[name], kind, scalings.get(name, "auto"))
-            for name, (role, kind, _) in choices.items()
-            if role in ("feature", "describe")
-        }
+
+        def fit_encoding(name: str) -> Encoding:
+            role, kind, _ = choices[name]
+            if kind == "category":
+                return CategoryEncoding.fit(table.frame[name], trained=role == "feature")
+            return NumberEncoding.fit(sample[name], kind, scalings.get(name, "auto"))
+
+        used = [name for name, choice in choices.items() if choice.role in ("feature", "describe")]
+        with ThreadPoolExecutor(_n_workers(len(table) // _BLOCK_ROWS)) as pool:
+            encodings = dict(zip(used, pool.map(fit_encoding, used), strict=True))
         trained = [encodings[name] for name, choice in choices.items() if choice.role == "feature"]
         damping = _damping(trained)
         preparation = cls(
@@ -143,7 +146,7 @@ class Preparation:
         matrix = np.empty((len(frame), self.n_columns))
         step = _BLOCK_ROWS if self.n_columns <= 256 else _BLOCK_ROWS // 8
         starts = range(0, len(frame), step)
-        n_workers = max(1, min(len(starts) // 4, pl.thread_pool_size(), 8))
+        n_workers = _n_workers(len(starts) // 2)
 
         def fill(worker: int) -> None:
             # Columns are encoded where they are contiguous, then turned a block at a time, while still in the cache.
@@ -208,11 +211,14 @@ def sample_rows(frame: pl.DataFrame, n_rows: int = FIT_ROWS) -> pl.DataFrame:
     return frame[np.sort(np.random.default_rng(0).choice(len(frame), n_rows, replace=False))]
 
 
+def _n_workers(n_tasks: int) -> int:
+    return max(1, min(n_tasks, pl.thread_pool_size(), 8))
+
+
 def _evidence(table: Table) -> dict[str, pl.Series]:
     """A sample of each column, or all of one that does not vary in the sample."""
-    return {
-        part.name: table.frame[part.name] if part.min() == part.max() else part for part in sample_rows(table.frame)
-    }
+    sample = sample_rows(table.frame)
+    return {p.name: table.frame[p.name] if len(p) < len(table) and p.min() == p.max() else p for p in sample}
 
 
 def _scalings(scaling: str | Mapping[str, str] | None, columns: list[str]) -> dict[str, str]:

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import polars as pl
 
 from somlab import phrases
-from somlab.table.levels import DESCRIBED_LEVELS, FEATURE_LEVELS, MAX_LEVELS, RARE_SHARE, level_counts
-from somlab.table.names import name_words, require_columns  # noqa: F401
+from somlab.table.levels import DESCRIBED_LEVELS, FEATURE_LEVELS, RARE_SHARE, level_counts
+from somlab.table.limits import MAX_LEVELS
+from somlab.table.names import name_words
 
 _ALWAYS_OUTCOME = {"churn", "churned", "attrition", "отток"}
 _YES_NO_OUTCOME = {

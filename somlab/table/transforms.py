@@ -31,13 +31,11 @@ class Scale:
     ceiling: float | None = None
 
     def forward(self, values: ArrayLike) -> Floats:
-        scaled: Floats = np.array(values, dtype=np.float64, ndmin=1)
-        if self.knee:
-            scaled = _asinh(scaled / self.knee)
-        scaled -= self.center
+        flat = np.asarray(values, dtype=np.float64).ravel()
+        scaled: Floats = (_asinh(flat / self.knee) if self.knee else flat) - self.center
         scaled /= self.spread
         if self.tamed:
-            tail = np.nonzero(np.abs(scaled) > _TAIL_START)
+            tail = np.flatnonzero(np.abs(scaled) > _TAIL_START)
             far = scaled[tail]
             far = np.copysign(_TAIL_START + np.arcsinh(np.abs(far) - _TAIL_START), far)
             scaled[tail] = np.clip(far, self.floor or -np.inf, self.ceiling or np.inf)
@@ -75,9 +73,10 @@ def fit_scale(ordered: Floats, scaling: str) -> Scale:
         center, spread, log_skew = _moments(_asinh(credible / knee))
         if scaling == "log" or abs(log_skew) <= abs(skew) / 2:
             scale = Scale("log", center, spread, knee, tamed=True)
-    if len(steps := np.flatnonzero(credible[1:] != credible[:-1])) < _FEW_VALUES and scaling == "auto":
+    steps = credible[1:] != credible[:-1]
+    if scaling == "auto" and np.count_nonzero(steps) < _FEW_VALUES:
         # Nearly a flag, such as a count of complaints: the rarer it is, the more z-scores would blow up one step.
-        widest = np.diff(replace(scale, tamed=False).forward(credible[np.r_[steps, -1]])).max(initial=0)
+        widest = np.diff(replace(scale, tamed=False).forward(credible[np.append(steps, True)])).max(initial=0)
         scale = replace(scale, spread=scale.spread * max(1.0, float(widest) / 2))
     lowest, highest = scale.forward(credible[[0, -1]])
     floor, ceiling = (

@@ -214,14 +214,14 @@ def test_unchanged_passes_columns_through_in_the_given_order(rng):
 
 
 def test_a_large_table_is_fitted_on_a_stated_sample_and_needs_no_second_matrix(rng):
-    table = read_table(np.sort(rng.normal(size=(300_000, 4)), axis=0))
+    table = read_table(np.sort(rng.normal(size=(600_000, 4)), axis=0))
     preparation = Preparation.fit(table)
     tracemalloc.start()
     matrix = preparation.transform(table.frame)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 1.6 * matrix.nbytes
-    assert "100,000 of the 300,000 rows" in preparation.notes[0]
+    assert "100,000 of the 600,000 rows" in preparation.notes[0]
     np.testing.assert_allclose(matrix.std(axis=0), 1, atol=0.02)
 
 

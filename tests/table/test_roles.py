@@ -7,7 +7,8 @@ import pytest
 from somlab.errors import InputError
 from somlab.table import read_table
 from somlab.table.choices import choose
-from somlab.table.levels import FEATURE_LEVELS, MAX_LEVELS
+from somlab.table.levels import FEATURE_LEVELS
+from somlab.table.limits import MAX_LEVELS
 from somlab.table.preparation import Preparation
 from somlab.table.summary import draft_preparation
 
