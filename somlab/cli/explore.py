@@ -1,5 +1,7 @@
 """`somlab explore`: the dashboard."""
 
+import gc
+import sys
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -23,6 +25,10 @@ def command(
     training: dict[str, Any],
 ) -> None:
     """Open the dashboard: the map of a table, its segments, and k-means beside them."""
+    # Start-up is mostly imports: collect garbage less often, and let the server's threads in between more often.
+    gc.set_threshold(100_000)
+    sys.setswitchinterval(0.001)
+
     import somlab
     from somlab.cli.console import COMPILING, console, progress_bar, show_notes
     from somlab.dashboards.launch import launch

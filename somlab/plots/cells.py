@@ -84,7 +84,7 @@ class _Sheet:
         (left, top), (right, bottom) = self._at(0, 0), self._at(self.width, height)
         axis = {"visible": False, "constrain": "domain", "automargin": False}
         geometry = {"positions": self.grid.positions.round(4).tolist(), "outline": self.grid.outline.round(4).tolist()}
-        return theme.figure(
+        return theme.unchecked_figure(
             [*self.traces, *self._text_traces()],
             self.dark,
             width=self.width,
@@ -126,7 +126,7 @@ class _Sheet:
                 # Unseen markers give plotly's hover and clicks. `maxdisplayed` saves drawing them.
                 **_scatter(x, y, "markers", name=theme.escape(panel.title), marker={"opacity": 0, "maxdisplayed": 1}),
                 "text": values,
-                "hovertext": None if panel.hover is None else np.array(panel.hover, dtype=object),
+                "hovertext": None if panel.hover is None else list(panel.hover),
                 "hovertemplate": tooltip and f"{tooltip}<extra></extra>",
                 "hoverinfo": None if tooltip else "none",
             }
@@ -206,7 +206,7 @@ def _halo(color: str) -> str:
 
 def _escaped(texts: Sequence[str]) -> Any:
     safe = {text: theme.escape(text) for text in set(texts)}
-    return np.array([safe[text] for text in texts], dtype=object)
+    return np.array([safe[text] for text in texts])  # plotly copies an array faster than a list
 
 
 def _legend_lines(legend: Sequence[tuple[str, str]], letters: int) -> list[str]:

@@ -74,6 +74,14 @@ def figure(data: Any = None, dark: bool = False, **layout: Any) -> Figure:
     return Figure(data, {"template": template(dark), **layout})
 
 
+def unchecked_figure(traces: list[dict[str, Any]], dark: bool, **layout: Any) -> Figure:
+    """As `figure`, for traces and a layout spelt out in full. Plotly's checks would take longer than the drawing."""
+    made = Figure(traces, {"template": template(dark), **layout}, _validate=False)
+    for part in (made, made.layout, *made.data):
+        part._validate = True  # for the caller's changes
+    return made
+
+
 def template(dark: bool = False) -> dict[str, Any]:
     tone = colors(dark)
     axis = {
