@@ -106,7 +106,7 @@ def silhouettes(study: Study, keys: Sequence[str] | None = None, *, dark: bool =
 
 def _scatter_rows(compared: Comparison, chosen: Mask | None, most: int) -> Ints:
     """The same sample for any selection, but that a small selection's rows join it."""
-    from somlab.study.measures import rows_from_each
+    from somlab.cluster.strata import rows_from_each
 
     if most < 1:
         return np.array([], dtype=int)

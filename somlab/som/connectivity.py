@@ -7,13 +7,14 @@ from scipy.linalg import eigh, qr, svd
 from scipy.sparse import csgraph, csr_array
 
 from somlab.arrays import Floats, Ints
+from somlab.cluster.strata import rows_from_each
 from somlab.cluster.validation import check_seed
 from somlab.kernels.nearest import nearest
 from somlab.som.regions import check_enough_cells
 
 N_NEIGHBORS = 10
 MAX_ROWS = 20_000
-"""Links are counted on a random sample of this many rows, and one from each cell that it missed."""
+"""Links are counted on a random sample of this many rows, with a few from every cell."""
 MAX_NODES = 2_000
 """Where more cells have rows, the others join the most similar of this many."""
 
@@ -55,12 +56,7 @@ def cut_by_connectivity(
 def _distinct_sample(X: Floats, cells: Ints, weights: Floats, rng: np.random.Generator) -> tuple[Floats, Ints, Floats]:
     """Rows, cells and weights. Copies of a row become one, or they would be each other's only neighbours."""
     rows = np.flatnonzero(weights > 0)
-    if len(rows) > MAX_ROWS:
-        drawn = rng.choice(rows, MAX_ROWS, replace=False)
-        spare = np.full(cells.max() + 1, -1)
-        spare[cells[rows]] = rows
-        spare[cells[drawn]] = -1
-        rows = np.concatenate([drawn, spare[spare >= 0]])
+    rows = rows[rows_from_each(cells[rows], MAX_ROWS, N_NEIGHBORS, rng)]
     points, first, copies = np.unique(X[rows], axis=0, return_index=True, return_inverse=True)
     return points, cells[rows][first], np.bincount(copies, weights[rows] / weights[rows].max())
 

@@ -15,12 +15,13 @@ from somlab.analysis.agreement import Agreement, measure_agreement
 from somlab.analysis.columns import ratio
 from somlab.analysis.matching import crosstab, match_labels
 from somlab.arrays import Floats, Ints, Mask
+from somlab.cluster.strata import rows_from_each
 from somlab.errors import InputError
 from somlab.study import selection
 from somlab.study.assignments import NOISE, free_name
 from somlab.study.comparison_words import describe
 from somlab.study.disputes import Flow, Pull, find_pulls
-from somlab.study.measures import distinct_titles, method_table, rows_from_each
+from somlab.study.measures import distinct_titles, method_table
 from somlab.study.partition import Partition
 
 if TYPE_CHECKING:

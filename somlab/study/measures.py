@@ -12,6 +12,7 @@ import polars as pl
 
 from somlab.arrays import Floats, Ints
 from somlab.cluster import indices
+from somlab.cluster.strata import rows_from_each
 from somlab.kernels.nearest import nearest
 from somlab.progress import ProgressCallback
 from somlab.study.partition import Partition
@@ -133,21 +134,6 @@ def pieces(partition: Partition) -> Ints:
     counted = (placement.hits > 0) & (leading >= 0)
     _, one_cell_each = np.unique(placement.som.grid_.pieces(leading)[counted], return_index=True)
     return np.bincount(leading[counted][one_cell_each], minlength=partition.n_segments)
-
-
-def rows_from_each(groups: Ints, size: int, least: int) -> Ints:
-    """All row numbers, or `size` of them in order: up to `least` from each group first, and the rest at random."""
-    if len(groups) <= size:
-        return np.arange(len(groups))
-    sizes = np.bincount(groups)
-    least = max(min(least, size // (2 * np.count_nonzero(sizes))), 1)
-    luck = np.random.default_rng(0).random(len(groups))
-    # The luckiest rows of each group go first. Only rows that stand a chance of that need sorting.
-    likely = np.flatnonzero(luck * sizes[groups] < 2 * least + 30)
-    likely = likely[np.lexsort((luck[likely], groups[likely]))]
-    ranks = np.arange(len(likely)) - np.searchsorted(groups[likely], groups[likely])
-    luck[likely[ranks < least]] -= 1
-    return np.sort(np.argpartition(luck, size)[:size])
 
 
 def _has_rivals(partition: Partition) -> bool:
