@@ -72,6 +72,15 @@ def require_log_columns(table: Table, columns: Mapping[str, str | None]) -> None
             raise InputError(f"The {part} must be a column of {kind}s, but {name!r} was read as {table.kinds[name]}.")
 
 
+def repeats_invoice_total(table: Table, columns: Mapping[str, str | None]) -> bool:
+    """Whether the amount is the whole invoice's, by its name, and stands again on each of the invoice's lines."""
+    amount, invoice = columns["amount"], columns["invoice"]
+    if not (amount and invoice and {"invoice", "order", "basket", "receipt", "bill", "grand"} & {*name_words(amount)}):
+        return False
+    lines = table.frame[:, [columns["customer"] or "", invoice, amount]].drop_nulls()
+    return len(lines) > lines.n_unique() == lines.drop(amount).n_unique()
+
+
 def looks_like_log(table: Table) -> bool:
     """Whether the table has a customer, a date and money, and its customers come back."""
     columns = guess_log_columns(table)

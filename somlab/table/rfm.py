@@ -9,7 +9,7 @@ from somlab import phrases
 from somlab.errors import InputError
 from somlab.table.levels import as_levels
 from somlab.table.names import require_columns
-from somlab.table.purchases import guess_log_columns, require_log_columns
+from somlab.table.purchases import guess_log_columns, repeats_invoice_total, require_log_columns
 from somlab.table.reading import read_table
 from somlab.table.table import Table
 
@@ -52,6 +52,11 @@ def rfm(
     require_log_columns(log, columns)
     require_columns([category] if category else [], log.frame.columns, "the category")
     lines = _lines(log, columns, category)
+    if is_total := repeats_invoice_total(log, columns):
+        n_lines = (
+            pl.when(pl.col("invoice").is_null()).then(1).otherwise(pl.col("money").count().over("customer", "invoice"))
+        )
+        lines = lines.with_columns(pl.col("money") / n_lines)
 
     last_day: Any = lines["day"].max()
     if last_day is None:
@@ -70,6 +75,8 @@ def rfm(
         f"{phrases.count(len(lines), 'line')} became {phrases.count(len(customers), 'customer')}.",
         _explain(columns, today),
     ]
+    if is_total:
+        notes.append(f"{columns['amount']} is the same on all lines of an invoice, so it counts once for each.")
     if n_nameless:
         worth = phrases.number(float(nameless_money))
         notes.append(f"Left out: {phrases.count(n_nameless, 'line')} without a customer, worth {worth}.")

@@ -82,6 +82,12 @@ def test_lookalike_columns_are_passed_over():
     assert rfm(table, price="Unit Price").frame["money"].item() == 7.5
 
 
+@pytest.mark.parametrize(("name", "money"), [("order_total", 42), ("amount", 72)])
+def test_an_invoices_total_on_each_of_its_lines_counts_once(name, money):
+    log = f"customer_id,order_id,date,{name}\nK1,1,2024-01-21,30\nK1,1,2024-01-21,30\nK1,2,2024-01-22,12\n"
+    assert rfm(log.encode()).frame["money"].item() == money
+
+
 def test_a_log_is_told_from_a_table_of_customers():
     assert looks_like_log(read_table(LOG))
     assert not looks_like_log(read_table(b"customer_id,joined,total\nK1,2024-01-21,5\nK2,2024-01-22,7\n"))
