@@ -59,8 +59,8 @@ def make_background_noise(n_rows: int = 600, random_state: int = 0) -> Labeled:
     """Three tight groups among evenly scattered rows that are in no group, a third of all."""
     rng = np.random.default_rng(random_state)
     labels = _labels(n_rows, [2, 2, 2, 3], rng)
-    centers = np.array([[-3.0, -2.0], [-0.2, -2.4], [2.5, 2.5], [0.0, 0.0]])
-    X = centers[labels] + rng.normal(0, 0.4, (n_rows, 2))
+    centers = np.array([[-3.0, -2.0], [-1.1, -2.4], [2.5, 2.5], [0.0, 0.0]])
+    X = centers[labels] + rng.normal(0, 0.27, (n_rows, 2))
     scattered = labels == 3
     X[scattered] = rng.uniform(-6, 6, (scattered.sum(), 2))
     return X, np.where(scattered, NOISE, labels)
