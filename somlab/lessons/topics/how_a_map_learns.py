@@ -1,0 +1,295 @@
+"""Lesson 6: Kohonen's rule, from one row's pull to a whole net."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from somlab import datasets
+from somlab.arrays import Floats, Mask
+from somlab.cluster.trace import Step
+from somlab.lessons import (
+    Box,
+    Calculate,
+    Choice,
+    Choose,
+    Frame,
+    Lesson,
+    Plot,
+    Point,
+    Points,
+    Scene,
+    Shuffle,
+    Slider,
+    challenge,
+    draw,
+    maps,
+    part,
+    yes_or_no,
+)
+from somlab.phrases import count, number, percent
+from somlab.plots import Panel, theme
+from somlab.som import SOM, Grid
+
+PULL_SCALE = ("#eef0f4", "#f2c078", "#d1502a")
+SMALL = Grid((7, 7))
+FIELD = Box(-1.8, 8.4, 7.6, -2.6)
+
+
+def _pull(grid: Grid, winner: int, sigma: float) -> Floats:
+    return grid.spread(1.0 * (np.arange(grid.n_cells) == winner), sigma)
+
+
+@part(
+    "One row's pull",
+    """
+    A **self-organising map** is a grid of **cells**. Each holds a **prototype**: a made-up row. Among the real rows,
+    the prototypes form a net.
+
+    To learn, the map takes one row and finds the **winner**, the cell with the nearest prototype. The winner moves part
+    of the way to the row: that part is the **learning rate**.
+
+    Its neighbours *on the grid* move too, by less. The width of this **neighbourhood** is called sigma.
+
+    **Drag the black row**, and try the sliders.
+    """,
+    sigma=Slider("Neighbourhood, sigma", 0.2, 4, 1.2, step=0.1),
+    rate=Slider("Learning rate", 0.1, 1, 0.6, step=0.1),
+    row=Points([(4.4, -2)], Box(-1.5, 8.1, -2.3, 7.3)),
+)
+def one_pull(sigma: float, rate: float, row: tuple[Point]) -> Scene:
+    before, X = SMALL.positions, np.array(row, dtype=float)
+    winner = int(SOM.from_prototypes(before, SMALL).predict(X)[0])
+    rule: dict[str, Any] = {"sigma": sigma, "learning_rate": rate, "decay": "constant"}
+    after = SOM(SMALL.shape, training="online", epochs=1, init=before, **rule).fit(X).prototypes_
+    pull, gap = _pull(SMALL, winner, sigma), float(np.linalg.norm(X - before[winner]))
+    heat = Panel("The pull on each cell", pull, PULL_SCALE, [(0, "none"), (1, "full")])
+
+    def frame(prototypes: Floats, caption: str) -> Frame:
+        traces = [
+            maps.net(SMALL, before, draw.RULE),
+            draw.gliding(maps.net(SMALL, prototypes, draw.MUTED)),
+            draw.gliding(draw.links(X, prototypes[[winner]], draw.INK, dash="dot")),
+            draw.gliding(
+                draw.dots(prototypes, theme.sample(PULL_SCALE, pull), 11, line={"color": draw.INK, "width": 1})
+            ),
+            draw.dots(X, draw.INK, 18),
+        ]
+        among = draw.space("The prototypes, and one row", traces, FIELD, drag=["row"], click="row")
+        return Frame([among, maps.cells(SMALL, heat, [maps.gridlines(SMALL)], linked=False)], caption)
+
+    frames = [
+        frame(before, f"**Before.** The winner is **{gap:.2f}** from the row. Press Step to pull."),
+        frame(after, f"**After.** From {gap:.2f} away, the winner has moved {percent(rate)} of the way to the row."),
+    ]
+    dragged = int((pull > 0.05).sum())
+    questions = [
+        Calculate(
+            f"The winner starts {gap:.2f} from the row. How far from it does it end?",
+            float(np.linalg.norm(X - after[winner])),
+            f"It covers {percent(rate)} of the gap, which leaves {1 - rate:.1f} × {gap:.2f}.",
+        ),
+        challenge(
+            "Make the winner move alone.",
+            dragged == 1,
+            "With no neighbourhood, a map is just k-means: nothing keeps neighbouring cells alike.",
+            f"Now {count(dragged, 'cell')} feel the pull.",
+        ),
+    ]
+    return Scene(frames, questions, "aaabb", first_frame=-1)
+
+
+def _saddle() -> Floats:
+    flat = datasets.make_no_structure(400)[0]
+    return np.column_stack([flat, (flat[:, 0] ** 2 - flat[:, 1] ** 2) / 7])
+
+
+def _ring() -> Floats:
+    X, labels = datasets.make_rings(600)
+    return X[labels == 0]
+
+
+CLOUDS: dict[str, Callable[[], Floats]] = {
+    "Three groups": lambda: datasets.make_blobs(400, separation=8)[0],
+    "Square": lambda: datasets.make_no_structure(400)[0],
+    "Ring": _ring,
+    "3-D saddle": _saddle,
+    "3-D groups": lambda: datasets.make_blobs(400, 4, 3, separation=8)[0],
+}
+
+
+def _train(X: Floats, grid: Grid, sigma: float, seed: int = 0) -> list[Step]:
+    course: dict[str, Any] = {"epochs": 24, "sigma": (sigma, 0.6), "learning_rate": (0.15, 0.02), "random_state": seed}
+    return (
+        SOM(grid.shape, cell_shape=grid.cell_shape, training="online", init="random", trace=True, **course)
+        .fit(X)
+        .trace_
+    )
+
+
+def _nets(X: Floats, grid: Grid, steps: list[Step]) -> Iterator[Plot]:
+    rows, box = draw.dots(X, "#5f93e0", 6 if X.shape[1] == 2 else 3), draw.box_around(X[:, :2])
+    for step in steps:
+        traces = [rows, draw.gliding(maps.net(grid, step.centers, width=1.3 if X.shape[1] == 2 else 3))]
+        yield (
+            draw.space("The net among the rows", traces, box)
+            if X.shape[1] == 2
+            else draw.room("Drag to turn", traces, X)
+        )
+
+
+def _progress(epoch: int, step: Step) -> str:
+    sigma, error = step.details["sigma"], step.objective
+    return f"**Epoch {epoch}.** Sigma is {sigma:.1f}, and the average row is {error:.2f} from its winner."
+
+
+@part(
+    "The net unfolds",
+    """
+    Training repeats that pull for every row. One pass over the rows is an **epoch**.
+
+    The prototypes start in a tangle. At first the neighbourhood is wide, so the whole net moves as one and falls into
+    order. Then it **shrinks**, and each prototype settles among its own rows.
+
+    The **U-matrix** shows on the grid how far each prototype is from its neighbours. It is dark where the net is
+    stretched. We can draw it even when the rows have fifty features.
+
+    Press **Play**.
+    """,
+    cloud=Choice("Data", list(CLOUDS)),
+)
+def unfolding(cloud: str) -> Scene:
+    X, grid = CLOUDS[cloud](), Grid((11, 11))
+    steps = _train(X, grid, 5)
+    frames = []
+    for epoch, (step, net) in enumerate(zip(steps, _nets(X, grid, steps), strict=True)):
+        reach = Panel("The neighbourhood", _pull(grid, grid.n_cells // 2, step.details["sigma"]), PULL_SCALE)
+        heights = maps.u_matrix(SOM.from_prototypes(step.centers, grid).u_matrix())
+        panels = [net, maps.cells(grid, reach, linked=False), maps.cells(grid, heights, linked=False)]
+        start = "**Start.** Each prototype is a random row, so neighbours on the grid lie anywhere."
+        frames.append(Frame(panels, _progress(epoch, step) if epoch else start))
+    final = SOM.from_prototypes(steps[-1].centers, grid)
+    hits, dark = final.hits(X), final.u_matrix().ravel() > np.quantile(final.u_matrix(), 0.8)
+    errors = np.array([step.objective for step in steps], dtype=float)
+    questions = [
+        Choose(
+            "What does the first epoch do to the distance from a row to its winner?",
+            ["It rises", "It falls"],
+            "It rises" if errors[1] > errors[0] else "It falls",
+            f"It goes from {errors[0]:.2f} to {errors[1]:.2f}, and ends at {errors[-1]:.2f}. The tangle fits the rows "
+            "well, but has no order. The map gives up some fit to gain order.",
+        ),
+        Choose(
+            "At the end, how many rows do the darkest cells of the U-matrix win, compared with the rest?",
+            ["Far fewer", "About as many", "Far more"],
+            ["Far fewer", "About as many", "Far more"][np.digitize(hits[dark].mean() / hits[~dark].mean(), [0.4, 2.5])],
+            f"The darkest fifth win {hits[dark].mean():.1f} rows each, and the rest {hits[~dark].mean():.1f}. "
+            "Dark cells are nearly empty only where the net spans a real gap.",
+        ),
+    ]
+    return Scene(frames, questions, "aab aac", frame_ms=420)
+
+
+def _flipped(grid: Grid, prototypes: Floats) -> Mask:
+    """The meshes of a rectangular net that lie the other way up from most."""
+    sheet = (prototypes @ [1, 1j]).reshape(grid.shape)
+    rising, falling = sheet[1:, 1:] - sheet[:-1, :-1], sheet[1:, :-1] - sheet[:-1, 1:]
+    face_up = (rising.conj() * falling).imag > 0
+    return face_up != (face_up.mean() > 0.5)
+
+
+@part(
+    "A twisted map",
+    """
+    If the neighbourhood starts too narrow, each part of the net puts itself in order with no regard for the others.
+    Where they meet, the net **twists** or folds, and further training will not undo it.
+
+    Similar rows then land in distant cells, and the U-matrix shows ridges that are not in the data.
+
+    The **topographic error** catches this. It is the share of rows whose two nearest prototypes are not neighbours on
+    the grid.
+
+    These rows fill a square evenly.
+    """,
+    sigma=Slider("Sigma at the start", 0.6, 6, 2, step=0.2),
+    start=Shuffle("New start", 4),
+)
+def twisted(sigma: float, start: int) -> Scene:
+    X, grid = CLOUDS["Square"](), Grid((10, 10), "rectangular")
+    steps = _train(X, grid, sigma, start)
+    frames = []
+    for epoch, (step, net) in enumerate(zip(steps, _nets(X, grid, steps), strict=True)):
+        som = SOM.from_prototypes(step.centers, grid)
+        error = som.topographic_error(X)
+        heights = maps.cells(grid, maps.u_matrix(som.u_matrix()), linked=False)
+        frames.append(Frame([net, heights], f"{_progress(epoch, step)} The topographic error is **{percent(error)}**."))
+    flipped = _flipped(grid, steps[-1].centers)
+    questions = [
+        yes_or_no(
+            "Does this map end up twisted or folded?",
+            flipped.any(),
+            f"Of its {flipped.size} meshes, {flipped.sum() or 'none'} lie upside down. "
+            f"The topographic error ends at {percent(error)}.",
+        ),
+        challenge(
+            "Train a map with no fold at all.",
+            not flipped.any(),
+            "A wide start orders the whole net at once. So does starting from a flat sheet, as somlab does by default.",
+            "Let the far corners feel each other at first.",
+        ),
+    ]
+    return Scene(frames, questions, "aaabb", frame_ms=300, first_frame=-1)
+
+
+GRIDS = {"hexagons": Grid((7, 7)), "squares": Grid((7, 7), "rectangular")}
+
+
+@part(
+    "Hexagons or squares",
+    """
+    The grid decides who is whose neighbour.
+
+    A **hexagon** has six neighbours, all at the same distance. A **square** has eight, but the four at its corners are
+    further off than the four at its sides.
+
+    So on squares, patterns tend to line up with the rows and columns. Hexagons favour no direction so strongly, which
+    is why most maps use them.
+
+    **Click a cell** on either grid.
+    """,
+    hexagons=maps.cell_picker(GRIDS["hexagons"], 24),
+    squares=maps.cell_picker(GRIDS["squares"], 24),
+)
+def neighbors(**clicks: tuple[Point]) -> Scene:
+    panels, gaps = [], {}
+    for name, grid in GRIDS.items():
+        cell = maps.cell_at(grid, clicks[name])
+        around = grid.neighbors[cell][grid.neighbors[cell] >= 0]
+        gaps[name] = grid.distances(cell)[around]
+        shades = np.where(np.isin(np.arange(grid.n_cells), [cell, *around]), _pull(grid, cell, 1), 0)
+        marks = [maps.gridlines(grid), draw.words(grid.positions[around], map(number, gaps[name]), "middle center")]
+        panel = Panel(name.capitalize(), shades, PULL_SCALE)
+        panels.append(maps.cells(grid, panel, marks, click=name, linked=False))
+    questions = [
+        Calculate(
+            "How many of your square's neighbours are further from it than 1?",
+            int((gaps["squares"] > 1.01).sum()),
+            "Those at its corners are √2, or 1.41, away. On hexagons every neighbour is at 1.",
+        ),
+        challenge(
+            "Find a hexagon with only two neighbours.",
+            len(gaps["hexagons"]) == 2,
+            "Cells on the rim are pulled from one side only. The next lesson shows what that does to a map.",
+            "Not all corners are alike.",
+        ),
+    ]
+    caption = f"Your hexagon has **{len(gaps['hexagons'])}** neighbours, and your square **{len(gaps['squares'])}**."
+    return Scene([Frame(panels, f"{caption} The numbers are their distances on the grid.")], questions, "ab")
+
+
+LESSON = Lesson(
+    6,
+    "How a map learns",
+    "A net of prototypes unfolds over the rows, and sometimes twists.",
+    [one_pull, unfolding, twisted, neighbors],
+)

@@ -1,0 +1,211 @@
+"""Lesson 7: ridges, planes and their traps, first on colours and then on real customers."""
+
+from functools import cache
+
+import numpy as np
+import polars as pl
+
+from somlab import datasets
+from somlab.arrays import Ints
+from somlab.lessons import Box, Choice, Choose, Frame, Lesson, Point, Scene, Slider, Task, challenge, draw, maps, part
+from somlab.phrases import count, listing, number, percent
+from somlab.plots import Panel
+from somlab.som import SOM, Grid
+from somlab.study import Study, analyze
+
+GRID, WIDE_GRID = Grid((15, 14)), Grid((12, 19))
+CHANNELS = ["Red", "Green", "Blue"]
+PAINTS = {
+    "red": (215, 45, 40),
+    "orange": (225, 130, 40),
+    "yellow": (225, 215, 45),
+    "green": (40, 165, 70),
+    "blue": (40, 75, 215),
+    "white": (225, 225, 225),
+}
+
+
+@cache
+def _paint_map() -> tuple[SOM, Ints]:
+    X = np.repeat(list(PAINTS.values()), 100, axis=0) + np.random.default_rng(0).normal(0, 9, (100 * len(PAINTS), 3))
+    som = SOM(GRID.shape).fit(X)
+    return som, som.hits(X)
+
+
+@part(
+    "A map of colours",
+    """
+    This map learned 600 dabs of paint. Each is a row with three features, red, green and blue, so we can *see* every
+    prototype. With real data we have only the other pictures.
+
+    In the **U-matrix**, pale valleys are groups, and dark **ridges** part them. **Hits** counts each cell's rows:
+    **empty cells** (hollow) span the gaps.
+
+    A **plane** colours the same cells by one feature. Read one place across all the planes to learn who lives there.
+
+    **Point at a cell**, and **click** it.
+    """,
+    spot=maps.cell_picker(GRID),
+)
+def colors(spot: tuple[Point, ...]) -> Scene:
+    som, hits = _paint_map()
+    heights, chosen = som.u_matrix().ravel(), [maps.cell_at(GRID, spot)] if spot else []
+    panels = [
+        Panel("The prototypes", fills=draw.css_colors(som.prototypes_), outlined=chosen),
+        maps.u_matrix(heights, outlined=chosen),
+        maps.shaded("Hits", hits, empty=hits == 0, outlined=chosen),
+        *(maps.shaded(f"{name} plane", som.prototypes_[:, i], outlined=chosen) for i, name in enumerate(CHANNELS)),
+    ]
+    caption, on_ridge, level = "All six pictures show **the same cells**, in the same places.", False, np.zeros(3)
+    if chosen:
+        level, on_ridge = som.prototypes_[chosen[0]], hits[chosen[0]] == 0 and heights[chosen[0]] > np.median(heights)
+        mix = listing(f"{name.lower()} {value:.0f}" for name, value in zip(CHANNELS, level, strict=True))
+        caption = f"This cell's prototype is **{mix}**. It holds **{count(hits[chosen[0]], 'row')}**."
+    homes = dict(zip(PAINTS, som.prototypes_[som.predict(np.array(list(PAINTS.values())))], strict=True))
+    gaps = np.abs(homes["yellow"] - homes["white"])
+    questions = [
+        Choose(
+            "Find the yellow and the white area. Which plane tells them apart?",
+            CHANNELS,
+            CHANNELS[gaps.argmax()],
+            f"They differ by {gaps[0]:.0f} in red, {gaps[1]:.0f} in green and {gaps[2]:.0f} in blue. "
+            "The U-matrix says where a border is, and the planes say why.",
+        ),
+        challenge(
+            "Click an empty cell on a ridge.",
+            on_ridge,
+            "No dab has this colour. The prototype is a blend, pulled from both sides of the gap.",
+            "Look for a cell that is dark in the U-matrix and hollow in Hits.",
+        ),
+        challenge(
+            "Using only the planes, click a cell that is high in green, and low in red and blue.",
+            level[1] > 140 and level[[0, 2]].max() < 90,
+            "That is the green paint. You would find “many visits, small baskets” in just this way.",
+            "On a plane, yellow is high and dark purple is low.",
+        ),
+    ]
+    return Scene([Frame([maps.cells(GRID, panel, click="spot") for panel in panels], caption)], questions, "abc def")
+
+
+HABITS = ["Spend", "Visits", "Days since last visit", "Basket value", "Fuel %", "Discount %", "Own brand %"]
+LOTTERY = "Lottery number"
+SOURCES = {"Prototypes": "auto", "Each cell's real rows": "rows"}
+
+
+@cache
+def _households() -> Study:
+    frame = datasets.load("households").select(HABITS)
+    lottery = pl.Series(LOTTERY, np.random.default_rng(0).uniform(0, 100, len(frame)))
+    return analyze(frame.with_columns(lottery), k=4, describe=[LOTTERY], shape=WIDE_GRID.shape, methods=["som"])
+
+
+@part(
+    "Real customers",
+    """
+    Here are 2,469 real households. Their U-matrix has few ridges: customers seldom fall into separate groups.
+    The planes still tell a lot.
+
+    **Related features** have planes that look alike, or like negatives of each other.
+
+    Where like colours form **connected** areas, a feature separates the customers. Where they are **scattered**, it
+    does not. Judge this on the real rows, since prototypes are always smooth.
+
+    We made up one column, the lottery number, and did not train on it.
+    """,
+    source=Choice("Colour the planes by", list(SOURCES)),
+    spot=maps.cell_picker(WIDE_GRID),
+)
+def customers(source: str, spot: tuple[Point, ...]) -> Scene:
+    study, chosen = _households(), [maps.cell_at(WIDE_GRID, spot)] if spot else []
+    planes = {name: study.plane(name, SOURCES[source]) for name in [*HABITS, LOTTERY]}
+    panels = [maps.u_matrix(study.som.u_matrix(), outlined=chosen)]
+    panels += [Panel(name, p.shades, ticks=p.ticks, values=p.texts, outlined=chosen) for name, p in planes.items()]
+    shades = {name: study.plane(name).shades for name in HABITS}
+    likeness = {name: np.corrcoef(shades["Visits"], shades[name])[0, 1] for name in HABITS if name != "Visits"}
+    readings = dict(study.plane_readings().select("column", "morans_i").rows())
+    suspects = ["Basket value", "Fuel %", "Discount %", LOTTERY]
+    twin, opposite = max(likeness, key=likeness.__getitem__), min(likeness, key=likeness.__getitem__)
+    caption, lapsed = "Yellow is high, and dark purple is low. **Click a cell** to meet its households.", None
+    if chosen and not study.hits[chosen[0]]:
+        caption, lapsed = "No household lands in this cell.", False
+    elif chosen:
+        spend, visits, days = (study.plane(name, "rows").values[chosen[0]] for name in HABITS[:3])
+        lapsed = days > 60
+        caption = (
+            f"The **{count(study.hits[chosen[0]], 'household')}** here spent ${number(spend)} in {number(visits)} "
+            f"visits on average, and last came {number(days)} days ago."
+        )
+    questions = [
+        Choose(
+            "Which plane looks most like that of Visits?",
+            ["Basket value", "Spend", "Fuel %", "Discount %"],
+            twin,
+            f"Over the cells they correlate at {likeness[twin]:.2f}. "
+            f"{opposite} is its negative, at {likeness[opposite]:.2f}.",
+        ),
+        Choose(
+            "On the real rows, which plane is scattered?",
+            suspects,
+            min(suspects, key=readings.__getitem__),
+            f"Moran's I measures how alike neighbouring cells are: {readings[LOTTERY]:.2f} for the lottery number, and "
+            f"{readings['Fuel %']:.2f} for fuel. Smoothed, even pure chance seems to have hills.",
+        ),
+        Task(
+            "Click on households that the shop may have lost.",
+            lapsed,
+            "They have stayed away for over two months on average."
+            if lapsed
+            else "Look for a long time since the last visit.",
+        ),
+    ]
+    plots = [maps.cells(WIDE_GRID, panel, click="spot") for panel in panels]
+    return Scene([Frame(plots, caption)], questions, "abc def ghi")
+
+
+@part(
+    "Edge effects",
+    """
+    These rows fill a square evenly, so any pattern in the hits is the map's own doing.
+
+    A cell on the rim has neighbours on one side only, and they pull it inwards. So the net stops short of the data's
+    edge, and the rim must take in all the rows beyond it.
+
+    Two things follow. A crowded rim or corner is **not a cluster**. And prototypes **understate extremes**: the real
+    rows of a corner cell go further than its prototype says.
+    """,
+    sigma=Slider("Sigma at the end", 0.3, 3, 1.5, step=0.1),
+)
+def edges(sigma: float) -> Scene:
+    X, grid = datasets.make_no_structure(1500)[0], Grid((10, 9))
+    som = SOM(grid.shape, sigma=(4, sigma)).fit(X)
+    hits, on_rim = som.hits(X), grid.neighbors.min(axis=1) < 0
+    rim, inner = hits[on_rim].mean(), hits[~on_rim].mean()
+    reach = np.ptp(som.prototypes_, axis=0).mean() / np.ptp(X, axis=0).mean()
+    traces = [draw.dots(X, on_rim[som.predict(X)].astype(int), 4), maps.net(grid, som.prototypes_)]
+    panels = [
+        draw.space("Orange rows belong to cells on the rim", traces, Box(-5.3, 5.3, -5.3, 5.3)),
+        maps.cells(grid, maps.shaded("Hits", hits, low=0)),
+    ]
+    questions = [
+        Choose(
+            "Which cells hold more rows?",
+            ["On the rim", "Inside", "About the same"],
+            "About the same" if 0.8 < rim / inner < 1.25 else "On the rim" if rim > inner else "Inside",
+            f"A cell on the rim holds {rim:.0f} rows on average, and one inside {inner:.0f}.",
+        ),
+        challenge(
+            "Let the net span 90% of the square.",
+            reach >= 0.9,
+            "A narrow neighbourhood pulls less. The price is a less tidy net, and rougher planes.",
+            "It is the neighbours that hold the rim back.",
+        ),
+    ]
+    return Scene([Frame(panels, f"The net spans **{percent(reach)}** of the square's width.")], questions, "ab")
+
+
+LESSON = Lesson(
+    7,
+    "Reading a map",
+    "Ridges, planes and their traps, on colours and on real customers.",
+    [colors, customers, edges],
+)

@@ -1,0 +1,83 @@
+"""Lesson 8: where the nearest centre is the wrong question."""
+
+from somlab import datasets
+from somlab.analysis.agreement import adjusted_rand
+from somlab.analysis.matching import crosstab, match_labels
+from somlab.cluster import KMeans
+from somlab.lessons import Choice, Choose, Frame, Lesson, Scene, Shuffle, challenge, draw, maps, part
+from somlab.plots import Panel
+from somlab.som import SOM, SOMClustering
+
+GOOD = 0.8
+SHAPES = {
+    "Ribbons": ("ribbons", "The two ends of a ribbon are further apart than two ribbons are."),
+    "Rings": ("rings", "Both rings have the same mean, so no two centres can part them."),
+    "Bridges": ("bridges", "A thin bridge has few links, so it is a cheap place to cut."),
+    "Noise": ("background noise", "Stray rows lure centres away, and neither method can say “no group”."),
+    "Overlap": ("overlapping densities", "With no gap to cut along, this takes a model of the densities."),
+    "Unequal": ("unequal sizes", "Splitting the big group saves more SSE than keeping the small ones apart."),
+    "Even": ("no structure", "Asked for three groups, both methods deliver three, and neither warns you."),
+    "Blobs": ("blobs", "Round groups of like size are what k-means was made for."),
+}
+VERDICTS = {
+    (True, True): "Both",
+    (True, False): "Only k-means",
+    (False, True): "Only the map",
+    (False, False): "Neither",
+}
+
+
+@part(
+    "Shapes that fool k-means",
+    """
+    k-means gives each row to the nearest centre, so its borders are always straight. It expects round groups of
+    similar size.
+
+    A map has many small cells, which can follow any shape. Its **connectivity cut** links two cells when their rows are
+    near neighbours, and cuts where the links are fewest.
+
+    That helps when groups have gaps between them. It cannot help when they have none.
+
+    Both methods are told how many groups to make. Go through **each shape**, and judge by eye first.
+    """,
+    shape=Choice("Shape", list(SHAPES)),
+    seed=Shuffle("New rows"),
+)
+def fooled(shape: str, seed: int) -> Scene:
+    name, moral = SHAPES[shape]
+    X, truth = datasets.SHAPES[name](random_state=seed)
+    k = int(truth.max()) + 1 if truth.any() else 3
+    kmeans, som = KMeans(n_clusters=k).fit(X), SOM((16, 16)).fit(X)
+    cut = SOMClustering(n_clusters=k, som=som, method="connectivity").fit(X)
+    by_kmeans = match_labels(truth, kmeans.labels_, k)
+    by_map = match_labels(truth, cut.labels_, k)
+    grouped, box, grid, empty = truth >= 0, draw.box_around(X), som.grid_, som.hits(X) == 0
+    scores = [adjusted_rand(crosstab(truth[grouped], model.labels_[grouped])) for model in (kmeans, cut)]
+    straight = [*draw.regions(kmeans.cluster_centers_, box, by_kmeans), draw.dots(X, by_kmeans[kmeans.labels_], 5)]
+    panels = [
+        draw.space("The true groups", [draw.dots(X, truth, 5)], box),
+        draw.space("k-means", [*straight, draw.centers(kmeans.cluster_centers_, by_kmeans, 12)], box),
+        draw.space("The map's connectivity cut", [draw.dots(X, by_map[cut.labels_], 5)], box),
+        draw.space("The map's net", [draw.dots(X, "#8fb4ea", 4), maps.net(grid, som.prototypes_, width=0.7)], box),
+        maps.cells(grid, maps.u_matrix(som.u_matrix())),
+        maps.cells(grid, Panel("The cut, on the cells", segments=by_map[cut.cell_labels_], empty=empty)),
+    ]
+    verdict = VERDICTS[scores[0] > GOOD, scores[1] > GOOD]
+    questions = [
+        Choose(
+            "Which method finds the true groups?",
+            list(VERDICTS.values()),
+            verdict,
+            f"The ARI is {scores[0]:.2f} for k-means and {scores[1]:.2f} for the map. Over {GOOD} counts.",
+        ),
+        challenge(
+            "Find a shape that has real groups, and defeats both.",
+            verdict == "Neither" and truth.any(),
+            "No method suits every shape. Look at your data in more than one way.",
+            "What if there is no gap?",
+        ),
+    ]
+    return Scene([Frame(panels, f"**{name.capitalize()}.** {moral}")], questions, "abc def")
+
+
+LESSON = Lesson(8, "Shapes that fool k-means", "Ribbons, rings and noise, with k-means beside the map.", [fooled])
