@@ -1,0 +1,6 @@
+"""The course as a web app of its own. It takes no uploads and holds no tables, so it can be served to a class."""
+
+from .app import create_app, warm_up
+from .places import link
+
+__all__ = ["create_app", "link", "warm_up"]

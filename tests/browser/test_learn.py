@@ -1,0 +1,182 @@
+"""Every lesson, walked in Chromium at a projector's size."""
+
+import re
+
+import pytest
+
+from somlab.dashboards.learn import create_app
+from somlab.dashboards.learn.places import places
+from somlab.dashboards.server import Server
+from somlab.lessons import Calculate, Choose, lessons
+from somlab.lessons.puzzle import GRID, make_puzzle
+
+expect = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed").expect
+
+PIXEL = """([index, x, y]) => {
+  const plot = document.querySelectorAll("#stage .panel")[index].lastChild, box = plot.getBoundingClientRect();
+  const { xaxis, yaxis } = plot._fullLayout;
+  return [box.left + xaxis._offset + xaxis.d2p(x), box.top + yaxis._offset + yaxis.d2p(y)];
+}"""
+OVERFLOW = "() => Math.max(...[...document.querySelectorAll('html, .text')].map(e => e.scrollHeight - e.clientHeight))"
+
+
+@pytest.fixture(scope="module")
+def course():
+    with Server(create_app().server, port=0) as running:
+        yield running
+
+
+class Student:
+    def __init__(self, page, course, path):
+        self.page, self.caption, self.quiz = page, page.locator("#caption"), page.locator("#quiz")
+        page.goto(f"{course.origin}{path}{'&' if '?' in path else '?'}token={course.token}")
+        self.wait()
+
+    def wait(self):
+        self.page.wait_for_selector("body[data-busy=false]", state="attached")
+
+    def press(self, text):
+        self.page.locator(".playground").get_by_text(text, exact=True).click()
+
+    def question(self, number):
+        self.quiz.locator(".pip").nth(number - 1).click()
+        expect(self.quiz.locator(".pip.here")).to_have_text(str(number))
+
+    def answer(self, value):
+        if isinstance(value, str):
+            self.quiz.locator(".options").get_by_text(value, exact=True).click()
+        else:
+            self.page.fill("#typed", str(value))
+            self.page.press("#typed", "Enter")
+
+    def pixel(self, point, panel=0):
+        self.wait()
+        return self.page.evaluate(PIXEL, [panel, *map(float, point)])
+
+    def drag(self, start, end):
+        start, end = self.pixel(start), self.pixel(end)
+        self.page.mouse.move(*start)
+        self.page.mouse.down()
+        self.page.mouse.move(*end, steps=3)
+        self.page.mouse.up()
+
+
+@pytest.fixture
+def student(new_page, course):
+    return lambda path: Student(new_page(viewport={"width": 1280, "height": 720}), course, path)
+
+
+def test_every_lesson_is_drawn_fits_the_screen_and_marks_an_answer(student):
+    you = student("/")
+    expect(you.page.locator(".contents h2")).to_have_text([lesson.title for lesson in lessons().values()])
+    you.page.get_by_text("Distance and scale").click()
+    for place in places().values():
+        expect(you.page.locator("h1")).to_have_text(place.part.title)
+        expect(you.caption).not_to_be_empty()
+        seed = re.search(r"seed=(\d+)", you.page.url)
+        scene = place.part.scene({"seed": seed and int(seed[1])})
+        expect(you.page.locator("#stage .main-svg:first-child, #stage table")).to_have_count(
+            len(scene.frames[0].panels)
+        )
+        if len(scene.frames) > 1:
+            you.page.locator("#scrub").fill("1")
+            expect(you.caption).to_have_text(scene.frames[1].caption.replace("**", ""))
+        number, question = next(
+            item for item in enumerate(scene.questions, 1) if isinstance(item[1], Choose | Calculate)
+        )
+        if number > 1:
+            you.question(number)
+        you.answer(next(filter(question.check, question.options)) if isinstance(question, Choose) else question.right)
+        expect(you.quiz.locator(".feedback")).to_have_text(f"Right. {question.why}")
+        assert you.page.evaluate(OVERFLOW) <= 1, place.path
+        if place.neighbor(1):
+            you.page.get_by_text("Next →").click()
+
+
+def test_k_means_plays_without_requests_and_takes_new_points(student):
+    you, requests = student("/k-means"), []
+    you.page.on("request", lambda request: requests.append(request.url))
+    you.press("Step →")
+    expect(you.caption).to_contain_text("The SSE is 119.")
+    you.page.keyboard.press("ArrowRight")
+    expect(you.caption).to_contain_text("43.6")
+    you.press("← Back")
+    expect(you.caption).to_contain_text("119")
+    you.press("Play")
+    expect(you.caption).to_contain_text("finished. The SSE is 6.")
+    assert not requests
+
+    rows = you.page.locator("#stage tr")
+    you.press("Eight points")
+    expect(rows).to_have_count(9)
+    you.page.mouse.click(*you.pixel((7, 6)))
+    expect(rows).to_have_count(10)
+    you.press("A centre")
+    you.page.mouse.click(*you.pixel((8, 7)))
+    expect(rows.first).to_contain_text("(8, 7)")
+    you.drag((8, 7), (6, 5))
+    expect(rows.first).to_contain_text("(6, 5)")
+    you.page.mouse.dblclick(*you.pixel((7, 6)))
+    expect(rows).to_have_count(9)
+    you.page.reload()
+    expect(rows.first).to_contain_text("(6, 5)")
+    you.press("Reset")
+    expect(rows).to_have_count(7)
+    expect(you.page.get_by_label("A row")).to_be_checked()
+
+
+def test_answers_follow_the_figure_and_a_finished_part_is_ticked(student):
+    you = student("/distance")
+    you.answer(7)
+    expect(you.quiz).to_contain_text("Not quite. Answer: 11.")
+    you.drag((5, 7), (2, 8))
+    expect(you.caption).to_contain_text("The gaps are 0 and 5")
+    expect(you.quiz.locator(".feedback")).to_have_count(0)
+    you.answer(9)
+    you.quiz.get_by_text("Next question").click()
+    you.answer("It stays the same")
+    expect(you.page.locator("nav [data-finished=true]")).to_have_text("How far apart?")
+
+    you.page.locator("summary").click()
+    you.page.get_by_text("5. Soft membership").click()
+    you.page.get_by_role("slider").press("Home")
+    expect(you.caption).to_contain_text("99%")
+    you.page.go_back()
+    expect(you.caption).to_contain_text("The gaps are 0 and 5")
+
+
+def test_the_net_unfolds_in_three_dimensions(student):
+    you = student("/how-a-map-learns/2")
+    you.press("3-D saddle")
+    expect(you.page.locator("#stage figcaption").first).to_have_text("Drag to turn")
+    you.page.locator("#scrub").fill("24")
+    expect(you.caption).to_contain_text("Epoch 24")
+    assert you.page.evaluate("document.querySelector('#stage .plot').data[1].z.length") > 300
+
+
+def test_practice_reveals_the_truth_and_prints(student):
+    you, puzzle = student("/practice?seed=7"), make_puzzle(7)
+    you.page.mouse.move(*you.pixel(GRID.positions[0]))
+    expect(you.page.locator(".cells-value").last).to_have_text(puzzle.panels()[-1].values[0])
+    for question in puzzle.questions()[:3]:
+        expect(you.quiz).to_contain_text(question.prompt)
+        you.answer(question.right)
+        you.quiz.get_by_text("Next question").click()
+    expect(you.quiz).to_contain_text("Click the place")
+    expect(you.caption).not_to_contain_text("The truth")
+    you.page.mouse.click(*you.pixel(GRID.positions[puzzle.middles[0]], panel=2))
+    expect(you.quiz).to_contain_text("Not quite.")
+    expect(you.caption).to_contain_text(puzzle.truth)
+    you.page.mouse.click(*you.pixel(GRID.positions[puzzle.middles[-1]]))
+    expect(you.quiz).to_contain_text("Done.")
+
+    with you.page.expect_popup() as opened:
+        you.press("Worksheet")
+    expect(opened.value.locator("h1")).to_contain_text("number 7")
+    assert len(re.findall(rb"/Type\s*/Page\b", opened.value.pdf(format="Letter"))) == 1
+
+    you.page.fill("#seed", "8")
+    you.page.press("#seed", "Enter")
+    expect(you.page.locator("#stage figcaption")).to_have_text(["U-matrix", *make_puzzle(8).features])
+    expect(you.caption).not_to_contain_text("The truth")
+    assert you.page.url.endswith("/practice?seed=8")
