@@ -44,7 +44,7 @@ def add_method(visitor: Visitor, method: str, k: int | None = None, side: int | 
         key = _free_key(study, method if k == study.k and method not in study.partitions else f"{method}{k}")
         visitor.start(f"Fitting {METHODS[method].title}", lambda progress: study.with_method(method, k, key, progress))
     else:
-        visitor._touch()
+        visitor.redraw()
     if side is not None:
         choose(visitor, side, key)
 
@@ -130,7 +130,7 @@ def register(app: Dash) -> None:
         if kind == "column":
             visitor.start(f"Adding {name}", lambda _: study.with_partition(name, name))
         else:
-            visitor._touch()
+            visitor.redraw()
         choose(visitor, side, name)
 
     @app.callback(Input({"compare-k": ALL}, "value"), prevent_initial_call=True)
