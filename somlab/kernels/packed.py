@@ -7,9 +7,9 @@ import numpy as np
 from somlab.arrays import Floats, Ints
 from somlab.kernels.compile import aligned
 from somlab.kernels.simd import LANES
-from somlab.kernels.tiles import GROUP, pack_rows, search
+from somlab.kernels.tiles import ANSWERS, GROUP, pack_rows, search
 
-_EVERY_PROTOTYPE = np.empty(0, np.intp)
+_EVERY_PROTOTYPE: Ints = np.empty(0, np.intp)
 
 
 class PackedRows:
@@ -52,7 +52,11 @@ class _Workspace:
         self.groups = np.minimum(np.arange(n_groups * GROUP, dtype=np.uint32), n_prototypes).reshape(-1, GROUP)
         packed = np.zeros((n_prototypes + 1, n_features), np.float32), np.empty(n_prototypes + 1, np.float32)
         shapes = (n_groups, GROUP, LANES), (n_groups, LANES), (3, LANES)
-        self.scratch = *packed, *(aligned(*shape, dtype=np.float32) for shape in shapes)
+        self.scratch = (
+            *packed,
+            *(aligned(*shape, dtype=np.float32) for shape in shapes),
+            np.empty((ANSWERS, 3), np.intp),
+        )
 
     @classmethod
     def of_this_thread(cls, shape: tuple[int, ...]) -> "_Workspace":

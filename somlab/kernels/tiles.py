@@ -15,6 +15,8 @@ from somlab.kernels.simd import LANES, add, load, minimum, multiply_add, splat, 
 
 GROUP = 4
 """Prototypes scored at once."""
+ANSWERS = 256
+"""Rows whose float64 answer is remembered."""
 
 _LARGEST_ROW = 1e24  # squared lengths beyond which float32 is not trusted
 _LARGEST_PROTOTYPE = 1e30
@@ -62,7 +64,7 @@ def _pack_prototypes(
     biases[n_prototypes] = np.inf
 
 
-@kernel(inline=True)
+@kernel(fastmath=True, inline=True)
 def squared_distance(X: Floats, row: int, prototypes: Floats, j: int) -> float:
     total = 0.0
     for feature in range(X.shape[1]):
@@ -115,6 +117,41 @@ def _shortlist(lows: Floats, n_groups: int, length: Any, n_features: int, notes:
 
 
 @kernel
+def _settle(
+    X: Floats, row: int, rank: int, lane: int, prototypes: Floats, penalties: Floats, groups: Ints, scratch: Any
+) -> int:
+    """Decide among a row's candidates in float64. Returns the winner's place in `groups`, counted flat.
+
+    Answers are remembered, since a table of few distinct rows draws hundreds of prototypes into ties.
+    """
+    _, _, scores, lows, notes, answers = scratch
+    mixture = 0.0
+    for feature in range(X.shape[1]):
+        mixture = 0.618 * mixture + X[row, feature]
+    scrambled = np.float64(mixture).view(np.int64) * 0x2545F4914F6CDD1D
+    slot = ((scrambled >> 56) + rank) % ANSWERS
+    same = answers[slot, 1] == rank
+    for feature in range(X.shape[1] * same):
+        same &= X[row, feature] == X[answers[slot, 0], feature]
+    if same:
+        return answers[slot, 2]
+    limit, group, groups_left = notes[_LIMIT, lane], int(notes[_LAST, lane]), int(notes[_COUNT, lane])
+    place, lowest, winner = 0, np.inf, np.int64(len(prototypes))
+    while groups_left:
+        if lows[group, lane] < limit:
+            groups_left -= 1
+            for member in range(GROUP):
+                if scores[group, member, lane] < limit:
+                    j = np.int64(groups[group, member])
+                    distance = squared_distance(X, row, prototypes, j) + penalties[j]
+                    if distance < lowest or (j < winner and not distance > lowest):
+                        place, lowest, winner = group * GROUP + member, distance, j
+        group -= 1
+    answers[slot, 0], answers[slot, 1], answers[slot, 2] = row, rank, place
+    return place
+
+
+@kernel
 def search(
     X: Floats,
     positions: Ints,
@@ -126,7 +163,7 @@ def search(
     penalties: Floats,
     groups: Ints,
     needed: Ints,
-    scratch: tuple[Floats, ...],
+    scratch: Any,
     labels: Ints,
 ) -> None:
     """Fill (ranks, rows) `labels` with the prototypes of least squared distance plus penalty.
@@ -134,7 +171,9 @@ def search(
     `groups` is (groups, GROUP) of unsigned prototype numbers. Each tile looks at as many of them as `needed` says,
     or at all if that is empty.
     """
-    negated, biases, scores, lows, notes = scratch
+    negated, biases, scores, lows, notes, answers = scratch
+    for slot in range(ANSWERS):
+        answers[slot, 1] = -1
     _pack_prototypes(prototypes, penalties, center, scale, negated, biases)
     for tile in range(len(tiles)):
         n_groups = (needed[tile] + GROUP - 1) // GROUP if len(needed) else len(groups)
@@ -149,18 +188,8 @@ def search(
                     n_candidates += candidate
                     member = np.uint32(member + i * candidate)
                 if n_candidates > 1 or notes[_COUNT, lane] > 1:
-                    groups_left, lowest, winner = int(notes[_COUNT, lane]), np.inf, np.int64(len(prototypes))
-                    g = np.int64(group)
-                    while groups_left:
-                        if lows[g, lane] < limit:
-                            groups_left -= 1
-                            for i in range(GROUP):
-                                if scores[g, i, lane] < limit:
-                                    j = np.int64(groups[g, i])
-                                    distance = squared_distance(X, positions[row], prototypes, j) + penalties[j]
-                                    if distance < lowest or (j < winner and not distance > lowest):
-                                        group, member, lowest, winner = np.uint32(g), np.uint32(i), distance, j
-                        g -= 1
+                    place = _settle(X, positions[row], rank, lane, prototypes, penalties, groups, scratch)
+                    group, member = np.uint32(place // GROUP), np.uint32(place % GROUP)
                 labels[rank, row] = groups[group, member]
                 if rank + 1 < len(labels):
                     scores[group, member, lane] = lows[group, lane] = np.inf

@@ -47,6 +47,14 @@ def test_ranks_are_those_of_float64(metric):
         np.testing.assert_array_equal(nearest(X, prototypes, metric)[0], labels[:, 0])
 
 
+def test_repeated_rows_among_tied_prototypes():
+    rng = np.random.default_rng(0)
+    X = rng.integers(3, size=(2000, 6)).astype(float)  # more distinct rows than are remembered
+    prototypes = np.tile(rng.integers(3, size=(20, 6)), (3, 1))
+    expected = np.argsort(cdist(X, prototypes), kind="stable")[:, :4]
+    np.testing.assert_array_equal(nearest(X, prototypes, ranks=4)[0], expected)
+
+
 def test_penalties_add_to_squared_distances():
     rng = np.random.default_rng(0)
     X, prototypes, penalties = rng.normal(size=(500, 5)), rng.normal(size=(50, 5)), rng.uniform(0, 4, 50)
