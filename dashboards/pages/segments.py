@@ -33,7 +33,7 @@ def layout(visitor: Visitor) -> html.Div:
     key, total = _chosen(visitor)
     partitions = [{"value": name, "label": f"{one.title} ({one.n_segments})"} for name, one in study.partitions.items()]
     numbers = [name for name, column in study.placement.columns.items() if column.kind == "number"]
-    select = partial(dmc.Select, size="xs", w=190, allowDeselect=False)
+    select = partial(dmc.Select, size="xs", w=170, allowDeselect=False)
     controls = [
         ui.labeled("Partition", select(id="segments-key", data=partitions, value=key)),
         ui.labeled(
@@ -41,7 +41,7 @@ def layout(visitor: Visitor) -> html.Div:
         ),
         dmc.Button("Merge ticked", id="segments-merge", size="xs", variant="light", disabled=True),
     ]
-    reading = "Click a name to change it. “Here” is the segment's median, or its share of a level; “All” is everyone's."
+    hint = html.Span("Click a name to change it. “Here” and “All” are medians, or shares.", className="muted small")
     heat = ui.card(
         later("heat", lambda: ui.graph(heat_map(study, key, width=page_width(), dark=is_dark())), height=300),
         title="Side by side",
@@ -51,7 +51,10 @@ def layout(visitor: Visitor) -> html.Div:
     )
     parts = [
         html.Div(
-            [ui.card(title="The segments", reading=reading, controls=controls), _hand_over(visitor)],
+            [
+                ui.card(html.Div(controls, className="toolbar"), title="The segments", controls=hint),
+                _hand_over(visitor),
+            ],
             className="segments-top",
         ),
         later("cards", lambda: _cards(study, key, total), "Describing each segment…", height=380),
@@ -93,7 +96,7 @@ def _card(study: Study, key: str, card: Card) -> Any:
         ]
     stem = PurePath(study.table.name).stem
     actions = [
-        dmc.Checkbox(id={"segment-tick": card.segment}, label="Merge", size="xs", checked=False),
+        dmc.Checkbox(id={"segment-tick": card.segment}, radius="sm", label="Merge", size="xs", checked=False),
         ui.download("Rows", f"{stem}-segment-{card.segment}.csv", partial(_rows, study, key, card.segment), ml="auto"),
     ]
     return card_view(_tag, card, heading, stability, typical and html.Span(typical), *actions)
@@ -153,6 +156,7 @@ def _hand_over(visitor: Visitor) -> Any:
     ]
     rows = dmc.Checkbox(
         id="segments-rows",
+        radius="sm",
         label="Put ids and rows in the report",
         size="xs",
         checked=bool(visitor.choices.get("segments-rows")),

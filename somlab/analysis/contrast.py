@@ -13,6 +13,7 @@ from somlab.arrays import Floats, Ints, Mask
 
 MEDIAN_ROWS = 50_000
 """A larger group's medians come from a random sample of this many rows. All else uses every row."""
+_VISIBLE = 0.2  # standard deviations
 
 
 @dataclass(frozen=True)
@@ -113,9 +114,10 @@ def _number_differences(
             texts.append(phrases.percent(mean))
         else:
             texts.append(column.format(median if samples else mean) if np.isfinite(mean) else "–")
-    if samples and not column.binary and len(set(texts)) == 1 and np.isfinite(means).all():
+    is_hidden = any(text == texts[-1] and abs(effect) >= _VISIBLE for text, effect in zip(texts, effects, strict=False))
+    if samples and is_hidden and not column.binary:
         # Equal medians, as in a column of mostly zeros, would hide a difference that the means show.
-        texts = [f"mean {column.format(mean)}" for mean in means]
+        texts = [f"mean {column.format(mean)}" if np.isfinite(mean) else "–" for mean in means]
     kind = "binary" if column.binary else column.kind
     return _pack(column, None, kind, means, medians, effects, v_tests, texts)
 

@@ -33,7 +33,7 @@ def suggest_names(segments: Sequence[Sequence[Difference]], given: Mapping[int, 
 
 def plain_words(column: str) -> str:
     """A column's name as words in a phrase: `MntFishProducts` gives `fish products`, and `Income (k$)` `income`."""
-    bare = re.sub(r"\s*[(\[].*[)\]]$", "", column) or column
+    bare = re.sub(r"\s*([(\[].*[)\]]|%)$", "", column) or column
     words = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", bare).replace("_", " ").split()
     if len(words) > 1 and words[0].lower() in _FILLERS:
         del words[0]
@@ -51,8 +51,14 @@ def _traits(own: Sequence[Difference], effects: Mapping[str, list[float]]) -> li
         lead = size - leaders[leaders[0] == size]
         return (size + 0.5 * lead) * (1 if above else 0.5 if difference.kind == "category" else 0.9)
 
-    traits: list[Difference] = []
-    for difference in sorted(filter(_is_telling, own), key=merit, reverse=True):
+    def weight(difference: Difference) -> float:
+        """The effect, where the feature also sorts the other segments: the name starts with what matters most."""
+        ranked = effects[difference.label]
+        return abs(difference.effect) * (ranked[-1] - ranked[0]) * (0.5 if difference.kind == "category" else 1)
+
+    telling = list(filter(_is_telling, own))
+    traits = sorted(telling, key=weight)[-1:]
+    for difference in sorted(telling, key=merit, reverse=True):
         if len(traits) < 3 and not any(_repeats(difference, earlier) for earlier in traits):
             traits.append(difference)
     return traits

@@ -51,7 +51,13 @@ def heat_map(
         "textfont": {"size": 11.5},
         "hovertemplate": "%{text}<br>%{z:+.2f} standard deviations from everyone<extra></extra>",
     }
-    axis = {"showgrid": False, "zeroline": False, "fixedrange": True, "tickfont": {"size": 12, "color": tone.ink}}
+    axis = {
+        "showgrid": False,
+        "zeroline": False,
+        "fixedrange": True,
+        "ticks": "",
+        "tickfont": {"size": 12, "color": tone.ink},
+    }
     return theme.figure(
         [cells],
         dark,

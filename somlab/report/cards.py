@@ -33,8 +33,12 @@ def card_view(tag: Tag, card: Card, heading: Any, stability: Any, typical: Any, 
     facts = [("Typical", typical), ("Stability", stability)]
     if card.rule and card.rule.conditions:
         found, right = phrases.percent(card.rule.recall), phrases.percent(card.rule.precision)
-        score = tag("div", "muted", f"Finds {found} of the segment; {right} of its finds belong.")
-        facts.insert(0, ("Rule", tag("div", "", tag("div", "rule", card.rule.text), score)))
+        texts = [condition.text for condition in card.rule.conditions]
+        conditions = [tag("span", "", text) for text in (*(f"{text} and" for text in texts[:-1]), texts[-1])]
+        score = tag(
+            "div", "muted", f"Catches {found} of the segment (recall), and is right {right} of the time (precision)."
+        )
+        facts.insert(0, ("Rule", tag("div", "", tag("div", "rule", *conditions), score)))
     listed = [part for title, fact in facts if fact is not None for part in (tag("dt", "", title), tag("dd", "", fact))]
     parts += [tag("dl", "", *listed), *([tag("footer", "", *actions)] if actions else [])]
     return tag("article", "segment", *parts, style={"--segment": theme.segment_color(card.color)})

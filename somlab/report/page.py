@@ -92,7 +92,7 @@ def _card(study: Study, key: str, card: Card, include_rows: bool) -> Markup:
         typical = "No rows." if not card.size else f"Under {MIN_SHARED_ROWS} rows, so no figures are shown."
     else:
         shown = study.partition(key).telling_differences([card.segment])
-        medians = [f"{one.label} {one.text.removeprefix('mean ')}" for (one,) in shown if one.trained]
+        medians = [f"{one.label} {one.text}" for (one,) in shown if one.trained]
         typical = " · ".join(medians[:_MOST_TYPICAL])
         if include_rows:
             typical = f"{card.typical_id or f'Row {card.typical_row}'} is nearest to the mean. The medians: {typical}"
