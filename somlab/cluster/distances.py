@@ -18,6 +18,7 @@ _KINDS = {
     "euclidean": pairwise.EUCLIDEAN,
     "manhattan": pairwise.MANHATTAN,
     "chebyshev": pairwise.CHEBYSHEV,
+    "minkowski": pairwise.MINKOWSKI,
     "cosine": pairwise.SQUARED,
     "gower": pairwise.CAPPED,
 }
@@ -97,9 +98,7 @@ class Points(Space):
         return self._padded_table(points)[:, : len(self)]
 
     def _padded_table(self, points: Floats) -> Floats:
-        if self.metric == "minkowski":
-            return _minkowski(points, self.X, self.p)
-        table = pairwise.distance_table(points, self.tiles, _KINDS[self.metric])
+        table = pairwise.distance_table(points, self.tiles, _KINDS[self.metric], self.p)
         if self.metric == "cosine":
             table /= 2
         elif self.metric == "gower":
@@ -164,14 +163,3 @@ def distance(a: Any, b: Any, metric: str = "euclidean", p: float = 2.0) -> Any:
         raise InputError(f"Rows of {np.shape(a)[-1]} and of {np.shape(b)[-1]} features cannot be compared.")
     table = second.distances_from(first.X)
     return table.reshape(np.shape(a)[:-1] + np.shape(b)[:-1])[()]
-
-
-def _minkowski(points: Floats, X: Floats, p: float) -> Floats:
-    table = np.empty((len(points), len(X)))
-    step = 2**16 // X.size + 1
-    for first in range(0, len(points), step):
-        gaps = np.abs(points[first : first + step].T[:, :, None] - X.T[:, None])
-        largest = gaps.max(axis=0)  # taken out, so that no power overflows
-        np.divide(gaps, largest, out=gaps, where=largest > 0)
-        table[first : first + step] = largest * np.power(gaps, p, out=gaps).sum(axis=0) ** (1 / p)
-    return table

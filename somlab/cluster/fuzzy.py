@@ -12,7 +12,7 @@ import numpy as np
 from somlab.arrays import Floats
 from somlab.cluster.base import Reporter, Run, Solution
 from somlab.cluster.graded import Graded, Grader, MergedCentersWarning, grade_block
-from somlab.cluster.sampling import sample_rows
+from somlab.cluster.sampling import with_distinct_rows
 from somlab.cluster.validation import check_number
 from somlab.kernels.block import Block
 from somlab.kernels.memberships import grade_fuzzy
@@ -20,7 +20,8 @@ from somlab.kernels.nearest import nearest
 from somlab.kernels.rows import MemoryRows, Rows
 
 _SAMPLE_ROWS = 4000  # for choosing m, and for telling whether centres have merged
-_LEAST_M = 1.01
+_LEAST_M = 1.0001
+_MOST_REFITS = 8
 
 
 class FuzzyCMeans(Graded):
@@ -59,17 +60,15 @@ class FuzzyCMeans(Graded):
 
     def _train(self, rows: Rows, rng: np.random.Generator, report: Reporter) -> Run:
         given = None if self.m == "auto" else check_number("m", self.m, least=1, strict=True)
-        sample = rows.sample(_SAMPLE_ROWS, rng)
-        if not sample.weights.any():
-            sample = sample_rows(rows, _SAMPLE_ROWS, self.n_clusters, rng)
+        sample = with_distinct_rows(rows.sample(_SAMPLE_ROWS, rng), rows, self.n_clusters)
         self.m_ = given or safe_m(sample)
-        run = super()._train(rows, rng, report)
+        run, n_refits = super()._train(rows, rng, report), 0
         while not report.stopped and (n_merged := self._count_merged(sample, run.solution)):
-            if given is not None or self.m_ <= _LEAST_M:
+            if given is not None or n_refits == _MOST_REFITS:
                 message = f"At m={self.m_:g}, {n_merged} of the {self.n_clusters} centres have merged. "
                 warnings.warn(message + self._advice(sample, rng), MergedCentersWarning, stacklevel=3)
                 break
-            self.m_ = _crisper(self.m_)
+            self.m_, n_refits = _crisper(self.m_), n_refits + 1
             run = super()._train(rows, rng, report)
         return run
 
@@ -78,7 +77,7 @@ class FuzzyCMeans(Graded):
         trial = copy(self)
         trial.trace, trial.n_init, trial.subsample = False, 1, None
         trial.m_ = min(safe_m(sample), _crisper(self.m_))
-        while trial.m_ > _LEAST_M and sample.n_rows > self.n_clusters:
+        for _ in range(_MOST_REFITS):
             if not trial._count_merged(sample, Graded._train(trial, sample, rng, Reporter("")).solution):
                 return f"m={trial.m_:g} keeps them apart; m='auto' chooses such a value."
             trial.m_ = _crisper(trial.m_)
@@ -116,11 +115,16 @@ def safe_m(rows: MemoryRows) -> float:
     top = np.linalg.eigvalsh(directions.T @ directions if rows.n_rows > rows.n_features else directions @ directions.T)
     if top[-1] >= 1 / 3 or top[-1] <= 0:
         return 2.0
-    return max(round(float(1 + 1 / (1 - 2 * top[-1])) / 2, 2), _LEAST_M)
+    return _rounded((1 + 1 / (1 - 2 * top[-1])) / 2)
 
 
 def _crisper(m: float) -> float:
-    return max(math.floor(100 + 70 * (m - 1)) / 100, _LEAST_M)
+    return _rounded(1 + 0.7 * (m - 1))
+
+
+def _rounded(m: float) -> float:
+    """With two figures of m - 1, so that a user can type it."""
+    return max(round(1 + float(f"{m - 1:.2g}"), 5), _LEAST_M)
 
 
 def _grade(*arguments: Any) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from somlab.cluster.base import Solution
+from somlab.cluster.base import Reporter, Run, Solution
 from somlab.cluster.hard import NearestCenter
 from somlab.errors import InputError
 from somlab.kernels.medians import SortedColumns
@@ -21,9 +21,13 @@ class KMedians(NearestCenter):
     _metric = _seeding_metric = "manhattan"
     _usual_starts = 6
 
-    def _mover(self, rows: Rows) -> Callable[[Solution], Solution]:
+    def _train(self, rows: Rows, rng: np.random.Generator, report: Reporter) -> Run:
         if not isinstance(rows, MemoryRows):
             raise InputError("KMedians needs its rows in memory. Fit it on a sample, or use KMeans.")
+        return super()._train(rows, rng, report)
+
+    def _mover(self, rows: Rows) -> Callable[[Solution], Solution]:
+        assert isinstance(rows, MemoryRows)
         columns = SortedColumns(rows.X, rows.weights)
 
         def move(solution: Solution) -> Solution:

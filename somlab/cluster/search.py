@@ -65,7 +65,7 @@ class _Search:
         place = int(self._need.searchsorted(draws[-1] * self._need[-1]))
         # The centre that is missed least is the best to move, but the same few must not be picked every time.
         swap_center(*self._arrays, self._changed, self._losses, draws, place)
-        self.work += _TRIAL_OVERHEAD + self._n_rows * (self.centers.shape[1] + 2 * SWEEP_WORK)
+        self.work += _TRIAL_OVERHEAD + self._n_rows * (len(self.origin) + 2 * SWEEP_WORK)
         before = self.sse
         if self._descend(before) < before * (1 - 1e-9):
             self._accept()

@@ -6,13 +6,16 @@ import numpy as np
 
 from somlab.arrays import Floats
 from somlab.kernels.compile import aligned, frozen, kernel
+from somlab.kernels.exponential import exp, log
 from somlab.kernels.simd import (
     DOUBLE_LANES,
     absolute,
     add,
+    divide,
     load,
     maximum,
     minimum,
+    multiply,
     multiply_add,
     splat,
     square_root,
@@ -20,7 +23,7 @@ from somlab.kernels.simd import (
     subtract,
 )
 
-SQUARED, EUCLIDEAN, MANHATTAN, CHEBYSHEV, CAPPED = range(5)
+SQUARED, EUCLIDEAN, MANHATTAN, CHEBYSHEV, CAPPED, MINKOWSKI = range(6)
 """Kinds of distance. `CAPPED` is Manhattan distance in which no feature counts for more than 1."""
 
 
@@ -35,10 +38,13 @@ def pack(X: Floats) -> Floats:
     return tiles
 
 
-def distance_table(points: Floats, tiles: Floats, kind: int) -> Floats:
+def distance_table(points: Floats, tiles: Floats, kind: int, p: float = 2.0) -> Floats:
     """The distance from each point to each packed row, padding included: (points, tiles x DOUBLE_LANES)."""
     table = aligned(len(points), len(tiles) * DOUBLE_LANES)
-    (_fill_euclidean if kind <= EUCLIDEAN else _fill_absolute)(frozen(points), tiles, kind, table)
+    if kind == MINKOWSKI:
+        _fill_minkowski(frozen(points), tiles, float(p), table)
+    else:
+        (_fill_euclidean if kind <= EUCLIDEAN else _fill_absolute)(frozen(points), tiles, kind, table)
     return table
 
 
@@ -70,6 +76,11 @@ def _fill_euclidean(points: Floats, tiles: Floats, kind: int, table: Floats) -> 
                 store(table, (other * len(tiles) + tile) * DOUBLE_LANES, b)
 
 
+@kernel(inline=True)
+def _gap(tiles: Floats, tile: int, points: Floats, point: int, f: int) -> Any:
+    return absolute(subtract(load(tiles, (tile * tiles.shape[1] + f) * DOUBLE_LANES), splat(points[point, f])))
+
+
 @kernel
 def _fill_absolute(points: Floats, tiles: Floats, kind: int, table: Floats) -> None:
     n_features = tiles.shape[1]
@@ -79,8 +90,27 @@ def _fill_absolute(points: Floats, tiles: Floats, kind: int, table: Floats) -> N
             for point in range(first, min(first + 8, len(points))):
                 total = splat(0.0)
                 for f in range(n_features):
-                    gap = absolute(
-                        subtract(load(tiles, (tile * n_features + f) * DOUBLE_LANES), splat(points[point, f]))
-                    )
+                    gap = _gap(tiles, tile, points, point, f)
                     total = maximum(gap, total) if kind == CHEBYSHEV else add(minimum(gap, cap), total)
                 store(table, (point * len(tiles) + tile) * DOUBLE_LANES, total)
+
+
+@kernel
+def _fill_minkowski(points: Floats, tiles: Floats, p: float, table: Floats) -> None:
+    n_features, whole = tiles.shape[1], p <= 16 and p == int(p)
+    for tile in range(len(tiles)):
+        for point in range(len(points)):
+            largest, total = splat(1e-300), splat(0.0)  # the largest gap is taken out, so that no power overflows
+            for f in range(n_features):
+                largest = maximum(_gap(tiles, tile, points, point, f), largest)
+            unit = divide(splat(1.0), largest)
+            for f in range(n_features):
+                power = share = multiply(_gap(tiles, tile, points, point, f), unit)
+                if whole:
+                    for _ in range(1, int(p)):
+                        power = multiply(power, share)
+                else:
+                    power = exp(multiply(log(share), splat(p)))
+                total = add(total, power)
+            root = exp(multiply(log(total), splat(1 / p)))
+            store(table, (point * len(tiles) + tile) * DOUBLE_LANES, multiply(largest, root))

@@ -50,6 +50,12 @@ def test_labels_are_as_predicted_among_ties():
     assert (np.diff(np.bincount(model.labels_)) <= 0).all()
 
 
+@pytest.mark.parametrize("p", [1, 1.5, 7, 40.5, np.inf])
+def test_minkowski_of_any_order_and_magnitude(p):
+    X = np.random.default_rng(0).normal(size=(30, 5)).round(1)
+    assert_allclose(distance(1e100 * X, 1e100 * X, "minkowski", p), 1e100 * cdist(X, X, "minkowski", p=p), rtol=1e-12)
+
+
 def test_a_zero_row_is_at_cosine_distance_one():
     assert_allclose(distance([[0, 0]], [[0, 0], [3, 4]], "cosine"), [[0, 1]])
 
