@@ -7,7 +7,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from functools import partial
+from itertools import chain, islice, repeat, zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,7 +25,8 @@ from somlab.table.reading.trimming import trim
 from somlab.table.table import Reading
 
 _SEPARATORS = "\t;|, "  # of two that fit equally well, the earlier is less likely to be part of a cell
-_SAMPLE_ROWS = 1_000
+_SAMPLE_ROWS = 400
+_PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.\d+)?(?:[eE][-+]?\d+)?", re.ASCII)
 _LONE_VALUE = re.compile(r"-?\d{1,3}(?:[ .]?\d{3})*(?:,\d+)?|\d+[-/.]\d+[-/.]\d+ \d+:[\d:.+APMZ ]+")
 
 
@@ -142,63 +144,60 @@ def _parse(
     text: Text, separator: str, first_line: int, names: list[str], options: Options
 ) -> tuple[pl.DataFrame, list[str]]:
     """The rows from `first_line` on, and a note on those that are short."""
-    head = "".join(text.first_lines(first_line + layout.HEAD_ROWS))
+    lines = text.first_lines(first_line + _SAMPLE_ROWS)
+    head, dtypes = "".join(lines), _first_dtypes(["\n"] * first_line + lines[first_line:], separator, names, options)
     is_loose = f'{separator} "' in head or (separator == " " and re.search(r"(?m)  |\t|^ | \r?$", head))
     if not is_loose:
         # polars ends lines at \n alone.
         source = re.sub("\r\n?", "\n", text.whole()).encode() if re.search("\r(?!\n)", head) else text.utf8()
         with suppress(pl.exceptions.PolarsError):
-            frame = _read_typed(source, separator, first_line, names, options)
+            frame = _read_typed(source, separator, first_line, dtypes)
             if not _may_have_slipped(source, frame, separator, first_line):
                 return frame, []
     mended, notes = _mend(text, separator, first_line, len(names))
-    return _read_typed(mended, "\t" if separator == " " else separator, 0, names, options), notes
+    return _read_typed(mended, "\t" if separator == " " else separator, 0, dtypes), notes
 
 
-def _read_typed(source: Path | bytes, separator: str, skip: int, names: list[str], options: Options) -> pl.DataFrame:
-    """Parse plain numbers at once where the first rows hold nothing else, and all other columns as text."""
-
-    def read(dtypes: list[pl.DataType], n_rows: int | None = None) -> pl.DataFrame:
-        schema = {str(position): dtype for position, dtype in enumerate(dtypes)}
-        return pl.read_csv(
-            source,
-            has_header=False,
-            separator=separator,
-            skip_lines=skip,
-            schema=schema,
-            n_rows=n_rows,
-            missing_columns="insert",
-            raise_if_empty=False,
-            glob=False,
-        )
-
-    as_text: list[pl.DataType] = [pl.String()] * len(names)
-    head = read(as_text, _SAMPLE_ROWS)
-    kinds = {layout.name_key(name): kind for name, kind in {**options.known_kinds, **options.kinds}.items()}
-    wanted = [
-        kinds.get(layout.name_key(name), "id" if may_be_code(name) else "number") for name in layout.unique_names(names)
-    ]
-    dtypes = [
-        _plain_dtype(column, separator, options) if kind == "number" else pl.String()
-        for column, kind in zip(head, wanted, strict=True)
-    ]
+def _read_typed(source: Path | bytes, separator: str, skip: int, dtypes: list[pl.DataType]) -> pl.DataFrame:
+    """Parse with these types, or all as text if a cell further down does not fit."""
+    read = partial(
+        pl.read_csv,
+        source,
+        has_header=False,
+        separator=separator,
+        skip_lines=skip,
+        missing_columns="insert",
+        raise_if_empty=False,
+        glob=False,
+    )
     try:
-        return read(dtypes)
+        return read(schema={str(position): dtype for position, dtype in enumerate(dtypes)})
     except pl.exceptions.ComputeError:
-        return read(as_text)
+        return read(schema=dict.fromkeys(map(str, range(len(dtypes))), pl.String))
 
 
-def _plain_dtype(head: pl.Series, separator: str, options: Options) -> pl.DataType:
-    filled = head.drop_nulls()
-    if filled.is_empty() or not filled.str.contains(r"^-?(?:0|[1-9]\d{0,14})(?:\.\d+)?(?:[eE][-+]?\d+)?$").all():
+def _first_dtypes(lines: list[str], separator: str, names: list[str], options: Options) -> list[pl.DataType]:
+    """Numeric for the columns that begin with nothing but plain numbers, which saves holding them as text."""
+    rows = [record.fields for record in _records(lines, separator)]
+    columns = chain(zip_longest(*rows, fillvalue=""), repeat(()))
+    kinds = {layout.name_key(name): kind for name, kind in {**options.known_kinds, **options.kinds}.items()}
+    return [
+        _plain_dtype([cell for cell in column if cell], options)
+        if kinds.get(layout.name_key(name), "id" if may_be_code(name) else "number") == "number"
+        else pl.String()
+        for name, column in zip(layout.unique_names(names), columns, strict=False)
+    ]
+
+
+def _plain_dtype(filled: list[str], options: Options) -> pl.DataType:
+    if not filled or not all(map(_PLAIN_NUMBER.fullmatch, filled)):
         return pl.String()
-    fractions = filled.filter(filled.str.contains(r"[.eE]"))
-    if fractions.is_empty():
+    if all(cell.lstrip("-").isdecimal() for cell in filled):
         # Codes have one length, and those further down may begin with a zero.
-        is_code = filled.str.len_bytes().n_unique() == 1 and len(filled[0]) > 2
+        is_code = len(set(map(len, filled))) == 1 and len(filled[0]) > 2
         return pl.String() if is_code else pl.Int64()
-    is_doubtful = options.decimal == "," or fractions.str.contains(numbers.DOUBTFUL).all()
-    return pl.String() if is_doubtful else pl.Float64()
+    is_clear = any("." in cell and not re.match(numbers.DOUBTFUL, cell) for cell in filled)
+    return pl.Float64() if is_clear and options.decimal != "," else pl.String()
 
 
 def _may_have_slipped(source: Path | bytes, frame: pl.DataFrame, separator: str, skip: int) -> bool:

@@ -32,7 +32,7 @@ def guess_kind(column: pl.Series) -> str:
     if column.dtype.is_nested() or column.dtype == pl.Binary:
         return "text"
     if column.dtype.is_numeric():
-        return _kind_of_numbers(column, numbers.finite(cells.sample(column).cast(pl.Float64)).drop_nulls())
+        return _kind_of_numbers(column)
     return _kind_of_text(cells.as_text(column))
 
 
@@ -56,11 +56,18 @@ def _is_serial_name(words: list[str]) -> bool:
     return bool(_SERIAL_WORDS & set(words[-1:])) and not _COUNT_WORDS & set(words)
 
 
-def _kind_of_numbers(column: pl.Series, values: pl.Series) -> str:
+def _kind_of_numbers(column: pl.Series) -> str:
     words = name_words(column.name)
+    is_dated = (_DATE_WORDS | _EVENT_WORDS) & {*words[:1], *words[-1:]} and not _COUNT_WORDS & set(words)
+    # No count or amount is this long, and a float could not hold it.
+    head = column.head(50).drop_nulls().to_list() if column.dtype.is_integer() else []
+    if 2 * sum(abs(value) >= 1e15 for value in head) > len(head):
+        return "id"
+    if not (is_dated or may_be_code(column.name)):
+        return "number"
+    values = numbers.finite(cells.sample(column).cast(pl.Float64)).drop_nulls()
     if values.is_empty():
         return "number"
-    is_dated = (_DATE_WORDS | _EVENT_WORDS) & {*words[:1], *words[-1:]} and not _COUNT_WORDS & set(words)
     if is_dated and not dates.from_numbers(values, last_serial=55_000).has_nulls():
         return "date"
     if not numbers.is_whole(values):
@@ -69,10 +76,8 @@ def _kind_of_numbers(column: pl.Series, values: pl.Series) -> str:
         return "id"
     if _is_code_name(words):
         return _kind_of_codes(values)
-    # No count or amount is this long, and a float could not hold it.
-    is_long = not column.dtype.is_float() and _share(values.abs() >= 1e15) > 0.5
     is_serial = _is_serial_name(words) and ((values >= 10_000).all() or values.n_unique() == len(values) > _FEW_LEVELS)
-    return "id" if is_long or is_serial else "number"
+    return "id" if is_serial else "number"
 
 
 def _kind_of_codes(some: pl.Series) -> str:
@@ -92,13 +97,13 @@ def _kind_of_text(text: pl.Series) -> str:
         is_digits = filled.str.contains(r"^\+?\d+$")
         if _share(is_digits) >= 0.8 and _is_padded(text, filled):
             return _kind_of_codes(filled)
-        if is_digits.all() and (filled.str.len_bytes() > 15).any():
+        if is_digits.all() and (filled.str.len_bytes() > 18).any():  # more than an integer holds
             return "id"
         if _holds_dates(filled):
             return "date"
         values = numbers.read_numbers(filled).plain["."].cast(pl.Float64, strict=False)
         if _holds_numbers(filled, values):
-            return _kind_of_numbers(values.alias(text.name), numbers.finite(values).drop_nulls())
+            return _kind_of_numbers(values.alias(text.name))
     if _is_code_name(words) or (_is_serial_name(words) and filled.str.contains(r"\d").all()):
         return _kind_of_codes(filled)
     return _kind_of_words(text, filled)

@@ -157,7 +157,9 @@ def finite(values: pl.Series) -> pl.Series:
 
 
 def is_whole(values: pl.Series) -> bool:
-    return values.dtype.is_integer() or all((part == part.floor()).all() for part in (values.head(100), values))
+    if not values.dtype.is_float():
+        return True
+    return not any(value and value % 1 for value in values.head(20).to_list()) and (values == values.floor()).all()
 
 
 def narrow(values: pl.Series) -> pl.Series:
