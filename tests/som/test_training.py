@@ -117,7 +117,7 @@ def test_the_default_size_follows_the_rows_and_their_shape():
 def test_the_default_map_of_digits_is_close_and_smooth():
     rows = scale(load_digits().data)
     errors = SOM((21, 21), cell_shape="rectangular").fit(rows).errors(rows)
-    assert errors.quantization < 3.697 and errors.topographic < 0.063  # fastersom's default
+    assert errors.quantization < 3.7 and errors.topographic < 0.06  # about what fastersom reaches
 
 
 @both_trainings
