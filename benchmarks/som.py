@@ -54,7 +54,8 @@ def batch_rows(repeats: int, avx2: bool) -> Iterator[list[object]]:
         trial = race(batch_peers(X[:10_000], side), repeats=1)
         peer = min(trial, key=trial.__getitem__)
         ours = SOM((side, side), cell_shape="rectangular", epochs=EPOCHS)
-        times = race({"somlab": partial(ours.fit, X), peer: batch_peers(X, side)[peer]}, repeats)
+        turns = repeats * (4 if n_rows <= 10_000 else 1)  # hundredths of a second are easily disturbed
+        times = race({"somlab": partial(ours.fit, X), peer: batch_peers(X, side)[peer]}, turns)
         gains.append(times[peer] / times["somlab"])
         others = ", ".join(f"{name} {trial[name] / trial[peer]:.1f}x" for name in trial if name != peer)
         work = f"{n_rows:,} x {n_features}, {side}x{side}"
@@ -97,7 +98,7 @@ def search_rows(repeats: int) -> Iterator[list[object]]:
         rows = MemoryRows(blobs(n_rows, n_features))
         prototypes = SOM((side, side), cell_shape="rectangular", epochs=EPOCHS).fit(rows.X).prototypes_
         contenders = {"search": partial(rows.map, Block.search, prototypes), "BLAS": partial(np.matmul, square, square)}
-        times = race(contenders, repeats)
+        times = race(contenders, 2 * repeats)
         ours, blas = 2e-9 * n_rows * prototypes.size / times["search"], 2e-9 * len(square) ** 3 / times["BLAS"]
         yield [f"{n_rows:,} x {n_features}, {side}x{side}", ours, blas, f"{ours / blas:.0%}", "70%"]
 
