@@ -36,8 +36,6 @@ class _Listing:
         self._sorted: tuple[Any, Any] = (None, self.rows)
 
     def block(self, start: int, stop: int, sort: tuple[int, bool] | None) -> list[dict[str, Any]]:
-        import polars as pl
-
         known, order = self._sorted
         if sort != known:
             order = self.rows
@@ -45,15 +43,18 @@ class _Listing:
                 values = self.frame.to_series(sort[0]).gather(order)
                 order = order[values.arg_sort(descending=sort[1], nulls_last=True).to_numpy()]
             self._sorted = (sort, order)
-        part = self.frame[order[start:stop]]
-        # As text, or the browser would round long ids.
-        shown = part.with_columns(pl.selectors.float().round_sig_figs(10)).cast(pl.String)
-        return [{f"c{place}": value for place, value in enumerate(row)} for row in shown.iter_rows()]
+        rows = self.frame[order[start:stop]].iter_rows()
+        return [{f"c{place}": _as_text(value) for place, value in enumerate(row)} for row in rows]
 
     def export(self, format: str) -> bytes:
         from somlab.table.export import table_bytes
 
         return table_bytes(self.frame[self.rows], format)
+
+
+def _as_text(value: Any) -> str:
+    """Numbers too, or the browser would round long ids."""
+    return "" if value is None else f"{value:.12g}" if isinstance(value, float) else str(value)
 
 
 def rows_grid(key: str, frame: pl.DataFrame, rows: Any = None) -> html.Div:

@@ -87,8 +87,11 @@ def register(app: Dash, pages: list[Page]) -> None:
 
     @app.callback(Input("shell-train", "n_clicks"), prevent_initial_call=True)
     def train(clicks: int | None) -> None:
-        if clicks:
-            current().retrain()
+        visitor = current()
+        if clicks and visitor.state.table is None:
+            visitor.open(visitor.state.source, visitor.state.reading.get("name", "the file"), visitor.state.reading)
+        elif clicks:
+            visitor.retrain()
 
 
 def _content(page: Page, visitor: Visitor) -> Any:
@@ -105,14 +108,10 @@ def _without_study(visitor: Visitor) -> Any:
     if visitor.job:
         # The job's own box takes the stage. An unseen graph makes the browser load plotly.js in the meantime.
         return html.Div(dcc.Graph(config=CONFIG), className="first-job", hidden=True)
-    if state.model is not None and state.table is None:
-        return _model_alone(state.model, state.problem)
     if state.problem:
-        title = "That file did not open" if state.table is None else "No map could be made"
-        mend = "Change how it is read" if state.table is None else "Look at the columns"
-        ways = [dcc.Link(mend, "/data", className="plain")] if state.table is not None or state.source else []
-        ways += [dmc.Button("Go back", id="shell-back", variant="default", size="xs")] if visitor.past else []
-        return ui.card(ui.message(title, state.problem, *ways, _upload_button(size="xs")))
+        return ui.card(_failure(visitor))
+    if state.model is not None:
+        return _model_alone(state.model)
     if state.table is None:
         invitation = "Drop a CSV, Excel or Parquet file here. It never leaves this computer."
         return ui.card(ui.message("Open a table to see its map", invitation, _upload_button()))
@@ -120,13 +119,27 @@ def _without_study(visitor: Visitor) -> Any:
     return ui.card(ui.message("Training was stopped", f"{state.table.name} is open, but has no map yet.", again))
 
 
-def _model_alone(model: Any, problem: str | None) -> html.Div:
+def _failure(visitor: Visitor) -> html.Div:
+    state = visitor.state
+    mend: Any = dcc.Link("Look at the columns", "/data", className="plain")
+    title = "No map could be made"
+    if state.model is not None:
+        mend = dmc.Button("Make a new map of it", id="shell-train", variant="default", size="xs")
+        title = "That file does not fit the model"
+    elif state.table is None:
+        mend = dcc.Link("Change how it is read", "/data", className="plain") if state.source is not None else None
+        title = "That file did not open"
+    back = dmc.Button("Go back", id="shell-back", variant="default", size="xs") if visitor.past else None
+    return ui.message(title, state.problem, mend, back, _upload_button(size="xs"))
+
+
+def _model_alone(model: Any) -> html.Div:
     figure = plots.model_overview(model, width=base.page_width() - 34, dark=base.is_dark())
     reading = "A model holds no rows, so this is its map alone. Open a file to place that file's rows on it."
     card = ui.figure(
         figure.update_layout(hovermode=False), "The model's map", reading, controls=_upload_button(size="xs")
     )
-    return ui.linked(*([dmc.Alert(problem, color="red")] if problem else []), card, id="model-cells")
+    return ui.linked(card, id="model-cells")
 
 
 def _table_name(visitor: Visitor) -> Any:
@@ -148,12 +161,17 @@ def _table_menu() -> dmc.Menu:
     )
     samples = [
         dmc.MenuItem(
-            [html.B(sample.title), html.Div(sample.description, className="muted small")], id={"shell-sample": key}
+            [
+                html.B(sample.title),
+                html.Div(sample.description, className="small"),
+                html.Div(f"{sample.credit}. {sample.licence}.", className="muted credit"),
+            ],
+            id={"shell-sample": key},
         )
         for key, sample in datasets.SAMPLES.items()
     ]
     choices = dmc.MenuDropdown([dmc.MenuLabel("Sample tables"), *samples])
-    return dmc.Menu([dmc.MenuTarget(button), choices], width=380, position="bottom-end", shadow="md")
+    return dmc.Menu([dmc.MenuTarget(button), choices], width=460, position="bottom-end", shadow="md")
 
 
 def _upload_button(**look: Any) -> dmc.Button:

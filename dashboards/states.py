@@ -85,8 +85,9 @@ def scoring(model: Model, source: Any, reading: Mapping[str, Any]) -> Work:
 
     def work(progress: ProgressCallback) -> State:
         progress(Progress("Reading", 0, 0))
-        # Left unread if possible, since `score` knows how to open a file that is too large for memory.
-        table = somlab.read_table(source, like=model.conventions or None, **reading) if reading else source
-        return State().showing(somlab.score(model, table, progress=progress))
+        try:
+            return State().showing(somlab.score(model, source, progress=progress, **reading))
+        except InputError as error:
+            return State(source=source, reading=reading, model=model, problem=str(error))
 
     return work

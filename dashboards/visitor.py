@@ -107,8 +107,6 @@ class Visitor:
         """Have the page drawn again, as after a choice that changes all of it."""
         self.revision = next(_revisions)
 
-    _touch = redraw
-
     def settle(self) -> None:
         """Take in the job's result, if it has ended."""
         with self.lock:
@@ -143,7 +141,7 @@ class Visitor:
                 self.redraw()
 
     def _step(self, state: State) -> None:
-        if self.state.study is not None:
+        if self.state.problem is None and (self.state.study or self.state.model) is not None:
             self.past = [*self.past, self.state][-MOST_UNDO_STEPS:]
         self.future = []
         self._show(state)

@@ -143,6 +143,14 @@
     byId(event.shiftKey ? "shell-redo" : "shell-undo")?.click();
   });
 
+  // A page that is drawn again has new controls, so the keyboard goes back to the one of the same name.
+  let focused = null;
+  document.addEventListener("focusin", ({ target }) => (focused = target.matches("[aria-haspopup]") ? null : target)); // a list would open
+  document.addEventListener("pointerdown", ({ target }) => target.closest("#page .mantine-Input-wrapper") || (focused = null));
+  new MutationObserver(() => {
+    if (focused?.id && !focused.isConnected && document.activeElement === document.body) byId(focused.id)?.focus({ preventScroll: true });
+  }).observe(document.body, { childList: true, subtree: true });
+
   fetch("/api/status");
   followSlowParts();
 })();

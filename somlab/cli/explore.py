@@ -52,8 +52,8 @@ def command(
                 console.print(COMPILING)
             while not job.finished.wait(0.5):  # in steps, so that Ctrl+C is heard on Windows too
                 pass
-            if job.problem:
-                raise InputError(job.problem)
+            if problem := job.problem or (job.result and job.result.problem):
+                raise InputError(problem)
             if job.result and job.result.study:
                 show_notes(job.result.study.notes)
         server.wait()

@@ -146,6 +146,7 @@ def test_a_new_map_leaves_no_stale_selection_and_outlives_a_reload(visit):
         page.click("#map-train")
     with redrawing(page):
         page.fill("#map-k", "3")
+    expect(page.locator("#map-k")).to_be_focused()
     for _ in range(2):
         geometry = map_drawn(page).evaluate("document.querySelector('#map-maps .cells-figure').layout.meta.cells")
         assert (len(geometry["positions"]), len(geometry["outline"])) == (35, 4)

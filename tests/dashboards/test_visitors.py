@@ -88,6 +88,14 @@ def test_an_upload_is_placed_on_an_open_model_without_training(study):
     assert visitor.study.cells.tolist() == study.cells[:7].tolist()
 
 
+def test_an_upload_that_does_not_fit_the_model_says_why_and_can_be_undone(study):
+    visitor = Visitor(State(model=study.model))
+    visitor.upload(b"a,b\n1,2\n3,4\n", "other.csv")
+    assert study.preparation.features[0] in finish(visitor).state.problem
+    visitor.undo()
+    assert (visitor.state.model, visitor.state.problem) == (study.model, None)
+
+
 def test_a_shared_job_stops_only_when_the_last_visitor_stops_it():
     job = Job("Training", endless)
     visitors = Visitors(State(), job)

@@ -14,7 +14,7 @@ def layout(visitor: Visitor) -> html.Div:
     main = [figures.maps_card(visitor), figures.planes_card(visitor), html.Div(id="map-rows")]
     side = [guide.select_card(visitor, selection), selecting.profile_box(visitor, selection), guide.trust_card(visitor)]
     return ui.linked(
-        html.Div(main, className="stack"),
+        html.Div([*guide.banner(visitor.study), *main], className="stack"),
         html.Aside(side, className="stack map-side"),
         html.Div(id="map-pointer"),
         id="map-cells",

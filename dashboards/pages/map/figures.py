@@ -44,7 +44,7 @@ def maps_card(visitor: Visitor) -> html.Section:
         size="xs",
         w=150,
     )
-    controls = [ui.labeled("Colour by", color_by), *settings.controls(study), ui.image_buttons("map")]
+    controls = [ui.labeled("Colour by", color_by), *settings.controls(visitor), ui.image_buttons("map")]
     figure = html.Div(_maps(visitor), id="map-maps")
     return ui.card(figure, title="The map", reading=reading, controls=controls, className="figure")
 

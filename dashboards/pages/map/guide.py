@@ -10,6 +10,7 @@ import numpy as np
 from dash import Dash, Input, Output, html, no_update
 
 from somlab import phrases
+from somlab.table.blocks import SAMPLE_NOTE
 
 from ... import ui
 from ...base import icon
@@ -23,6 +24,13 @@ if TYPE_CHECKING:
     from somlab.study import Study
 
 _TONES = {"good": "good", "fair": "warn", "poor": "bad"}
+
+
+def banner(study: Study) -> list[html.P]:
+    """What changes the meaning of the whole page: the rows are a sample, or the map is not of their making."""
+    words = [note for note in study.table.notes if note.startswith(SAMPLE_NOTE)]
+    words += ["These rows are placed on a saved model's map, as is any file that you open."] * study.scored
+    return [html.P(" ".join(words), className="map-hint")] if words else []
 
 
 def select_card(visitor: Visitor, selection: Selection) -> html.Section:
@@ -66,7 +74,7 @@ def trust_card(visitor: Visitor) -> html.Section:
     def notes() -> Any:
         items = html.Ul([html.Li(note) for note in study.notes])
         summary = html.Summary(f"{phrases.count(len(study.notes), 'note')} on the data")
-        return html.Details([summary, items], open=study.scored) if study.notes else None
+        return html.Details([summary, items]) if study.notes else None
 
     def quality() -> Any:
         found = study.quality

@@ -42,7 +42,12 @@ def card(study: Study, selection: Selection) -> Any:
     rows = group.rows(study)
     others = kept.rows(study) if kept else ~rows
     n_rows, n_others = int(rows.sum()), int(others.sum())
-    title = [phrases.count(n_rows, "row"), html.Span(f" {phrases.percent(n_rows / len(rows))}", className="muted")]
+    title: list[Any] = [
+        phrases.count(n_rows, "row"),
+        html.Span(f" {phrases.percent(n_rows / len(rows))}", className="muted"),
+    ]
+    if group.segment:
+        title.insert(0, ui.swatch(study.partition(group.segment[0]).colors[group.segment[1]]))
     against = f"{kept.words(study)}: {phrases.count(n_others, 'row')}" if kept else "all other rows"
     reading = f"{group.words(study)}, against {against}."
     if group.filter and not group.cells and n_rows:

@@ -12,7 +12,7 @@ from somlab.errors import InputError
 
 from ... import ui
 from ...base import icon
-from ...visitor import current
+from ...visitor import Visitor, current
 
 if TYPE_CHECKING:
     from somlab.study import Study
@@ -27,7 +27,9 @@ _CUTS = {
 _FIELDS = ("features", "cells", "rows", "columns", "cut", "seed")
 
 
-def controls(study: Study) -> list[Any]:
+def controls(visitor: Visitor) -> list[Any]:
+    study = visitor.study
+    visitor.choices["map-k"] = _k(study)
     k = dmc.NumberInput(
         id="map-k",
         value=_k(study),
@@ -55,7 +57,8 @@ def register(app: Dash) -> None:
     def set_k(k: Any) -> None:
         visitor = current()
         study = visitor.study
-        if isinstance(k, int) and (k != _k(study) or visitor.job):
+        if isinstance(k, int) and k != visitor.choices.get("map-k"):
+            visitor.choices["map-k"] = k
             visitor.start(f"Finding {phrases.count(k, 'segment')}", lambda progress: study.with_k(k, progress))
 
     @app.callback(
