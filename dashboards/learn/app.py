@@ -59,7 +59,12 @@ def create_app() -> Dash:
 
 def warm_up() -> None:
     """Compute each part's first scene in the background, so that kernels compile before a class asks for them."""
-    threading.Thread(target=lambda: [place.part.scene().json for place in places().values()], daemon=True).start()
+
+    def compute() -> None:
+        for place in places().values():
+            place.part.scene()
+
+    threading.Thread(target=compute, daemon=True).start()
 
 
 def reply(request: Any) -> tuple[dict[str, Any], list[Any]]:
@@ -76,7 +81,7 @@ def reply(request: Any) -> tuple[dict[str, Any], list[Any]]:
         "key": key,
         "scene": None if request.get("drawn") == key else drawing,
         "solved": marks.solved,
-        "finished": all(marks.solved),
+        "finished": bool(marks.solved) and all(marks.solved),
     }
     return answer, quiz.card(marks, request.get("question"), place)
 

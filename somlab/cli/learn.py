@@ -33,10 +33,10 @@ def command(
     path = link(lesson, seed)
     with Server(create_app().server, port, host) as server, on_compile(lambda: console.print(COMPILING)):
         server.url = f"{server.origin}{path}{'&' if '?' in path else '?'}token={server.token}"
-        print(server.url, flush=True)
+        print(f"somlab is at {server.url}", flush=True)
         if host != LOOPBACK:
             console.print("Give this link to your class. It opens the lessons, and nothing else on this computer.")
-        console.print("Press Ctrl+C to stop.")
+        console.print("Press Ctrl+C to stop.", style="dim")
         if browser:
             server.open_browser()
         warm_up()

@@ -1,6 +1,7 @@
 // Draws a scene's panels and plays its frames. Nothing here talks to the server.
 (() => {
   const GLIDE_SHARE = 0.7; // of a frame's time
+  const SIZES = new Set(["size", "width", "l", "r", "t", "b"]); // the last four are margins
   const byId = (id) => document.getElementById(id);
   const make = (tag, className, text) => Object.assign(document.createElement(tag), { className, textContent: text });
 
@@ -15,7 +16,7 @@
     if (Array.isArray(item)) return item.slice();
     const grow = (size) => (Array.isArray(size) ? size.map(grow) : size * factor);
     const entries = Object.entries(item);
-    return Object.fromEntries(entries.map(([k, v]) => [k, k === "size" || k === "width" ? grow(v) : scaled(v, factor)]));
+    return Object.fromEntries(entries.map(([k, v]) => [k, SIZES.has(k) ? grow(v) : scaled(v, factor)]));
   }
 
   function between(from, to, share) {

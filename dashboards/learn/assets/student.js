@@ -50,8 +50,8 @@
     send();
   }
 
-  function visit(url) {
-    history.pushState({}, "", url);
+  function visit(url, method = "pushState") {
+    history[method]({}, "", url);
     window.dispatchEvent(new PopStateEvent("popstate"));
   }
 
@@ -125,8 +125,8 @@
         document.title = opened.title;
         requestAnimationFrame(markFinished);
         if (!opened.path) return void (document.body.dataset.busy = "false");
+        if (opened.address !== address()) return visit(opened.address, "replaceState");
         page = opened;
-        history.replaceState({}, "", page.address);
         work = { answers: [], solved: [], question: 0, ...read(sessionStorage, page.address), values: page.values };
         keepPlace = false;
         window.stage.setUp(theme, (plot) => window.watchPointer(plot, student));
@@ -145,7 +145,7 @@
         waiting = null;
         if (reply.scene) window.stage.show(JSON.parse(reply.scene), keepPlace);
         drawn = reply.key;
-        work.solved = reply.solved;
+        Object.assign(work.solved, reply.solved);
         write(sessionStorage, page.address, work);
         if (reply.finished) write(localStorage, "finished", { ...read(localStorage, "finished"), [page.path]: true });
         markFinished();

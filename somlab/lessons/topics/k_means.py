@@ -54,7 +54,7 @@ SIXTY = {"rows": _placed.round(1).tolist(), "starts": [(2, 1), (5, 4), (8, 1)]}
     sides, it is over.
 
     Press **Step**, and try to foresee each result. Then **click** to add rows or centres, **drag** them, or
-    double-click to remove one.
+    double-click to remove one. A centre is held by the ring where it started.
     """,
     Presets("Examples", {"Six points": SIX, "Eight points": EIGHT, "Sixty points": SIXTY}),
     tool=Choice("A click adds", ["A row", "A centre"]),
