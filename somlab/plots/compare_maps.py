@@ -57,7 +57,7 @@ def memberships(study: Study, key: str = "fcm", *, width: int = 960, dark: bool 
     paper = theme.colors(dark).paper
     blended = Panel(
         "Leading segment",
-        fills=[None if hollow else theme.sample([colors[top], paper], [0.9 * fade])[0] for top, fade, hollow in cells],
+        fills=[None if hollow else theme.sample([colors[top], paper], [0.8 * fade])[0] for top, fade, hollow in cells],
         empty=empty,
         legend=list(zip(colors, partition.names, strict=True)),
         values=["No rows" if hollow else partition.names[top] for top, hollow in zip(leading, empty, strict=True)],

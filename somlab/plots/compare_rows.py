@@ -80,7 +80,7 @@ def silhouettes(study: Study, keys: Sequence[str] | None = None, *, dark: bool =
     titles = measures.distinct_titles([study.partition(key) for key in keys])
     found = [measures.silhouettes(study.partition(key)) for key in keys]
     values = np.concatenate([[-0.1, 0.3], *(part for one in found if one for part in one.by_segment)])
-    n_rows = -(-len(keys) // 4)
+    n_rows = -(-len(keys) // 5)
     n_columns, height = -(-len(keys) // n_rows), 360 * n_rows
     traces: list[dict[str, Any]] = []
     layout: dict[str, Any] = {"annotations": [], "shapes": []}
@@ -99,7 +99,7 @@ def silhouettes(study: Study, keys: Sequence[str] | None = None, *, dark: bool =
             traces.append(mean | {"line": {"color": tone.ink, "width": 1.2, "dash": "dash"}})
             sampled = widths.n_rows < partition.sizes.sum()
             detail = f"Mean {widths.mean:.3f}" + f", on a sample of {widths.n_rows:,} rows" * bool(sampled)
-        text = f'<b>{theme.escape(titles[place], 38)}</b><br><span style="color:{tone.muted}">{detail}</span>'
+        text = f'<b>{theme.escape(titles[place], 32)}</b><br><span style="color:{tone.muted}">{detail}</span>'
         layout["annotations"].append(_heading(text, left, top))
     return theme.figure(traces, dark, height=height, margin={"t": 0}, showlegend=False, **layout)
 

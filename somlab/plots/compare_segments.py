@@ -42,7 +42,7 @@ def cross_table(
         shade = 0.12 + 0.73 * (flow.rows / worst) ** 0.7
         fill = theme.sample([tone.paper, _DISPUTE_COLORS[dark]], [shade])[0] if flow.disputed else tone.rule
         fills.append(fill if part else theme.sample([tone.paper, fill], [0.35])[0])
-        texts.append(f"<b>{part:,}</b> of {flow.rows:,}" if 0 < part < flow.rows else f"{flow.rows:,}")
+        texts.append(f"<b>{part:,}</b><br>of {flow.rows:,}" if 0 < part < flow.rows else f"{flow.rows:,}")
         frames.append(2 * bool(chosen is not None and part))
     entries = {
         "type": "bar",
@@ -63,7 +63,7 @@ def cross_table(
     narrow = len(across) > 7
     ticks = [
         [_tick(compared, 0, label, 26, 1 if len(down) > 9 else 2) for label in down],
-        [_tick(compared, 1, label, *((22, 1) if narrow else (66 // len(across), 4))) for label in across],
+        [_tick(compared, 1, label, *((26, 1) if narrow else (66 // len(across), 4))) for label in across],
     ]
     axes = [
         {
@@ -73,6 +73,7 @@ def cross_table(
             "tickfont": {"color": tone.ink},
             **dict.fromkeys(["showgrid", "zeroline"], False),
             "fixedrange": True,
+            "ticklabeloverflow": "allow",
         }
         for side in (0, 1)
     ]
@@ -80,6 +81,7 @@ def cross_table(
         [entries],
         dark,
         height=_height(compared),
+        margin={"r": 64 if narrow else 8},
         barmode="overlay",
         hovermode="closest",
         yaxis=axes[0] | {"range": [len(down) - 0.5, -0.5], "ticklabelstandoff": 6},
@@ -230,7 +232,7 @@ def _shown(compared: Comparison, down: list[int], across: list[int]) -> list[Flo
 
 
 def _height(compared: Comparison) -> int:
-    return max(340, 150 + 22 * min(max(map(len, compared.segments)), MOST_SEGMENTS))
+    return max(340, 170 + 26 * min(max(map(len, compared.segments)), MOST_SEGMENTS))
 
 
 def _axis_title(compared: Comparison, side: int) -> str:

@@ -25,7 +25,7 @@ _VERDICTS = {
     -np.inf: "are all but unrelated",
 }
 """By the least ARI."""
-_NESTED = 0.9
+_NESTED = 0.85
 _NOTABLE_PULL = 0.05  # of all pulls together
 
 
@@ -71,10 +71,10 @@ def _nesting(comparison: Comparison) -> Iterator[str]:
     coarse, fine = table.shape
     if 1 < coarse < fine and table.any():
         inside = table.max(axis=0).sum() / table.sum()
-        how = "mostly subdivide" if inside >= _NESTED else "do not simply subdivide"
+        how = "mostly subdivide" if inside >= _NESTED else "cut across"
         yield (
             f"The {fine} segments of {titles[1]} {how} the other {coarse}: "
-            f"{percent(inside)} of the rows come from their segment's main source."
+            f"merged to fit, they would agree on {percent(inside)} of the rows."
         )
 
 

@@ -1,10 +1,12 @@
 """scikit-learn's methods from the other families, as references: hierarchical, model-based and density-based."""
 
+import threading
 from typing import Any, NamedTuple, Self
 
 from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.utils.parallel import Parallel, delayed
 
-from somlab.arrays import Floats
+from somlab.arrays import Floats, Ints
 from somlab.errors import InputError
 
 
@@ -20,6 +22,20 @@ LIMITS = {
     "mixture": Limit("A Gaussian mixture", 250_000, 5_000_000),
     "hdbscan": Limit("HDBSCAN", 20_000, 1_000_000),
 }
+_BRIEF_ROWS = 3_000
+
+
+class Ward(ClusterMixin, BaseEstimator):
+    """Ward's agglomerative clustering of the rows."""
+
+    def __init__(self, n_clusters: int = 2) -> None:
+        self.n_clusters = n_clusters
+
+    def fit(self, X: Floats, y: None = None) -> Self:
+        from sklearn.cluster import AgglomerativeClustering
+
+        self.labels_ = _labels(AgglomerativeClustering(self.n_clusters, linkage="ward"), X)
+        return self
 
 
 class ScaledHDBSCAN(ClusterMixin, BaseEstimator):
@@ -32,16 +48,22 @@ class ScaledHDBSCAN(ClusterMixin, BaseEstimator):
         from sklearn.cluster import HDBSCAN
 
         smallest = max(5, round(self.smallest_share * len(X)))
-        self.labels_ = HDBSCAN(smallest, min_samples=min(smallest, 10, len(X)), copy=True).fit_predict(X)
+        self.labels_ = _labels(HDBSCAN(smallest, min_samples=min(smallest, 10, len(X)), copy=True), X)
         return self
+
+
+def _labels(clusterer: Any, X: Floats) -> Ints:
+    """Both hold Python's lock for seconds, which would freeze a server. So a background fit gets a process."""
+    if len(X) <= _BRIEF_ROWS or threading.current_thread() is threading.main_thread():
+        return clusterer.fit_predict(X)
+    # With one job, joblib would stay in this process. `max_nbytes=None` keeps the rows off the disk.
+    return Parallel(n_jobs=2, max_nbytes=None)([delayed(clusterer.fit_predict)(X)])[0]
 
 
 def reference_clusterer(name: str, k: int, seed: int) -> Any:
     """An unfitted "ward", "mixture" or "hdbscan". HDBSCAN finds its own k."""
     if name == "ward":
-        from sklearn.cluster import AgglomerativeClustering
-
-        return AgglomerativeClustering(k, linkage="ward")
+        return Ward(k)
     if name == "mixture":
         from sklearn.mixture import GaussianMixture
 

@@ -38,7 +38,7 @@ def test_a_selection_is_marked_in_every_figure(study):
     link = plots.flow(study, selected=rows).data[0].link
     assert sum(len(trace.x) for trace in dots) == 2 * 7
     assert sum(rows for rows, color in zip(link.value, link.color, strict=True) if color.endswith("0.8)")) == 7
-    assert any("</b> of " in text for text in plots.cross_table(study, selected=rows).data[0].text)
+    assert any("</b><br>of " in text for text in plots.cross_table(study, selected=rows).data[0].text)
 
 
 def test_figures_do_not_grow_with_the_rows():

@@ -1,5 +1,8 @@
 import json
+import os
 import re
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -11,7 +14,7 @@ from sklearn.decomposition import PCA
 import somlab
 from somlab import datasets
 from somlab.errors import InputError
-from somlab.study import measures
+from somlab.study import measures, references
 from somlab.study.cell_shapes import both_shapes, cell_shape_table
 from somlab.study.fuzziness import fuzziness
 from somlab.study.map_tree import map_tree
@@ -145,6 +148,17 @@ def test_the_references_find_groups_and_noise():
     study = somlab.analyze(X, k=3, methods=["ward", "hdbscan"]).with_partition("truth", truth)
     assert metrics.adjusted_rand_score(study.labels("ward"), AgglomerativeClustering(3).fit_predict(study.matrix)) == 1
     assert study.compare("truth", "hdbscan").agreement > 0.8 and (study.labels("hdbscan") < 0).sum() > 80
+
+
+def test_a_long_fit_in_the_background_runs_in_another_process(monkeypatch):
+    class Whereabouts:
+        def fit_predict(self, X):
+            return np.full(len(X), os.getpid())
+
+    monkeypatch.setattr(references, "_BRIEF_ROWS", 5)
+    with ThreadPoolExecutor(1) as pool:
+        short, long = pool.map(partial(references._labels, Whereabouts()), [np.zeros((5, 1)), np.zeros((6, 1))])
+    assert short[0] == os.getpid() != long[0]
 
 
 def test_a_table_past_a_references_limit_is_refused():

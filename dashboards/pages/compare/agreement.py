@@ -129,17 +129,17 @@ def register(app: Dash) -> None:
         prevent_initial_call=True,
     )
     def select(marked: str | None, disputes: list[str], clears: int | None, *clicks: Any) -> Any:
-        visitor, source = current(), ctx.triggered_id
+        visitor, sources = current(), list(ctx.triggered_prop_ids.values())
         keys = picker.chosen_pair(visitor)
         compared, before = visitor.study.compare(*keys), _selection(visitor)
         selection = before
-        if source == "compare-clear" and clears:
+        if "compare-clear" in sources and clears:
             selection = Selection()
-        elif source in _CLICKED and (click := clicks[_CLICKED.index(source)]):
-            selection = _after_click(before, click["points"][0].get("customdata"))
-        elif source == "compare-cells" and (marked or "") != before.outline(compared):
+        elif clicked := [click for graph, click in zip(_CLICKED, clicks, strict=True) if click and graph in sources]:
+            selection = _after_click(before, clicked[0]["points"][0].get("customdata"))
+        elif "compare-cells" in sources and (marked or "") != before.outline(compared):
             selection = Selection(tuple(ui.parse_cells(marked, visitor.study.grid.n_cells)))
-        elif isinstance(source, dict) and disputes:
+        elif {"compare-dispute": 0} in sources and disputes:
             shown = [f"{flow.first},{flow.second}" for flow in compared.disputes(before.rows(compared))[:1]]
             if disputes != shown:
                 selection = _after_click(Selection(), disputes[0])._replace(cells=before.cells)
@@ -147,5 +147,4 @@ def register(app: Dash) -> None:
             return no_update
         figures, details = _figures(visitor, selection), _details(visitor, selection)
         visitor.offers[f"compare selection {keys}"] = selection
-        outline = no_update if source == "compare-cells" else selection.outline(compared)
-        return *figures, details, status(compared, selection), outline, None, None
+        return *figures, details, status(compared, selection), selection.outline(compared), None, None
