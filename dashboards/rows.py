@@ -57,15 +57,21 @@ def _as_text(value: Any) -> str:
     return "" if value is None else f"{value:.12g}" if isinstance(value, float) else str(value)
 
 
+def _width(name: str, texts: list[str]) -> int:
+    """Pixels for a column, by its heading and some of its values."""
+    return round(max(min(7.2 * len(name) + 36, 220), min(6.9 * max(map(len, texts), default=0) + 26, 520), 70))
+
+
 def rows_grid(key: str, frame: pl.DataFrame, rows: Any = None) -> html.Div:
     """The frame's `rows` (a mask or row numbers; all by default), sorted and paged on the server."""
     listing = current().offers[f"rows:{key}"] = _Listing(frame, rows)
+    first_rows = listing.block(0, 50, None)
     columns = [
         {
             "field": f"c{place}",  # the grid would read a dot in a column's own name as a path
             "headerName": name,
             "headerTooltip": name,
-            "minWidth": min(max(7.2 * len(name) + 34, 80 if dtype.is_numeric() else 130), 220),
+            "minWidth": _width(name, [row[f"c{place}"] for row in first_rows]),
             **({"type": "rightAligned"} if dtype.is_numeric() else {}),
         }
         for place, (name, dtype) in enumerate(frame.schema.items())

@@ -102,8 +102,7 @@ def picture(grid: Grid, panel: Panel, dark: bool = False, cell_pixels: float = 1
         hole = grid.outline * np.interp(np.mean(panel.empty), [0.15, 0.6], [0.5, 0.22])
         paths.append(_area(tone.paper, "".join(_each_polygon(grid.positions[panel.empty], hole)), 0))
     if panel.borders is not None:
-        on_dark_cells = panel.shades is None or theme.ink_on(panel.scale[0]) == "#ffffff"
-        color = theme.LIGHT.ink if not on_dark_cells else tone.paper if panel.shades is None else "#ffffff"
+        color = tone.paper if panel.shades is None else theme.ink_on(panel.scale[0])
         paths.append(_lines(grid.borders(panel.borders), color, np.clip(cell_pixels / 8, 0.9, 2.2) * pixel))
     if panel.links is not None:
         ends = grid.positions[panel.links]
