@@ -60,7 +60,7 @@ def best_known(folder: Path) -> Iterator[list]:
     makers = {
         "somlab": lambda k, seed: contenders(k, seed)["somlab"],
         "scikit-learn, 10 starts": lambda k, seed: contenders(k, seed)["sklearn"],
-        "bkmeans": lambda k, seed: BKMeans(k, random_state=seed),
+        "bkmeans": lambda k, seed: BKMeans(n_clusters=k, random_state=seed),
     }
     gaps = {}
 

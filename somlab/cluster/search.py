@@ -61,10 +61,13 @@ class _Search:
 
     def try_swap(self, rng: np.random.Generator) -> bool:
         """Whether one more trial lowered the SSE."""
-        draws = rng.random(len(self.centers) + 1)
+        draws = rng.random(len(self.centers) + 3)
         place = int(self._need.searchsorted(draws[-1] * self._need[-1]))
         # The centre that is missed least is the best to move, but the same few must not be picked every time.
-        swap_center(*self._arrays, self._changed, self._losses, draws, place)
+        odds = draws[:-3] + (draws[-2] < 0.5)
+        if draws[-3] < 0.85:  # the row's own centre would mostly slide back to where it was
+            odds[int(self._state[LABEL, place])] = np.inf
+        swap_center(*self._arrays, self._changed, self._losses, odds, place)
         self.work += _TRIAL_OVERHEAD + self._n_rows * (len(self.origin) + 2 * SWEEP_WORK)
         before = self.sse
         if self._descend(before) < before * (1 - 1e-9):

@@ -9,8 +9,12 @@ from typing import Any
 import numpy as np
 
 from somlab.arrays import Floats
-from somlab.cluster.base import Reporter, Run, Solution
+from somlab.cluster.alternating import START_ROWS
+from somlab.cluster.base import Reporter, Run, Solution, order_by_size
 from somlab.cluster.graded import Graded, Grader, MergedCentersWarning
+from somlab.cluster.kmeans import KMeans
+from somlab.cluster.sampling import sample_rows
+from somlab.cluster.seeding import check_seeding
 from somlab.cluster.validation import SMALLEST, check_number, check_weights
 from somlab.kernels.compile import frozen
 from somlab.kernels.memberships import grade_soft
@@ -23,7 +27,8 @@ _LEAST_WEIGHT = 1e-300  # keeps the logarithm finite
 class SoftKMeans(Graded):
     """Memberships in proportion to `weights_` times exp(-d² / 2 scale²), and centres that are means by them.
 
-    `scale` is the clusters' standard deviation in each feature. `"auto"` estimates it anew on every pass;
+    `scale` is the clusters' standard deviation in each feature. `"auto"` estimates it anew on every pass.
+    Where that widens the clusters into one blur, and no start was given, it holds the scale of k-means instead.
     `scale_` is the last value. `objective_` is minus the log-likelihood. The other parameters are those of `KMeans`.
     """
 
@@ -58,16 +63,31 @@ class SoftKMeans(Graded):
         return None if self.scale in (None, "auto") else check_number("scale", self.scale, least=SMALLEST)
 
     def _train(self, rows: Rows, rng: np.random.Generator, report: Reporter) -> Run:
-        given = self._given_scale()
+        given = self._held_scale = self._given_scale()
         run = super()._train(rows, rng, report)
+        if not (given or report.stopped) and check_seeding(self.init) and self._is_one_blur(rows, run.solution):
+            sample = sample_rows(rows, 10 * START_ROWS, self.n_clusters, rng)
+            hard = KMeans(self.n_clusters, effort=self.effort, random_state=rng).fit(sample)
+            self._held_scale = _estimate_scale(rows, hard.inertia_)
+            run = self._descend(rows, self._start(rows, hard.cluster_centers_), self._new_trace(), report)
+            run = order_by_size(run, partial(self._sizes, rows))
         if not report.stopped and (n_merged := self._count_merged(rows.sample(4000, rng), run.solution)):
             advice = "Use a smaller one, or scale='auto'." if given else "The data may hold fewer clusters."
             message = f"At scale={number(run.solution.details['scale'])}, {n_merged} of the {self.n_clusters} centres"
             warnings.warn(f"{message} have merged. {advice}", MergedCentersWarning, stacklevel=3)
         return run
 
+    def _is_one_blur(self, rows: Rows, solution: Solution) -> bool:
+        """Whether the mixture is no likelier than one Gaussian, by the Bayesian information criterion."""
+        moments, n_features = rows.moments, rows.n_features
+        if self.n_clusters == 1 or not moments.variance.any():
+            return False
+        single = n_features / 2 * math.log(2 * math.pi * math.e * moments.variance.mean())
+        gain = rows.n_rows * (single - self._cost(rows, solution) / moments.weight)
+        return gain < (self.n_clusters - 1) * (n_features + 1) / 2 * math.log(rows.n_rows)
+
     def _start(self, rows: Rows, centers: Floats) -> Solution:
-        scale = self._given_scale() or _estimate_scale(rows, rows.cost(centers))
+        scale = self._held_scale or _estimate_scale(rows, rows.cost(centers))
         return Solution(centers, {"weights": np.full(len(centers), 1 / len(centers)), "scale": scale})
 
     def _solution(self) -> Solution:
@@ -81,7 +101,7 @@ class SoftKMeans(Graded):
         return partial(_grade, _offsets(solution), solution.details["scale"])
 
     def _mover(self, rows: Rows) -> Callable[[Solution], Solution]:
-        given = self._given_scale()
+        given = self._held_scale
 
         def move(solution: Solution) -> Solution:
             centers, masses, squares = self._pull(rows, solution, with_squares=given is None)

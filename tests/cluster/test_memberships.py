@@ -76,3 +76,11 @@ def test_a_tiny_scale_is_crisp_and_a_huge_one_is_warned_of():
     assert set(SoftKMeans(3, scale=1e-9).fit(X).predict_proba(X).ravel()) == {0, 1}
     with pytest.warns(MergedCentersWarning, match="smaller"):
         SoftKMeans(3, scale=100).fit(X)
+
+
+def test_the_default_scale_does_not_blur_touching_groups_into_one():
+    rng, truth = np.random.default_rng(0), np.arange(800) % 2
+    X = rng.uniform(-1, 1, (800, 2)) @ [[1, 1], [1, -1]] + np.outer(truth, [4.1, 0])
+    X /= X.std(axis=0)
+    agreement = (SoftKMeans(2).fit_predict(X) == truth).mean()
+    assert max(agreement, 1 - agreement) > 0.97
