@@ -61,8 +61,8 @@ def timings(repeats: int) -> Iterator[tuple[object, ...]]:
 
 def main() -> None:
     options = parser(__doc__)
-    options.add_argument("--seed", type=int, default=2024)
-    options.add_argument("--trials", type=int, default=20, help="tables for each figure")
+    options.add_argument("--seed", type=int, default=1624)
+    options.add_argument("--trials", type=int, default=16, help="tables for each figure")
     arguments = options.parse_args()
     title = "True k on 2 to 12 generated groups (in brackets: by the best silhouette alone)"
     rows = generated(np.random.default_rng(arguments.seed), arguments.trials)

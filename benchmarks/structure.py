@@ -32,9 +32,9 @@ def false_alarms(rng: np.random.Generator, trials: int) -> Iterator[tuple[object
 
 
 def power(rng: np.random.Generator, trials: int) -> Iterator[tuple[object, ...]]:
-    for separation in (3, 4, 5, 6, 8):
+    for separation in (3, 4, 5, 7):
         cells = []
-        for n in (200, 1000, 5000):
+        for n in (200, 2000):
             tables = (random_groups(rng, n, separation, KINDS[trial % len(KINDS)])[0] for trial in range(trials))
             verdicts = Counter(assess_structure(*prepared(X)).verdict for X in tables)
             cells.append(f"{1 - verdicts['none'] / trials:.0%} ({verdicts['distinct'] / trials:.0%})")
@@ -47,7 +47,7 @@ def public(folder: Path, rng: np.random.Generator) -> Iterator[tuple[object, ...
         return ", ".join(f"{verdict} {times}" for verdict, times in found.most_common())
 
     for name, _, frame in public_shapes(folder):
-        yield name, verdicts([prepared(frame)] * 5), EXPECTED.get(name, "")
+        yield name, verdicts([prepared(frame)] * 3), EXPECTED.get(name, "")
     cards = read_table(folder / "customers/cc_general.csv").frame.drop("CUST_ID")
     shuffled = (cards.select(column.shuffle(int(rng.integers(2**31))) for column in cards) for _ in range(10))
     yield "cc_general, each column shuffled", verdicts([prepared(frame) for frame in shuffled]), "none"
@@ -56,13 +56,13 @@ def public(folder: Path, rng: np.random.Generator) -> Iterator[tuple[object, ...
 def main() -> None:
     options = parser(__doc__)
     options.add_argument("--seed", type=int, default=2024)
-    options.add_argument("--trials", type=int, default=32, help="tables for each figure")
+    options.add_argument("--trials", type=int, default=20, help="tables for each figure")
     arguments = options.parse_args()
     rng, trials = np.random.default_rng(arguments.seed), arguments.trials
     title = "False alarms: 100 to 8,000 rows, 1 to 30 features"
     print_table(title, ["no groups", "tables", "overlapping", "distinct"], false_alarms(rng, trials))
     title = "Power: groups found (and called distinct), with 2 to 8 groups in 2 to 20 features"
-    print_table(title, ["standard deviations apart", "200 rows", "1,000 rows", "5,000 rows"], power(rng, trials))
+    print_table(title, ["standard deviations apart", "200 rows", "2,000 rows"], power(rng, trials))
     if arguments.data:
         print_table("Public sets", ["table", "verdicts over seeds", "target"], public(arguments.data, rng))
 

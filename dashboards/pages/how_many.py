@@ -28,11 +28,17 @@ _HEADLINES = {
 
 def layout(visitor: Visitor) -> html.Div:
     study = visitor.study
-    suggestion = later("suggestion", lambda: _suggestion(study), "Trying each number of segments…", height=230)
+    suggestion = later("suggestion", lambda: _suggestion(study), "Trying each number of segments…", height=160)
+    stability = later("in-use", lambda: _stability(study), "Checking the segments in use…", height=56)
     verdict = later("structure", lambda: _verdict(study), "Looking for gaps between the rows…", height=230)
     evidence = later("curves", lambda: _evidence(study), "Refitting each k on resampled rows…", height=500)
     top = [
-        ui.card(suggestion, title="How many segments?", className="many-suggestion"),
+        ui.card(
+            suggestion,
+            html.Div(stability, className="many-stability"),
+            title="How many segments?",
+            className="many-suggestion",
+        ),
         ui.card(verdict, title="Are there natural groups?", controls=ui.image_buttons("structure"), className="figure"),
     ]
     curves = ui.card(
@@ -63,9 +69,8 @@ def _suggestion(study: Study) -> list[Any]:
         )
         for k in range(2, suggestion.most + 1)
     ]
-    hint = "The map stays as it is. Segments get new names, and Undo brings the old ones back."
+    hint = "Pick any number. The map stays, the segments are made anew, and Undo goes back."
     picker = [
-        html.Div("Or use another number", className="small"),
         html.Div(numbers, className="many-numbers"),
         html.Div(hint, className="muted small"),
     ]
@@ -73,6 +78,22 @@ def _suggestion(study: Study) -> list[Any]:
         html.Div([headline, action], className="many-headline"),
         html.P(suggestion.reason, id="many-reason"),
         html.Div(picker if numbers else [], className="many-picker"),
+    ]
+
+
+def _stability(study: Study) -> list[Any]:
+    partition, stability = study.partition(), study.stability()
+    if stability is None:
+        return []
+    scores = [
+        html.Span([ui.swatch(slot), phrases.percent(score)], title=f"{name}: {verdict}")
+        for name, slot, score, verdict in zip(
+            partition.names, partition.colors, stability.scores, stability.verdicts, strict=True
+        )
+    ]
+    return [
+        html.P([html.B(f"In use ({partition.title}): "), stability.sentence], className="small"),
+        html.Div(scores, className="many-scores small muted", title=stability.note),
     ]
 
 
@@ -99,7 +120,7 @@ def _evidence(study: Study) -> list[Any]:
     if len(evidence.ks) < 2:
         return [html.P(evidence.reason, className="muted")]
     rows = "all rows" if len(evidence.rows) == evidence.n_rows else f"a sample of {len(evidence.rows):,} rows"
-    note = f"Quick k-means fits, measured on {rows}, so a segment can differ a little from the one you get."
+    note = f"These are k-means partitions, measured on {rows}. The map's own segments can differ from them."
     return [ui.graph(choice_of_k(study, dark=is_dark()), "many-curves"), html.P(note, className="muted small")]
 
 

@@ -36,7 +36,7 @@ def judge_partitions(X: Floats, weights: Floats, partitions: dict[int, Ints], se
         sizable = np.bincount(labels[labels >= 0], minlength=1) >= least
         counted = (labels >= 0) & sizable[labels]
         shares = np.bincount(labels[counted], weights[counted], len(sizable))[sizable] / weights.sum()
-        rows, row_weights = (values[counted[scored.rows]] for values in scored)
+        rows, row_weights = scored.rows[counted[scored.rows]], scored.weights[counted[scored.rows]]
         silhouette = np.nan
         if len(np.unique(labels[rows])) > 1:
             # Strays count as zero, as lone rows do, so that cutting rows off is no way to a better score.

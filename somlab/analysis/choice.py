@@ -15,6 +15,7 @@ from somlab.analysis.sampling import draw_sample, even_rows
 from somlab.analysis.structure import SAMPLE_ROWS, Structure, assess_structure, measured_columns
 from somlab.arrays import Floats
 from somlab.cluster.indices import davies_bouldin_score, sse
+from somlab.cluster.kmeans import KMeans
 from somlab.cluster.validation import check_integer, check_rows, check_seed, distinct_rows
 from somlab.progress import ProgressCallback
 
@@ -97,10 +98,14 @@ def compare_k(
 def _try_each_k(X: Floats, fit: FitAt | None, max_k: int, continuous: ArrayLike | None, random_state: Any) -> _Trial:
     structure = assess_structure(X, continuous, random_state)
     rng = check_seed(random_state)
-    sample, seed = draw_sample(X, SAMPLE_ROWS, rng), int(rng.integers(2**31))
+    sample = draw_sample(X, SAMPLE_ROWS, rng)
+    seed = random_state if isinstance(random_state, int) else int(rng.integers(2**31))
     rows = X[sample.rows]
     if fit is None:
         models = fit_range(rows, sample.weights, None, max_k, seed)
+        # The likely answers get the full search, so that they are judged as `KMeans` will make them.
+        for k in range(2, min(MOST, len(models)) + 1):
+            models[k] = KMeans(k, random_state=seed).fit(rows, sample_weight=sample.weights)
     else:  # another method may take no weights
         models = fit_range(X[even_rows(len(X), REFIT_ROWS, rng)], None, fit, max_k, seed)
     candidates = judge_partitions(rows, sample.weights, {k: m.predict(rows) for k, m in models.items()}, seed)

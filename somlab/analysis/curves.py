@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from somlab.analysis.bootstrap import Predictor
+from somlab.analysis.bootstrap import REFIT_ROWS, Predictor
 from somlab.analysis.matching import crosstab
 from somlab.analysis.stability import segment_stability
 from somlab.analysis.structure import Structure
@@ -24,7 +24,6 @@ FitAt = Callable[[Floats, int], Predictor]
 """Fits a method to the given rows with the given number of segments."""
 
 N_REFERENCES = 5
-STABILITY_ROWS = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,8 +61,9 @@ class KEvidence:
         """The k that each curve would pick by itself, where it can pick one."""
         with np.errstate(divide="ignore", invalid="ignore"):
             bends = np.pad(np.diff(np.log(self.unexplained), 2), 1, constant_values=np.nan)
-        # Tibshirani's rule, from the top: the first rise often stalls long before the true k.
-        enough = self.gap + self.gap_error[np.nan_to_num(self.gap, nan=-np.inf).argmax()] >= np.fmax.reduce(self.gap)
+        # The least k within a standard error of the top. A gap that is still rising at the last k has no top.
+        top = int(np.nan_to_num(self.gap, nan=-np.inf).argmax())
+        enough = (self.gap >= self.gap[top] - self.gap_error[top]) & (top < len(self.ks) - 1)
         merits = {
             "unexplained": bends[: len(self.ks)],
             "silhouette": self.silhouette,
@@ -98,8 +98,8 @@ def stability_at(X: Floats, labels: Ints, k: int, fit: FitAt, n_refits: int, see
     """Each segment's stability. One segment has none."""
     if k == 1 or len(distinct_rows(X, k)) < k:
         return np.empty(0)
-    options = {"max_rows": STABILITY_ROWS, "random_state": seed}
-    return segment_stability(X, labels, lambda rows: fit(rows, k), n_refits, **options).scores
+    found = segment_stability(X, labels, lambda rows: fit(rows, k), n_refits, max_rows=REFIT_ROWS, random_state=seed)
+    return found.scores
 
 
 def gap_statistic(X: Floats, errors: Floats, fit: FitAt | None, size: int, seed: int) -> tuple[Floats, Floats]:

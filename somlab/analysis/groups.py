@@ -8,7 +8,7 @@ import numpy as np
 
 from somlab.analysis.sweep import squared_distances, sweep
 from somlab.analysis.valleys import Survey, Valley, find_valley
-from somlab.arrays import Floats
+from somlab.arrays import Floats, Ints
 from somlab.cluster.kmeans import KMeans
 
 # Scores are in standard errors. On even noise, the best of the windows on one line reaches 2.4 one time in ten.
@@ -16,9 +16,11 @@ CHANCE_SCORE = 2.4
 MIN_DIP_SCORE = 2.7
 MIN_SCORE = 3.5
 MAX_LEVEL = 0.7
-MAX_PIECES = 24
+MAX_PIECES = 22
 ROWS_PER_PIECE = 5
 BOTH_WAYS_ROWS = 2000
+
+Border = tuple[int, int, Valley]
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +29,7 @@ class Grouping:
 
     shares: Floats
     """Each group's share of the rows."""
-    borders: list[tuple[int, int, Valley]]
+    borders: list[Border]
     """Neighbouring groups, and the valley between them."""
     tested: list[Valley]
     """Every line that was looked along, whether it dips or not."""
@@ -88,15 +90,30 @@ def _pooled(survey: Survey, swapped: Survey, apart: Floats) -> Callable[[int, in
 
 def _join(survey: Survey, tally: Callable[[int, int], Floats]) -> Grouping:
     groups = np.arange(len(survey.between))
-    valleys, tested = [], []
+    valleys, tested, unsure = [], [], []
     for first, second in survey.neighbors():
         if groups[first] != groups[second]:
             tested.append(valley := find_valley(tally(first, second)))
             if valley.score >= MIN_DIP_SCORE and valley.level <= MAX_LEVEL:
                 valleys.append((first, second, valley))
+            elif valley.is_bare:
+                unsure.append((first, second))
             else:
                 groups[groups == groups[second]] = groups[first]
-    # More pieces give chance more places to dip, so all that parts two groups must add up to more.
+    # Too few rows to show a valley are no bridge across one that another line has shown.
+    for first, second in unsure:
+        if not any({groups[a], groups[b]} == {groups[first], groups[second]} for a, b, _ in valleys):
+            groups[groups == groups[second]] = groups[first]
+    borders = _drop_weak_borders(groups, valleys)
+    groups = np.unique(groups, return_inverse=True)[1]
+    sizes = np.bincount(groups[survey.labels], survey.weights, groups.max() + 1)
+    borders = [(int(groups[a]), int(groups[b]), valley) for a, b, valley in borders]
+    return Grouping(sizes / sizes.sum(), borders, tested)
+
+
+def _drop_weak_borders(groups: Ints, valleys: list[Border]) -> list[Border]:
+    """Join groups, in place, until all that parts any two of them adds up to enough. Returns the valleys left."""
+    # More pieces give chance more places to dip, so they need more.
     needed = MIN_SCORE**2 - CHANCE_SCORE**2 + 3.5 * np.log(len(groups) / 2)
     while borders := [(a, b, valley) for a, b, valley in valleys if groups[a] != groups[b]]:
         evidence: defaultdict[tuple[int, ...], float] = defaultdict(float)
@@ -106,7 +123,4 @@ def _join(survey: Survey, tally: Callable[[int, int], Floats]) -> Grouping:
         if evidence[weakest] >= needed:
             break
         groups[groups == weakest[1]] = weakest[0]
-    groups = np.unique(groups, return_inverse=True)[1]
-    sizes = np.bincount(groups[survey.labels], survey.weights, groups.max() + 1)
-    borders = [(groups[a], groups[b], valley) for a, b, valley in borders]
-    return Grouping(sizes / sizes.sum(), borders, tested)
+    return borders

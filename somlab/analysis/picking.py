@@ -9,6 +9,8 @@ from somlab.phrases import count
 FEWEST, MOST = 3, 8
 """The numbers of segments that people can work with, where the data does not dictate one."""
 TESTABLE_ROWS = 70
+MIN_KEPT = 0.93
+"""If tiny segments leave the others less than this share, they hold no outliers: k is too large."""
 TIE = 0.005
 MIN_HALF = 0.03
 """The smaller of only two segments must hold this share, or it is a few outliers against the rest."""
@@ -17,9 +19,11 @@ MIN_HALF = 0.03
 def pick_k(candidates: list[Candidate], structure: Structure, measured: float) -> tuple[int, str]:
     """`measured` is the share of the variance in the columns where groups were looked for, as against categories."""
     usable = [c for c in candidates if c.n_segments > 2 or (c.n_segments == 2 and c.shares.min() >= MIN_HALF)]
-    usable = [c for c in usable if np.isfinite(c.silhouette)]
+    usable = [
+        c for c in usable if np.isfinite(c.silhouette) and (c.k <= c.n_segments + 1 or c.shares.sum() >= MIN_KEPT)
+    ]
     if not usable:
-        return 2, "There are too few distinct rows to compare numbers of segments, so 2 is the simplest cut."
+        return 2, "No cut gives two segments of more than a few rows each, so 2 is the simplest."
     chosen, reason = (
         _by_groups(usable, structure, measured)
         or _by_clear_lead(usable, measured)
@@ -73,10 +77,11 @@ def _by_convenience(usable: list[Candidate], structure: Structure) -> tuple[Cand
         return _best(usable), f"The silhouette is best at {_scored(_best(usable))}."
     best = _best(handy)
     opening = "No gap in density dictates a number" if structure.verdict == "none" else "No number is clear-cut"
-    return best, (
-        f"{opening}. Among {FEWEST} to {MOST} segments, a range that people can work with, "
-        f"the silhouette is best at {_scored(best)}."
-    )
+    reason = f"{opening}. Of {FEWEST} to {MOST}, a range that people can work with, the silhouette is best at "
+    reason += f"{_scored(best)}."
+    if usable[0].n_segments == 2 and round(usable[0].silhouette, 2) > round(best.silhouette, 2):
+        reason += f" Two score higher ({usable[0].silhouette:.2f}), as they often do, but would say little."
+    return best, reason
 
 
 def _stands_out(peak: Candidate, rival: Candidate, usable: list[Candidate], lead: float) -> bool:

@@ -6,7 +6,7 @@ from somlab.arrays import Floats
 from somlab.cluster.kmeans import KMeans
 from somlab.cluster.validation import distinct_rows
 
-MAX_ITER = 30
+MAX_ITER = 15  # each k goes on from the last, and only a shapeless cloud keeps drifting for longer
 
 
 def sweep(X: Floats, weights: Floats, max_k: int, seed: int) -> dict[int, KMeans]:
@@ -23,7 +23,7 @@ def sweep(X: Floats, weights: Floats, max_k: int, seed: int) -> dict[int, KMeans
         models[k] = model
         if k == 1:
             return {k: models[k] for k in sorted(models) if k <= max_k}
-        centers, sizes = model.cluster_centers_, np.bincount(model.labels_, weights, k)
+        centers, sizes = model.cluster_centers_, np.bincount(model.labels_, weights, k).astype(float)
         while len(centers) > min(k - 1, max_k):
             centers, sizes = _merge_cheapest(centers, sizes)
         model = KMeans(len(centers), init=centers, max_iter=MAX_ITER).fit(X, sample_weight=weights)

@@ -42,6 +42,11 @@ class Valley:
     floor: tuple[float, float]
     """Where on the line the floor starts and ends."""
 
+    @property
+    def is_bare(self) -> bool:
+        """Whether no row lies in the middle half of the way."""
+        return not self.counts[_CENTERS[0] + BINS_BETWEEN // 4 : _CENTERS[1] - BINS_BETWEEN // 4].any()
+
 
 class Survey:
     """Centres, and rows that had no part in placing them."""
@@ -106,10 +111,9 @@ def find_valley(tally: Floats) -> Valley:
     tally.cumsum(axis=1, out=totals[:, 1:])
     peak_rows, peak, peak_squares = totals[:, _PEAKS[..., 1:]] - totals[:, _PEAKS[..., :1]]
     _, floor, floor_squares = totals[:, _FLOORS[:, 1]] - totals[:, _FLOORS[:, 0]]
-    n_rows = int(totals[0, -1])
     # Half a row more in each floor, or small counts would look surer and deeper than they are.
-    half_row = totals[1, -1] / max(n_rows, 1) / 2
-    floor += half_row
+    half_row = peak_squares / np.maximum(peak, 1e-9) / 2
+    floor = floor + half_row
     both = np.maximum(peak + floor, 1e-9)
     # The likelihood ratio against equal densities. Uneven weights count as fewer rows.
     deviance = xlogy(peak, peak / (both * _PEAK_SHARE)) + xlogy(floor, floor / (both * (1 - _PEAK_SHARE)))
@@ -117,9 +121,9 @@ def find_valley(tally: Floats) -> Valley:
     evidence = np.where(_APART & (peak > both * _PEAK_SHARE) & (peak_rows >= MIN_PEAK_ROWS), deviance, 0.0)
     weaker = evidence.max(axis=1).min(axis=0)
     best = int(weaker.argmax())
-    start, end = _FLOORS[best]
+    (start, end), n_rows = _FLOORS[best], int(totals[0, -1])
     if weaker[best] <= 0:
         return Valley(tally[1], n_rows, 0.0, 1.0, (0.5, 0.5))
-    heights = (peak[..., 0] / (2 * _REACHES))[[0, 1], evidence[..., best].argmax(axis=1)]
-    level = (floor[best] + half_row) / (end - start) / heights.min()
+    levels = (floor + half_row)[..., best] / (end - start) * 2 * _REACHES / np.maximum(peak[..., 0], 1e-9)
+    level = levels[[0, 1], evidence[..., best].argmax(axis=1)].max()
     return Valley(tally[1], n_rows, float(np.sqrt(weaker[best])), float(level), (EDGES[start], EDGES[end]))

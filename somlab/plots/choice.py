@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-import numpy as np
 import plotly.graph_objects as go
 
 from somlab import phrases
@@ -62,7 +61,7 @@ def draw_k_evidence(
         layout[f"yaxis{place}"] |= {"nticks": 5, "zeroline": False, "fixedrange": True}
         axes = {"xaxis": f"x{place}", "yaxis": f"y{place}"}
         traces += [trace | axes for trace in _curve_traces(evidence, name, votes.get(name), tone)]
-        pick = f" picks {votes[name]}" if name in votes else ""
+        pick = f" picks {votes[name]}" if name in votes else " has no pick"
         notes.append(_heading(f"<b>{curve.title}</b>{pick}", curve.hint, left, 1, tone))
         shapes += _marks(evidence.k, in_use, str(place), tone)
 
@@ -110,13 +109,18 @@ def _k_axis(last: int, anchor: str, **more: Any) -> dict[str, Any]:
 
 def _marks(suggested: int, in_use: int | None, place: str, tone: theme.Colors) -> list[dict[str, Any]]:
     """A wash behind the k in use, and a dotted frame round the suggested one."""
-    box = {"type": "rect", "xref": f"x{place}", "yref": f"y{place} domain", "y0": 0, "y1": 1, "layer": "below"}
     reach = 0.5 if place else 0.3
-    looks = [
+    looks: list[tuple[int | None, dict[str, Any]]] = [
         (in_use, {"fillcolor": theme.translucent(tone.accent, 0.2), "line": {"width": 0}}),
         (suggested, {"line": {"width": 1, "color": tone.accent, "dash": "3px,3px"}}),
     ]
-    return [box | look | {"x0": k - reach, "x1": k + reach} for k, look in looks if k is not None]
+    return [_upright(k - reach, k + reach, place) | look for k, look in looks if k is not None]
+
+
+def _upright(start: float, end: float, place: str) -> dict[str, Any]:
+    """A strip behind the full height of one subplot."""
+    axes = {"xref": f"x{place}", "yref": f"y{place} domain"}
+    return {"type": "rect", "x0": start, "x1": end, "y0": 0, "y1": 1, "layer": "below", **axes}
 
 
 def _heading(title: str, hint: str, x: float, y: float, tone: theme.Colors) -> dict[str, Any]:
@@ -131,16 +135,14 @@ def draw_structure(found: Structure, *, dark: bool = False) -> go.Figure:
 
     tone, shown = theme.colors(dark), _telling_valleys(found)
     layout: dict[str, Any] = {} if shown else {"xaxis": {"visible": False}, "yaxis": {"visible": False}}
-    traces, notes = [], []
+    traces, notes, floors = [], [], []
+    step = 1 if all(valley.n_rows >= 1000 for valley in shown.values()) else 2  # finer bars would show mostly chance
     for place, (title, valley) in enumerate(shown.items(), start=1):
-        step = 1 if valley.n_rows >= 500 else 2  # finer bars would show mostly chance
         middles = (EDGES[:-1:step] + EDGES[step::step]) / 2
-        floor = (middles >= valley.floor[0]) & (middles <= valley.floor[1]) & (found.verdict != "none")
         bars = {"x": middles, "y": valley.counts.reshape(-1, step).sum(axis=1), "hoverinfo": "skip"}
-        colors = np.where(floor, theme.segment_color(3), tone.accent).tolist()
         suffix, left, width = str(place) if place > 1 else "", (place - 1) * 1.04 / len(shown), 1.04 / len(shown) - 0.04
         traces.append(
-            {"type": "bar", "marker": {"color": colors}, "xaxis": f"x{suffix}", "yaxis": f"y{suffix}", **bars}
+            {"type": "bar", "marker": {"color": tone.accent}, "xaxis": f"x{suffix}", "yaxis": f"y{suffix}", **bars}
         )
         layout[f"xaxis{suffix}"] = {"domain": [left, min(left + width, 1)], "anchor": f"y{suffix}", "showline": True}
         layout[f"xaxis{suffix}"] |= {"tickvals": [0, 1], "ticktext": ["centre", "centre"], "ticks": "outside"}
@@ -148,9 +150,12 @@ def draw_structure(found: Structure, *, dark: bool = False) -> go.Figure:
         layout[f"yaxis{suffix}"] = {"anchor": f"x{suffix}", "visible": False, "fixedrange": True}
         hint = "no clear dip" if found.verdict == "none" else f"down to {phrases.percent(valley.level)} of the peak"
         notes.append(_heading(title, hint, left, 1, tone))
+        if found.verdict != "none":
+            look = {"fillcolor": theme.translucent(theme.segment_color(1), 0.25), "line": {"width": 0}}
+            floors.append(_upright(*valley.floor, suffix) | look)
     if not shown:
         notes.append({"text": "Nothing could be measured.", "showarrow": False, "xref": "paper", "yref": "paper"})
-    layout |= {"annotations": notes, "margin": {"l": 2, "r": 2, "t": 38, "b": 24}, "bargap": 0.12}
+    layout |= {"annotations": notes, "shapes": floors, "margin": {"l": 2, "r": 2, "t": 38, "b": 24}, "bargap": 0.12}
     return theme.figure(traces, dark, height=150, showlegend=False, **layout)
 
 

@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 from sklearn import metrics
-from sklearn.mixture import GaussianMixture
 
 from benchmarks.clouds import NOISE, groups, prepared
 from somlab import datasets
 from somlab.analysis.choice import compare_k, suggest_k
 from somlab.analysis.sampling import draw_sample
 from somlab.cluster.kmeans import KMeans
+from somlab.cluster.kmedians import KMedians
 from somlab.errors import InputError, Stopped
 
 
@@ -75,6 +75,10 @@ def test_tiny_and_repetitive_tables(X, k):
     assert compare_k(X, n_refits=2, max_k=5).k == k
 
 
+def test_few_rows_in_many_features_are_not_split_into_lone_rows(rng):
+    assert suggest_k(rng.normal(size=(30, 500))).k <= 8
+
+
 def test_k_never_exceeds_the_distinct_rows(rng):
     for _ in range(25):
         X = rng.integers(rng.integers(1, 5), size=rng.integers(1, [40, 4]))
@@ -129,9 +133,9 @@ def test_the_gap_is_nil_on_even_noise(rng):
 
 def test_any_method_can_be_compared(four):
     X, _ = four
-    evidence = compare_k(X, lambda rows, k: GaussianMixture(k, random_state=0).fit(rows), max_k=5, n_refits=2)
+    evidence = compare_k(X, lambda rows, k: KMedians(k, effort=0.1).fit(rows), max_k=7, n_refits=2)
     assert evidence.k == evidence.votes["gap"] == 4
-    assert evidence.labels[4].tolist() == GaussianMixture(5, random_state=0).fit(X).predict(X).tolist()
+    assert evidence.labels[4].tolist() == KMedians(5, effort=0.1).fit(X).labels_.tolist()
 
 
 def test_progress_is_reported_and_can_stop(four):

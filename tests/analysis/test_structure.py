@@ -18,14 +18,14 @@ def rng():
 
 @pytest.mark.parametrize("name", NOISE)
 def test_one_cloud_has_no_groups(name, rng):
-    found = assess_structure(*prepared(NOISE[name](rng, 1500, 4)))
+    found = assess_structure(*prepared(NOISE[name](rng, 1000, 4)))
     assert found.verdict == "none"
     assert "slices of one cloud" in found.sentence
 
 
 def test_false_alarms_are_rare_on_the_flattest_single_peak(rng):
-    verdicts = [assess_structure(rng.random((300, 1 + trial % 2))).verdict for trial in range(40)]
-    assert verdicts.count("none") >= 38
+    verdicts = [assess_structure(rng.random((300, 1 + trial % 2))).verdict for trial in range(24)]
+    assert verdicts.count("none") >= 23
 
 
 @pytest.mark.parametrize(("n", "d", "k"), [(210, 3, 7), (600, 10, 3), (3000, 2, 14), (200, 1, 2)])

@@ -23,6 +23,7 @@ def test_the_suggestion_and_verdict_do_not_wait_for_the_curves(visit, sample_stu
     finally:
         released.set()
     expect(page.locator("#many-curves")).to_contain_text("Davies-Bouldin")
+    expect(page.locator(".many-scores .swatch")).to_have_count(5)
 
 
 def test_a_number_is_adopted_by_button_keyboard_and_figure_and_undone(visit, sample_study):

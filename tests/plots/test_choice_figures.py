@@ -39,12 +39,13 @@ def test_segments_keep_the_colours_that_they_have_elsewhere(evidence):
 
 
 def test_a_valley_is_drawn_only_where_there_is_one(evidence):
-    def floors(found):
-        return [theme.segment_color(3) in trace.marker.color for trace in draw_structure(found).data]
+    def lines_and_floors(found):
+        figure = draw_structure(found)
+        return len(figure.data), len(figure.layout.shapes)
 
-    assert floors(evidence.structure) == [True] * 3
-    assert floors(assess_structure(np.random.default_rng(0).normal(size=(600, 2)))) == [False] * 2
-    assert floors(assess_structure([[1.0], [2.0], [3.0]])) == []
+    assert lines_and_floors(evidence.structure) == (3, 3)
+    assert lines_and_floors(assess_structure(np.random.default_rng(0).normal(size=(600, 2)))) == (2, 0)
+    assert lines_and_floors(assess_structure([[1.0], [2.0], [3.0]])) == (0, 0)
 
 
 def test_one_distinct_row_can_be_drawn():
