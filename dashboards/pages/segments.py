@@ -121,8 +121,8 @@ def _outliers(study: Study) -> Any:
     if found.is_empty():
         return ui.card(title="Outliers", reading="None: every row fits a cell of the map.")
     name = study.preparation.id if study.preparation.id in found.columns else found.columns[0]
-    _, _, distance, _, _, reason, *own = found.columns
-    shown = found[list(dict.fromkeys([str(name), reason, distance, *own]))]
+    reason, *own = found.columns[5:]
+    shown = found[list(dict.fromkeys([str(name), reason, *own]))]
     return ui.card(
         rows_grid("outliers", shown),
         title=f"Outliers: {phrases.count(len(found), 'row')}",

@@ -21,15 +21,12 @@ _TONES = {"very stable": "good", "stable": "good", "doubtful": "warn", "not to b
 
 
 def card_view(tag: Tag, card: Card, heading: Any, stability: Any, typical: Any, *actions: Any) -> Any:
-    parts = [tag("header", "", tag("span", "swatch"), heading), _size(tag, card)]
-    if card.traits:
-        head = tag(
-            "div", "trait head", tag("span", "", "Sets it apart"), *(tag("span", "", t) for t in ("", "Here", "All"))
-        )
-        parts.append(tag("div", "traits", head, *(_trait(tag, one) for one in card.traits)))
-    if card.lifts:
-        head = tag("div", "trait head", tag("span", "", "Not trained on"))
-        parts.append(tag("div", "traits", head, *(_trait(tag, one) for one in card.lifts)))
+    lines = []
+    for titles, differences in ((("Sets it apart", "", "Here", "All"), card.traits), (("Not trained on",), card.lifts)):
+        if differences:
+            lines.append(tag("div", "trait head", *(tag("span", "", title) for title in titles)))
+            lines += [_trait(tag, one) for one in differences]
+    parts = [tag("header", "", tag("span", "swatch"), heading), _size(tag, card), tag("div", "traits", *lines)]
     facts = [("Typical", typical), ("Stability", stability)]
     if card.rule and card.rule.conditions:
         found, right = phrases.percent(card.rule.recall), phrases.percent(card.rule.precision)

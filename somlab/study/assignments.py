@@ -68,7 +68,7 @@ def outlier_table(placement: Placement, summary: MapSummary) -> pl.DataFrame:
     reasons = np.empty(len(rows), dtype=object)
     for index in np.unique(blamed):
         column, encoding, these = (
-            placement.columns[features[index]],
+            placement.column(features[index]),
             preparation.encodings[features[index]],
             blamed == index,
         )

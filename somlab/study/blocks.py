@@ -17,6 +17,7 @@ from somlab.model import Model, SegmentSummary
 from somlab.progress import ProgressCallback, Stages
 from somlab.study import assignments, script
 from somlab.study.analyze import analyze
+from somlab.study.memory import Memory
 from somlab.study.placement import Placement
 from somlab.study.scoring import score
 from somlab.study.study import Study
@@ -168,7 +169,9 @@ def _train_on_all(first: Study, workers: Workers, stages: Stages) -> Study:
             clusterer.fit(rows, callback=stages.begin(f"{learned.title} on all rows"))
         refitted = replace(learned, clusterer=clusterer)
         clusters = refitted.clusters(placement.matrix, placement.cells)
-        study = study.adding(replace(start, segmentation=refitted, placement=placement, clusters=clusters, known={}))
+        study = study.adding(
+            replace(start, segmentation=refitted, placement=placement, clusters=clusters, known=Memory())
+        )
     return study
 
 

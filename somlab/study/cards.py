@@ -8,13 +8,13 @@ import numpy as np
 
 from somlab.analysis.columns import NumberColumn, ratio
 from somlab.analysis.contrast import Difference
-from somlab.analysis.naming import suggest_names
 from somlab.analysis.rules import Rule, find_rule
 from somlab.analysis.stability import Stability
 from somlab.arrays import Ints
 from somlab.kernels.nearest import nearest
 from somlab.kernels.threads import map_ordered
 from somlab.study.partition import Partition
+from somlab.study.partitioning import suggested_names
 from somlab.study.placement import Placement
 
 MIN_SHARED_ROWS = 5
@@ -69,15 +69,15 @@ def cards(partition: Partition, total: str | None, stability: Stability | None, 
     if total is not None:
         sums = placement.number_column(total).sums(partition.groups, partition.n_segments + 1)[1]
         shares = ratio(sums, sums.sum())
-    suggested = suggest_names(partition.differences)
+    suggested = partition.known.remember("names", lambda: suggested_names(partition, {}))
     id_column = placement.table.frame.get_column(placement.preparation.id or "", default=None)
 
     def card(segment: int) -> Card:
         is_shown = sizes[segment] >= max(min_rows, 1)
         differences = partition.differences[segment] if is_shown else []
-        if ("examples", segment) not in partition.known:
-            partition.known["examples", segment] = _examples(partition, segment)
-        rule, row = partition.known["examples", segment] if is_shown else (None, None)
+        rule, row = None, None
+        if is_shown:
+            rule, row = partition.known.remember(("examples", segment), lambda: _examples(partition, segment))
         judged = stability is not None and np.isfinite(stability.scores[segment])
         return Card(
             segment=segment,
@@ -104,10 +104,8 @@ def cards(partition: Partition, total: str | None, stability: Stability | None, 
     return map_ordered(card, range(partition.n_segments))
 
 
-def _examples(partition: Partition, segment: int) -> tuple[Rule | None, int | None]:
+def _examples(partition: Partition, segment: int) -> tuple[Rule, int]:
     members = partition.labels == segment
-    if not members.any():
-        return None, None
     columns = partition.placement.columns
     # A rule of three conditions is not found among the weakest of hundreds of features.
     strongest = list(dict.fromkeys(one.column for one in partition.differences[segment] if one.trained))[:_RULE_COLUMNS]

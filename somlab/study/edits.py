@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from somlab.arrays import Ints
 from somlab.errors import InputError
+from somlab.study.memory import Memory
 from somlab.study.partition import Partition
 from somlab.study.partitioning import suggested_names
 
@@ -25,7 +26,7 @@ def rename(partition: Partition, segment: int, name: str | None) -> Partition:
 def merge(partition: Partition, segments: list[int], name: str | None) -> Partition:
     if len(segments) < 2:
         raise InputError("Give at least two segments to merge.")
-    merged = replace(partition, segmentation=partition.segmentation.merged(segments), known={})
+    merged = replace(partition, segmentation=partition.segmentation.merged(segments), known=Memory())
     return rename(merged, min(segments), name)
 
 
@@ -34,7 +35,7 @@ def claim(partition: Partition, cells: Ints, name: str | None, color: int, on_tr
     if not len(cells):
         raise InputError("Select at least one cell.")
     segmentation = partition.segmentation.claiming(cells, len(partition.placement.hits), "", color)
-    grown = replace(partition, segmentation=segmentation, known={})
+    grown = replace(partition, segmentation=segmentation, known=Memory())
     if on_training_rows:
         grown = replace(grown, segmentation=replace(segmentation, summary=grown.summarize()))
     return rename(grown, grown.n_segments - 1, name)

@@ -15,6 +15,7 @@ from somlab.analysis.matching import crosstab
 from somlab.arrays import Floats, Ints
 from somlab.errors import InputError
 from somlab.model import Segmentation, SegmentSummary
+from somlab.study.memory import Memory
 from somlab.study.placement import Placement
 
 
@@ -30,7 +31,7 @@ class Partition:
     """The user's own clusterer, for fitting again."""
     seconds: float = math.nan
     """The time that fitting took."""
-    known: dict[Any, Any] = field(default_factory=dict)
+    known: Memory = field(default_factory=Memory)
     """Slow results about these segments. A renamed partition shares them."""
 
     @property
@@ -117,9 +118,10 @@ class Partition:
         """Sums by segment of the describe-only columns, which a model keeps, and on request of the features too."""
         groups, n_groups = self.groups, self.n_segments + 1
         totals = {}
-        for name, column in self.placement.columns.items():
-            if column.trained and not features:
+        for name in self.placement.column_names:
+            if not features and self.placement.preparation.roles[name] == "feature":
                 continue
+            column = self.placement.column(name)
             if isinstance(column, CategoryColumn):
                 counts = column.counts(groups, n_groups)
                 totals[name] = np.column_stack([counts.sum(axis=1), counts]).astype(float)[:-1]

@@ -16,6 +16,7 @@ from somlab.analysis.contrast import contrast_segments
 from somlab.analysis.matching import best_jaccard, match_labels
 from somlab.analysis.naming import suggest_names
 from somlab.arrays import Floats, Ints
+from somlab.cluster.strata import rows_from_each
 from somlab.errors import InputError
 from somlab.model import Segmentation, SegmentSummary
 from somlab.model.clusterers import can_store
@@ -23,11 +24,12 @@ from somlab.progress import ProgressCallback
 from somlab.som import SOMClustering
 from somlab.study.methods import method_named
 from somlab.study.partition import Partition
-from somlab.study.placement import Placement
+from somlab.study.placement import Placement, as_column
 from somlab.study.references import check_size
 from somlab.table.encodings import as_levels
 
 MAX_SEGMENTS = 500
+_NAMING_ROWS = 30_000
 _SAME_SEGMENT = 0.7
 """Two partitions' segments that overlap by this much (Jaccard) share a name."""
 
@@ -98,8 +100,11 @@ def dress(partition: Partition, beside: Partition | None, names: list[str] | Non
 
 
 def suggested_names(partition: Partition, given: Mapping[int, str]) -> list[str]:
-    features = [column for column in partition.placement.columns.values() if column.trained]
-    return suggest_names(contrast_segments(features, partition.labels, partition.n_segments, medians=False), given)
+    rows, preparation = rows_from_each(partition.groups, _NAMING_ROWS, least=100), partition.placement.preparation
+    frame = partition.placement.table.frame[preparation.features][rows]
+    features = (as_column(preparation.encodings[name], frame) for name in preparation.features)
+    differences = contrast_segments(features, partition.labels[rows], partition.n_segments, medians=False)
+    return suggest_names(differences, given)
 
 
 def _fit(placement: Placement, key: str, clusterer: Any, callback: ProgressCallback | None = None) -> Partition:

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
+import polars as pl
 
 from somlab import phrases
 from somlab.analysis import outliers
@@ -14,6 +15,7 @@ from somlab.arrays import Floats, Ints
 from somlab.errors import InputError
 from somlab.model import MapSummary
 from somlab.som import SOM
+from somlab.study.memory import Memory
 from somlab.table import Table
 from somlab.table.encodings import CategoryEncoding, Encoding
 from somlab.table.preparation import Preparation
@@ -30,32 +32,34 @@ class Placement:
     cells: Ints
     second_cells: Ints
     distances: Floats
-    _known: dict[Hashable, Any] = field(default_factory=dict)
+    memory: Memory = field(default_factory=Memory)
 
     @classmethod
     def of(cls, table: Table, preparation: Preparation, som: SOM, matrix: Floats) -> "Placement":
         return cls(table, preparation, som, matrix, *som.locate(matrix))
 
     def remember(self, key: Hashable, compute: Callable[[], Result]) -> Result:
-        if key not in self._known:
-            self._known[key] = compute()
-        return self._known[key]
+        return self.memory.remember(key, compute)
 
     @cached_property
     def hits(self) -> Ints:
         return np.bincount(self.cells, minlength=self.som.grid_.n_cells)
 
     @cached_property
-    def columns(self) -> dict[str, Column]:
+    def column_names(self) -> list[str]:
         """The features, and the describe-only columns that this table has."""
-        encodings, present = self.preparation.encodings, set(self.table.frame.columns)
-        return {name: self._column(encoding) for name, encoding in encodings.items() if name in present}
+        present = set(self.table.frame.columns)
+        return [name for name in self.preparation.encodings if name in present]
+
+    @property
+    def columns(self) -> dict[str, Column]:
+        return {name: self.column(name) for name in self.column_names}
 
     def column(self, name: str) -> Column:
-        if name not in self.columns:
-            choices = phrases.listing(self.columns, 12)
+        if name not in self.column_names:
+            choices = phrases.listing(self.column_names, 12)
             raise InputError(f"{name!r} is neither a feature nor a describe-only column. Those are {choices}.")
-        return self.columns[name]
+        return self.remember(("column", name), lambda: as_column(self.preparation.encodings[name], self.table.frame))
 
     def number_column(self, name: str) -> NumberColumn:
         column = self.column(name)
@@ -76,12 +80,13 @@ class Placement:
         distances = self.misfits(self.hits)[1]
         return MapSummary(self.hits, outliers.outlier_limit(distances, self.som.prototypes_, self.hits))
 
-    def _column(self, encoding: Encoding) -> Column:
-        frame, trained = self.table.frame, encoding.columns is not None
-        if isinstance(encoding, CategoryEncoding):
-            return CategoryColumn(encoding.name, encoding.codes(frame), tuple(encoding.levels), trained)
-        values = encoding.values(frame)
-        is_flag = encoding.binary and bool(((values == 0) | (values == 1) | np.isnan(values)).all())
-        return NumberColumn(
-            encoding.name, values, encoding.scale, encoding.unscale, encoding.format, trained, encoding.kind, is_flag
-        )
+
+def as_column(encoding: Encoding, frame: pl.DataFrame) -> Column:
+    trained = encoding.columns is not None
+    if isinstance(encoding, CategoryEncoding):
+        return CategoryColumn(encoding.name, encoding.codes(frame), tuple(encoding.levels), trained)
+    values = encoding.values(frame)
+    is_flag = encoding.binary and bool(((values == 0) | (values == 1) | np.isnan(values)).all())
+    return NumberColumn(
+        encoding.name, values, encoding.scale, encoding.unscale, encoding.format, trained, encoding.kind, is_flag
+    )

@@ -14,7 +14,6 @@ from somlab.analysis.columns import CategoryColumn, Column, NumberColumn, ratio,
 from somlab.arrays import Floats, Ints, Mask
 from somlab.errors import InputError
 from somlab.kernels.threads import map_ordered
-from somlab.study.partition import Partition
 from somlab.study.placement import Placement
 from somlab.study.quality import folded_rows
 
@@ -119,7 +118,7 @@ def layer(placement: Placement, name: str) -> Plane:
     return replace(plane, how_to_read=how_to_read, source="prototypes" if name.startswith("u_matrix") else "rows")
 
 
-def readings(placement: Placement, partition: Partition) -> pl.DataFrame:
+def readings(placement: Placement, separation: dict[str, float]) -> pl.DataFrame:
     """See `Study.plane_readings`."""
     grid, cells = placement.som.grid_, placement.cells
 
@@ -131,16 +130,16 @@ def readings(placement: Placement, partition: Partition) -> pl.DataFrame:
     columns = list(placement.columns.values())
     measures = placement.remember("readings", lambda: map_ordered(on_the_map, columns))
     rows = [
-        (column.name, column.trained, partition.separation[column.name], *measured)
+        (column.name, column.trained, separation[column.name], *measured)
         for column, measured in zip(columns, measures, strict=True)
     ]
     names = ["column", "trained", "separation", "explained", "pattern", "morans_i", "by_chance"]
     return pl.DataFrame(rows, schema=names, orient="row")
 
 
-def ordered(planes: list[Plane], partition: Partition, order: str) -> list[Plane]:
+def ordered(planes: list[Plane], separation: dict[str, float], order: str) -> list[Plane]:
     if order == "separation":
-        return sorted(planes, key=lambda plane: (not plane.trained, -partition.separation[plane.key]))
+        return sorted(planes, key=lambda plane: (not plane.trained, -separation[plane.key]))
     if order == "likeness":
         pictures = [plane.shades if plane.shares is None else plane.shares[:, 0] for plane in planes]
         return [planes[index] for index in reading.order_by_likeness(np.array(pictures))]

@@ -7,8 +7,10 @@ import numpy as np
 from sklearn.base import clone
 
 from somlab.analysis.matching import match_labels
+from somlab.analysis.stability import Stability, segment_stability
 from somlab.arrays import Floats, Ints
 from somlab.kernels.nearest import nearest
+from somlab.progress import ProgressCallback
 from somlab.som import SOMClustering
 from somlab.study.methods import METHODS
 from somlab.study.partition import Partition
@@ -48,7 +50,15 @@ def fit_predictor(clusterer: Any, X: Floats) -> Any:
     return _Predictor(lambda rows: labels[nearest(rows, X)[0]])
 
 
-def refitter(partition: Partition, seed: int) -> Callable[[Floats], Any] | None:
+def stability(partition: Partition, seed: int, progress: ProgressCallback | None) -> Stability | None:
+    refit = _refitter(partition, seed)
+    if refit is None:
+        return None
+    options = {"n_segments": partition.n_segments, "random_state": seed}
+    return segment_stability(partition.placement.matrix, partition.labels, refit, **options, callback=progress)
+
+
+def _refitter(partition: Partition, seed: int) -> Callable[[Floats], Any] | None:
     """From resampled rows to a predictor of segments. Clusters that the user merged are merged in it too."""
     segment_of = partition.segmentation.segment_of
     clusterer = recipe(partition, len(segment_of), seed)

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from somlab import phrases
 from somlab.analysis.choice import Suggestion, compare_k, suggest_k
 from somlab.analysis.contrast import contrast, differences_frame
-from somlab.analysis.stability import Stability, segment_stability
+from somlab.analysis.stability import Stability
 from somlab.arrays import Floats, Ints, Mask
 from somlab.errors import InputError
 from somlab.files import PathName
@@ -139,7 +139,9 @@ class Study:
         if key is None and self.partitions:
             return next(iter(self.partitions.values()))
         if key not in self.partitions:
-            raise InputError(f"There is no partition {key!r}. The study has {phrases.listing(self.partitions, 20)}.")
+            raise InputError(
+                f"There is no partition {key!r}. The study has {phrases.listing(self.partitions, 20) or 'none'}."
+            )
         return self.partitions[key]
 
     def labels(self, key: str | None = None) -> Ints:
@@ -195,7 +197,9 @@ class Study:
 
     def planes(self, order: str = "separation", source: str = "auto", key: str | None = None) -> list[Plane]:
         """A plane for each feature and describe-only column, by "separation" of the segments, "likeness" or "table"."""
-        return planes.ordered([self.plane(name, source) for name in self.placement.columns], self.partition(key), order)
+        return planes.ordered(
+            [self.plane(name, source) for name in self.placement.columns], self._separation(key), order
+        )
 
     def layer(self, name: str = "u_matrix") -> Plane:
         """Colour the map by one of `somlab.study.LAYERS`."""
@@ -206,7 +210,7 @@ class Study:
 
         Its `pattern` is "connected", "patchy" or "scattered", by Moran's I against what shuffles give.
         """
-        return planes.readings(self.placement, self.partition(key))
+        return planes.readings(self.placement, self._separation(key))
 
     @property
     def quality(self) -> MapQuality:
@@ -269,17 +273,7 @@ class Study:
     def stability(self, key: str | None = None, progress: ProgressCallback | None = None) -> Stability | None:
         """How well refits on resampled rows find each segment again. None for mere labels."""
         partition = self.partition(key)
-        if "stability" not in partition.known:
-            refit = refitting.refitter(partition, self._seed)
-            partition.known["stability"] = refit and segment_stability(
-                self.matrix,
-                partition.labels,
-                refit,
-                n_segments=partition.n_segments,
-                random_state=self._seed,
-                callback=progress,
-            )
-        return partition.known["stability"]
+        return partition.known.remember("stability", lambda: refitting.stability(partition, self._seed, progress))
 
     def choose_k(self, progress: ProgressCallback | None = None) -> "KEvidence":
         """The elbow, silhouette, Davies-Bouldin, gap and stability for each k, with a suggestion and its reason."""
@@ -427,6 +421,10 @@ class Study:
     @property
     def _sampling(self) -> dict[str, Any]:
         return {"continuous": self.preparation.continuous, "random_state": self._seed}
+
+    def _separation(self, key: str | None) -> dict[str, float]:
+        """A scored study has no partition if none of the model's can label new rows."""
+        return self.partition(key).separation if key or self.partitions else dict.fromkeys(self.placement.columns, 0.0)
 
     def _holding(self, partition: Partition) -> "Study":
         return replace(self, partitions=self.partitions | {partition.key: partition})
