@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _LETTER, _LINE, _PADDING = 6.2, 14, 5  # pixels
 # Letters a line, and lines: from the best to the last resort.
 _FORMATS = [(20, 2), (20, 3), (15, 3), (11, 4), (14, 2), (12, 1), (6, 1)]
-_SPOTS = 40
+_SPOTS = 60
 
 
 class Placed(NamedTuple):
@@ -47,13 +47,13 @@ def place_names(grid: Grid, panel: Panel, cell_pixels: float) -> Iterator[Placed
         for rank, (letters, most_lines) in enumerate(_FORMATS):
             lines = textwrap.wrap(name, letters, max_lines=most_lines, placeholder="…") or [""]
             half = (np.array([max(map(len, lines)) * _LETTER, len(lines) * _LINE]) + _PADDING) / cell_pixels / 2
-            inset = np.minimum(half + 0.4, size / 2)
+            inset = np.minimum(half + 0.3, size / 2)
             spots = np.clip(wanted, corner + inset, corner + size - inset)
             clashes = (np.abs(spots[:, None] - taken[:, 0]) < half + taken[:, 1]).all(axis=2).sum(axis=1)
             under = (np.abs(spots[:, None] - grid.positions) < half + 0.45).all(axis=2)
             astray = 1 - under @ (shares[:, segment] * solid) / np.maximum(under @ shares.sum(axis=1), 1)
             # Covering another name is worst, then losing words or lying on other segments.
-            costs = 10 * clashes + astray + 0.45 * lines[-1].endswith("…") + 0.04 * rank + np.arange(len(spots)) / 400
+            costs = 10 * clashes + 2 * astray + 0.7 * lines[-1].endswith("…") + 0.04 * rank + np.arange(len(spots)) / 400
             choices.append((costs.min(), lines, spots[costs.argmin()], half))
         _, lines, spot, half = min(choices, key=lambda choice: choice[0])
         taken = np.concatenate([taken, [[spot, half]]])
