@@ -44,7 +44,8 @@ class NumberColumn:
         if self.has_gaps:
             known = ~np.isnan(values)
             groups, values = groups[known], values[known]
-        return np.bincount(groups, minlength=n_groups).astype(float), np.bincount(groups, values, n_groups)
+        counts, sums = np.bincount(groups, minlength=n_groups), np.bincount(groups, values, n_groups)
+        return counts.astype(float), sums.astype(float)
 
 
 @dataclass(frozen=True, eq=False)

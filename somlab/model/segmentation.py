@@ -28,8 +28,8 @@ class SegmentSummary:
         return SegmentSummary(into @ self.sizes, {name: into @ totals for name, totals in self.totals.items()})
 
     def __add__(self, other: "SegmentSummary") -> "SegmentSummary":
-        totals = {name: totals + other.totals[name] for name, totals in self.totals.items()}
-        return SegmentSummary(self.sizes + other.sizes, totals)
+        totals = {name: np.add(totals, other.totals[name]) for name, totals in self.totals.items()}
+        return SegmentSummary(self.sizes + other.sizes, dict(totals))
 
 
 @dataclass(frozen=True, eq=False)

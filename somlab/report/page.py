@@ -45,7 +45,7 @@ def report_html(study: Study, key: str | None = None, total: str | None = None, 
     return template.render(
         study=study,
         partition=partition,
-        summary=_summary(study, cards, stability and stability.sentence, comparison),
+        summary=_summary(study, cards, stability.sentence if stability else None, comparison),
         cards=[_card(study, partition.key, card, include_rows) for card in cards],
         comparison=comparison,
         methods=study.method_table().iter_rows(named=True),

@@ -91,11 +91,11 @@ class BlockStudy:
         """`Study.assignments` for each block in turn."""
         columns = [forecast] if isinstance(forecast, str) else list(forecast)
         work = partial(_assign, self.model, columns, self.known_totals is None)
-        totals = []
+        totals = None
         for frame, part in self.workers.each(work, Stages(progress).begin("Writing")):
-            totals = [reduce(Totals.plus, [*totals, part])] if part else []
+            totals = totals.plus(part) if totals else part
             yield frame
-        self.known_totals = self.known_totals or totals[0]
+        self.known_totals = self.known_totals or totals
 
     def write_assignments(
         self, path: PathName, forecast: str | Iterable[str] = (), progress: ProgressCallback | None = None
