@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from hashlib import blake2b
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 import polars as pl
@@ -31,6 +32,8 @@ __all__ = ["Comparison", "compare", "method_table"]
 
 _REMEMBERED = 4
 
+Kept = TypeVar("Kept")
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison:
@@ -41,7 +44,7 @@ class Comparison:
 
     first: Partition
     second: Partition
-    _pulls: dict[tuple[int, int], list[Pull]] = field(default_factory=dict)
+    _pulls: dict[bytes, list[Pull]] = field(default_factory=dict)
     _samples: dict[int, Ints] = field(default_factory=dict)
 
     @property
@@ -162,19 +165,19 @@ class Comparison:
         """The features that draw the rows in both these segments to the one or the other, the strongest first.
 
         A segment is stood for by its undisputed rows, or by all its rows if it has no partner. Noise has no centre,
-        so there the features say what sets the rows apart from the other segment.
+        so there the features say what sets the rows apart from the other segment. Groups past 20,000 rows are sampled.
         """
         pair = self.pair(first, second)
-        if among is None and pair in self._pulls:
-            return self._pulls[pair]
         rows = self.select(*pair)
         if among is not None:
             rows &= selection.row_mask(among, len(rows))
         if not (rows & self.disputed).any():
             raise InputError(f"No rows are disputed between segment {first!r} and segment {second!r}.")
-        homes = self._home(self.first, pair[0], rows), self._home(self.second, pair[1], rows)
-        pulls = find_pulls(self.first.placement, rows, *homes)
-        return pulls if among is not None else self._pulls.setdefault(pair, pulls)
+        key = blake2b(np.packbits(rows).tobytes()).digest()
+        if (found := self._pulls.get(key)) is None:
+            homes = self._home(self.first, pair[0], rows), self._home(self.second, pair[1], rows)
+            found = _keep(self._pulls, key, find_pulls(self.first.placement, rows, *homes))
+        return list(found)
 
     def to_frame(self) -> pl.DataFrame:
         """The flows as a table, with the segments' names."""
@@ -228,10 +231,14 @@ def compare(study: Study, first: str = "som", second: str = "kmeans") -> Compari
     """The last few comparisons are remembered, with all that they have worked out."""
     parts = study.partition(first), study.partition(second)
     recent: dict[Any, Comparison] = study.placement.remember("comparisons", dict)
-    comparison = recent[parts] = recent.pop(parts, None) or Comparison(*parts)
+    return _keep(recent, parts, recent.pop(parts, None) or Comparison(*parts))
+
+
+def _keep(recent: dict[Any, Kept], key: Any, value: Kept) -> Kept:
+    recent[key] = value
     for stale in list(recent)[:-_REMEMBERED]:
         recent.pop(stale, None)
-    return comparison
+    return value
 
 
 def _label(partition: Partition, segment: int | str) -> int:

@@ -3,14 +3,19 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from somlab.analysis.columns import NumberColumn
+from somlab.analysis.columns import Column, NumberColumn
 from somlab.analysis.contrast import Difference, contrast
-from somlab.arrays import Mask
+from somlab.analysis.sampling import even_rows
+from somlab.arrays import Ints, Mask
 from somlab.study.placement import Placement
+
+PULL_ROWS = 20_000
+"""A larger group of rows is stood for by a random sample of this many."""
 
 
 class Flow(NamedTuple):
@@ -52,11 +57,13 @@ def find_pulls(placement: Placement, rows: Mask, first_home: Mask, second_home: 
     return sorted(pulls, key=lambda pull: -abs(pull.strength))
 
 
-def _by_level(placement: Placement, rows: Mask, first_home: Mask, second_home: Mask) -> Iterator[Pull]:
-    features = [column for column in placement.columns.values() if column.trained]
-    to_second = {(one.column, one.level): one for one in contrast(features, rows, second_home)}
-    for first in contrast(features, rows, first_home):
-        second, column = to_second[first.column, first.level], placement.columns[first.column]
+def _by_level(placement: Placement, *groups: Mask) -> Iterator[Pull]:
+    samples = [_sample(group) for group in groups]
+    kept, part = np.concatenate(samples), np.repeat([0, 1, 2], [len(sample) for sample in samples])
+    features = {name: _take(column, kept) for name, column in placement.columns.items() if column.trained}
+    to_second = {(one.column, one.level): one for one in contrast(features.values(), part == 0, part == 2)}
+    for first in contrast(features.values(), part == 0, part == 1):
+        second, column = to_second[first.column, first.level], features[first.column]
         texts = [first.text, first.reference_text, second.reference_text]
         if isinstance(column, NumberColumn):
             strength = (second.effect**2 - first.effect**2) * column.scaled_variance
@@ -66,6 +73,17 @@ def _by_level(placement: Placement, rows: Mask, first_home: Mask, second_home: M
         if not math.isnan(first.mean + first.reference_mean + second.reference_mean):  # a group of nothing but gaps
             weight = placement.preparation.encodings[first.column].weight
             yield Pull(first.column, first.label, strength * weight**2, *texts)
+
+
+def _sample(group: Mask) -> Ints:
+    members = np.flatnonzero(group)
+    return members[even_rows(len(members), PULL_ROWS, np.random.default_rng(0))]
+
+
+def _take(column: Column, rows: Ints) -> Column:
+    if isinstance(column, NumberColumn):
+        return replace(column, values=column.values[rows])
+    return replace(column, codes=column.codes[rows])
 
 
 def _typical(column: NumberColumn, first: Difference, second: Difference, strength: float) -> list[str]:

@@ -13,6 +13,7 @@ import polars as pl
 from somlab.arrays import Floats, Ints
 from somlab.cluster import indices
 from somlab.cluster.strata import rows_from_each
+from somlab.errors import InputError
 from somlab.kernels.nearest import nearest
 from somlab.progress import ProgressCallback
 from somlab.study.partition import Partition
@@ -50,8 +51,7 @@ def method_table(
     partitions, rows = [study.partition(key) for key in wanted], []
     for partition, title in zip(partitions, distinct_titles(partitions), strict=True):
         filled, widths = partition.sizes > 0, silhouettes(partition)
-        refits = study.stability(partition.key, progress) if stability and filled.any() else None
-        scores = np.array([]) if refits is None else refits.scores[np.isfinite(refits.scores)]
+        scores = _stability_scores(study, partition, progress) if stability else np.array([])
         rows.append(
             {
                 "key": partition.key,
@@ -134,6 +134,14 @@ def pieces(partition: Partition) -> Ints:
     counted = (placement.hits > 0) & (leading >= 0)
     _, one_cell_each = np.unique(placement.som.grid_.pieces(leading)[counted], return_index=True)
     return np.bincount(leading[counted][one_cell_each], minlength=partition.n_segments)
+
+
+def _stability_scores(study: Study, partition: Partition, progress: ProgressCallback | None) -> Floats:
+    try:
+        refits = study.stability(partition.key, progress) if partition.sizes.any() else None
+    except InputError:  # a scored table can have too few rows to fit again
+        refits = None
+    return np.array([]) if refits is None else refits.scores[np.isfinite(refits.scores)]
 
 
 def _has_rivals(partition: Partition) -> bool:

@@ -59,6 +59,7 @@ def status(compared: Comparison, selection: Selection) -> list[Any]:
 
 def _pulls(study: Study, compared: Comparison, selection: Selection, disputes: list[Flow], choices: list[Flow]) -> Any:
     from somlab.study.comparison_words import describe_pulls
+    from somlab.study.disputes import PULL_ROWS
 
     title = "What pulls them each way"
     if not disputes:
@@ -81,6 +82,8 @@ def _pulls(study: Study, compared: Comparison, selection: Selection, disputes: l
     )
     names = (f"“{compared.names[side][flow[side]]}”" for side in (0, 1))
     words = describe_pulls(compared.pulls(flow.first, flow.second, among), *names)
+    if max(compared.counts()[flow.first].sum(), compared.counts()[:, flow.second].sum()) > PULL_ROWS:
+        words += f" Groups of over {PULL_ROWS:,} rows are sampled."
     keys = compared.first.key, compared.second.key
     figure = plots.pulls(study, *keys, (flow.first, flow.second), among=among, most=8, dark=is_dark())
     return ui.card(
