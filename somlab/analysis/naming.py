@@ -57,6 +57,8 @@ def _traits(own: Sequence[Difference], effects: Mapping[str, list[float]]) -> li
         return abs(difference.effect) * (ranked[-1] - ranked[0]) * (0.5 if difference.kind == "category" else 1)
 
     telling = list(filter(_is_telling, own))
+    has_a_level = {one.column for one in telling if one.level is not None and one.effect > 0}
+    telling = [one for one in telling if one.effect > 0 or one.column not in has_a_level]
     traits = sorted(telling, key=weight)[-1:]
     for difference in sorted(telling, key=merit, reverse=True):
         if len(traits) < 3 and not any(_repeats(difference, earlier) for earlier in traits):

@@ -1,5 +1,6 @@
 """Where the blocks of a large table are worked on: in this process, or on a Dask cluster."""
 
+import weakref
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
@@ -17,7 +18,10 @@ _CONNECT_SECONDS = 10
 class Workers:
     def __init__(self, blocks: ParquetBlocks, scheduler: Any = None) -> None:
         self.blocks = blocks
-        self._client = _connect(scheduler) if isinstance(scheduler, str) else scheduler
+        self._client = scheduler
+        if isinstance(scheduler, str):
+            self._client = _connect(scheduler)
+            weakref.finalize(self, self._client.close)
 
     def each(self, work: Callable[[Span], Any], progress: ProgressCallback | None = None) -> Iterator[Any]:
         """The result of `work` on each block, in order. Only a few results are ever held at once."""

@@ -69,3 +69,19 @@ def test_results_by_block_are_those_in_memory(trained, source, table, tmp_path):
 def test_a_method_that_cannot_predict_is_refused(source):
     with pytest.raises(somlab.InputError, match="ward cannot label"):
         somlab.analyze_blocks(source, k=3, methods=["ward"])
+
+
+def test_a_dask_cluster_gives_the_same_model_and_rows(trained, source, monkeypatch):
+    from distributed import LocalCluster
+
+    monkeypatch.setattr(blocks, "SAMPLE_ROWS", 400)
+    addresses = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}}
+    with LocalCluster(n_workers=2, threads_per_worker=1, processes=True, **addresses) as cluster:
+        remote = somlab.analyze_blocks(source, **OPTIONS, scheduler=cluster.scheduler_address)
+        assigned = pl.concat(remote.assignments("churn"))
+        prototypes = remote.model.som.prototypes_
+        del remote  # which closes its connection
+        done = cluster.scheduler.task_prefixes
+        assert any("prepare" in name for name in done) and any("assign" in name for name in done)
+    np.testing.assert_allclose(prototypes, trained.model.som.prototypes_, atol=1e-9)
+    assert_frame_equal(assigned, pl.concat(trained.assignments("churn")))
