@@ -1,6 +1,6 @@
 """k-means against scikit-learn and bkmeans: passes, whole fits, and the quality of their minima."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -24,18 +24,22 @@ def race_fits(models: dict, X: np.ndarray, repeats: int) -> dict[str, float]:
     return race({name: partial(model.fit, X) for name, model in models.items()}, repeats)
 
 
-def passes(repeats: int) -> Iterator[list]:
+def no_groups(n_rows: int, n_features: int) -> np.ndarray:
+    return np.random.default_rng(0).normal(size=(n_rows, n_features))
+
+
+def passes(make: Callable[[int, int], np.ndarray], repeats: int) -> Iterator[list]:
     ratios = []
     for n_rows, n_features, k in [(1_000_000, 16, 8), (200_000, 16, 64), (50_000, 64, 256)]:
-        X = np.random.default_rng(0).normal(size=(n_rows, n_features))  # no groups, so that neither stops early
+        X = make(n_rows, n_features)
         options = {"init": X[:k], "n_init": 1, "max_iter": 20, "tol": 0}
         ours, theirs = KMeans(k, **options), SklearnKMeans(k, **options)
         times = race_fits({"somlab": ours, "sklearn": theirs}, X, repeats)
-        assert ours.n_iter_ == theirs.n_iter_ == 20
+        assert ours.n_iter_ == theirs.n_iter_
         ratios.append(times["sklearn"] / times["somlab"])
         same = f"{(ours.labels_ == theirs.labels_).mean():.2%}"
-        yield [f"{n_rows:,} x {n_features}, k={k}", *times.values(), ratios[-1], 2, same]
-    yield ["geometric mean", "", "", geometric_mean(ratios), 3, ""]
+        yield [f"{n_rows:,} x {n_features}, k={k}", *times.values(), ratios[-1], 2, ours.n_iter_, same]
+    yield ["geometric mean", "", "", geometric_mean(ratios), 3, "", ""]
 
 
 def whole_fits(repeats: int) -> Iterator[list]:
@@ -91,7 +95,8 @@ def true_clusters(folder: Path) -> Iterator[list]:
 def main() -> None:
     options = parser(__doc__).parse_args()
     times = ["rows", "somlab s", "scikit-learn s", "ratio", "target"]
-    print_table("20 Lloyd passes", [*times, "same labels"], passes(options.repeats))
+    for title, make in ("ten groups", blobs), ("no groups", no_groups):
+        print_table(f"20 Lloyd passes, {title}", [*times, "passes", "same labels"], passes(make, options.repeats))
     print_table("The default fit against 10 starts", [*times, "SSE against theirs"], whole_fits(options.repeats))
     if options.data:
         folder = options.data / "benchmarks"
