@@ -55,7 +55,7 @@ def public(folder: Path, rng: np.random.Generator) -> Iterator[tuple[object, ...
 
 def main() -> None:
     options = parser(__doc__)
-    options.add_argument("--seed", type=int, default=2024)
+    options.add_argument("--seed", type=int, default=1234)
     options.add_argument("--trials", type=int, default=20, help="tables for each figure")
     arguments = options.parse_args()
     rng, trials = np.random.default_rng(arguments.seed), arguments.trials

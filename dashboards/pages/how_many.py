@@ -92,7 +92,7 @@ def _stability(study: Study) -> list[Any]:
         )
     ]
     return [
-        html.P([html.B(f"In use ({partition.title}): "), stability.sentence], className="small"),
+        html.P([html.B(f"{partition.title} in use. "), stability.sentence], className="small"),
         html.Div(scores, className="many-scores small muted", title=stability.note),
     ]
 
@@ -103,7 +103,7 @@ def _button(place: str, k: int) -> dict[str, Any]:
 
 def _verdict(study: Study) -> list[Any]:
     found = study.structure_evidence
-    headline, tone = _HEADLINES[found.verdict]
+    headline, tone = _HEADLINES[found.verdict] if found.n_rows else ("This cannot be tested", "")
     words = [
         html.Div(html.B(headline, className=tone, id="many-verdict"), className="many-headline"),
         html.P(found.sentence),

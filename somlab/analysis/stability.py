@@ -45,7 +45,7 @@ class Stability:
             return "There is no segment to judge."
         shaky = int((scores < GRADES["stable"]).sum())
         if not shaky:
-            return "Every segment comes back when the rows are resampled."
+            return "All segments come back when the rows are resampled."
         verb = "changes" if shaky == 1 else "change"
         return f"{shaky} of {count(len(scores), 'segment')} {verb} markedly when the rows are resampled."
 

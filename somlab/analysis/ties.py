@@ -11,13 +11,15 @@ SPIKE_SHARE = 0.02
 
 
 def without_copies(X: Floats) -> Ints:
-    """The rows to test. A copy is no new evidence, unless the columns have so few values that rows match by chance."""
+    """The rows to test. A copy is no new evidence, unless its values are so common that rows match by chance."""
     first = distinct_rows(np.ascontiguousarray(X), len(X))
-    if len(first) < len(X):
-        log_combinations = sum(np.log(len(np.unique(column))) for column in X.T)
-        if log_combinations > np.log(20 * len(first)):
-            return first
-    return np.arange(len(X))
+    if len(first) == len(X):
+        return first
+    columns = [np.unique(column, return_inverse=True, return_counts=True)[1:] for column in X.T]
+    if sum(np.log(len(counts)) for _, counts in columns) <= np.log(20 * len(first)):
+        return np.arange(len(X))
+    log_expected = np.log(len(X)) + sum(np.log(counts / len(X))[codes] for codes, counts in columns)
+    return np.union1d(first, np.flatnonzero(log_expected >= 0))
 
 
 def untie(X: Floats, weights: Floats, rng: np.random.Generator) -> Floats:

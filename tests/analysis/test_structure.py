@@ -76,6 +76,12 @@ def test_a_pile_next_to_zero_is_no_group(rng):
     )
 
 
+def test_rows_that_are_zero_throughout_leave_no_hole(rng):
+    X = rng.lognormal(4, 0.7, (5000, 2)) * (rng.random((5000, 2)) < 0.4)
+    found = assess_structure(*prepared(X))
+    assert (found.verdict, found.n_rows) == ("none", 5000)
+
+
 def test_groups_survive_rounding_and_a_spike_in_another_column(rng):
     X = groups(rng, 900, 2, 3, separation=8).round()
     spiked = rng.exponential(size=900) * (rng.random(900) < 0.5)
