@@ -38,7 +38,7 @@ def page(visit: Any) -> tuple[Any, dict[str, Any]]:
         "presets": part.presets.buttons,
         "widgets": [name for name, control in part.controls.items() if isinstance(control, Slider | Choice | Switch)],
         "points": {
-            name: {"step": control.step, "box": control.box, "limits": control.limits}
+            name: {"step": control.step, "box": control.box, "limits": control.limits, "question": control.question}
             for name, control in part.controls.items()
             if isinstance(control, Points)
         },

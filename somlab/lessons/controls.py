@@ -85,6 +85,8 @@ class Points:
     box: Box
     step: float = 0.1
     count: tuple[int, int] | None = None
+    question: int | None = None
+    """The number of the question that they answer, if they should move only while it is being asked."""
 
     @property
     def limits(self) -> tuple[int, int]:

@@ -152,7 +152,7 @@ def room(title: str, traces: Sequence[Trace], points: Floats) -> Plot:
     wall |= {"gridcolor": RULE, "zeroline": False}
     view: dict[str, Any] = {
         "aspectmode": "cube",
-        "camera": {"eye": {"x": 1.35, "y": 0.95, "z": 0.7}},
+        "camera": {"eye": {"x": 1.2, "y": 0.45, "z": 1.0}},
         "dragmode": "turntable",
     }
     return Plot(title, traces, {"scene": {f"{name}axis": wall for name in "xyz"} | view, "uirevision": "kept"})

@@ -59,8 +59,8 @@ class Puzzle:
     @property
     def truth(self) -> str:
         return (
-            f"The lines part the {len(self.profiles)} groups. Only {self.features[self.separator]} separates A from B, "
-            f"{self._pair(self.twins)} go together, and the customer belongs at ★."
+            f"The lines part the {len(self.profiles)} groups. Only {self.features[self.separator]} separates A from B. "
+            f"{self._pair(self.twins)} go together. The customer belongs at ★."
         )
 
     def panels(self, revealed: bool = False, clicked: int | None = None) -> list[Panel]:

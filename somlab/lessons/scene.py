@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from somlab.arrays import Floats
 from somlab.lessons.questions import Question
 
 Trace = dict[str, Any]
@@ -29,6 +30,8 @@ class Plot(View):
     """The `Points` controls that can be dragged here. Where two points coincide, the first control's is taken."""
     click: str | None = None
     """The `Points` control that a click adds a point to, or moves if it holds one at most."""
+    moved: Mapping[str, Floats] = field(default_factory=dict)
+    """Where a control's points have got to in this frame. Dragging one there starts afresh from these places."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,6 @@ class Scene:
     mosaic: str = "a"
     """Where the panels go, a letter each: in "aab aac" the first is large, with two more on its right."""
     frame_ms: int = 900
-    autoplay: bool = False
     first_frame: int = 0
     reveal: Frame | None = None
     """Takes the place of the frames once every question has an answer."""
@@ -88,7 +90,7 @@ class Scene:
         frames = [
             {"caption": frame.caption, "panels": [pack(panel) for panel in frame.panels]} for frame in self.frames
         ]
-        playing = {"frameMs": self.frame_ms, "autoplay": self.autoplay, "first": self.first_frame % len(frames)}
+        playing = {"frameMs": self.frame_ms, "first": self.first_frame % len(frames)}
         rest = _dumps({"frames": frames, "mosaic": self.mosaic, **playing})
         return f'{{"pool":[{",".join(pool)}],{rest[1:]}'
 

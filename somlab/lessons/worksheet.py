@@ -29,7 +29,8 @@ def worksheet(seed: int, key: bool = False) -> str:
         for panel in puzzle.panels(revealed=key)
     ]
     questions = puzzle.questions(puzzle.middles[-1] if key else None)
-    return _template().render(seed=seed, key=key, figures=figures, questions=questions, font=theme.FONT)
+    look = {"font": theme.FONT, "aspect": size[0] / size[1]}
+    return _template().render(seed=seed, key=key, figures=figures, questions=questions, **look)
 
 
 @cache

@@ -105,10 +105,15 @@ def test_k_means_plays_without_requests_and_takes_new_points(student):
     you.press("Play")
     expect(you.caption).to_contain_text("finished. The SSE is 6.")
     assert not requests
+    you.drag((22 / 3, 5), (6, 1))
+    expect(you.page.locator("#stage tr").first).to_have_text("Row(1.7, 2.7)(6, 1)")
+    expect(you.caption).to_contain_text("Start.")
+    you.page.keyboard.press("PageDown")
 
     rows = you.page.locator("#stage tr")
     you.press("Eight points")
     expect(rows).to_have_count(9)
+    expect(you.caption).to_contain_text("Start.")
     you.page.mouse.click(*you.pixel((7, 6)))
     expect(rows).to_have_count(10)
     you.press("A centre")
@@ -158,6 +163,8 @@ def test_practice_reveals_the_truth_and_prints(student):
     you, puzzle = student("/practice?seed=7"), make_puzzle(7)
     you.page.mouse.move(*you.pixel(GRID.positions[0]))
     expect(you.page.locator(".cells-value").last).to_have_text(puzzle.panels()[-1].values[0])
+    you.page.mouse.click(*you.pixel(GRID.positions[0]))
+    expect(you.page.locator("#notice")).to_have_text("Clicks are for question 4.")
     for question in puzzle.questions()[:3]:
         expect(you.quiz).to_contain_text(question.prompt)
         you.answer(question.right)

@@ -20,9 +20,11 @@ window.watchPointer = (plot, student) => {
     const { pixelsTo } = locate(event);
     let best = { pixels: REACH * parseFloat(getComputedStyle(document.documentElement).fontSize) };
     for (const name of plot.panel.drag) {
-      student.value(name).forEach((point, i) => {
-        if (pixelsTo(point) < best.pixels - 0.5) best = { name, i, pixels: pixelsTo(point) };
-      });
+      for (const moved of [undefined, plot.panel.moved[name]]) {
+        (moved ?? student.value(name)).forEach((point, i) => {
+          if (pixelsTo(point) < best.pixels - 0.5) best = { name, i, moved, pixels: pixelsTo(point) };
+        });
+      }
     }
     return best.name ? best : null;
   }
@@ -39,7 +41,7 @@ window.watchPointer = (plot, student) => {
       const points = most === 1 ? [] : student.value(name);
       if (points.length >= most) return student.say(`There is room for ${most}. Double-click one to remove it.`);
       student.move(name, [...points, point]);
-      if (plot.panel.drag.includes(name)) held = { name, i: points.length };
+      if (plot.panel.drag.includes(name) && student.value(name).length > points.length) held = { name, i: points.length };
     }
     if (held) plot.setPointerCapture(event.pointerId);
   });
@@ -49,7 +51,8 @@ window.watchPointer = (plot, student) => {
     plot.dataset.cursor = held ? "grabbing" : nearest(event) ? "grab" : plot.panel.click ? "crosshair" : "";
     if (!held) return;
     ghost.style.cssText = `display: block; left: ${event.clientX}px; top: ${event.clientY}px`;
-    student.move(held.name, student.value(held.name).with(held.i, locate(event).point));
+    const { name, i, moved } = held;
+    student.move(name, (moved ?? student.value(name)).with(i, locate(event).point), !moved);
   });
 
   plot.addEventListener("lostpointercapture", () => {

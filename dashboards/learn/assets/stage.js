@@ -166,15 +166,13 @@
     setUp(settings, whenPlotMade) {
       [theme, onPlot] = [settings, whenPlotMade];
     },
-    // With `keepPlace` the player stays on its step, so that a drag shows its effect there.
+    // With `keepPlace` the player stays on its step, so that a change shows its effect there.
     show(next, keepPlace) {
       const atEnd = scene && index > 0 && index === scene.frames.length - 1;
       const last = next.frames.length - 1;
       index = !keepPlace || !scene ? next.first : atEnd ? last : Math.min(index, last);
       scene = next;
-      pause();
-      if (scene.autoplay && !keepPlace) play(index);
-      else go(index);
+      jump(index);
       resizing.observe(byId("stage"));
     },
     clear() {

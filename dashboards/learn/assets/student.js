@@ -11,7 +11,7 @@
   let drawn = null; // the key of the scene on stage
   let waiting = null; // one request at a time, so that a drag never queues up
   let changed = false;
-  let keepPlace = false;
+  let keepPlace = false; // whether the player stays on its step when the next scene comes
   let requests = 0;
   let noticeTimer = null;
 
@@ -36,17 +36,16 @@
     set("request", { data: { path: page.path, ...structuredClone(work), drawn, number: ++requests } });
   }
 
-  function change(values, inPlace) {
+  function change(values, inPlace = true) {
     if (Object.entries(values).every(([name, value]) => `${value}` === `${work.values[name]}`)) return;
     Object.assign(work.values, values);
-    keepPlace = inPlace;
+    keepPlace &&= inPlace;
     send();
   }
 
   function answer(value) {
     const key = Number(document.querySelector("[data-fingerprint]").dataset.fingerprint);
     work.answers[work.question] = [key, value];
-    keepPlace = true;
     send();
   }
 
@@ -66,15 +65,16 @@
     say,
     value: (name) => work.values[name],
     limits: (name) => page.points[name].limits,
-    move(name, points) {
-      const { step, box } = page.points[name];
+    move(name, points, inPlace = true) {
+      const { step, box, question } = page.points[name];
+      if (question && question !== work.question + 1) return say(`Clicks are for question ${question}.`);
       const snap = (value, low, high) => +(Math.round(Math.min(Math.max(value, low), high) / step) * step).toFixed(6);
-      change({ [name]: points.map(([x, y]) => [snap(x, box[0], box[1]), snap(y, box[2], box[3])]) }, true);
+      change({ [name]: points.map(([x, y]) => [snap(x, box[0], box[1]), snap(y, box[2], box[3])]) }, inPlace);
     },
   };
 
   const ACTIONS = {
-    shuffle: (name) => change({ [name]: work.values[name] + 1 }, false),
+    shuffle: (name) => change({ [name]: work.values[name] + 1 }),
     seed: () => visit(`${location.pathname}?seed=${newSeed()}`),
     choose: answer,
     calculate() {
@@ -137,13 +137,14 @@
         const { inputs_list, triggered } = window.dash_clientside.callback_context;
         const touched = (input) => triggered.some(({ prop_id }) => prop_id === `${JSON.stringify(input.id)}.${input.property}`);
         const inputs = inputs_list.flat().filter((input) => input.value != null && touched(input));
-        change(Object.fromEntries(inputs.map(({ id, value }) => [id.control, value])), false);
+        change(Object.fromEntries(inputs.map(({ id, value }) => [id.control, value])));
       },
       receive(reply) {
         if (!page || reply.number !== requests) return;
         clearTimeout(waiting);
         waiting = null;
         if (reply.scene) window.stage.show(JSON.parse(reply.scene), keepPlace);
+        keepPlace ||= !changed;
         drawn = reply.key;
         Object.assign(work.solved, reply.solved);
         write(sessionStorage, page.address, work);

@@ -160,8 +160,8 @@ def multistart(seeding: str, starts: int) -> Scene:
     return Scene(frames, questions, "ab ab ab ab ab cc cc", frame_ms=700)
 
 
-FIELD, HOME = Box(0, 20, 0, 9.5), (5.2, 4.8)
-HUDDLE = np.array([(1.4, 4.2), (2.2, 6), (2.6, 2.6), (3.1, 5), (4, 6.2), (4.3, 3.2)])
+FIELD, HOME = Box(0, 20, 0, 9.5), (5.8, 4)
+HUDDLE = np.array([(1.2, 3.6), (1.8, 6), (2.4, 2.6), (2.8, 6.4), (3.7, 4.7), (4.5, 3.4)])
 
 
 @part(
@@ -175,7 +175,7 @@ HUDDLE = np.array([(1.4, 4.2), (2.2, 6), (2.6, 2.6), (3.1, 5), (4, 6.2), (4.3, 3
 
     **Drag the black row** far away, as a typing error might.
     """,
-    stray=Points([(10, 4.4)], Box(0.5, 19.5, 0.5, 9)),
+    stray=Points([(13, 4)], Box(0.5, 19.5, 0.5, 9)),
 )
 def robust_centers(stray: tuple[Point]) -> Scene:
     methods = {"Mean": KMeans, "Median": KMedians, "Medoid": KMedoids}
@@ -186,7 +186,7 @@ def robust_centers(stray: tuple[Point]) -> Scene:
 
     now, before = centers(stray[0]), centers(HOME)
     shifts = np.linalg.norm(now - before, axis=1)
-    tags = now + np.array([(1.2, 2.6), (0.4, -3.2), (-0.6, 2.6)])
+    tags = now + np.array([(1.0, -2.6), (-1.6, -2.8), (0.8, 2.8)])
     traces = [
         draw.links(now, tags, draw.GRAY, 1),
         draw.words(tags, methods, "middle center", size=16),
@@ -202,6 +202,7 @@ def robust_centers(stray: tuple[Point]) -> Scene:
         draw.bars("How far the black row has pulled each centre", list(methods), shifts, inks, amounts, 2.2),
     ]
     outside = now[0, 0] > HUDDLE[:, 0].max()
+    rows = np.vstack([HUDDLE, stray]).tolist()
     away = float(np.linalg.norm(np.subtract(stray[0], HOME)))
     questions = [
         challenge(
@@ -211,10 +212,10 @@ def robust_centers(stray: tuple[Point]) -> Scene:
             "There are seven rows, so the mean moves a seventh as far as you do.",
         ),
         Choose(
-            "Which centre lies exactly on a row, wherever you drag?",
+            "Which centre lies exactly on a row?",
             list(methods),
-            "Medoid",
-            f"It is the row at ({', '.join(map(number, now[2]))}). So a medoid is a real example of its group.",
+            [name for name, center in zip(methods, now.round(6).tolist(), strict=True) if center in rows],
+            "A medoid always does, so it is a real example of its group. The others are made-up rows.",
         ),
     ]
     caption = (

@@ -241,7 +241,7 @@ def twisted(sigma: float, start: int) -> Scene:
     return Scene(frames, questions, "aaabb", frame_ms=300, first_frame=-1)
 
 
-GRIDS = {"hexagons": Grid((7, 7)), "squares": Grid((7, 7), "rectangular")}
+GRIDS = {"hexagons": Grid((11, 7)), "squares": Grid((9, 7), "rectangular")}
 
 
 @part(
@@ -257,8 +257,8 @@ GRIDS = {"hexagons": Grid((7, 7)), "squares": Grid((7, 7), "rectangular")}
 
     **Click a cell** on either grid.
     """,
-    hexagons=maps.cell_picker(GRIDS["hexagons"], 24),
-    squares=maps.cell_picker(GRIDS["squares"], 24),
+    hexagons=maps.cell_picker(GRIDS["hexagons"], 38),
+    squares=maps.cell_picker(GRIDS["squares"], 31),
 )
 def neighbors(**clicks: tuple[Point]) -> Scene:
     panels, gaps = [], {}

@@ -1,5 +1,6 @@
 """Lesson 3: Lloyd's iteration, half a step at a time."""
 
+from dataclasses import replace
 from string import ascii_uppercase
 
 import numpy as np
@@ -54,7 +55,7 @@ SIXTY = {"rows": _placed.round(1).tolist(), "starts": [(2, 1), (5, 4), (8, 1)]}
     sides, it is over.
 
     Press **Step**, and try to foresee each result. Then **click** to add rows or centres, **drag** them, or
-    double-click to remove one. A centre is held by the ring where it started.
+    double-click to remove one.
     """,
     Presets("Examples", {"Six points": SIX, "Eight points": EIGHT, "Sixty points": SIXTY}),
     tool=Choice("A click adds", ["A row", "A centre"]),
@@ -66,17 +67,18 @@ def by_hand(tool: str, rows: tuple[Point, ...], starts: tuple[Point, ...]) -> Sc
     names = list(ascii_uppercase[: len(X)]) if len(X) <= 26 else [str(row + 1) for row in range(len(X))]
     click = "rows" if tool == "A row" else "starts"
 
-    def paper(traces: list[Trace]) -> Plot:
-        return draw.space("", traces, PAPER, ticks=1, drag=["starts", "rows"], click=click)
+    def paper(traces: list[Trace], centers: Floats) -> Plot:
+        plot = draw.space("", traces, PAPER, ticks=1, drag=["starts", "rows"], click=click)
+        return replace(plot, moved={"starts": centers})
 
     if min(len(set(rows)), len(set(starts))) < len(starts):
-        waiting = paper([draw.centers(start, size=26), draw.dots(X, size=12)])
+        waiting = paper([draw.centers(start, size=26), draw.dots(X, size=12)], start)
         return Scene([Frame([waiting], "Each centre needs a place and a row of its own. Add rows, or move a centre.")])
     steps = KMeans(n_clusters=len(start), init=start, tol=0, trace=True).fit(X).trace_
     frames = [
         Frame(
             [
-                paper(lloyd.picture(X, steps, index, PAPER, names if len(X) <= 26 else None)),
+                paper(lloyd.picture(X, steps, index, PAPER, names if len(X) <= 26 else None), step.centers),
                 _distances(X, names, step),
                 lloyd.sse_curve(steps, index),
             ],

@@ -15,7 +15,7 @@ from somlab.lessons.puzzle import GRID, make_puzzle
     Answer all four questions, and the truth is revealed. Everyone who opens the same number gets the same map.
     """,
     seed=Seed("Map number"),
-    spot=maps.cell_picker(GRID),
+    spot=maps.cell_picker(GRID, question=4),
 )
 def practice(seed: int, spot: tuple[Point, ...]) -> Scene:
     puzzle, cell = make_puzzle(seed), maps.cell_at(GRID, spot) if spot else None

@@ -7,7 +7,7 @@ import polars as pl
 
 from somlab import datasets
 from somlab.arrays import Ints
-from somlab.lessons import Box, Choice, Choose, Frame, Lesson, Point, Scene, Slider, Task, challenge, draw, maps, part
+from somlab.lessons import Box, Choice, Choose, Frame, Lesson, Point, Scene, Slider, challenge, draw, maps, part
 from somlab.phrases import count, listing, number, percent
 from somlab.plots import Panel
 from somlab.som import SOM, Grid
@@ -125,9 +125,9 @@ def customers(source: str, spot: tuple[Point, ...]) -> Scene:
     readings = dict(study.plane_readings().select("column", "morans_i").rows())
     suspects = ["Basket value", "Fuel %", "Discount %", LOTTERY]
     twin, opposite = max(likeness, key=likeness.__getitem__), min(likeness, key=likeness.__getitem__)
-    caption, lapsed = "Yellow is high, and dark purple is low. **Click a cell** to meet its households.", None
+    caption, lapsed = "Yellow is high, and dark purple is low. **Click a cell** to meet its households.", False
     if chosen and not study.hits[chosen[0]]:
-        caption, lapsed = "No household lands in this cell.", False
+        caption = "No household lands in this cell."
     elif chosen:
         spend, visits, days = (study.plane(name, "rows").values[chosen[0]] for name in HABITS[:3])
         lapsed = days > 60
@@ -150,12 +150,11 @@ def customers(source: str, spot: tuple[Point, ...]) -> Scene:
             f"Moran's I measures how alike neighbouring cells are: {readings[LOTTERY]:.2f} for the lottery number, and "
             f"{readings['Fuel %']:.2f} for fuel. Smoothed, even pure chance seems to have hills.",
         ),
-        Task(
+        challenge(
             "Click on households that the shop may have lost.",
             lapsed,
-            "They have stayed away for over two months on average."
-            if lapsed
-            else "Look for a long time since the last visit.",
+            "They have stayed away for over two months on average.",
+            "Look for a long time since the last visit.",
         ),
     ]
     plots = [maps.cells(WIDE_GRID, panel, click="spot") for panel in panels]

@@ -62,7 +62,7 @@ def fuzzy(m: float, probe: tuple[Point]) -> Scene:
         Choose(
             "As m grows and grows, what does a point's largest membership head for?",
             ["100%", "50%", "33%", "0%"],
-            "33%",
+            percent(FuzzyCMeans.from_centers(model.cluster_centers_, m=1e6).predict_proba(X).max(axis=1).mean()),
             f"For the black point it is {percent(shares.max())} at m = {m:g}. A large m evens out the distances, "
             "so the three clusters tend to equal shares.",
         ),
