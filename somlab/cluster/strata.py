@@ -13,7 +13,7 @@ def rows_from_each(groups: Ints, size: int, least: int, random_state: Any = 0) -
     if len(groups) <= size:
         return np.arange(len(groups))
     sizes = np.bincount(groups)
-    least = max(min(least, size // (2 * np.count_nonzero(sizes))), 1)
+    least = max(min(least, size // (2 * int(np.count_nonzero(sizes)))), 1)
     # A stream of its own: the rows may themselves have been drawn from this seed.
     luck = np.random.default_rng(check_seed(random_state).integers(2**63)).random(len(groups))
     # The luckiest rows of each group go first. Only rows that stand a chance of that need sorting.

@@ -97,10 +97,10 @@ def flow(
     orders = _orders(compared)
     flows = _shown(compared, *orders)
     chosen = None if selected is None else compared.counts(selected_rows(study, selected))
-    bands = []
+    bands, strong = [], 0.55 if chosen is None else 0.8
     for one in flows:
         part = one.rows * one.disputed if chosen is None else int(chosen[one.first, one.second])
-        bands += [(one, rows, opacity) for rows, opacity in ((one.rows - part, 0.16), (part, 0.8)) if rows]
+        bands += [(one, rows, opacity) for rows, opacity in ((one.rows - part, 0.16), (part, strong)) if rows]
     nodes = [(side, label) for side in (0, 1) for label in orders[side]]
     sizes = np.array([sum(one.rows for one in flows if one[side] == label) for side, label in nodes])
     middles = []

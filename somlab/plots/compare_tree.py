@@ -68,8 +68,8 @@ def dendrogram(study: Study, k: int | None = None, *, dark: bool = False) -> the
         | {"line": {"color": color, "width": 2}, "hoverinfo": "skip"}
         for color, points in lines.items()
     ]
-    tips = {"type": "scatter", "x": list(range(most)), "y": [floor] * most, "mode": "markers", "hoverinfo": "skip"}
-    tips["marker"] = {"color": [colors[labels[cell]] for cell in leaves], "size": 11, "symbol": "hexagon"}
+    marker = {"color": [colors[labels[cell]] for cell in leaves], "size": 11, "symbol": "hexagon"}
+    tips = {"type": "scatter", "y": [floor] * most, "mode": "markers", "marker": marker, "hoverinfo": "skip"}
     shares = np.bincount(regions, study.hits)[regions[leaves]] / len(study.cells)
     fixed = {"showgrid": False, "zeroline": False, "fixedrange": True}
     figure = theme.figure(

@@ -34,9 +34,8 @@ def cut_by_connectivity(
     normalised spectral clustering. `cells` holds each row's best cell.
     """
     rng = check_seed(random_state)
-    points, cells, weights = _distinct_sample(
-        X, cells, np.ones(len(X)) if sample_weight is None else sample_weight, rng
-    )
+    weights = np.ones(len(X)) if sample_weight is None else sample_weight
+    points, cells, weights = _distinct_sample(X, cells, weights, rng)
     occupied = np.unique(cells)
     check_enough_cells(len(occupied), n_clusters)
     if n_clusters == 1:
@@ -58,7 +57,7 @@ def _distinct_sample(X: Floats, cells: Ints, weights: Floats, rng: np.random.Gen
     rows = np.flatnonzero(weights > 0)
     rows = rows[rows_from_each(cells[rows], MAX_ROWS, N_NEIGHBORS, rng)]
     points, first, copies = np.unique(X[rows], axis=0, return_index=True, return_inverse=True)
-    return points, cells[rows][first], np.bincount(copies, weights[rows] / weights[rows].max())
+    return points, cells[rows][first], np.bincount(copies, weights[rows] / weights[rows].max()).astype(float)
 
 
 def _links(points: Floats, nodes: Ints, weights: Floats) -> Floats:
@@ -68,8 +67,8 @@ def _links(points: Floats, nodes: Ints, weights: Floats) -> Floats:
     usual_reach = np.median(squared[:, -1]) or 1.0
     strength = weights[:, None] / (1 + np.minimum(squared / usual_reach, 1e4) ** 2)
     n_nodes = int(nodes.max()) + 1
-    pairs = nodes[:, None] * n_nodes + nodes[neighbors]
-    links = np.bincount(pairs.ravel(), strength.ravel(), n_nodes**2).reshape(n_nodes, n_nodes)
+    pairs = nodes[:, None] * n_nodes + nodes[neighbors.astype(np.intp)]
+    links = np.bincount(pairs.ravel(), strength.ravel(), n_nodes**2).astype(float, copy=False).reshape(n_nodes, n_nodes)
     return links + links.T
 
 

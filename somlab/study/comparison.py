@@ -231,7 +231,8 @@ def compare(study: Study, first: str = "som", second: str = "kmeans") -> Compari
     """The last few comparisons are remembered, with all that they have worked out."""
     parts = study.partition(first), study.partition(second)
     recent: dict[Any, Comparison] = study.placement.remember("comparisons", dict)
-    return _keep(recent, parts, recent.pop(parts, None) or Comparison(*parts))
+    known = recent.pop(parts, None)
+    return _keep(recent, parts, known or Comparison(*parts))
 
 
 def _keep(recent: dict[Any, Kept], key: Any, value: Kept) -> Kept:

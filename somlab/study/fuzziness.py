@@ -29,9 +29,10 @@ def fuzziness(partition: Partition) -> Fuzziness:
     def cell_means(values: Floats) -> Floats:
         return ratio(np.bincount(placement.cells, values, len(placement.hits)), placement.hits)
 
-    if "fuzziness" not in partition.known:
+    def measure() -> Fuzziness:
         top = np.sort(memberships, axis=1)[:, -2:]
         doubt = top[:, 0] / top[:, 1] if partition.n_segments > 1 else np.zeros(len(top))
         planes = np.column_stack([cell_means(column) for column in memberships.T])
-        partition.known["fuzziness"] = Fuzziness(planes, cell_means(doubt), float((doubt > 0.5).mean()))
-    return partition.known["fuzziness"]
+        return Fuzziness(planes, cell_means(doubt), float((doubt > 0.5).mean()))
+
+    return partition.known.remember("fuzziness", measure)

@@ -86,9 +86,7 @@ def distinct_titles(partitions: Sequence[Partition]) -> list[str]:
 def _remembered(measure: Callable[[Partition], Result]) -> Callable[[Partition], Result]:
     @wraps(measure)
     def recall(partition: Partition) -> Result:
-        if measure not in partition.known:
-            partition.known[measure] = measure(partition)
-        return partition.known[measure]
+        return partition.known.remember(measure, lambda: measure(partition))
 
     return recall
 

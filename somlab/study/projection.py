@@ -32,17 +32,18 @@ def projection(placement: Placement) -> Projection:
 def centers(partition: Partition) -> Floats:
     """(segments, columns): the method's own centres, such as medoids, or else the means. NaN where there is none."""
     learned, matrix = partition.segmentation, partition.placement.matrix
-    own = getattr(learned.clusterer, "cluster_centers_", None)
+    own = getattr(learned.clusterer, "cluster_centers_", ())
     if learned.claims is None and np.shape(own) == (partition.n_segments, matrix.shape[1]):
         return np.asarray(own)
 
     def sums(rows: slice) -> Floats:
         return (partition.labels[rows] == np.arange(partition.n_segments)[:, None]) @ matrix[rows]
 
-    if "means" not in partition.known:
+    def means() -> Floats:
         sizes = np.where(partition.sizes > 0, partition.sizes, np.nan)
-        partition.known["means"] = np.sum(map_ordered(sums, block_slices(len(matrix))), axis=0) / sizes[:, None]
-    return partition.known["means"]
+        return np.sum(map_ordered(sums, block_slices(len(matrix))), axis=0) / sizes[:, None]
+
+    return partition.known.remember("means", means)
 
 
 def _fit(matrix: Floats) -> Projection:
