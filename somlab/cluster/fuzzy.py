@@ -4,18 +4,17 @@ import math
 import warnings
 from collections.abc import Callable
 from copy import copy
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from somlab.arrays import Floats
 from somlab.cluster.base import Reporter, Run, Solution
-from somlab.cluster.graded import Graded, Grader, MergedCentersWarning, grade_block
+from somlab.cluster.graded import Graded, MergedCentersWarning, graded_rows
 from somlab.cluster.sampling import with_distinct_rows
 from somlab.cluster.validation import check_number
 from somlab.kernels.block import Block
-from somlab.kernels.memberships import grade_fuzzy
+from somlab.kernels.memberships import Grader
 from somlab.kernels.nearest import nearest
 from somlab.kernels.rows import MemoryRows, Rows
 
@@ -84,7 +83,7 @@ class FuzzyCMeans(Graded):
         return "Use fewer clusters, or another start."
 
     def _grader(self, solution: Solution) -> Grader:
-        return partial(_grade, self.m_)
+        return Grader(m=self.m_)
 
     def _mover(self, rows: Rows) -> Callable[[Solution], Solution]:
         return lambda solution: Solution(self._pull(rows, solution)[0])
@@ -95,11 +94,11 @@ class FuzzyCMeans(Graded):
     def _summarize(self, rows: Rows, solution: Solution) -> None:
         super()._summarize(rows, solution)
         centers = solution.centers
-        weight, objective, squares, entropy = rows.sum(_block_indices, centers, self._grader(solution))
-        self.objective_ = float(objective)
+        weight, squares, entropy = rows.sum(_block_indices, centers, self._grader(solution))
+        self.objective_ = self._cost(rows, solution)
         self.partition_coefficient_, self.partition_entropy_ = float(squares / weight), float(entropy / weight)
         closest = nearest(centers, centers, ranks=2)[1][:, 1].min() if len(centers) > 1 else 0.0
-        self.xie_beni_ = float(objective / (weight * closest)) if closest else math.inf
+        self.xie_beni_ = float(self.objective_ / (weight * closest)) if closest else math.inf
 
 
 def safe_m(rows: MemoryRows) -> float:
@@ -127,14 +126,10 @@ def _rounded(m: float) -> float:
     return max(round(1 + float(f"{m - 1:.2g}"), 5), _LEAST_M)
 
 
-def _grade(*arguments: Any) -> None:
-    grade_fuzzy(*arguments)  # a plain function travels to other processes by name, and finds their compiled kernel
-
-
-def _block_indices(block: Block, centers: Floats, grader: Grader) -> tuple[Any, ...]:
-    """The weight, the objective, and weighted sums of u² and of -u ln u."""
-    sums = np.zeros(4)
-    for part in grade_block(block, centers, grader):
-        weighted, logs = part.memberships * part.weights, np.log(np.maximum(part.memberships, 1e-300))
-        sums += part.weights.sum(), part.costs.sum(), (weighted * part.memberships).sum(), -(weighted * logs).sum()
-    return tuple(sums)
+def _block_indices(block: Block, centers: Floats, grader: Grader) -> tuple[float, float, float]:
+    """The weight, and weighted sums of u² and of -u ln u."""
+    memberships = graded_rows(block).memberships(centers, grader)
+    weighted = memberships * block.weights[:, None]
+    squares = np.einsum("ij,ij->", weighted, memberships)
+    logs = np.log(np.maximum(memberships, 1e-300, out=memberships), out=memberships)
+    return block.weights.sum(), squares, -np.einsum("ij,ij->", weighted, logs)

@@ -1,8 +1,7 @@
 """What fuzzy c-means and soft k-means share: every row belongs to every cluster by some degree."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -12,35 +11,16 @@ from somlab.cluster.alternating import Alternating
 from somlab.cluster.base import Solution
 from somlab.cluster.validation import check_source
 from somlab.kernels.block import Block
-from somlab.kernels.compile import aligned
-from somlab.kernels.memberships import weighted_sums
-from somlab.kernels.pairwise import SQUARED, distance_table, pack
-from somlab.kernels.rows import MemoryRows, Rows, add_tuples
-from somlab.kernels.simd import DOUBLE_LANES
+from somlab.kernels.memberships import GradedRows, Grader
+from somlab.kernels.rows import MemoryRows, Rows
 
-_TABLE_SIZE = 60_000  # entries of a table of distances that stays in the cache
 _MERGED = 0.05  # two clusters are one if their memberships differ by less than this share
 
-_packed_blocks: WeakKeyDictionary[Block, tuple[Floats, Floats]] = WeakKeyDictionary()
+_packed_blocks: WeakKeyDictionary[Block, GradedRows] = WeakKeyDictionary()
 
 
 class MergedCentersWarning(UserWarning):
     """Two or more centres of a fuzzy or soft partition have run together."""
-
-
-class Grades(NamedTuple):
-    """Some rows of a block, and how they belong to the clusters. Padding rows weigh nothing."""
-
-    tiles: Floats
-    squares: Floats
-    weights: Floats
-    memberships: Floats
-    pulls: Floats
-    costs: Floats
-
-
-Grader = Callable[[Floats, Floats, Floats, Floats, Floats], None]
-"""From `squares` and `weights`, fills `memberships`, `pulls` and `costs`. It may be sent to another process."""
 
 
 class Graded(Alternating):
@@ -70,11 +50,11 @@ class Graded(Alternating):
         return rows.tally()(solution.centers, self._penalties(solution))[1]
 
     def _cost(self, rows: Rows, solution: Solution) -> float:
-        return float(rows.sum(_block_cost, solution.centers, self._grader(solution))[0])
+        return float(rows.sum(_block_sums, solution.centers, self._grader(solution))[-1])
 
-    def _pull(self, rows: Rows, solution: Solution, with_squares: bool = False) -> tuple[Floats, Floats, float]:
-        """The moved centres, the total pull on each, and on request the pulls times the old squared distances."""
-        sums, masses, squares = rows.sum(_block_pull, solution.centers, self._grader(solution), with_squares)
+    def _pull(self, rows: Rows, solution: Solution) -> tuple[Floats, Floats, float]:
+        """The moved centres, the total pull on each, and the pulls times the old squared distances."""
+        sums, masses, squares, _ = rows.sum(_block_sums, solution.centers, self._grader(solution))
         pulled = masses[:, None] > 1e-290
         return np.divide(sums, masses[:, None], out=solution.centers.copy(), where=pulled), masses, squares
 
@@ -86,38 +66,19 @@ class Graded(Alternating):
         return int(((both - 2 * products < _MERGED**2 * both).sum(axis=1) > 1).sum())
 
 
-def grade_block(block: Block, centers: Floats, grader: Grader) -> Iterator[Grades]:
-    """The grades of a block, in parts that stay in the cache."""
+def graded_rows(block: Block) -> GradedRows:
+    """The block's rows, packed once for as long as the block lives."""
     if block not in _packed_blocks:
-        _packed_blocks[block] = pack(block.X), np.concatenate([block.weights, np.zeros(-len(block.X) % DOUBLE_LANES)])
-    tiles, weights = _packed_blocks[block]
-    step = max(_TABLE_SIZE // (len(centers) * DOUBLE_LANES), 16)
-    for first in range(0, len(tiles), step):
-        squares = distance_table(centers, tiles[first : first + step], SQUARED)
-        some_weights = weights[first * DOUBLE_LANES : (first + step) * DOUBLE_LANES]
-        memberships, pulls = aligned(2, *squares.shape)
-        part = Grades(
-            tiles[first : first + step], squares, some_weights, memberships, pulls, np.empty(len(some_weights))
-        )
-        grader(*part[1:])
-        yield part
+        _packed_blocks[block] = GradedRows(block.X, block.weights)
+    return _packed_blocks[block]
 
 
-def _block_pull(block: Block, centers: Floats, grader: Grader, with_squares: bool) -> tuple[Any, ...]:
-    total: tuple[Any, ...] = 0.0, 0.0, 0.0
-    for part in grade_block(block, centers, grader):
-        spread = np.einsum("ij,ij->", part.pulls, part.squares) if with_squares else 0.0
-        total = add_tuples(total, (weighted_sums(part.pulls, part.tiles), part.pulls.sum(axis=1), spread))
-    return total
-
-
-def _block_cost(block: Block, centers: Floats, grader: Grader) -> tuple[float]:
-    return (sum(part.costs.sum() for part in grade_block(block, centers, grader)),)
+def _block_sums(block: Block, centers: Floats, grader: Grader) -> tuple[Any, ...]:
+    return graded_rows(block).sums(centers, grader)
 
 
 def _block_memberships(block: Block, centers: Floats, grader: Grader) -> Floats:
-    parts = [part.memberships for part in grade_block(block, centers, grader)]
-    return np.ascontiguousarray(np.hstack(parts)[:, : len(block.X)].T)
+    return graded_rows(block).memberships(centers, grader)
 
 
 def _block_labels(block: Block, centers: Floats, penalties: Floats | None) -> Ints:

@@ -11,13 +11,12 @@ import numpy as np
 from somlab.arrays import Floats
 from somlab.cluster.alternating import START_ROWS
 from somlab.cluster.base import Reporter, Run, Solution, order_by_size
-from somlab.cluster.graded import Graded, Grader, MergedCentersWarning
+from somlab.cluster.graded import Graded, MergedCentersWarning
 from somlab.cluster.kmeans import KMeans
 from somlab.cluster.sampling import sample_rows
 from somlab.cluster.seeding import check_seeding
 from somlab.cluster.validation import SMALLEST, check_number, check_weights
-from somlab.kernels.compile import frozen
-from somlab.kernels.memberships import grade_soft
+from somlab.kernels.memberships import Grader
 from somlab.kernels.rows import Rows
 from somlab.phrases import number
 
@@ -98,13 +97,13 @@ class SoftKMeans(Graded):
         return 2 * solution.details["scale"] ** 2 * (logs.max() - logs)
 
     def _grader(self, solution: Solution) -> Grader:
-        return partial(_grade, _offsets(solution), solution.details["scale"])
+        return Grader(rate=1 / (2 * solution.details["scale"] ** 2), offsets=_offsets(solution))
 
     def _mover(self, rows: Rows) -> Callable[[Solution], Solution]:
         given = self._held_scale
 
         def move(solution: Solution) -> Solution:
-            centers, masses, squares = self._pull(rows, solution, with_squares=given is None)
+            centers, masses, squares = self._pull(rows, solution)
             # The spread around the moved centres follows from that around the old ones, without another pass.
             squares -= (masses * ((centers - solution.centers) ** 2).sum(axis=1)).sum()
             scale = given or _estimate_scale(rows, squares)
@@ -143,7 +142,3 @@ def _offsets(solution: Solution) -> Floats:
     """Minus the logarithm of each cluster's weighted density at its own centre."""
     n_features, scale = solution.centers.shape[1], solution.details["scale"]
     return n_features * math.log(math.sqrt(2 * math.pi) * scale) - _log_weights(solution)
-
-
-def _grade(offsets: Floats, scale: float, *tables: Floats) -> None:
-    grade_soft(frozen(offsets), 1 / (2 * scale**2), *tables)

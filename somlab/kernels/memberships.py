@@ -1,16 +1,17 @@
-"""How much each row belongs to each cluster, and sums of rows weighted by that.
+"""How much each row belongs to each cluster, and sums of rows weighted by that, in one pass.
 
-Tables are (clusters, padded rows). Each `grade` kernel turns one of squared distances into `memberships`,
-`pulls` (each row's weight in each centre) and `costs` (each row's part in the objective).
+Rows go a few tiles at a time, through tables of (clusters, rows) that stay in the cache. A `_grade` kernel turns
+squared distances into `memberships`, `pulls` (each row's weight in each centre) and `costs` (its part of the loss).
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from somlab.arrays import Floats
-from somlab.kernels.compile import kernel
+from somlab.kernels.compile import aligned, frozen, kernel
 from somlab.kernels.exponential import exp, log
+from somlab.kernels.pairwise import SQUARED, fill_euclidean, pack
 from somlab.kernels.simd import (
     DOUBLE_LANES,
     add,
@@ -26,7 +27,45 @@ from somlab.kernels.simd import (
     where_less,
 )
 
-_TILES_AT_ONCE = 8  # so that they stay in the first-level cache for all clusters
+_TILES_AT_ONCE = 8
+_ROWS_AT_ONCE = _TILES_AT_ONCE * DOUBLE_LANES
+_MASS, _SPREAD, _COST = range(3)  # running sums that follow those of the features
+
+
+class Grader(NamedTuple):
+    """Fuzzy memberships if `m` is given, or else memberships in proportion to exp(-rate x square - offset)."""
+
+    m: float = 0.0
+    rate: float = 0.0
+    offsets: Floats = np.empty(0)
+
+
+class GradedRows:
+    """Rows packed for grading. Padding rows weigh nothing."""
+
+    def __init__(self, X: Floats, weights: Floats) -> None:
+        padding = -len(X) % _ROWS_AT_ONCE
+        self._n_rows = len(X)
+        self._rows = pack(X, padding), np.concatenate([weights, np.zeros(padding)])
+
+    def sums(self, centers: Floats, grader: Grader) -> tuple[Floats, Floats, float, float]:
+        """Pulls times rows and pulls alone, by cluster; pulls times squared distances; and the objective."""
+        n_features = centers.shape[1]
+        lanes = np.zeros((len(centers), n_features + 3, DOUBLE_LANES))
+        self._run(centers, grader, lanes, np.empty((0, 0)))
+        totals = lanes.sum(axis=2)
+        sums, others = totals[:, :n_features], totals[:, n_features:]
+        return sums, others[:, _MASS], others[:, _SPREAD].sum(), others[0, _COST]
+
+    def memberships(self, centers: Floats, grader: Grader) -> Floats:
+        """(rows, clusters)."""
+        memberships = np.empty((self._n_rows, len(centers)))
+        self._run(centers, grader, np.empty((0, 0, 0)), memberships)
+        return memberships
+
+    def _run(self, centers: Floats, grader: Grader, lanes: Floats, out: Floats) -> None:
+        tables = aligned(4, len(centers), _ROWS_AT_ONCE)
+        _grade_rows(*self._rows, frozen(centers), grader.m, grader.rate, frozen(grader.offsets), tables, lanes, out)
 
 
 @kernel(inline=True)
@@ -38,7 +77,7 @@ def _least(squares: Floats, slot: int) -> Any:
 
 
 @kernel
-def grade_fuzzy(m: float, squares: Floats, weights: Floats, memberships: Floats, pulls: Floats, costs: Floats) -> None:
+def _grade_fuzzy(m: float, squares: Floats, weights: Floats, memberships: Floats, pulls: Floats, costs: Floats) -> None:
     """Work from ratios to the least distance, which lie in [0, 1] and so cannot overflow."""
     stride, zero, one = squares.shape[1], splat(0.0), splat(1.0)
     for slot in range(0, stride, DOUBLE_LANES):
@@ -61,7 +100,7 @@ def grade_fuzzy(m: float, squares: Floats, weights: Floats, memberships: Floats,
 
 
 @kernel
-def grade_soft(
+def _grade_soft(
     offsets: Floats, rate: float, squares: Floats, weights: Floats, memberships: Floats, pulls: Floats, costs: Floats
 ) -> None:
     """Memberships in proportion to exp(-rate x square - offset)."""
@@ -85,27 +124,56 @@ def grade_soft(
             store(pulls, j * stride + slot, multiply(membership, weight))
 
 
-def weighted_sums(shares: Floats, tiles: Floats) -> Floats:
-    """`shares @ rows` for (clusters, padded rows) shares and packed rows, with no BLAS threads to vary the result."""
-    lanes = np.zeros((len(shares), tiles.shape[1], DOUBLE_LANES))
-    _add_weighted(shares, tiles, lanes)
-    return lanes.sum(axis=2)
+@kernel
+def _add_up(tiles: Floats, squares: Floats, pulls: Floats, costs: Floats, lanes: Floats) -> None:
+    n_features, width = tiles.shape[1], lanes.shape[1]
+    for j in range(0, len(pulls), 2):
+        other = min(j + 1, len(pulls) - 1)  # two clusters share each load of rows
+        for f in range(n_features):
+            one_place, other_place = (j * width + f) * DOUBLE_LANES, (other * width + f) * DOUBLE_LANES
+            a, b = load(lanes, one_place), load(lanes, other_place)
+            for tile in range(_TILES_AT_ONCE):
+                x = load(tiles, (tile * n_features + f) * DOUBLE_LANES)
+                a = multiply_add(x, load(pulls, j * _ROWS_AT_ONCE + tile * DOUBLE_LANES), a)
+                b = multiply_add(x, load(pulls, other * _ROWS_AT_ONCE + tile * DOUBLE_LANES), b)
+            store(lanes, one_place, a)
+            store(lanes, other_place, b)
+    for j in range(len(pulls)):
+        place = (j * width + n_features) * DOUBLE_LANES
+        mass, spread = load(lanes, place + _MASS * DOUBLE_LANES), load(lanes, place + _SPREAD * DOUBLE_LANES)
+        for slot in range(j * _ROWS_AT_ONCE, (j + 1) * _ROWS_AT_ONCE, DOUBLE_LANES):
+            pull = load(pulls, slot)
+            mass, spread = add(mass, pull), multiply_add(pull, load(squares, slot), spread)
+        store(lanes, place + _MASS * DOUBLE_LANES, mass)
+        store(lanes, place + _SPREAD * DOUBLE_LANES, spread)
+    place = (n_features + _COST) * DOUBLE_LANES
+    for slot in range(0, _ROWS_AT_ONCE, DOUBLE_LANES):
+        store(lanes, place, add(load(lanes, place), load(costs, slot)))
 
 
 @kernel
-def _add_weighted(shares: Floats, tiles: Floats, lanes: Floats) -> None:
-    n_tiles, n_features, _ = tiles.shape
-    for first in range(0, n_tiles, _TILES_AT_ONCE):
-        for j in range(0, len(shares), 2):
-            other = min(j + 1, len(shares) - 1)  # two clusters share each load of rows
-            for f in range(n_features):
-                a = b = splat(0.0)
-                for tile in range(first, min(first + _TILES_AT_ONCE, n_tiles)):
-                    x = load(tiles, (tile * n_features + f) * DOUBLE_LANES)
-                    a = multiply_add(x, load(shares, (j * n_tiles + tile) * DOUBLE_LANES), a)
-                    b = multiply_add(x, load(shares, (other * n_tiles + tile) * DOUBLE_LANES), b)
-                place = (j * n_features + f) * DOUBLE_LANES
-                store(lanes, place, add(load(lanes, place), a))
-                if other > j:
-                    place += n_features * DOUBLE_LANES
-                    store(lanes, place, add(load(lanes, place), b))
+def _grade_rows(
+    tiles: Floats,
+    weights: Floats,
+    centers: Floats,
+    m: float,
+    rate: float,
+    offsets: Floats,
+    tables: Floats,
+    lanes: Floats,
+    out: Floats,
+) -> None:
+    """Add to the running sums in `lanes`, and write memberships to `out`. Either may be empty."""
+    squares, memberships, pulls, costs = tables[0], tables[1], tables[2], tables[3, 0]
+    for first in range(0, len(tiles), _TILES_AT_ONCE):
+        some, start = tiles[first : first + _TILES_AT_ONCE], first * DOUBLE_LANES
+        fill_euclidean(centers, some, np.int64(SQUARED), squares)
+        if m:
+            _grade_fuzzy(m, squares, weights[start:], memberships, pulls, costs)
+        else:
+            _grade_soft(offsets, rate, squares, weights[start:], memberships, pulls, costs)
+        if len(lanes):
+            _add_up(some, squares, pulls, costs, lanes)
+        for row in range(min(_ROWS_AT_ONCE, len(out) - start)):
+            for j in range(len(centers)):
+                out[start + row, j] = memberships[j, row]

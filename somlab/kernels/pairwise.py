@@ -27,14 +27,14 @@ SQUARED, EUCLIDEAN, MANHATTAN, CHEBYSHEV, CAPPED, MINKOWSKI = range(6)
 """Kinds of distance. `CAPPED` is Manhattan distance in which no feature counts for more than 1."""
 
 
-def pack(X: Floats) -> Floats:
-    """Rows as tiles, of shape (tiles, features, DOUBLE_LANES). Copies of the last row fill the last tile."""
+def pack(X: Floats, padding: int = 0) -> Floats:
+    """Rows as tiles, of shape (tiles, features, DOUBLE_LANES). Copies of the last row pad them."""
     n_full, n_left = divmod(len(X), DOUBLE_LANES)
-    tiles = aligned(n_full + (n_left > 0), X.shape[1], DOUBLE_LANES)
+    tiles = aligned(-(-(len(X) + padding) // DOUBLE_LANES), X.shape[1], DOUBLE_LANES)
     tiles[:n_full] = X[: n_full * DOUBLE_LANES].reshape(n_full, DOUBLE_LANES, X.shape[1]).transpose(0, 2, 1)
+    tiles[n_full:] = X[-1][:, None]
     if n_left:
-        tiles[-1] = X[-1][:, None]
-        tiles[-1, :, :n_left] = X[-n_left:].T
+        tiles[n_full, :, :n_left] = X[-n_left:].T
     return tiles
 
 
@@ -44,7 +44,7 @@ def distance_table(points: Floats, tiles: Floats, kind: int, p: float = 2.0) -> 
     if kind == MINKOWSKI:
         _fill_minkowski(frozen(points), tiles, float(p), table)
     else:
-        (_fill_euclidean if kind <= EUCLIDEAN else _fill_absolute)(frozen(points), tiles, kind, table)
+        (fill_euclidean if kind <= EUCLIDEAN else _fill_absolute)(frozen(points), tiles, kind, table)
     return table
 
 
@@ -63,7 +63,7 @@ def tile_squares(tiles: Floats, tile: int, points: Floats, one: int, other: int)
 
 
 @kernel
-def _fill_euclidean(points: Floats, tiles: Floats, kind: int, table: Floats) -> None:
+def fill_euclidean(points: Floats, tiles: Floats, kind: int, table: Floats) -> None:
     # Eight points at a time: their rows of the table stay in the cache, and so does each tile.
     for first in range(0, len(points), 8):
         for tile in range(len(tiles)):
