@@ -20,6 +20,7 @@ from somlab.lessons import Choice, Points, Shuffle, Slider, Switch
 
 STUDENTS = 30
 MOST_ACTIONS = 60
+SETTLING_SECONDS = 5  # between the teacher's first look and the class, while the server warms its cache
 
 
 class Student:
@@ -108,6 +109,7 @@ def measure(port: int, token: str, pid: int) -> None:
     teacher.download()
     for path in places():
         teacher.play(path, {})
+    time.sleep(SETTLING_SECONDS)
     start = time.perf_counter()
     students = [Student(port, token) for _ in range(STUDENTS)]
     at_once(students, lambda _, student: student.download())

@@ -12,6 +12,7 @@ import flask
 from dash import ALL, ClientsideFunction, Dash, Input, Output, State, dcc, html
 from dash.exceptions import PreventUpdate
 
+from somlab.lessons import Choice
 from somlab.plots import theme
 
 from ..base import new_app, themed
@@ -58,11 +59,15 @@ def create_app() -> Dash:
 
 
 def warm_up() -> None:
-    """Compute each part's first scene in the background, so that kernels compile before a class asks for them."""
+    """Compute each part's first scene, then one for each option, in the background before a class asks for them."""
 
     def compute() -> None:
         for place in places().values():
             place.part.scene()
+        for place in places().values():
+            for name, control in place.part.controls.items():
+                for option in control.options if isinstance(control, Choice) else []:
+                    place.part.scene({name: option})
 
     threading.Thread(target=compute, daemon=True).start()
 

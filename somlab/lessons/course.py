@@ -1,6 +1,7 @@
 """Lessons and their parts. Each module in `topics` defines one `LESSON`, and is found with no list to edit."""
 
 import pkgutil
+import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
@@ -27,6 +28,7 @@ class Part:
     """Takes each control's value by name."""
     controls: Mapping[str, Control]
     presets: Presets = field(default_factory=Presets)
+    _turn: threading.Lock = field(default_factory=threading.Lock, repr=False)
 
     def clean(self, values: object) -> dict[str, Any]:
         """A value in bounds for every control, whatever was sent."""
@@ -34,7 +36,9 @@ class Part:
         return {name: control.clean(sent.get(name)) for name, control in self.controls.items()}
 
     def scene(self, values: object = None) -> Scene:
-        return _scene(self, tuple(self.clean(values).items()))
+        # In turn, a class that asks for one scene computes it once, and threads do not fight over the interpreter.
+        with self._turn:
+            return _scene(self, tuple(self.clean(values).items()))
 
 
 @lru_cache(CACHED_SCENES)

@@ -112,7 +112,7 @@ class Puzzle:
         ]
 
     def is_clear(self) -> bool:
-        """Whether the map has one roomy valley for each group, at any fair height, and no rival pair of planes."""
+        """Whether each group has one roomy valley at any fair height, and no wrong place or pair looks right."""
         heights = self.som.u_matrix().ravel()
         sizes = np.bincount(self.groups, minlength=len(self.profiles))
         if sizes.min() < GRID.n_cells / 12 or GRID.pieces(self.groups).max() >= len(sizes):
@@ -125,6 +125,9 @@ class Puzzle:
                 and len(set(valleys[low])) == len(set(valleys[self.middles])) == len(self.profiles)
             ):
                 return False
+        looks_right = np.abs(self.som.prototypes_ - self.customer).max(axis=1) < 4 * SPREAD
+        if (self.groups[looks_right] != len(sizes) - 1).any():
+            return False
         rivals = [abs(self.correlations[pair]) for pair in self.pairs if pair != self.twins]
         return max(rivals) < UNRELATED
 
