@@ -19,7 +19,7 @@ def compare(X: np.ndarray, m: float, target: int) -> list:
         "scikit-fuzzy": lambda: skfuzzy.cmeans(X.T, K, m, error=0, maxiter=PASSES, seed=0),
         "fuzzy-c-means": lambda: FCM(n_clusters=K, m=m, max_iter=PASSES, error=1e-9, random_state=0).fit(X),
     }
-    mine, *peers = race(contenders, repeats=1).values()  # the peers take seconds
+    mine, *peers = race(contenders, repeats=2).values()  # the peers take seconds
     assert ours.n_iter_ == PASSES
     return [m, mine, *peers, min(peers) / mine, target]
 
