@@ -69,7 +69,7 @@ class BlockTally:
 
     def _move(self, old: Ints, new: Ints) -> bool:
         block = self._block
-        return move_rows(block.X, block.weights, block.center, old, new, self._sums, self._totals)
+        return move_rows(block.X, block.weights, block.center, old, new, np.empty_like(new), self._sums, self._totals)
 
 
 def check_prototypes(

@@ -51,7 +51,7 @@ class _Workspace:
         n_groups = -(-n_prototypes // GROUP)
         self.groups = np.minimum(np.arange(n_groups * GROUP, dtype=np.uint32), n_prototypes).reshape(-1, GROUP)
         packed = np.zeros((n_prototypes + 1, n_features), np.float32), np.empty(n_prototypes + 1, np.float32)
-        shapes = (n_groups, GROUP, LANES), (n_groups, LANES), (3, LANES)
+        shapes = (n_groups, GROUP, LANES), (n_groups, LANES), (4, LANES)
         self.scratch = (
             *packed,
             *(aligned(*shape, dtype=np.float32) for shape in shapes),

@@ -18,13 +18,21 @@ _ROWS_A_PIVOT = 1_500
 _MOST_PIVOTS = 48
 _SAMPLE_A_PIVOT = 40
 _RINGS = 256
+_MOST_SPREAD = 0.6  # of the variance, left round the pivots; at a half, a typical plane is as near as a typical row
+
+
+def sort_into_buckets(X: Floats, blocks: list[Block]) -> "Buckets | None":
+    """None if the rows lie so far from any pivots that no prototype would be skipped."""
+    pivots, sample = choose_pivots(X)
+    if sample.nearest(pivots)[1].mean() > _MOST_SPREAD * sample.X.var(axis=0).sum():
+        return None
+    return Buckets(X, blocks, pivots, sample)
 
 
 class Buckets:
     """All rows of `X`, which `blocks` divide in order, packed bucket by bucket."""
 
-    def __init__(self, X: Floats, blocks: list[Block]) -> None:
-        pivots, scale = _choose_pivots(X)
+    def __init__(self, X: Floats, blocks: list[Block], pivots: Floats, sample: Block) -> None:
         found = map_ordered(lambda block: Block(block.X, block.weights).nearest(pivots), blocks)
         labels, squared = (np.concatenate(part) for part in zip(*found, strict=True))
         # Sixteen-bit keys make the sort linear.
@@ -36,7 +44,7 @@ class Buckets:
         # Cutting where blocks end keeps all threads busy when most rows share one pivot.
         ends = np.union1d(np.cumsum(np.bincount(labels)), np.cumsum([0, *(len(block.X) for block in blocks)])[::2])
         parts = [order[start:end] for start, end in pairwise(ends)]
-        self._buckets = map_ordered(lambda part: _Bucket(X, part, pivots[labels[part[0]]], scale), parts)
+        self._buckets = map_ordered(lambda part: _Bucket(X, part, pivots[labels[part[0]]], sample.scale), parts)
 
     def search(self, prototypes: Floats, penalties: Floats) -> Ints:
         """Each row's label, in the order of `X`."""
@@ -58,15 +66,15 @@ class _Bucket:
         return self._packed.search(prototypes, penalties, shortlist=(order, needed))[0]
 
 
-def _choose_pivots(X: Floats) -> tuple[Floats, float]:
-    """A few of Lloyd's passes on a small sample, and a scale that suits it."""
+def choose_pivots(X: Floats) -> tuple[Floats, Block]:
+    """A few of Lloyd's passes on a small sample, and that sample."""
     n_pivots = min(len(X) // _ROWS_A_PIVOT + 8, _MOST_PIVOTS)
     sample = Block(X[np.random.default_rng(0).integers(len(X), size=n_pivots * _SAMPLE_A_PIVOT)])
     pivots, tally = sample.X[:n_pivots], BlockTally(sample)
     for _ in range(3):
         sums, weights = tally(sample.search(pivots)[0], len(pivots))
         pivots = sums[weights > 0] / weights[weights > 0, None]
-    return pivots, sample.scale
+    return pivots, sample
 
 
 @kernel(fastmath=True)

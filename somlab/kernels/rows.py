@@ -13,7 +13,7 @@ from somlab.errors import InputError
 from somlab.kernels.block import Block, BlockTally, check_prototypes
 from somlab.kernels.compile import frozen
 from somlab.kernels.moments import Moments, block_moments, merge_moments
-from somlab.kernels.pruning import Buckets
+from somlab.kernels.pruning import Buckets, sort_into_buckets
 from somlab.kernels.threads import block_slices, map_ordered
 
 Task = Callable[..., Any]
@@ -147,9 +147,9 @@ class MemoryRows(Rows):
         """Buckets, once the searches are large and many enough to repay the sorting."""
         if n_prototypes < 96 or n_prototypes * self.X.size < _WORK_WORTH_PRUNING:
             return None
+        if self._prototypes_searched < 256 <= self._prototypes_searched + n_prototypes:
+            self._buckets = sort_into_buckets(self.X, self.blocks)
         self._prototypes_searched += n_prototypes
-        if self._buckets is None and self._prototypes_searched >= 256:
-            self._buckets = Buckets(self.X, self.blocks)
         return self._buckets
 
 

@@ -194,3 +194,16 @@ def power_of_two(typing: Any, a: Any) -> Any:
         return builder.bitcast(builder.shl(biased, bits([52] * bits.count)), vector.type)
 
     return _lane_by_lane(operation, a)
+
+
+@intrinsic
+def prefetch(typing: Any, array: Any, start: Any) -> Any:
+    """Begin to fetch the cache line of `array.flat[start]`. It may lie past the end."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        pointer = builder.bitcast(_pointers(context, builder, signature, arguments)[0], cgutils.voidptr_t)
+        function_type = ir.FunctionType(ir.VoidType(), [pointer.type, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, function_type, "llvm.prefetch.p0")
+        builder.call(function, [pointer, *map(cgutils.int32_t, (0, 3, 1))])  # to read, into all levels, as data
+
+    return types.void(array, types.intp), generate

@@ -1,23 +1,38 @@
 """Float64 loops over a block of rows: sums by label, and distances to given prototypes."""
 
+import numpy as np
+
 from somlab.arrays import Floats, Ints
 from somlab.kernels.compile import kernel
+from somlab.kernels.simd import prefetch
 
 COUNT, WEIGHT, SIZE, WEIGHT_GONE, SIZE_GONE = range(5)
 _MOST_CANCELLATION = 1e4
 
 
 @kernel(fastmath=True)
-def move_rows(X: Floats, weights: Floats, center: Floats, old: Ints, new: Ints, sums: Floats, totals: Floats) -> bool:
+def move_rows(
+    X: Floats, weights: Floats, center: Floats, old: Ints, new: Ints, moved: Ints, sums: Floats, totals: Floats
+) -> bool:
     """Move rows whose label changed between the `sums` of (row - center). An `old` label of -1 means none yet.
 
     `totals` is (labels, 5): rows, weight and magnitude held, then weight and magnitude taken out.
+    `moved` is working space, an entry a row.
     Returns False if what was taken out of a sum dwarfs what is left, which is then too inexact to use.
     """
     n_rows, n_features = X.shape
+    n_moved = 0
     for row in range(n_rows):
+        moved[n_moved] = row
+        n_moved += old[row] != new[row]
+    for turn in range(n_moved):
+        # The rows that moved lie far apart, so fetch them well ahead.
+        row, ahead = np.uintp(moved[turn]), moved[min(turn + 12, n_moved - 1)]
+        prefetch(weights, ahead)
+        for start in range(ahead * n_features, (ahead + 1) * n_features + 7, 8):
+            prefetch(X, start)
         source, target = old[row], new[row]
-        if source == target or weights[row] == 0:
+        if weights[row] == 0:
             continue
         weight, size = weights[row], 0.0
         for feature in range(n_features):

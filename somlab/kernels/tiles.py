@@ -20,7 +20,8 @@ ANSWERS = 256
 
 _LARGEST_ROW = 1e24  # squared lengths beyond which float32 is not trusted
 _LARGEST_PROTOTYPE = 1e30
-_LIMIT, _COUNT, _LAST = range(3)
+_FEW_GROUPS = 12  # up to which labels are found faster in all lanes at once than row by row
+_LIMIT, _COUNT, _LAST, _LABEL = range(4)
 
 
 @kernel(fastmath=True)
@@ -116,6 +117,20 @@ def _shortlist(lows: Floats, n_groups: int, length: Any, n_features: int, notes:
     store(notes, _LAST * LANES, last)
 
 
+@kernel(inline=True)
+def _label_clear_rows(scores: Floats, groups: Ints, n_groups: int, notes: Floats) -> None:
+    """Note the label of each row that has one candidate, and -1 for the others."""
+    limit, zero, one = load(notes, _LIMIT * LANES), splat(np.float32(0)), splat(np.float32(1))
+    label = splat(np.float32(-1))
+    count = zero
+    for group in range(n_groups):
+        for member in range(GROUP):
+            score = load(scores, (group * GROUP + member) * LANES)
+            count = add(count, where_less(score, limit, one, zero))
+            label = where_less(score, limit, splat(np.float32(groups[group, member])), label)
+    store(notes, _LABEL * LANES, where_less(one, count, splat(np.float32(-1)), label))
+
+
 @kernel
 def _settle(
     X: Floats, row: int, rank: int, lane: int, prototypes: Floats, penalties: Floats, groups: Ints, scratch: Any
@@ -180,7 +195,16 @@ def search(
         _score(tiles, tile, negated, biases, groups, n_groups, (scores, lows))
         for rank in range(len(labels)):
             _shortlist(lows, n_groups, load(lengths, tile * LANES), X.shape[1], notes)
-            for lane in range(min(LANES, len(positions) - tile * LANES)):
+            n_lanes = min(LANES, len(positions) - tile * LANES)
+            if n_groups <= _FEW_GROUPS and rank + 1 == len(labels):
+                _label_clear_rows(scores, groups, n_groups, notes)
+                unclear = False
+                for lane in range(n_lanes):
+                    labels[rank, np.uintp(tile * LANES + lane)] = np.int32(notes[_LABEL, lane])
+                    unclear |= notes[_LABEL, lane] < 0
+                if not unclear:
+                    continue
+            for lane in range(n_lanes):
                 row, limit = np.uintp(tile * LANES + lane), notes[_LIMIT, lane]
                 group, member, n_candidates = np.uint32(notes[_LAST, lane]), np.uint32(0), 0
                 for i in range(GROUP):

@@ -6,7 +6,7 @@ from somlab.kernels.block import Block
 from somlab.kernels.compile import frozen
 from somlab.kernels.nearest import nearest
 from somlab.kernels.packed import PackedRows
-from somlab.kernels.pruning import Buckets
+from somlab.kernels.pruning import Buckets, choose_pivots
 from somlab.kernels.rows import MemoryRows
 from somlab.kernels.threads import limit_threads
 
@@ -101,7 +101,7 @@ def test_pruning_changes_no_label(seed):
     rng = np.random.default_rng(seed)
     X = X[rng.integers(len(X), size=5000)] + (seed > 6) * np.ptp(prototypes) / 50 * rng.normal(size=(5000, X.shape[1]))
     rows, prototypes = MemoryRows(X), frozen(prototypes)
-    buckets = Buckets(rows.X, rows.blocks)
+    buckets = Buckets(rows.X, rows.blocks, *choose_pivots(rows.X))
     for penalties in np.zeros(len(prototypes)), rng.uniform(size=len(prototypes)) * prototypes.var():
         expected = Block(X).search(prototypes, penalties=penalties)[0]
         np.testing.assert_array_equal(buckets.search(prototypes, frozen(penalties)), expected)
