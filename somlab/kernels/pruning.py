@@ -33,14 +33,18 @@ class Buckets:
     """All rows of `X`, which `blocks` divide in order, packed bucket by bucket."""
 
     def __init__(self, X: Floats, blocks: list[Block], pivots: Floats, sample: Block) -> None:
-        found = map_ordered(lambda block: Block(block.X, block.weights).nearest(pivots), blocks)
-        labels, squared = (np.concatenate(part) for part in zip(*found, strict=True))
-        # Sixteen-bit keys make the sort linear.
-        far = np.percentile(squared[:: len(X) // 500 + 1], 98, method="higher") or 1.0
-        rings = np.minimum(squared, 1.25 * far) * ((_RINGS - 1) / (1.25 * far))
-        order = np.argsort((labels * _RINGS + rings.astype(np.intp)).astype(np.uint16), kind="stable").astype(np.int32)
+        far = 1.25 * np.percentile(sample.nearest(pivots)[1], 98, method="higher") or 1.0
+
+        def keys_of(block: Block) -> Ints:
+            """Pivot, then distance from it, in sixteen bits, which makes the sort linear."""
+            labels, squared = Block(block.X, block.weights).nearest(pivots)
+            return (labels * _RINGS + np.minimum(squared, far) / far * (_RINGS - 1)).astype(np.uint16)
+
+        keys = np.concatenate(map_ordered(keys_of, blocks))
+        order = np.argsort(keys, kind="stable").astype(np.int32)
         self._places = np.empty(len(order), np.intp)
-        self._places[order] = np.arange(len(order))
+        self._places[order] = np.arange(len(order), dtype=np.int32)
+        labels = keys // _RINGS
         # Cutting where blocks end keeps all threads busy when most rows share one pivot.
         ends = np.union1d(np.cumsum(np.bincount(labels)), np.cumsum([0, *(len(block.X) for block in blocks)])[::2])
         parts = [order[start:end] for start, end in pairwise(ends)]

@@ -22,9 +22,9 @@ def move_rows(
     """
     n_rows, n_features = X.shape
     n_moved = 0
-    for row in range(n_rows):
-        moved[n_moved] = row
-        n_moved += old[row] != new[row]
+    for position in range(n_rows):
+        moved[n_moved] = position
+        n_moved += old[position] != new[position]
     for turn in range(n_moved):
         # The rows that moved lie far apart, so fetch them well ahead.
         row, ahead = np.uintp(moved[turn]), moved[min(turn + 12, n_moved - 1)]

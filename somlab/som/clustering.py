@@ -44,20 +44,30 @@ class SOMClustering(ClusterMixin, BaseEstimator):
         self.method = method
         self.random_state = random_state
 
-    def fit(self, X: Any, y: None = None, sample_weight: Any = None, callback: ProgressCallback | None = None) -> Self:
+    def fit(
+        self,
+        X: Any,
+        y: None = None,
+        sample_weight: Any = None,
+        callback: ProgressCallback | None = None,
+        cells: Ints | None = None,
+    ) -> Self:
+        """`cells`, each row's best cell on the given fitted map, saves searching it again."""
         check_integer("n_clusters", self.n_clusters)
         check_choice("method", self.method, ("kmeans", "ward", "connectivity"))
         som = SOM(random_state=self.random_state) if self.som is None else self.som
         if not isinstance(som, SOM):
             raise InputError(f"som must be a SOM or None, not {type(som).__name__}.")
         rows = check_source(X, self, sample_weight)
+        if cells is not None and not (som.__sklearn_is_fitted__() and _are_cells(cells, rows, som)):
+            raise InputError("cells must hold each row's cell on the given fitted map.")
         if not som.__sklearn_is_fitted__():
             som = clone(som).fit(X, sample_weight=sample_weight, callback=callback)
         # A copy, so that training the given map again leaves these segments as they are.
         self.som_ = copy(som)
         self.__dict__.pop("labels_", None)
         if isinstance(rows, MemoryRows):
-            cells = som.predict(X)
+            cells = som.predict(X) if cells is None else cells
             self.cell_labels_ = self._cut(rows, np.bincount(cells, rows.weights, som.grid_.n_cells))
             self.labels_ = self.cell_labels_[cells]
         else:
@@ -92,3 +102,7 @@ class SOMClustering(ClusterMixin, BaseEstimator):
         cells, options = rows.labels(prototypes, metric.search), {"random_state": self.random_state}
         labels = cut_by_connectivity(rows.X, cells, prototypes, self.n_clusters, sample_weight=rows.weights, **options)
         return regions.number_by_size(labels, hits)
+
+
+def _are_cells(cells: Ints, rows: Rows, som: SOM) -> bool:
+    return np.shape(cells) == (rows.n_rows,) and bool(0 <= np.min(cells) <= np.max(cells) < som.grid_.n_cells)

@@ -262,6 +262,7 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
             for state in train_batch(sample, self.prototypes_, plan, range(plan.epochs - schedule.FULL_EPOCHS)):
                 self.n_sampled_epochs_ += 1
                 yield state
+            del sample  # and its tiles, before those of all rows are made
         yield from train_batch(rows, self.prototypes_, plan, range(self.n_iter_, plan.epochs))
 
     def _record(self, kind: str, rows: Rows, state: State) -> None:

@@ -22,7 +22,8 @@ class Location(NamedTuple):
 
 
 def locate(block: Block, prototypes: Floats, metric: Metric) -> Location:
-    labels, found = block.nearest(metric.prototypes(prototypes), metric.search, ranks=min(2, len(prototypes)))
+    passing = Block(block.X, block.weights)  # so that its tiles are freed before the next block's are made
+    labels, found = passing.nearest(metric.prototypes(prototypes), metric.search, ranks=min(2, len(prototypes)))
     if len(prototypes) == 1:
         return Location(labels, labels, metric.finish(found))
     return Location(labels[:, 0], labels[:, 1], metric.finish(found[:, 0]))

@@ -31,6 +31,16 @@ def test_a_fitted_map_is_reused_and_an_unfitted_one_left_alone():
     np.testing.assert_array_equal(model.som_.prototypes_, prototypes)
 
 
+def test_known_cells_save_the_search(monkeypatch):
+    som = SOM((5, 5)).fit(X)
+    cells, expected = som.predict(X), SOMClustering(3, som).fit(X).labels_
+    monkeypatch.delattr(SOM, "predict")
+    np.testing.assert_array_equal(SOMClustering(3, som).fit(X, cells=cells).labels_, expected)
+    for given, wrong in (som, cells[1:]), (som, cells + 25), (None, cells):
+        with pytest.raises(ValueError, match="cells must"):
+            SOMClustering(3, given).fit(X, cells=wrong)
+
+
 def test_hits_weigh_the_cut():
     prototypes = np.array([[0.0], [1], [3]])
     assert regions.cut_by_kmeans(prototypes, np.array([1, 1, 1]), 2).tolist() == [0, 0, 1]
