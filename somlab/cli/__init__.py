@@ -15,10 +15,7 @@ def build_app() -> typer.Typer:
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
     app.callback(help="Kohonen maps and clustering: from a customer table to named segments.")(_options)
     for name in _COMMANDS:
-        try:
-            app.command(name)(import_module(f"somlab.cli.{name}").command)
-        except ModuleNotFoundError:
-            continue
+        app.command(name)(import_module(f"somlab.cli.{name}").command)
     return app
 
 
