@@ -111,7 +111,7 @@ def _fit(placement: Placement, key: str, clusterer: Any, callback: ProgressCallb
     matrix, start = placement.matrix, time.perf_counter()
     reports = hasattr(clusterer, "fit") and "callback" in inspect.signature(clusterer.fit).parameters
     if isinstance(clusterer, SOMClustering) and clusterer.som is placement.som:
-        cell_clusters = clusterer.fit(matrix).cell_labels_.ravel()
+        cell_clusters = clusterer.fit(matrix, cells=placement.cells).cell_labels_
         clusters, learned = cell_clusters[placement.cells], {"cell_clusters": cell_clusters}
     elif hasattr(clusterer, "predict"):
         clusterer.fit(matrix, **({"callback": callback} if reports else {}))
