@@ -31,7 +31,7 @@
     document.body.dataset.busy = "true";
     waiting = setTimeout(() => {
       waiting = null;
-      say("No answer yet. Is the lesson server still running?");
+      say("No answer yet. The server is busy, or has been stopped.");
     }, PATIENCE_MS);
     set("request", { data: { path: page.path, ...structuredClone(work), drawn, number: ++requests } });
   }
@@ -141,6 +141,7 @@
       },
       receive(reply) {
         if (!page || reply.number !== requests) return;
+        if (!waiting) say(""); // the answer came after all
         clearTimeout(waiting);
         waiting = null;
         if (reply.scene) window.stage.show(JSON.parse(reply.scene), keepPlace);

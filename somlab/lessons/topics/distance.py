@@ -117,7 +117,7 @@ CUSTOMERS = np.column_stack([_rng.normal(28 + 34 * OLDER, 3.6), _rng.uniform(18e
     The usual cure is to **scale** each feature: subtract its mean, and divide by its standard deviation. Then the units
     no longer matter.
 
-    **Change the unit**, and **drag the black customer** to see who is a neighbour.
+    **Change the unit**, and **drag the large dot** to see who is a neighbour.
     """,
     unit=Choice("Income is measured in", list(UNITS)),
     someone=Points([(28, 108e3)], Box(15, 75, 15e3, 145e3), step=1),
@@ -142,7 +142,7 @@ def income_and_age(unit: str, someone: tuple[Point]) -> Scene:
     ages = CUSTOMERS[nearest, 0]
     caption = (
         f"k-means parts **{'the young from the old' if found else 'the rich from the poor'}**. "
-        f"The black customer is {someone[0][0]:.0f}, with neighbours aged {ages.min():.0f} to {ages.max():.0f}."
+        f"The large dot is a customer aged {someone[0][0]:.0f}, with neighbours aged {ages.min():.0f} to {ages.max():.0f}."
     )
     questions = [
         Choose(
