@@ -97,8 +97,9 @@ def search_rows(repeats: int) -> Iterator[list[object]]:
     for n_rows, n_features, side, _ in SIZES[1:]:
         rows = MemoryRows(blobs(n_rows, n_features))
         prototypes = SOM((side, side), cell_shape="rectangular", epochs=EPOCHS).fit(rows.X).prototypes_
-        contenders = {"search": partial(rows.map, Block.search, prototypes), "BLAS": partial(np.matmul, square, square)}
-        times = race(contenders, 2 * repeats)
+        # Not in turns: the BLAS's threads go on spinning into a search this short.
+        times = race({"search": partial(rows.map, Block.search, prototypes)}, 2 * repeats)
+        times |= race({"BLAS": partial(np.matmul, square, square)}, 2 * repeats)
         ours, blas = 2e-9 * n_rows * prototypes.size / times["search"], 2e-9 * len(square) ** 3 / times["BLAS"]
         yield [f"{n_rows:,} x {n_features}, {side}x{side}", ours, blas, f"{ours / blas:.0%}", "70%"]
 
