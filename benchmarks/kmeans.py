@@ -46,7 +46,7 @@ def whole_fits(repeats: int) -> Iterator[list]:
     for n_rows, k in [(3000, 5), (3000, 20), (50_000, 15), (1_000_000, 8), (1_000_000, 10)]:
         X, models, large = blobs(n_rows, 16), contenders(k), n_rows == 1_000_000
         times = race_fits(models, X, 1 if large else repeats)
-        excess = f"{models['somlab'].inertia_ / models['sklearn'].inertia_ - 1:+.4%}"
+        excess = f"{models['somlab'].inertia_ / models['sklearn'].inertia_ - 1:+.1e}"
         yield [
             f"{n_rows:,} x 16, k={k}",
             *times.values(),
@@ -97,7 +97,7 @@ def main() -> None:
     times = ["rows", "somlab s", "scikit-learn s", "ratio", "target"]
     for title, make in ("ten groups", blobs), ("no groups", no_groups):
         print_table(f"20 Lloyd passes, {title}", [*times, "passes", "same labels"], passes(make, options.repeats))
-    print_table("The default fit against 10 starts", [*times, "SSE against theirs"], whole_fits(options.repeats))
+    print_table("The default fit against 10 starts", [*times, "SSE / theirs - 1"], whole_fits(options.repeats))
     if options.data:
         folder = options.data / "benchmarks"
         header = ["method", "mean gap", "worst gap", "ms a fit", "target"]
