@@ -22,7 +22,7 @@ def race(contenders: Mapping[str, Callable[[], object]], repeats: int = 3) -> di
     best = dict.fromkeys(contenders, math.inf)
     for turn in range(repeats + 1):
         for name, run in contenders.items():
-            time.sleep(0.1)  # BLAS and OpenMP threads spin for a while, which would slow the next contender
+            time.sleep(0.4)  # BLAS and OpenMP threads spin for a while, which would slow the next contender
             start = time.perf_counter()
             run()
             if turn:

@@ -9,11 +9,14 @@ from sklearn.base import clone
 from somlab.analysis.matching import match_labels
 from somlab.analysis.stability import Stability, segment_stability
 from somlab.arrays import Floats, Ints
+from somlab.errors import InputError
 from somlab.kernels.nearest import nearest
 from somlab.progress import ProgressCallback
 from somlab.som import SOMClustering
 from somlab.study.methods import METHODS
 from somlab.study.partition import Partition
+
+_SLOW_REFIT_ROWS = 2_500  # Ward and HDBSCAN take time with the square of the rows
 
 
 class _Predictor(NamedTuple):
@@ -50,11 +53,21 @@ def fit_predictor(clusterer: Any, X: Floats) -> Any:
     return _Predictor(lambda rows: labels[nearest(rows, X)[0]])
 
 
+def fitter(partition: Partition, seed: int) -> Callable[[Floats, int], Any]:
+    """From rows and a k to a predictor, by the partition's method."""
+    one, other = (recipe(partition, k, seed) for k in (2, 3))
+    if repr(one) == repr(other):
+        raise InputError(f"{partition.key!r} has no number of segments to choose.")
+    return lambda X, k: fit_predictor(recipe(partition, k, seed), X)
+
+
 def stability(partition: Partition, seed: int, progress: ProgressCallback | None) -> Stability | None:
     refit = _refitter(partition, seed)
     if refit is None:
         return None
     options = {"n_segments": partition.n_segments, "random_state": seed}
+    if not partition.segmentation.can_predict:
+        options["max_rows"] = _SLOW_REFIT_ROWS
     return segment_stability(partition.placement.matrix, partition.labels, refit, **options, callback=progress)
 
 

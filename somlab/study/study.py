@@ -22,15 +22,14 @@ from somlab.study import assignments, cards, drift, edits, partitioning, planes,
 from somlab.study.cards import Card
 from somlab.study.drift import Drift
 from somlab.study.methods import METHODS, method_named
+from somlab.study.notes import collect_notes, without_cells
 from somlab.study.partition import Partition
 from somlab.study.placement import Placement
 from somlab.study.planes import Plane
 from somlab.study.quality import MapQuality
 from somlab.study.summary import summarize
 from somlab.table import Table, write_table
-from somlab.table.blocks import SAMPLE_NOTE
 from somlab.table.preparation import Preparation
-from somlab.table.purchases import looks_like_log
 
 if TYPE_CHECKING:
     from somlab.analysis.curves import KEvidence
@@ -117,23 +116,12 @@ class Study:
     @property
     def notes(self) -> list[str]:
         """All that was left out, filled in or sampled on the way from the file to the map."""
-        prepared = self.placement.remember("remarks", lambda: self.preparation.remarks(self.table.frame))
-        notes = [*self.remarks, *self.table.notes, *([] if self.scored else self.preparation.notes), *prepared]
-        if self.placement.remember("log", lambda: looks_like_log(self.table)):
-            notes.append("This looks like a purchase log. For segments of customers, pass it through `rfm` first.")
-        reasons, roles = self.preparation.reasons, self.preparation.roles
-        if left_out := [f"{name} ({reasons[name]})" for name, role in roles.items() if role == "ignored"]:
-            notes.append(f"Left out: {phrases.listing(left_out)}.")
-        if self.preparation.described:
-            notes.append(f"Described, but not trained on: {phrases.listing(self.preparation.described, 12)}.")
-        return notes
+        return [*self.remarks, *self.placement.remember("notes", lambda: collect_notes(self.placement, self.scored))]
 
     @property
     def shareable_notes(self) -> list[str]:
         """`notes`, but for those on reading the file, which may quote its cells."""
-        private = [note for note in self.table.notes if not note.startswith(SAMPLE_NOTE)]
-        held_back = f"{phrases.count(len(private), 'note')} on reading may quote cells: `somlab inspect` shows them."
-        return [note for note in self.notes if note not in private] + [held_back] * bool(private)
+        return without_cells(self.notes, self.table)
 
     def partition(self, key: str | None = None) -> Partition:
         if key is None and self.partitions:
@@ -275,9 +263,14 @@ class Study:
         partition = self.partition(key)
         return partition.known.remember("stability", lambda: refitting.stability(partition, self._seed, progress))
 
-    def choose_k(self, progress: ProgressCallback | None = None) -> "KEvidence":
-        """The elbow, silhouette, Davies-Bouldin, gap and stability for each k, with a suggestion and its reason."""
-        return self.placement.remember("k", lambda: compare_k(self.matrix, **self._sampling, callback=progress))
+    def choose_k(self, key: str | None = None, progress: ProgressCallback | None = None) -> "KEvidence":
+        """The elbow, silhouette, Davies-Bouldin, gap and stability for each k, with a suggestion and its reason.
+
+        Here None means k-means, which is much the quickest. A `key` tries that partition's method instead.
+        """
+        known = self.placement.memory if key is None else self.partition(key).known
+        fit = None if key is None else refitting.fitter(self.partition(key), self._seed)
+        return known.remember("k", lambda: compare_k(self.matrix, fit, **self._sampling, callback=progress))
 
     @property
     def suggestion(self) -> Suggestion:

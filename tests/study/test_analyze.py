@@ -166,3 +166,9 @@ def test_the_python_lines_reproduce_an_edited_study(customers, tmp_path):
     scope = {}
     exec(study.to_python(), scope)
     assert scope["study"].assignments().equals(study.assignments())
+
+
+def test_k_can_be_chosen_by_any_method(study):
+    assert study.with_partition("plain", somlab.KMeans(3, effort=0)).choose_k("plain").k == 3
+    with pytest.raises(somlab.InputError, match="no number of segments"):
+        study.with_partition("regions", "region").choose_k("regions")
