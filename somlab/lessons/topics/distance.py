@@ -142,7 +142,7 @@ def income_and_age(unit: str, someone: tuple[Point]) -> Scene:
     ages = CUSTOMERS[nearest, 0]
     caption = (
         f"k-means parts **{'the young from the old' if found else 'the rich from the poor'}**. "
-        f"The large dot is a customer aged {someone[0][0]:.0f}, with neighbours aged {ages.min():.0f} to {ages.max():.0f}."
+        f"The large dot is aged {someone[0][0]:.0f}, with neighbours aged {ages.min():.0f} to {ages.max():.0f}."
     )
     questions = [
         Choose(
