@@ -4,7 +4,7 @@ import functools
 import inspect
 import re
 from collections.abc import Callable
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, NamedTuple, cast
 
 import typer
 
@@ -110,7 +110,7 @@ def shared_options(command: Callable[..., None]) -> Callable[..., None]:
     shown = [parameter for name, parameter in parameters.items() if name not in groups]
     for name, (group, option) in options.items():
         declared = typer.Option(option.flag, metavar=option.metavar, help=option.help, rich_help_panel=_PANELS[group])
-        annotation: Any = Annotated[option.type | None, declared]  # type: ignore[name-defined]
+        annotation = cast(Any, Annotated)[option.type | None, declared]
         shown.append(inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation))
     run.__signature__ = inspect.Signature(shown)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in shown}
