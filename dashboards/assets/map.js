@@ -1,5 +1,7 @@
 // The Map page. Buttons with `data-do`, and Enter in a `data-field`, become requests about the selection.
 (() => {
+  somlab.afterPaint = (value) => new Promise((done) => requestAnimationFrame(() => setTimeout(done, 60, value)));
+
   function ask(what, text) {
     if (what === "rows") document.getElementById("map-rows").scrollIntoView({ behavior: "smooth", block: "end" });
     else if (what === "color") somlab.setProps("map-color", { value: text });

@@ -72,7 +72,7 @@ def test_what_the_page_is_sent_does_not_grow_with_the_rows():
     def sent(n_rows):
         rows = np.random.default_rng(0).normal(size=(n_rows, 3))
         client = client_of(State().showing(somlab.analyze(rows, k=3, shape=(6, 8))))
-        steps = [("shell-page", {}), ("map-profile", {"map-cells": "0,1,2"}), ("map-rows", {"map-group": ""})]
+        steps = [("shell-page", {}), ("map-profile", {"map-cells": "0,1,2"}), ("map-rows", {"map-listed": ""})]
         return np.array([len(call(client, *step).data) for step in steps])
 
     few, many = sent(1_000), sent(30_000)

@@ -19,7 +19,14 @@ from .group import Group, Selection
 
 def profile_box(visitor: Visitor, selection: Selection) -> html.Div:
     box = html.Div(profile.card(visitor.study, selection), id="map-profile", **ui.attributes(aria_live="polite"))
-    return html.Div([box, dcc.Store(id="map-request"), dcc.Store(id="map-group", data=repr(selection.group))])
+    return html.Div(
+        [
+            box,
+            dcc.Store(id="map-request"),
+            dcc.Store(id="map-listed"),
+            dcc.Store(id="map-group", data=repr(selection.group)),
+        ]
+    )
 
 
 def register(app: Dash) -> None:
@@ -47,7 +54,12 @@ def register(app: Dash) -> None:
             set_props("map-filter-column", {"value": None})
         return content, marked if request else no_update, repr(selection.group)
 
-    @app.callback(Output("map-rows", "children"), Input("map-group", "data"))
+    # The grid is slow to build, so it waits until the profile has been painted.
+    app.clientside_callback(
+        "(group) => somlab.afterPaint(group)", Output("map-listed", "data"), Input("map-group", "data")
+    )
+
+    @app.callback(Output("map-rows", "children"), Input("map-listed", "data"), prevent_initial_call=True)
     def show_rows(_: str) -> Any:
         visitor = current()
         return _rows_card(visitor, Selection.of(visitor).group)
