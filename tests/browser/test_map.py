@@ -76,6 +76,7 @@ def test_selecting_cells(visit, sample_study):
     top_difference = study.contrast(rows).row(0, named=True)
     expect(page.locator(".map-line").nth(1)).to_contain_text(top_difference["label"] + top_difference["text"])
 
+    expect(page.locator("#map-rows .ag-paging-row-summary-panel")).to_contain_text(f"of {rows.sum():,}")
     page.locator("#map-rows .ag-header-cell-text", has_text="Spend").click()
     poorest = study.table.frame.filter(rows).sort("Spend")["Household"][0]
     expect(page.locator("#map-rows .ag-row[row-index='0'] [col-id=c0]")).to_have_text(poorest)
