@@ -49,7 +49,9 @@ TIME_DRAWING = f"""async (json) => {{
   {PAINTED}
   const graph = document.body.appendChild(document.createElement("div"));
   await Plotly.newPlot(graph, JSON.parse(json));
+  await Promise.all([...graph.querySelectorAll("image")].map((image) => image.decode()));
   await painted();
+  await painted();  // the second frame begins only when the first is on the screen
   window.last = graph;
 }}"""
 
@@ -167,7 +169,7 @@ def main() -> None:
         if given.only in (None, "interaction"):
             title = "Map page, 20 features, 30x30. Targets: hover 17 ms; profile 300 ms at 100,000 rows, 1,000 ms at 1M"
             header = ["rows", "hover, ms", "first profile, ms", "later profiles, ms", "page, kB", "selection, kB"]
-            print_table(title, header, (interaction(browser, n_rows) for n_rows in (10_000, 100_000, 1_000_000)))
+            print_table(title, header, (interaction(browser, n_rows) for n_rows in (100_000, 1_000_000)))
         if given.only in (None, "drawing"):
             header = ["time", "somlab, s", "hexagon markers, s", "speed-up", "target"]
             print_table("Drawing 24 planes of 30x30", header, drawing(browser, given.repeats))
