@@ -53,7 +53,8 @@ def place_names(grid: Grid, panel: Panel, cell_pixels: float) -> Iterator[Placed
             under = (np.abs(spots[:, None] - grid.positions) < half + 0.45).all(axis=2)
             astray = 1 - under @ (shares[:, segment] * solid) / np.maximum(under @ shares.sum(axis=1), 1)
             # Covering another name is worst, then losing words or lying on other segments.
-            costs = 10 * clashes + 2 * astray + 0.7 * lines[-1].endswith("…") + 0.04 * rank + np.arange(len(spots)) / 400
+            shortened, off_center = lines[-1].endswith("…"), np.arange(len(spots)) / 400
+            costs = 10 * clashes + 2 * astray + 0.7 * shortened + 0.04 * rank + off_center
             choices.append((costs.min(), lines, spots[costs.argmin()], half))
         _, lines, spot, half = min(choices, key=lambda choice: choice[0])
         taken = np.concatenate([taken, [[spot, half]]])
