@@ -27,7 +27,7 @@ def peers(path: Path) -> None:
     from sklearn.cluster import KMeans
     from sklearn.preprocessing import scale
 
-    X = scale(pd.read_csv(path).drop(columns="customer_id").to_numpy(), copy=False)
+    X = scale(pd.read_csv(path).drop(columns="customer_id").to_numpy())
     fastersom.SOM(SIDE, SIDE, EPOCHS, random_state=0, device="cpu").fit(X)
     KMeans(K, n_init=10, random_state=0).fit(X)
 
