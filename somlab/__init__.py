@@ -19,7 +19,7 @@ _PUBLIC_NAMES = {
     "table.summary": ["inspect_table"],
 }
 _HOMES = {name: module for module, names in _PUBLIC_NAMES.items() for name in names}
-_SUBPACKAGES = ["analysis", "cluster", "datasets", "plots", "som", "table"]
+_SUBPACKAGES = ["analysis", "cluster", "datasets", "plots", "som", "study", "table"]
 
 __all__ = [*_HOMES, *_SUBPACKAGES]
 

@@ -12,6 +12,7 @@ from somlab.analysis.candidates import Candidate, judge_partitions
 from somlab.analysis.curves import FitAt, KEvidence, fit_range, gap_statistic, quick_kmeans, stability_at
 from somlab.analysis.picking import MOST, pick_k
 from somlab.analysis.sampling import draw_sample, even_rows
+from somlab.analysis.stability import GRADES
 from somlab.analysis.structure import SAMPLE_ROWS, Structure, assess_structure, measured_columns
 from somlab.arrays import Floats
 from somlab.cluster.indices import davies_bouldin_score, sse
@@ -21,6 +22,7 @@ from somlab.progress import ProgressCallback
 
 MAX_K = 20
 CURVE_ROWS = 50_000
+_QUICK_REFITS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,6 +112,11 @@ def _try_each_k(X: Floats, fit: FitAt | None, max_k: int, continuous: ArrayLike 
         models = fit_range(X[even_rows(len(X), REFIT_ROWS, rng)], None, fit, max_k, seed)
     candidates = judge_partitions(rows, sample.weights, {k: m.predict(rows) for k, m in models.items()}, seed)
 
+    def is_stable(k: int) -> bool:
+        some = X[even_rows(len(X), SAMPLE_ROWS, np.random.default_rng(seed))]
+        scores = stability_at(some, models[k].predict(some), k, fit or quick_kmeans, _QUICK_REFITS, seed)
+        return bool(len(scores) and np.nanmin(scores) >= GRADES["stable"])
+
     n_distinct = len(distinct_rows(rows, MOST + 1))
     if n_distinct == 1:
         k, reason = 1, "All rows are alike, so there is nothing to part."
@@ -117,7 +124,8 @@ def _try_each_k(X: Floats, fit: FitAt | None, max_k: int, continuous: ArrayLike 
         k, reason = n_distinct, f"There are only {n_distinct} distinct rows, so each gets a segment."
     else:
         spread = rows.var(axis=0)
-        k, reason = pick_k(candidates, structure, spread[measured_columns(rows, continuous)].sum() / spread.sum())
+        measured = spread[measured_columns(rows, continuous)].sum() / spread.sum()
+        k, reason = pick_k(candidates, structure, measured, is_stable)
     if len(rows) < len(X):
         reason += f" Judged on a sample of {len(rows):,} of the {len(X):,} rows."
     return _Trial(Suggestion(k, reason, structure, max(models)), candidates, models, seed)

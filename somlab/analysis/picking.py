@@ -1,5 +1,7 @@
 """The rules that turn natural groups and silhouettes into one number of segments, each with its reason."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from somlab.analysis.candidates import Candidate
@@ -16,8 +18,13 @@ MIN_HALF = 0.03
 """The smaller of only two segments must hold this share, or it is a few outliers against the rest."""
 
 
-def pick_k(candidates: list[Candidate], structure: Structure, measured: float) -> tuple[int, str]:
-    """`measured` is the share of the variance in the columns where groups were looked for, as against categories."""
+def pick_k(
+    candidates: list[Candidate], structure: Structure, measured: float, is_stable: Callable[[int], bool]
+) -> tuple[int, str]:
+    """`measured` is the share of the variance in the columns where groups were looked for, as against categories.
+
+    `is_stable(k)` takes refits, so it is asked only where nothing else decides.
+    """
     usable = [c for c in candidates if c.n_segments > 2 or (c.n_segments == 2 and c.shares.min() >= MIN_HALF)]
     usable = [
         c for c in usable if np.isfinite(c.silhouette) and (c.k <= c.n_segments + 1 or c.shares.sum() >= MIN_KEPT)
@@ -27,7 +34,7 @@ def pick_k(candidates: list[Candidate], structure: Structure, measured: float) -
     chosen, reason = (
         _by_groups(usable, structure, measured)
         or _by_clear_lead(usable, measured)
-        or _by_convenience(usable, structure)
+        or _by_convenience(usable, structure, is_stable)
     )
     if spare := chosen.k - chosen.n_segments:
         reason += f" That makes {chosen.k} with {count(spare, 'segment')} for a few rows that lie far from the rest."
@@ -71,7 +78,9 @@ def _by_clear_lead(usable: list[Candidate], measured: float) -> tuple[Candidate,
     return (best, f"The silhouette is clearly best at {_scored(best)}.") if clear else None
 
 
-def _by_convenience(usable: list[Candidate], structure: Structure) -> tuple[Candidate, str]:
+def _by_convenience(
+    usable: list[Candidate], structure: Structure, is_stable: Callable[[int], bool]
+) -> tuple[Candidate, str]:
     handy = _handy(usable)
     if not handy:
         return _best(usable), f"The silhouette is best at {_scored(_best(usable))}."
@@ -79,6 +88,9 @@ def _by_convenience(usable: list[Candidate], structure: Structure) -> tuple[Cand
     opening = "No gap in density dictates a number" if structure.verdict == "none" else "No number is clear-cut"
     reason = f"{opening}. Of {FEWEST} to {MOST}, a range that people can work with, the silhouette is best at "
     reason += f"{_scored(best)}."
+    runners_up = sorted((c for c in handy if c is not best), key=lambda c: -c.silhouette)[:2]
+    if not is_stable(best.k) and (steady := next((c for c in runners_up if is_stable(c.k)), None)):
+        return steady, f"{reason} But those change when the rows are resampled, and {_scored(steady)} hold."
     if usable[0].n_segments == 2 and round(usable[0].silhouette, 2) > round(best.silhouette, 2):
         reason += f" Two score higher ({usable[0].silhouette:.2f}), as they often do, but would say little."
     return best, reason

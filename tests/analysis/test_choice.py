@@ -4,7 +4,9 @@ from sklearn import metrics
 
 from benchmarks.clouds import NOISE, groups, prepared
 from somlab import datasets
+from somlab.analysis.candidates import Candidate
 from somlab.analysis.choice import compare_k, suggest_k
+from somlab.analysis.picking import pick_k
 from somlab.analysis.sampling import draw_sample
 from somlab.cluster.kmeans import KMeans
 from somlab.cluster.kmedians import KMedians
@@ -40,6 +42,14 @@ def test_wine_has_three_cultivars():
 def test_a_customer_table_gets_a_handy_number():
     X, continuous = prepared(datasets.load("wholesale"))
     assert 3 <= suggest_k(X, continuous=continuous).k <= 8
+
+
+@pytest.mark.parametrize(("stable", "k"), [({3, 4}, 3), ({4, 5}, 5), ({4}, 4), ({6}, 3), (set(), 3)])
+def test_in_one_cloud_a_stable_runner_up_beats_a_shaky_best(stable, k, rng):
+    cloud = suggest_k(rng.normal(size=(200, 3))).structure
+    silhouettes = {3: 0.2, 4: 0.17, 5: 0.18, 6: 0.16}
+    candidates = [Candidate(size, np.full(size, 1 / size), score) for size, score in silhouettes.items()]
+    assert pick_k(candidates, cloud, 1.0, stable.__contains__)[0] == k
 
 
 def test_on_noise_the_reason_says_that_nothing_dictates_k(rng):
