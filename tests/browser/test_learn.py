@@ -116,7 +116,9 @@ def test_k_means_plays_without_requests_and_takes_new_points(student):
     expect(you.caption).to_contain_text("Start.")
     you.page.mouse.click(*you.pixel((7, 6)))
     expect(rows).to_have_count(10)
-    you.press("A centre")
+    you.wait()
+    with you.page.expect_response("**/_dash-update-component"):  # the new scene says what a click adds
+        you.press("A centre")
     you.page.mouse.click(*you.pixel((8, 7)))
     expect(rows.first).to_contain_text("(8, 7)")
     you.drag((8, 7), (6, 5))
