@@ -10,6 +10,8 @@ from somlab import phrases
 from somlab.analysis.matching import crosstab
 from somlab.arrays import Floats, Ints
 
+_BLOCK_ROWS = 32_768
+
 
 @dataclass(frozen=True, eq=False)
 class NumberColumn:
@@ -41,11 +43,14 @@ class NumberColumn:
     def sums(self, groups: Ints, n_groups: int, scaled: bool = False) -> tuple[Floats, Floats]:
         """Per group: how many rows have a value, and the sum of the values."""
         values = self.scaled if scaled else self.values
-        if self.has_gaps:
-            known = ~np.isnan(values)
-            groups, values = groups[known], values[known]
-        counts, sums = np.bincount(groups, minlength=n_groups), np.bincount(groups, values, n_groups)
-        return counts.astype(float), sums.astype(float)
+        totals = np.zeros((2, n_groups))
+        for start in range(0, len(values), _BLOCK_ROWS):  # bincount makes copies, which then stay in the cache
+            own, some = groups[start : start + _BLOCK_ROWS], values[start : start + _BLOCK_ROWS]
+            if self.has_gaps:
+                known = ~np.isnan(some)
+                own, some = own[known], some[known]
+            totals += np.bincount(own, minlength=n_groups), np.bincount(own, some, n_groups)
+        return totals[0], totals[1]
 
 
 @dataclass(frozen=True, eq=False)

@@ -24,13 +24,17 @@ def draw_sample(X: Floats, size: int, rng: np.random.Generator) -> Sample:
     """
     if len(X) <= size:
         return Sample(np.arange(len(X)), np.ones(len(X)))
-    mean = X.mean(axis=0)
-    step = max(1, BLOCK_VALUES // X.shape[1])
-    blocks = (X[start : start + step] - mean for start in range(0, len(X), step))
-    spread = np.concatenate([np.einsum("ij,ij->i", block, block) for block in blocks])
+    spread = squared_distances(X, X.mean(axis=0))
     chances = np.minimum(size * (1 + spread / (spread.mean() or 1.0)) / (2 * len(X)), 1.0)
     rows = np.flatnonzero(rng.random(len(X)) < chances)
     return Sample(rows, 1 / chances[rows])
+
+
+def squared_distances(X: Floats, point: Floats) -> Floats:
+    """From each row to one point, with no copy of `X`."""
+    step = max(1, BLOCK_VALUES // X.shape[1])
+    blocks = (X[start : start + step] - point for start in range(0, len(X), step))
+    return np.concatenate([np.einsum("ij,ij->i", block, block) for block in blocks])
 
 
 def even_rows(n_rows: int, size: int, rng: np.random.Generator) -> Ints:

@@ -9,9 +9,9 @@ import numpy as np
 from somlab.analysis.columns import NumberColumn, ratio
 from somlab.analysis.contrast import Difference
 from somlab.analysis.rules import Rule, find_rule
+from somlab.analysis.sampling import squared_distances
 from somlab.analysis.stability import Stability
 from somlab.arrays import Ints
-from somlab.kernels.nearest import nearest
 from somlab.kernels.threads import map_ordered
 from somlab.study.partition import Partition
 from somlab.study.partitioning import suggested_names
@@ -115,7 +115,7 @@ def _examples(partition: Partition, segment: int) -> tuple[Rule, int]:
 
 def _typical(placement: Placement, rows: Ints) -> int:
     own = placement.matrix[rows]
-    return int(rows[nearest(own, own.mean(axis=0, keepdims=True))[1].argmin()])
+    return int(rows[squared_distances(own, own.mean(axis=0)).argmin()])
 
 
 def _telling(differences: list[Difference], most: int) -> list[Difference]:

@@ -1,19 +1,19 @@
 """What changed between two tables under one model."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
 from somlab import phrases
-from somlab.analysis.columns import CategoryColumn, Column, NumberColumn
+from somlab.analysis.columns import Column
 from somlab.analysis.contrast import contrast, differences_frame
 from somlab.analysis.matching import crosstab
 from somlab.arrays import Floats, Ints
 from somlab.errors import InputError
 from somlab.study.assignments import NOISE, free_name
 from somlab.study.partition import Partition
-from somlab.study.placement import Placement
+from somlab.study.placement import Placement, as_column
 from somlab.study.planes import Plane
 from somlab.table.encodings import as_levels
 
@@ -67,7 +67,7 @@ def drift(before: Partition, after: Partition) -> Drift:
     cell_change = new.hits / len(new.cells) - old.hits / len(old.cells)
     plane, scores = _change_plane(old, new, cell_change)
     filled, emptied = np.flatnonzero(scores > _BEYOND_CHANCE), np.flatnonzero(scores < -_BEYOND_CHANCE)
-    columns = [_joined(column, new.columns[name]) for name, column in old.columns.items() if name in new.columns]
+    columns = (_joined(name, old, new) for name in old.column_names if name in new.column_names)
     differences = contrast(columns, np.arange(len(old.cells) + len(new.cells)) >= len(old.cells))
 
     top = int(np.abs(new_shares - old_shares).argmax())
@@ -115,11 +115,10 @@ def _change_plane(old: Placement, new: Placement, cell_change: Floats) -> tuple[
     return Plane("drift", "Change", how_to_read, "number", smooth, shades, ticks, "{:+.2%}".format, "smoothed"), scores
 
 
-def _joined(old: Column, new: Column) -> Column:
-    if isinstance(old, CategoryColumn) and isinstance(new, CategoryColumn):
-        return replace(old, codes=np.concatenate([old.codes, new.codes]))
-    assert isinstance(old, NumberColumn) and isinstance(new, NumberColumn)
-    return replace(old, values=np.concatenate([old.values, new.values]))
+def _joined(name: str, old: Placement, new: Placement) -> Column:
+    """Made anew and one at a time, so that the two tables are never held twice."""
+    both = pl.concat([side.table.frame[[name]] for side in (old, new)], how="vertical_relaxed")
+    return as_column(old.preparation.encodings[name], both)
 
 
 def _moves(before: Partition, after: Partition) -> tuple[pl.DataFrame | None, Ints | None, int | None, int | None, str]:

@@ -10,9 +10,9 @@ import polars as pl
 from numpy.typing import ArrayLike, NDArray
 
 from somlab.analysis.columns import CategoryColumn
+from somlab.analysis.sampling import squared_distances
 from somlab.arrays import Floats, Ints, Mask
 from somlab.errors import InputError
-from somlab.kernels.nearest import nearest
 from somlab.study.placement import Placement
 from somlab.table.encodings import as_levels, as_numbers
 
@@ -88,7 +88,7 @@ def row_of(placement: Placement, id: Any) -> int:
 
 def most_similar(placement: Placement, row: int, count: int) -> tuple[Ints, Floats]:
     """The other rows nearest to `row` on the prepared scale, and their distances."""
-    squared = nearest(placement.matrix, placement.matrix[row : row + 1])[1]
+    squared = squared_distances(placement.matrix, placement.matrix[row])
     squared[row] = np.inf
     count = max(min(count, len(squared) - 1), 0)
     rows = np.argpartition(squared, count)[:count]
