@@ -40,6 +40,6 @@ def judge_partitions(X: Floats, weights: Floats, partitions: dict[int, Ints], se
         silhouette = np.nan
         if len(np.unique(labels[rows])) > 1:
             # Strays count as zero, as lone rows do, so that cutting rows off is no way to a better score.
-            silhouette = silhouette_samples(X[rows], labels[rows]) @ row_weights / scored.weights.sum()
-        candidates.append(Candidate(k, shares, float(silhouette)))
+            silhouette = float(silhouette_samples(X[rows], labels[rows]) @ row_weights / scored.weights.sum())
+        candidates.append(Candidate(k, shares, silhouette))
     return candidates

@@ -124,7 +124,7 @@ def _try_each_k(X: Floats, fit: FitAt | None, max_k: int, continuous: ArrayLike 
         k, reason = n_distinct, f"There are only {n_distinct} distinct rows, so each gets a segment."
     else:
         spread = rows.var(axis=0)
-        measured = spread[measured_columns(rows, continuous)].sum() / spread.sum()
+        measured = float(spread[measured_columns(rows, continuous)].sum() / spread.sum())
         k, reason = pick_k(candidates, structure, measured, is_stable)
     if len(rows) < len(X):
         reason += f" Judged on a sample of {len(rows):,} of the {len(X):,} rows."

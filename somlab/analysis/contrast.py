@@ -140,7 +140,8 @@ def _effects(sides: Floats | Ints, counts: Floats, sums: Floats, variance: float
     effects = ratio(means[:-1] - means[-1], math.sqrt(variance) if variance > 0 else 0)
     # The variance of a difference of means when rows are dealt at random. Against everyone, this is the v-test's.
     shared = (sides[:-1] * sides[-1]) @ counts
-    spread = ratio(sizes[:-1] + sizes[-1] - 2 * shared, sizes[:-1] * sizes[-1]) * ratio(counts.sum(), counts.sum() - 1)
+    n_rows = float(counts.sum())
+    spread = ratio((sizes[:-1] + sizes[-1] - 2 * shared) * n_rows, sizes[:-1] * sizes[-1] * (n_rows - 1))
     return np.nan_to_num(effects), np.nan_to_num(ratio(effects, np.sqrt(spread)))
 
 

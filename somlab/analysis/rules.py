@@ -139,7 +139,7 @@ def _round_cuts(column: NumberColumn, values: Floats) -> Floats:
     cuts = np.union1d(cuts, values[values > lowest].min())
     if column.kind == "date":
         return np.unique(np.ceil(cuts[1:]))
-    rounded = [_roundest_between(low, high) for low, high in pairwise(cuts)]
+    rounded = [_roundest_between(low, high) for low, high in pairwise(cuts.tolist())]
     return np.unique(rounded)
 
 

@@ -22,7 +22,7 @@ def shaded(
 ) -> Panel:
     """Cells coloured from the lowest of `values` to the highest. `ends` names the two, in place of their numbers."""
     values = np.ravel(values).astype(float)
-    low, high = values.min() if low is None else low, values.max()
+    low, high = float(values.min() if low is None else low), float(values.max())
     ticks = list(zip((0, 1), ends or (number(low), number(high)), strict=True))
     texts = None if ends else [number(value) for value in values.tolist()]
     return Panel(title, (values - low) / (high - low or 1), ticks=ticks, values=texts, **panel)

@@ -68,7 +68,7 @@ def cards(partition: Partition, total: str | None, stability: Stability | None, 
     shares = None
     if total is not None:
         sums = placement.number_column(total).sums(partition.groups, partition.n_segments + 1)[1]
-        shares = ratio(sums, sums.sum())
+        shares = ratio(sums, float(sums.sum()))
     suggested = partition.known.remember("names", lambda: suggested_names(partition, {}))
     id_column = placement.table.frame.get_column(placement.preparation.id or "", default=None)
 

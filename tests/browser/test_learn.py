@@ -117,7 +117,7 @@ def test_k_means_plays_without_requests_and_takes_new_points(student):
     you.page.mouse.click(*you.pixel((7, 6)))
     expect(rows).to_have_count(10)
     you.wait()
-    with you.page.expect_response("**/_dash-update-component"):  # the new scene says what a click adds
+    with you.page.expect_response(re.compile("_dash-update")):  # the new scene says what a click adds
         you.press("A centre")
     you.page.mouse.click(*you.pixel((8, 7)))
     expect(rows.first).to_contain_text("(8, 7)")

@@ -35,7 +35,8 @@ def _frame(centers: Floats, memberships: Callable[[Floats], Floats], probe: tupl
         draw.bars("The black point belongs to", NAMES, shares, draw.css_colors(PALETTE), map(percent, shares), 1),
         draw.chart("Each row's largest membership", [certainty], draw.axis(limits=(0.3, 1), tickformat=".0%"), "Rows"),
     ]
-    return Frame(panels, f"{note} On average a row belongs **{percent(own.max(axis=1).mean())}** to its own cluster.")
+    usual = float(own.max(axis=1).mean())
+    return Frame(panels, f"{note} On average a row belongs **{percent(usual)}** to its own cluster.")
 
 
 @part(
