@@ -130,7 +130,7 @@ class SoftKMeans(Graded):
 def _estimate_scale(rows: Rows, squares: float) -> float:
     """The floor serves where every row lies on a centre."""
     moments = rows.moments
-    variance = max(squares / (moments.weight * rows.n_features), 1e-24 * moments.variance.mean())
+    variance = max(squares / (moments.weight * rows.n_features), 1e-24 * float(moments.variance.mean()))
     return math.sqrt(variance) if moments.variance.any() else 1.0
 
 

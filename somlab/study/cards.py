@@ -129,4 +129,6 @@ def _telling(differences: list[Difference], most: int) -> list[Difference]:
         is_either_or = not one.trained and math.isclose(shown.reference_mean + one.reference_mean, 1)
         if one.reference_mean < shown.reference_mean if is_either_or else shown.effect < 0 < one.effect:
             lines[one.column] = one
-    return list(lines.values())[:most]
+    # Levels such as "no internet" in five columns are the same rows, and one line says it.
+    alike = {(one.mean, one.reference_mean): one for one in reversed(lines.values())}
+    return [one for one in lines.values() if alike[one.mean, one.reference_mean] is one][:most]
