@@ -67,11 +67,6 @@ class CategoryColumn:
         """Rows per group and level."""
         return crosstab(groups, self.codes, shape=(n_groups, len(self.levels)))
 
-    def indicator(self, level: str) -> NumberColumn:
-        """1 where a row has `level`, so that its means are the level's shares."""
-        values = np.where(self.codes < 0, np.nan, self.codes == self.levels.index(level))
-        return NumberColumn(self.name, values, format=phrases.percent, trained=self.trained, binary=True)
-
 
 Column = NumberColumn | CategoryColumn
 

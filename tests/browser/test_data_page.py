@@ -129,6 +129,13 @@ def test_a_purchase_log_becomes_customers(visit):
     expect(control(page, "Role", "recency")).to_have_value("feature")
 
 
+def test_the_sample_log_opens(visit):
+    page = visit("/data")
+    page.locator("details", has=page.locator("#data-sample-log")).locator("summary").click()
+    page.click("#data-sample-log")
+    expect(page.locator(".data-preview")).to_contain_text(f"{len(somlab.datasets.load('baskets')):,} lines became")
+
+
 def test_many_columns_are_paged_and_found(visit):
     frame = pl.DataFrame(np.random.default_rng(0).normal(size=(40, 65)), schema=[f"v{i}" for i in range(65)])
     with launch(somlab.analyze(frame, k=2), port=0)[0] as server:

@@ -1,7 +1,7 @@
 import polars as pl
-from playwright.sync_api import expect
 
 import somlab
+from tests.browser.driving import expect
 
 
 def names(page):
