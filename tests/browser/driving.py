@@ -26,9 +26,18 @@ def choose(page, select, option):
     page.get_by_role("option", name=option, exact=True).click()
 
 
+def box_of(locator):
+    """Where an element is. A figure that fits itself to the page replaces its parts, and a replaced one has no box."""
+    for _ in range(100):
+        if box := locator.bounding_box():
+            return box
+        locator.page.wait_for_timeout(50)
+    raise AssertionError(f"{locator} is not on show")
+
+
 def cell_point(page, cell, figure="#map-maps"):
     """Where a cell of the figure's first panel is on the screen, going by its picture and not by the overlay."""
-    box = page.locator(f"{figure} image").first.bounding_box()
+    box = box_of(page.locator(f"{figure} image").first)
     layout = f"document.querySelector('{figure} .js-plotly-plot').layout"
     (x, y), image = page.evaluate(f"[{layout}.meta.cells.positions[{cell}], {{...{layout}.images[0], source: 0}}]")
     across, down = (x - image["x"]) / image["sizex"], (y - image["y"]) / image["sizey"]

@@ -5,7 +5,7 @@ import pytest
 import somlab
 from somlab import datasets
 from somlab.dashboards.launch import launch
-from tests.browser.driving import cell_point, choose, expect, redrawing
+from tests.browser.driving import box_of, cell_point, choose, expect, redrawing
 
 FIGURES = ("#compare-maps", "#compare-table", "#compare-flow", "#compare-scatter")
 
@@ -50,7 +50,7 @@ def click(page, x, y):
 
 def center(element):
     element.scroll_into_view_if_needed()
-    box = element.bounding_box()
+    box = box_of(element)
     return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
 
@@ -107,7 +107,7 @@ def test_a_click_on_any_figure_selects_those_rows_everywhere(compare_page, study
     cell, panels = int(compared.cell_disputes.argmax()), page.locator("#compare-maps image")
     page.locator("#compare-maps").scroll_into_view_if_needed()
     x, y = cell_point(page, cell, "#compare-maps")
-    page.mouse.click(x + panels.nth(2).bounding_box()["x"] - panels.first.bounding_box()["x"], y)
+    page.mouse.click(x + box_of(panels.nth(2))["x"] - box_of(panels.first)["x"], y)
     assert_selected(page, study, study.cells == cell)
 
     page.reload()

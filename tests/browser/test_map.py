@@ -5,7 +5,7 @@ import numpy as np
 import polars as pl
 from PIL import Image
 
-from tests.browser.driving import cell_point, choose, expect, map_drawn, redrawing, selected
+from tests.browser.driving import box_of, cell_point, choose, expect, map_drawn, redrawing, selected
 
 
 def headline(page):
@@ -32,7 +32,7 @@ def test_reading_the_map(visit, sample_study):
     expect(page.locator(".cells-pointer:not([hidden])")).to_have_count(3 + len(study.planes()))
     first = study.planes()[0]
     expect(planes.locator(".cells-value").first).to_have_text(first.row_texts[cell])
-    on_plane = planes.locator(".cells-pointer .cells-line").first.bounding_box()
+    on_plane = box_of(planes.locator(".cells-pointer .cells-line").first)
     center = [on_plane["x"] + on_plane["width"] / 2, on_plane["y"] + on_plane["height"] / 2]
     np.testing.assert_allclose(center, cell_point(page, cell, "#map-planes"), atol=1.5)
     rows = np.flatnonzero(study.cells == cell)

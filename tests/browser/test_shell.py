@@ -10,7 +10,7 @@ from somlab.dashboards.launch import launch
 from somlab.dashboards.server import Server
 from somlab.dashboards.states import State
 from somlab.progress import Progress, Stages
-from tests.browser.driving import cell_point, expect, map_drawn, redrawing
+from tests.browser.driving import box_of, cell_point, expect, map_drawn, redrawing
 
 ODD_NAMES = ["<b>x</b>", "%{y}", "=1+1"]
 
@@ -103,6 +103,6 @@ def test_a_som_pak_map_opens_alone_with_its_labels_and_then_takes_a_table(visit,
         expect(page.locator("#model-cells").get_by_text("horse")).to_be_visible()
         page.set_input_files("#upload", tmp_path / "rows.dat")
         label = page.locator("#map-maps").get_by_text("whale", exact=True)
-        box = label.bounding_box()
+        box = box_of(label)
         np.testing.assert_allclose(box["x"] + box["width"] / 2, cell_point(map_drawn(page), 5)[0], atol=2)
         page.goto("about:blank")
