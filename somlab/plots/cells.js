@@ -8,7 +8,7 @@
   if (window.somlab?.cells) return;
   const DRAG_PIXELS = 5;
   const overlays = new WeakMap();
-  let pointed = null; // {group, cell}
+  let pointed = null; // {group, cell, nCells}
   let drag = null; // {graph, points, lasso}
 
   const styles = document.createElement("style");
@@ -108,9 +108,11 @@
     selection.innerHTML = `<defs><g id="${id}">${shape}</g></defs>${copies.join("")}`;
   }
 
-  function drawPointer(graph, cell) {
+  function drawPointer(graph) {
     const { frames, pointers, width } = overlays.get(graph);
-    const position = geometry(graph).positions[cell];
+    const { positions } = geometry(graph);
+    const cell = pointed?.group === groupOf(graph) && pointed.nCells === positions.length ? pointed.cell : null;
+    const position = positions[cell];
     frames.forEach(({ x, y, size, values }, i) => {
       const pointer = pointers[i];
       pointer.hidden = !position;
@@ -148,20 +150,18 @@
       graph.ariaLabel = "Map. Arrow keys move between cells, Enter selects, Shift and Enter adds, Escape clears.";
     }
     drawSelection(graph);
+    drawPointer(graph);
   }
 
   function point(graph, cell) {
     const group = graph && cell !== null ? groupOf(graph) : null;
     if (pointed?.group === group && pointed.cell === cell) return;
-    if (pointed && pointed.group !== group) {
-      for (const other of graphsOf(pointed.group)) drawPointer(other, null);
-      send(pointed.group, "hover", { cell: null });
+    const changed = new Set([pointed?.group, group].filter(Boolean));
+    pointed = group && { group, cell, nCells: geometry(graph).positions.length };
+    for (const each of changed) {
+      graphsOf(each).forEach(drawPointer);
+      send(each, "hover", { cell: each === group ? cell : null });
     }
-    pointed = group && { group, cell };
-    if (!group) return;
-    const sameMap = (other) => geometry(other).positions.length === geometry(graph).positions.length;
-    for (const other of graphsOf(group)) drawPointer(other, sameMap(other) ? cell : null);
-    send(group, "hover", { cell });
   }
 
   function select(group, cells) {

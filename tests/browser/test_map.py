@@ -38,6 +38,8 @@ def test_reading_the_map(visit, sample_study):
     rows = np.flatnonzero(study.cells == cell)
     typical = study.table.frame["Household"][int(rows[study.distances[rows].argmin()])]
     expect(page.locator("#map-pointer")).to_contain_text(typical)
+    page.evaluate("Plotly.redraw(document.querySelector('#map-planes .js-plotly-plot')).then(() => null)")
+    assert page.locator(".cells-pointer:not([hidden])").count() == 3 + len(study.planes())
 
     for title in ("Full U-matrix", "Similarity", "Folds", "Income"):
         choose(page, "#map-color", title)
