@@ -136,6 +136,13 @@ def test_encodings(city, encoding):
     assert table.reading.encoding == encoding.removesuffix("-sig")
 
 
+@pytest.mark.parametrize(("city", "encoding"), [("Köln", "cp1252"), ("Köln", "utf-8")])
+def test_an_accent_in_the_last_row_of_a_large_file(city, encoding):
+    text = "city,n\n" + f"{'Paris' * 20},2\n" * 100_000 + f"{city},1\n"
+    table = read_table(text.encode(encoding))
+    assert (table.frame["city"][-1], table.reading.encoding) == (city, encoding)
+
+
 def test_each_decision_is_reported_and_has_an_override():
     data = "Zażółć\nx:y:day\n1.234:2:01/02/2024\n".encode("cp1250")
     overrides = {"encoding": "cp1250", "separator": ":", "decimal": ",", "header_row": 2, "date_order": "dmy"}

@@ -2,6 +2,7 @@
 
 import io
 import math
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
@@ -16,14 +17,19 @@ def open_bytes(source: Path | bytes) -> BinaryIO:
     return io.BytesIO(source) if isinstance(source, bytes) else source.open("rb")
 
 
+def _evidence(source: Path | bytes) -> bytes:
+    """Whole characters from where the file stops being ASCII, which says nothing of its encoding."""
+    with open_bytes(source) as file:
+        start = next((block for block in iter(partial(file.read, 1 << 17), b"") if not block.isascii()), b"")
+        part = start + file.read(_EVIDENCE_BYTES) + file.readline()
+    return part[:-1] if len(part) % 2 and part.endswith(b"\n") else part
+
+
 def _find_encoding(source: Path | bytes) -> str:
     from charset_normalizer import from_bytes
 
-    with open_bytes(source) as file:
-        head = file.read(_EVIDENCE_BYTES) + file.readline()
-    whole_characters = head[:-1] if len(head) % 2 and head.endswith(b"\n") else head
     matches = from_bytes(
-        whole_characters,
+        _evidence(source),
         steps=16,
         chunk_size=2048,
         threshold=math.inf,
