@@ -7,7 +7,6 @@ import numpy as np
 from somlab.cluster.base import Reporter, Run, Solution
 from somlab.cluster.hard import NearestCenter
 from somlab.errors import InputError
-from somlab.kernels.medians import SortedColumns
 from somlab.kernels.rows import MemoryRows, Rows
 
 
@@ -28,12 +27,11 @@ class KMedians(NearestCenter):
 
     def _mover(self, rows: Rows) -> Callable[[Solution], Solution]:
         assert isinstance(rows, MemoryRows)
-        columns = SortedColumns(rows.X, rows.weights)
 
         def move(solution: Solution) -> Solution:
             labels = self._labels(rows, solution)
             masses = np.bincount(labels, rows.weights, self.n_clusters).astype(float)
-            moved = Solution(columns.medians(labels, masses, solution.centers))
+            moved = Solution(rows.sorted_columns.medians(labels, masses, solution.centers))
             return moved if masses.all() else self._settle(rows, moved)
 
         return move

@@ -12,6 +12,7 @@ from somlab.arrays import Floats, Ints
 from somlab.errors import InputError
 from somlab.kernels.block import Block, BlockTally, check_prototypes
 from somlab.kernels.compile import frozen
+from somlab.kernels.medians import SortedColumns
 from somlab.kernels.moments import Moments, block_moments, merge_moments
 from somlab.kernels.pruning import Buckets, sort_into_buckets
 from somlab.kernels.threads import block_slices, map_ordered
@@ -105,6 +106,10 @@ class MemoryRows(Rows):
     @cached_property
     def blocks(self) -> list[Block]:
         return [Block(self.X[rows], self.weights[rows]) for rows in self._slices]
+
+    @cached_property
+    def sorted_columns(self) -> SortedColumns:
+        return SortedColumns(self.X, self.weights)
 
     @property
     def shape(self) -> tuple[int, int]:
