@@ -6,6 +6,7 @@ from somlab.arrays import Floats, Ints
 from somlab.kernels.compile import frozen, kernel
 from somlab.kernels.threads import map_ordered
 
+_WORTH_THREADS = 200_000  # values
 _GROUP = 5  # features that are scanned together, so that no running sum waits for the one before it
 _SLACK = 1e-10  # of a cluster's weight, for rounding in its sums
 
@@ -17,7 +18,8 @@ class SortedColumns:
         self._X, self._weights = frozen(X), frozen(weights)
         self._even = bool(weights.min() == weights.max())
         self._firsts = range(0, X.shape[1], _GROUP)
-        self._orders = map_ordered(self._sort_group, self._firsts)
+        self._threaded = X.size > _WORTH_THREADS
+        self._orders = map_ordered(self._sort_group, self._firsts, self._threaded)
 
     def medians(self, labels: Ints, masses: Floats, centers: Floats) -> Floats:
         """Each cluster's medians, given its total weight. One of no weight keeps its centre."""
@@ -28,7 +30,7 @@ class SortedColumns:
             seen = np.zeros((len(masses), orders.shape[1]))
             _fill_medians(self._X, self._weights, self._even, labels, masses, orders, first, seen, medians)
 
-        map_ordered(fill, zip(self._firsts, self._orders, strict=True))
+        map_ordered(fill, zip(self._firsts, self._orders, strict=True), self._threaded)
         return medians
 
     def _sort_group(self, first: int) -> Ints:

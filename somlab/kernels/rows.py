@@ -23,6 +23,7 @@ Step = Callable[[Floats], Floats]
 """Checks or changes an array of rows, each by itself, and keeps its shape."""
 
 _WORK_WORTH_PRUNING = 1e8  # rows x features x prototypes
+_WORK_WORTH_THREADS = 6e6  # below it, handing blocks over takes longer than the pass
 
 
 class Rows(ABC):
@@ -116,7 +117,9 @@ class MemoryRows(Rows):
         return len(self.X), self.X.shape[1]
 
     def map(self, task: Task, *args: Any) -> list[Any]:
-        return map_ordered(lambda block: task(block, *args), self.blocks)
+        n_prototypes = max((len(arg) for arg in args if isinstance(arg, np.ndarray) and arg.ndim == 2), default=0)
+        threaded = self._work(n_prototypes) > _WORK_WORTH_THREADS
+        return map_ordered(lambda block: task(block, *args), self.blocks, threaded)
 
     def then(self, step: Step) -> "MemoryRows":
         return MemoryRows(step(self.X), self.weights)
@@ -144,9 +147,14 @@ class MemoryRows(Rows):
                 own = block.search(prototypes, metric, 1, penalties)[0] if labels is None else labels[rows]
                 return tally(own, len(prototypes))
 
-            return reduce(add_tuples, map_ordered(lambda item: sum_block(*item), tallies))
+            # The search in float32 is several times quicker than any other pass.
+            threaded = self._work(len(prototypes)) > _WORK_WORTH_THREADS * (5 if metric == "euclidean" else 1)
+            return reduce(add_tuples, map_ordered(lambda item: sum_block(*item), tallies, threaded))
 
         return run
+
+    def _work(self, n_prototypes: int) -> int:
+        return self.n_rows * (self.n_features + 8) * (n_prototypes + 8)
 
     def _buckets_for(self, n_prototypes: int) -> Buckets | None:
         """Buckets, once the searches are large and many enough to repay the sorting."""

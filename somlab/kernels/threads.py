@@ -51,8 +51,10 @@ def block_slices(n_rows: int) -> list[slice]:
     return [slice(*ends) for ends in pairwise(n_rows * i // n_blocks for i in range(n_blocks + 1))]
 
 
-def map_ordered(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+def map_ordered(function: Callable[[Item], Result], items: Iterable[Item], threaded: bool = True) -> list[Result]:
     """`[function(item) for item in items]`, on several threads. Calls may nest."""
+    if not threaded:
+        return list(map(function, items))
     waiting = deque(enumerate(items))
     results: list[Any] = [None] * len(waiting)
 

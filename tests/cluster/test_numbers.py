@@ -215,7 +215,7 @@ def test_four_repeated_rows_keep_a_large_map_in_range(training):
 
 
 @every_estimator
-def test_the_number_of_threads_changes_nothing(make):
+def test_the_number_of_threads_changes_nothing(make, always_threaded):
     X, results = blobs((5000, 4000, 2000))[0], []
     for count in 1, 2:
         with limit_threads(count):
@@ -225,7 +225,7 @@ def test_the_number_of_threads_changes_nothing(make):
 
 @every_estimator
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
-def test_concurrent_fits_and_a_fit_after_fork_agree(make):
+def test_concurrent_fits_and_a_fit_after_fork_agree(make, always_threaded):
     X = blobs((900, 800, 400))[0]
     expected = centers_of(make(3).fit(X))
     with ThreadPoolExecutor(8) as pool:

@@ -70,7 +70,7 @@ def test_no_rows_and_wrong_shapes():
         nearest(np.eye(2), np.eye(2), ranks=3)
 
 
-def test_tally_follows_moving_prototypes_on_any_thread_count():
+def test_tally_follows_moving_prototypes_on_any_thread_count(always_threaded):
     rng = np.random.default_rng(1)
     X, weights = rng.normal(size=(9000, 4)) + 50, rng.uniform(size=9000) * (rng.uniform(size=9000) > 0.1)
     path = 50 + np.cumsum(rng.normal(scale=0.7, size=(6, 20, 4)), axis=0)
