@@ -91,7 +91,7 @@ def _card(study: Study, key: str, card: Card) -> Any:
         values = study.table.frame.row(card.typical_row, named=True)
         shown = [f"{one.column} {_value(values[one.column])}" for one in card.traits[:3]]
         typical = [
-            html.B(card.typical_id or f"Row {card.typical_row}"),
+            html.B(card.typical_name),
             html.Span(": " + " · ".join(shown), className="muted"),
         ]
     stem = PurePath(study.table.name).stem

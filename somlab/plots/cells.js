@@ -13,6 +13,7 @@
 
   const styles = document.createElement("style");
   styles.textContent = `
+    .cells-figure .main-svg { overflow: visible; } /* a wide font may take a caption past the edge */
     .cells-overlay { position: absolute; inset: 0; pointer-events: none; overflow: hidden; }
     .cells-overlay > svg { position: absolute; inset: 0; width: 100%; height: 100%; }
     .cells-halo, .cells-line { fill: none; stroke-linecap: round; stroke-linejoin: round; vector-effect: non-scaling-stroke; }

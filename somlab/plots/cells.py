@@ -191,7 +191,9 @@ class _Sheet:
         for (size, color), entries in self.texts.items():
             x, y, text, anchors = zip(*entries, strict=True)
             font = {"size": size, "color": color}
-            yield _scatter(x, y, "text", text=text, textposition=anchors, textfont=font, hoverinfo="skip")
+            yield _scatter(
+                x, y, "text", text=text, textposition=anchors, textfont=font, hoverinfo="skip", cliponaxis=False
+            )
 
 
 def _scatter(x: Any, y: Any, mode: str, **more: Any) -> dict[str, Any]:

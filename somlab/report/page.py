@@ -14,7 +14,7 @@ from somlab.plots.segments import heat_map
 from somlab.report import maps
 from somlab.report.cards import card_view, stability_view
 from somlab.study import Card, Study
-from somlab.study.cards import MIN_SHARED_ROWS
+from somlab.study.cards import LEAST_V_TEST, MIN_SHARED_ROWS
 from somlab.table.checks import check_table
 
 _MOST_OUTLIERS = 25
@@ -80,7 +80,7 @@ def _summary(study: Study, cards: list[Card], stability: str | None, comparison:
         top = max(shared, key=lambda card: (card.total_share or 0) - card.share)
         shares = phrases.percent(top.share), phrases.percent(top.total_share)
         found.append(f"“{top.name}” has {shares[0]} of the rows and {shares[1]} of {top.total}.")
-    if lifts := [(one, card) for card in cards for one in card.lifts if one.lift > 1]:
+    if lifts := [(one, card) for card in cards for one in card.lifts if one.v_test >= LEAST_V_TEST]:
         one, card = max(lifts, key=lambda pair: pair[0].v_test)
         found.append(f"{one.label} stands out in “{card.name}”: {one.text}, against {one.reference_text} for everyone.")
     trust = [study.structure_evidence.sentence, stability or "", comparison.sentences[0] if comparison else ""]
@@ -95,7 +95,7 @@ def _card(study: Study, key: str, card: Card, include_rows: bool) -> Markup:
         medians = [f"{one.label} {one.text}" for (one,) in shown if one.trained]
         typical = " · ".join(medians[:_MOST_TYPICAL])
         if include_rows:
-            typical = f"{card.typical_id or f'Row {card.typical_row}'} is nearest to the mean. The medians: {typical}"
+            typical = f"{card.typical_name} is nearest to the mean. The medians: {typical}"
     stability = stability_view(_tag, card.stability, card.stability_verdict)
     return card_view(_tag, card, _tag("h3", "", card.name), stability, typical)
 

@@ -84,7 +84,7 @@ def outlier_table(placement: Placement, summary: MapSummary) -> pl.DataFrame:
             f"{column.name} is {value}, where the most similar rows have {other}" for value, other in pairs
         ]
     added = {
-        "row": pl.Series(rows),
+        "row_number": pl.Series(rows + 1),
         "cell": pl.Series(placement.cells[rows]),
         "distance": pl.Series(distances[rows]),
         "feature": pl.Series(features).gather(blamed),
@@ -147,7 +147,7 @@ def _strays(placement: Placement, summary: MapSummary) -> tuple[Ints, Ints, Floa
         rows = np.flatnonzero(distances > summary.outlier_limit)
         encodings = placement.preparation.encodings
         places = [encodings[name].columns or slice(0) for name in placement.preparation.features]
-        return rows, *outliers.blame(placement.matrix[rows], placement.som.prototypes_[cells[rows]], places)
+        return rows, *outliers.blame(placement.uncapped(rows), placement.som.prototypes_[cells[rows]], places)
 
     return placement.remember("strays", find)
 

@@ -19,10 +19,11 @@ from somlab.study.placement import Placement
 
 MIN_SHARED_ROWS = 5
 """What is handed to others has no statistics of a cell or segment with fewer rows."""
+LEAST_V_TEST = 3.0
+"""A smaller difference may be chance."""
 _MOST_TRAITS = 5
 _MOST_LIFTS = 4
 _LEAST_EFFECT = 0.2
-_LEAST_V_TEST = 3.0
 _RULE_COLUMNS = 24
 _MONEY = re.compile(r"spend|revenue|sales|monetary|money|turnover|amount|purchases|total.?charges|profit", re.I)
 _NOT_A_SUM = re.compile(r"%|share|rate|avg|average|mean|per\b|num|count|freq|trx|score", re.I)
@@ -43,13 +44,18 @@ class Card:
     traits: list[Difference]
     """The features that set it apart from everyone, by falling v-test."""
     lifts: list[Difference]
-    """The same for describe-only columns, each with its `lift`."""
+    """The describe-only columns that set any segment apart, each with its `lift` in this one."""
     rule: Rule | None
     typical_row: int | None
     """The real row nearest to the segment's mean."""
     typical_id: str | None
     stability: float | None
     stability_verdict: str | None
+
+    @property
+    def typical_name(self) -> str | None:
+        """The typical row's id, or else its number from 1."""
+        return None if self.typical_row is None else self.typical_id or f"Row {self.typical_row + 1}"
 
 
 def guess_total(placement: Placement) -> str | None:
@@ -71,6 +77,12 @@ def cards(partition: Partition, total: str | None, stability: Stability | None, 
         shares = ratio(sums, float(sums.sum()))
     suggested = partition.known.remember("names", lambda: suggested_names(partition, {}))
     id_column = placement.table.frame.get_column(placement.preparation.id or "", default=None)
+    outcomes = {
+        one.column
+        for differences in partition.differences
+        for one in differences
+        if not one.trained and abs(one.v_test) >= LEAST_V_TEST
+    }
 
     def card(segment: int) -> Card:
         is_shown = sizes[segment] >= max(min_rows, 1)
@@ -91,12 +103,10 @@ def cards(partition: Partition, total: str | None, stability: Stability | None, 
             traits=_telling(
                 [one for one in differences if one.trained and abs(one.effect) >= _LEAST_EFFECT], _MOST_TRAITS
             ),
-            lifts=_telling(
-                [one for one in differences if not one.trained and abs(one.v_test) >= _LEAST_V_TEST], _MOST_LIFTS
-            ),
+            lifts=_telling([one for one in differences if one.column in outcomes], _MOST_LIFTS),
             rule=rule,
             typical_row=row,
-            typical_id=None if row is None or id_column is None else str(id_column[row]),
+            typical_id=None if row is None or id_column is None or id_column[row] is None else str(id_column[row]),
             stability=float(stability.scores[segment]) if stability and judged else None,
             stability_verdict=stability.verdicts[segment] if stability and judged else None,
         )

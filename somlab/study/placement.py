@@ -68,12 +68,29 @@ class Placement:
         return column
 
     def misfits(self, training_hits: Ints) -> tuple[Ints, Floats]:
-        """Each row's nearest settled cell, and its Euclidean distance from it."""
-        settled = outliers.settled_cells(training_hits, self.som.grid_)
-        known = self.distances if self.som.metric == "euclidean" else None
-        return self.remember(
-            "misfits", lambda: outliers.misfits(self.matrix, self.cells, known, self.som.prototypes_, settled)
-        )
+        """Each row's nearest settled cell, and its Euclidean distance from it with absurd values in full."""
+
+        def measure() -> tuple[Ints, Floats]:
+            settled = outliers.settled_cells(training_hits, self.som.grid_)
+            known = self.distances if self.som.metric == "euclidean" else None
+            cells, distances = outliers.misfits(self.matrix, self.cells, known, self.som.prototypes_, settled)
+            if self._excesses:
+                rows, distances = np.flatnonzero(sum(map(np.abs, self._excesses.values()))), distances.copy()
+                distances[rows] = np.linalg.norm(self.uncapped(rows) - self.som.prototypes_[cells[rows]], axis=1)
+            return cells, distances
+
+        return self.remember("misfits", measure)
+
+    def uncapped(self, rows: Ints) -> Floats:
+        """These rows of the matrix, with absurd values as far out as they really are."""
+        part = self.matrix[rows]
+        for column, excess in self._excesses.items():
+            part[:, column] += excess[rows]
+        return part
+
+    @cached_property
+    def _excesses(self) -> dict[int, Floats]:
+        return self.preparation.excesses(self.table.frame)
 
     def summary(self) -> MapSummary:
         """What a model keeps of these rows, if it was trained on them."""

@@ -71,12 +71,13 @@ def in_ranges(placement: Placement, between: Mapping[str, Any]) -> Mask:
 
 
 def row_of(placement: Placement, id: Any) -> int:
-    """The first row with this id. Where the table has no id column, the id is the row's number from 0."""
+    """The first row with this id. Where the table has no id column, the id is the row's number, from 1."""
     name, frame, text = placement.preparation.id, placement.table.frame, str(id).strip()
     if name is None or name not in frame.columns:
-        if not text.isdecimal() or int(text) >= len(frame):
-            raise InputError(f"The table has no id column, so give a row number from 0 to {len(frame) - 1:,}.")
-        return int(text)
+        number = text.replace(",", "")
+        if not number.isdecimal() or not 1 <= float(number) <= len(frame):
+            raise InputError(f"The table has no id column, so give a row number from 1 to {len(frame):,}.")
+        return int(number) - 1
     ids = as_levels(frame[name])
     row = ids.index_of(text)
     if row is None:

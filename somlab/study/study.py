@@ -233,7 +233,7 @@ class Study:
         return differences_frame(contrast(self.placement.columns.values(), group, reference))
 
     def find(self, id: Any, n_similar: int = 10) -> selection.Found:
-        """The row with this id, its cell, and the rows most like it."""
+        """The row with this id (with no id column, its number from 1), its cell, and the rows most like it."""
         row = selection.row_of(self.placement, id)
         similar, distances = selection.most_similar(self.placement, row, n_similar)
         return selection.Found(row, int(self.cells[row]), similar, distances, self.assignments(rows=[row, *similar]))

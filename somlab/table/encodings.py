@@ -1,7 +1,7 @@
 """How one column becomes columns of the matrix, and how those are read back in the user's units."""
 
 import zlib
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from datetime import date, timedelta
 from typing import Any, ClassVar
 
@@ -14,7 +14,7 @@ from somlab.arrays import Floats, Ints
 from somlab.errors import InputError
 from somlab.table.levels import DESCRIBED_LEVELS, FEATURE_LEVELS, RARE_SHARE, as_levels, level_counts
 from somlab.table.reading.levels import level_key
-from somlab.table.transforms import Scale, count_absurd, fit_scale, is_two_valued, middle
+from somlab.table.transforms import LONE_ROWS, Scale, count_absurd, fit_scale, is_placeholder, is_two_valued, middle
 
 
 @dataclass(frozen=True)
@@ -68,6 +68,15 @@ class NumberEncoding:
         values = self.values(frame)
         known = np.isfinite(values)
         np.multiply(self.scale(values if known.all() else np.where(known, values, self.fill)), self.weight, out=out[0])
+
+    def excess(self, frame: pl.DataFrame) -> Floats:
+        """What `encode` cuts off each absurd value. A placeholder that was common in training has none."""
+        values = self.values(frame)
+        free = replace(self.scaling, floor=None, ceiling=None).forward(values)
+        excess = np.nan_to_num(free - self.scale(values)) * self.weight
+        if self.n_absurd > LONE_ROWS:
+            excess[np.isin(values, list(filter(is_placeholder, np.unique(values[excess != 0]))))] = 0
+        return excess
 
     def remarks(self, frame: pl.DataFrame) -> list[str]:
         n_gaps = len(frame) - int(np.isfinite(self.values(frame)).sum())

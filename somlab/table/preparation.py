@@ -161,6 +161,14 @@ class Preparation:
             list(pool.map(fill, range(n_workers)))
         return matrix
 
+    def excesses(self, frame: pl.DataFrame) -> dict[int, Floats]:
+        """By column of the matrix: what `transform` cuts off absurd values, so that they win no segment."""
+        return {
+            place.start: encoding.excess(frame)
+            for place, encoding in self._placed()
+            if isinstance(encoding, NumberEncoding) and (encoding.scaling.floor or encoding.scaling.ceiling)
+        }
+
     def remarks(self, frame: pl.DataFrame) -> list[str]:
         """What `transform` has to make up for in `frame`: gaps and new levels."""
         self.require_features(frame.columns)

@@ -12,7 +12,7 @@ from somlab.arrays import Floats, Mask
 SCALINGS = ("auto", "standard", "log", "range", "none")
 
 _TAIL_START = 3.0
-_LONE_ROWS = 5  # more far rows than this may be a real group
+LONE_ROWS = 5  # more far rows than this may be a real group
 _FEW_VALUES = 5
 _PLACEHOLDER = re.compile(r"-?9{2,}")
 
@@ -104,7 +104,7 @@ def count_absurd(ordered: Floats) -> tuple[int, int]:
 def _count_absurdly_high(ordered: Floats) -> int:
     n = len(ordered)
     n_placeholders = n - int(np.searchsorted(ordered, ordered[-1]))
-    if not (_is_placeholder(ordered[-1]) and n_placeholders <= n // 5):
+    if not (is_placeholder(ordered[-1]) and n_placeholders <= n // 5):
         n_placeholders = 0
     most = max(min(3, n // 15), 1, n // 100) + n_placeholders
     bulk = ordered[most - n_placeholders : n - most]
@@ -128,13 +128,13 @@ def _stands_off(descending: Floats, median: float) -> Mask:
     return descending[:-1] - descending[1:] > 0.75 * (descending[1:] - median)
 
 
-def _is_placeholder(value: float) -> bool:
+def is_placeholder(value: float) -> bool:
     return bool(_PLACEHOLDER.fullmatch(f"{value:.15g}"))
 
 
 def _reach(absurd: Floats, n_rows: int, credible_end: float) -> float | None:
     """How far out absurd values may lie: enough to stand out, too little to win a segment."""
-    if not len(absurd) or sum(not _is_placeholder(value) for value in absurd) > _LONE_ROWS:
+    if not len(absurd) or sum(not is_placeholder(value) for value in absurd) > LONE_ROWS:
         return None
     return max(_TAIL_START, float(credible_end), math.sqrt(0.02 * n_rows / len(absurd)))
 

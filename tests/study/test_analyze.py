@@ -75,9 +75,25 @@ def test_a_far_outlier_is_flagged_but_gets_no_segment(customers):
     study = somlab.analyze(spoiled)
     assert study.partition("kmeans").sizes.min() > 50
     worst = study.outliers().row(0, named=True)
-    assert (worst["row"], worst["feature"], worst["customer_id"]) == (7, "spend", "00007")
+    assert (worst["row_number"], worst["feature"], worst["customer_id"]) == (8, "spend", "00007")
     assert "666,666" in worst["reason"]
     assert study.assignments()["outlier"].mean() < 0.02
+
+
+@pytest.mark.parametrize("absurd", [1e6, -1e6, 9999])
+def test_an_absurd_value_in_a_small_table_is_an_outlier_then_and_later(absurd):
+    march, april = np.random.default_rng(0).normal(size=(2, 200, 12))
+    march[41, 3] = april[7, 3] = absurd
+    study = somlab.analyze(march, k=2)
+    assert study.outliers().select("row_number", "feature").rows() == [(42, "c4")]
+    scored = somlab.score(study.model, april).assignments()
+    assert scored.select("outlier", "outlier_feature").row(7) == (True, "c4")
+
+
+def test_a_common_placeholder_makes_no_outliers():
+    X = np.random.default_rng(0).normal(size=(600, 12))
+    X[:60, 3], X[99, 3] = 999, -1e6
+    assert somlab.analyze(X, k=2).outliers()["row_number"].to_list() == [100]
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 6), None])

@@ -115,6 +115,29 @@ def test_find_gives_the_nearest_rows(study):
         study.find("nobody")
 
 
+def test_rows_without_ids_have_one_number_everywhere():
+    X = np.random.default_rng(0).normal(size=(400, 3))
+    X[41, 0] = 1e6
+    study = somlab.analyze(X, k=2)
+    assert "row 42 has" in somlab.inspect_table(study.table)["findings"][0]["examples"]
+    assert study.outliers()["row_number"][0] == 42
+    assert study.find(42).frame["c1"][0] == 1e6
+    card = study.cards(stability=False)[0]
+    assert study.find(card.typical_name.removeprefix("Row ")).row == card.typical_row
+    for number in (0, 401):
+        with pytest.raises(somlab.InputError, match="from 1 to 400"):
+            study.find(number)
+
+
+def test_an_outcome_is_on_the_card_of_an_average_segment_too():
+    group = np.repeat([0, 1, 2], [300, 200, 100])
+    x = 20 * group + np.random.default_rng(0).normal(size=600)
+    churn = np.arange(600) % 10 < np.array([3, 1, 7])[group]
+    study = somlab.analyze(pl.DataFrame({"x": x, "churn": churn.astype(int)}), k=3)
+    lifts = [card.lifts[0].lift for card in study.cards("kmeans", stability=False)]
+    assert lifts == pytest.approx([1, 1 / 3, 7 / 3])
+
+
 def test_cards_describe_the_planted_groups(study, customers, truth):
     young, big, old = study.cards("kmeans")
     assert "age" in young.name.lower()

@@ -112,6 +112,6 @@ def _found(study: Study, id: str) -> list[Any]:
 
 
 def row_names(study: Study, rows: Any) -> list[str]:
-    """Their ids, or else their numbers."""
-    name, frame = study.preparation.id, study.table.frame
-    return [str(one) for one in (frame[name].gather(rows) if name is not None and name in frame.columns else rows)]
+    """Their ids, or else their numbers from 1."""
+    ids = study.table.frame.get_column(study.preparation.id or "", default=None)
+    return [str(row + 1 if ids is None else ids[int(row)]) for row in rows]
