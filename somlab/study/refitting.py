@@ -62,13 +62,16 @@ def fitter(partition: Partition, seed: int) -> Callable[[Floats, int], Any]:
 
 
 def stability(partition: Partition, seed: int, progress: ProgressCallback | None) -> Stability | None:
-    refit = _refitter(partition, seed)
-    if refit is None:
+    refit, X = _refitter(partition, seed), partition.placement.matrix
+    if refit is None or len(X) < len(partition.segmentation.segment_of):
         return None
     options = {"n_segments": partition.n_segments, "random_state": seed}
     if not partition.segmentation.can_predict:
         options["max_rows"] = _SLOW_REFIT_ROWS
-    return segment_stability(partition.placement.matrix, partition.labels, refit, **options, callback=progress)
+    try:
+        return segment_stability(X, partition.labels, refit, **options, callback=progress)
+    except InputError:  # a scored table may have too few distinct rows to make the model's segments
+        return None
 
 
 def _refitter(partition: Partition, seed: int) -> Callable[[Floats], Any] | None:

@@ -259,7 +259,7 @@ class Study:
     # Evidence. It is slow the first time, and then remembered.
 
     def stability(self, key: str | None = None, progress: ProgressCallback | None = None) -> Stability | None:
-        """How well refits on resampled rows find each segment again. None for mere labels."""
+        """How well refits on resampled rows find each segment again. None for mere labels, or too few rows."""
         partition = self.partition(key)
         return partition.known.remember("stability", lambda: refitting.stability(partition, self._seed, progress))
 

@@ -69,6 +69,16 @@ def test_forecasts_are_training_means_even_after_a_merge_on_new_rows(study, apri
         scored.assignments("spend")
 
 
+@pytest.mark.parametrize("rows", [[0], [0, 1] * 10])
+def test_a_few_scored_rows_get_cards_and_a_report(study, customers, tmp_path, rows):
+    scored = somlab.score(study.model, customers[rows])
+    cards = scored.cards()
+    assert sum(card.size for card in cards) == len(rows)
+    assert {card.stability for card in cards} == {None}
+    somlab.write_report(scored, tmp_path / "report.html")
+    assert "Cannot be measured" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
 def test_one_row_in_another_order_scores_as_in_the_table(study, customers, tmp_path):
     path = tmp_path / "one.csv"
     customers[3].select(customers.columns[::-1]).write_csv(path, separator=";", decimal_comma=True)
