@@ -81,6 +81,9 @@ class KEvidence:
         names = ("unexplained", "silhouette", "davies_bouldin", "gap", "gap_error", "stability", "weakest")
         return pl.DataFrame({"k": self.ks} | {name: getattr(self, name) for name in names}, nan_to_null=True)
 
+    def __repr__(self) -> str:
+        return f"<KEvidence for k={self.k}: {self.reason}>"
+
 
 def fit_range(X: Floats, weights: Floats | None, fit: FitAt | None, max_k: int, seed: int) -> dict[int, Predictor]:
     """A model for each k from 1 to `max_k`, or to the number of distinct rows. Without `fit`, of k-means."""

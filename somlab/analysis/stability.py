@@ -49,6 +49,9 @@ class Stability:
         verb = "changes" if shaky == 1 else "change"
         return f"{shaky} of {count(len(scores), 'segment')} {verb} markedly when the rows are resampled."
 
+    def __repr__(self) -> str:
+        return f"<Stability {self.scores.round(2).tolist()}: {self.sentence}>"
+
 
 def grade(score: float) -> str:
     return next((verdict for verdict, least in GRADES.items() if score >= least), "too few rows to tell")

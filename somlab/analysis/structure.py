@@ -45,6 +45,9 @@ class Structure:
     def n_groups(self) -> int:
         return len(self.shares)
 
+    def __repr__(self) -> str:
+        return f"<Structure {self.verdict!r}: {self.sentence}>"
+
 
 def assess_structure(X: ArrayLike, continuous: ArrayLike | None = None, random_state: Any = 0) -> Structure:
     """Look for valleys in the density of the rows.

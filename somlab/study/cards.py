@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from somlab import phrases
 from somlab.analysis.columns import NumberColumn, ratio
 from somlab.analysis.contrast import Difference
 from somlab.analysis.rules import Rule, find_rule
@@ -56,6 +57,9 @@ class Card:
     def typical_name(self) -> str | None:
         """The typical row's id, or else its number from 1."""
         return None if self.typical_row is None else self.typical_id or f"Row {self.typical_row + 1}"
+
+    def __repr__(self) -> str:
+        return f"<Card {self.segment}, {self.name}: {phrases.count(self.size, 'row')}>"
 
 
 def guess_total(placement: Placement) -> str | None:

@@ -30,6 +30,9 @@ class MapQuality:
     """`good`, `fair` or `poor`."""
     sentence: str
 
+    def __repr__(self) -> str:
+        return f"<MapQuality {self.verdict!r}: {self.sentence}>"
+
 
 def folded_rows(placement: Placement) -> Mask:
     return placement.som.grid_.between(placement.cells, placement.second_cells) > FOLD_DISTANCE

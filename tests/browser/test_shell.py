@@ -22,6 +22,17 @@ def odd_file():
     return {"name": "<i>odd.csv", "mimeType": "text/csv", "buffer": frame.write_csv().encode()}
 
 
+def test_a_dropped_file_opens(visit, tmp_path):
+    path = tmp_path / "dropped.csv"
+    path.write_bytes(odd_file()["buffer"])
+    page = map_drawn(visit())
+    browser, data = page.context.new_cdp_session(page), {"items": [], "files": [str(path)], "dragOperationsMask": 1}
+    for step in ("dragEnter", "dragOver", "dragOver", "drop"):
+        browser.send("Input.dispatchDragEvent", {"type": step, "x": 400, "y": 400, "data": data})
+    expect(page.locator("#shell-table")).to_contain_text("60 rows")
+    expect(page.locator("#drop")).to_be_hidden()
+
+
 def test_uploads_stay_text_and_stay_with_their_tab(visit, server, new_page):
     page = map_drawn(visit())
     assert "token" not in page.url
