@@ -1,5 +1,6 @@
 """The `somlab` command. Each subcommand is a module that imports what is heavy only when it runs."""
 
+import io
 import sys
 from importlib import import_module
 
@@ -20,6 +21,8 @@ def build_app() -> typer.Typer:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a redirect on Windows cannot hold every letter
     try:
         build_app()()
     except InputError as error:

@@ -1,4 +1,7 @@
 import json
+import os
+import subprocess
+import sys
 
 import polars as pl
 import pytest
@@ -25,6 +28,13 @@ def log(tmp_path):
     path = tmp_path / "log.csv"
     path.write_text("who,day,paid,tip\n007,2024-03-01,5,1\n007,2024-03-09,7,1\n012,2024-03-05,4,0\n,2024-03-05,2,0\n")
     return path
+
+
+def test_inspect_prints_to_a_stream_that_lacks_the_tables_letters(tmp_path):
+    path = tmp_path / "clients.csv"
+    path.write_text("Доход,visits\n1.5,2\n2.5,7\n4.5,3\n", encoding="utf-8")
+    command = [sys.executable, "-c", "from somlab.cli import main; main()", "inspect", path]
+    assert b"visits" in subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
 
 
 def test_inspect_says_how_the_file_was_read_and_what_is_odd(clients):

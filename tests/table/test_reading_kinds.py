@@ -66,6 +66,8 @@ def test_a_doubtful_mark_is_settled_by_the_file_or_named():
     assert read("a;b\n12.345;1,5\n").frame["a"][0] == 12345
     assert read("a;b\n12.345;1.5\n").frame["a"][0] == 12.345
     assert read("a;b\n1.200;x\n30;y\n").frame["a"].to_list() == [1200, 30]
+    assert read("a\tb\n635\t58.138\n1.006\t7.511\n426\t\n").frame.rows() == [(635, 58138), (1006, 7511), (426, None)]
+    assert read("a\tb\n2\tx\n1.006\ty\n4\tz\n").frame["a"].to_list() == [2, 1.006, 4]
     assert read("a,b\n12.345,x\n").notes == []
     doubtful = read("a;b\n12.345;x\n")
     assert "'12.345'" in doubtful.notes[0]

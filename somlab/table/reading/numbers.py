@@ -98,10 +98,15 @@ def take_apart(text: pl.Series) -> Numbers:
 
 
 def _hint(unmarked: pl.Series, doubts: pl.Series) -> str | None:
-    """Beside a bare 30, the mark in 1.200 parts thousands: decimals would be 30.000, or else 1.2."""
-    if len(unmarked) and (unmarked.str.strip_prefix("-").str.len_bytes() < 4).all():
-        return next((OTHER_MARK[mark] for mark in ".," if doubts.str.contains(rf"[{mark}]\d\d0").any()), None)
-    return None
+    """Beside a bare 30, the mark in 1.200 parts thousands: decimals would be 30.000, or else 1.2.
+
+    So does that in a rare 1.006 among whole numbers that run into the hundreds.
+    """
+    n_digits = unmarked.str.strip_prefix("-").str.len_bytes()
+    if unmarked.is_empty() or (n_digits > 3).any():
+        return None
+    last = r"\d" if (n_digits == 3).sum() > len(doubts) else "0"
+    return next((OTHER_MARK[mark] for mark in ".," if doubts.str.contains(rf"[{mark}]\d\d{last}").any()), None)
 
 
 def read_numbers(text: pl.Series, decimal: str | None = None) -> Numbers:
