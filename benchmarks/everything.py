@@ -1,6 +1,6 @@
 """Time and peak memory of each feature through Python, the commands and the dashboard, over sizes and kinds of table.
 
-The whole grid takes over an hour on two cores. The options pick a part of it.
+The whole grid takes over half an hour on two cores. The options pick a part of it.
 """
 
 import itertools
