@@ -8,9 +8,9 @@ import numpy as np
 from benchmarks.clouds import KINDS, prepared, public_shapes, random_groups
 from benchmarks.harness import blobs, parser, print_table, race
 from somlab import datasets
-from somlab.analysis.choice import Suggestion, suggest_k
-from somlab.analysis.sweep import sweep
 from somlab.cluster.indices import silhouette_score
+from somlab.evidence.choice import Suggestion, suggest_k
+from somlab.evidence.sweep import sweep
 
 CUSTOMERS = ("customers/bank.csv", "customers/cc_general.csv", "wild/*.csv", "wild/german.data")
 

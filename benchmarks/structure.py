@@ -8,7 +8,7 @@ import numpy as np
 
 from benchmarks.clouds import KINDS, NOISE, prepared, public_shapes, random_groups
 from benchmarks.harness import parser, print_table
-from somlab.analysis.structure import assess_structure
+from somlab.evidence.structure import assess_structure
 from somlab.table import read_table
 
 EXPECTED = {

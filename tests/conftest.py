@@ -1,5 +1,29 @@
 import pytest
 
+import somlab
+from tests.customers import make_customers
+
+
+@pytest.fixture(scope="session")
+def customers():
+    return make_customers()[0]
+
+
+@pytest.fixture(scope="session")
+def truth():
+    return make_customers()[1]
+
+
+@pytest.fixture(scope="session")
+def april():
+    return make_customers(seed=1, shares=(0.2, 0.3, 0.5))[0]
+
+
+@pytest.fixture(scope="session")
+def study(customers):
+    methods = ["som", "kmeans", "fcm"]
+    return somlab.analyze(customers, k=3, describe=["churn", "plan", "joined"], methods=methods)
+
 
 @pytest.fixture
 def always_threaded(monkeypatch):

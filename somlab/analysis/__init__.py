@@ -1,1 +1,1 @@
-"""What can be said about rows, maps and partitions. Arrays in, plain results out; each module stands alone."""
+"""The evidence on bare arrays, for programs that have no study."""

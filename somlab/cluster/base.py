@@ -14,8 +14,8 @@ from somlab.cluster.seeding import Seeding
 from somlab.cluster.trace import Trace
 from somlab.cluster.validation import check_fitted, check_integer, check_number, check_rows
 from somlab.errors import InputError
-from somlab.kernels.threads import map_ordered, thread_count
 from somlab.progress import Progress, ProgressCallback
+from somlab.threads import map_ordered, thread_count
 
 
 @dataclass(frozen=True)

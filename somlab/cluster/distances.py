@@ -11,7 +11,7 @@ from somlab.arrays import Floats, Ints
 from somlab.cluster.validation import check_choice, check_number, check_rows
 from somlab.errors import InputError
 from somlab.kernels import pairwise
-from somlab.kernels.threads import map_ordered
+from somlab.threads import map_ordered
 
 _KINDS = {
     "sqeuclidean": pairwise.SQUARED,

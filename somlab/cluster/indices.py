@@ -11,8 +11,8 @@ from somlab.errors import InputError
 from somlab.kernels.compile import frozen
 from somlab.kernels.silhouette import cluster_distances
 from somlab.kernels.sums import measure
-from somlab.kernels.threads import block_slices, map_ordered
 from somlab.phrases import count
+from somlab.threads import block_slices, map_ordered
 
 
 def sse(X: Any, labels: Any, sample_weight: Any = None) -> float:

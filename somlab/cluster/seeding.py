@@ -19,7 +19,7 @@ from somlab.cluster.validation import (
     too_few_rows,
 )
 from somlab.errors import InputError
-from somlab.kernels.threads import map_ordered
+from somlab.threads import map_ordered
 
 EXACT_ROWS = 5000
 """Up to this many rows the farthest pair and the outlier filter are exact. Above it they use a sample of this size."""

@@ -8,7 +8,7 @@ from somlab.arrays import Floats, Ints
 from somlab.cluster.distances import Space
 from somlab.kernels.compile import frozen
 from somlab.kernels.medoids import account_rows, best_swap, swap
-from somlab.kernels.threads import block_slices, map_ordered
+from somlab.threads import block_slices, map_ordered
 
 Observer = Callable[[str, Ints], object]
 """Told the kind of step and the medoids after each swap or jump."""

@@ -4,7 +4,7 @@ import numpy as np
 
 from somlab.arrays import Floats, Ints
 from somlab.kernels.compile import frozen, kernel
-from somlab.kernels.threads import map_ordered
+from somlab.threads import map_ordered
 
 _WORTH_THREADS = 200_000  # values
 _GROUP = 5  # features that are scanned together, so that no running sum waits for the one before it

@@ -12,7 +12,7 @@ from somlab.arrays import Floats, Ints
 from somlab.kernels.block import Block, BlockTally
 from somlab.kernels.compile import frozen, kernel
 from somlab.kernels.packed import PackedRows
-from somlab.kernels.threads import map_ordered
+from somlab.threads import map_ordered
 
 _ROWS_A_PIVOT = 1_500
 _MOST_PIVOTS = 48

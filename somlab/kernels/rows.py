@@ -15,7 +15,7 @@ from somlab.kernels.compile import frozen
 from somlab.kernels.medians import SortedColumns
 from somlab.kernels.moments import Moments, block_moments, merge_moments
 from somlab.kernels.pruning import Buckets, sort_into_buckets
-from somlab.kernels.threads import block_slices, map_ordered
+from somlab.threads import block_slices, map_ordered
 
 Task = Callable[..., Any]
 """`task(block, *args)`. It may be sent to another process, so define it at the top of a module."""

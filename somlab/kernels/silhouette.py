@@ -9,7 +9,7 @@ from somlab.arrays import Floats, Ints
 from somlab.kernels.compile import aligned, frozen, kernel
 from somlab.kernels.pairwise import pack, tile_squares
 from somlab.kernels.simd import DOUBLE_LANES, add, load, multiply_add, square_root, store
-from somlab.kernels.threads import map_ordered
+from somlab.threads import map_ordered
 
 _POINTS = 64  # whose running sums stay in the first-level cache
 _TASK = 8 * _POINTS

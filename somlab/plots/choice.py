@@ -11,10 +11,10 @@ from somlab.plots import theme
 from somlab.plots.flows import flow_traces
 
 if TYPE_CHECKING:
-    from somlab.analysis.curves import KEvidence
-    from somlab.analysis.structure import Structure
-    from somlab.analysis.valleys import Valley
     from somlab.arrays import Ints
+    from somlab.evidence.curves import KEvidence
+    from somlab.evidence.structure import Structure
+    from somlab.evidence.valleys import Valley
     from somlab.study import Study
 
 
@@ -131,7 +131,7 @@ def _heading(title: str, hint: str, x: float, y: float, tone: theme.Colors) -> d
 
 def draw_structure(found: Structure, *, dark: bool = False) -> go.Figure:
     """Rows along up to three lines between centres: the deepest, a typical and the shallowest valley."""
-    from somlab.analysis.valleys import EDGES
+    from somlab.evidence.valleys import EDGES
 
     tone, shown = theme.colors(dark), _telling_valleys(found)
     layout: dict[str, Any] = {} if shown else {"xaxis": {"visible": False}, "yaxis": {"visible": False}}

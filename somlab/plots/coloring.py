@@ -14,8 +14,8 @@ from somlab.plots import theme
 from somlab.plots.panel import Panel
 
 if TYPE_CHECKING:
+    from somlab.maps.planes import Plane
     from somlab.study import Study
-    from somlab.study.planes import Plane
 
 MOST_FOLDS = 12
 MOST_LABELED_ROWS = 40

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from somlab import phrases
-from somlab.analysis.matching import crosstab
 from somlab.arrays import Floats
+from somlab.core.matching import crosstab
 from somlab.plots import coloring, theme
 from somlab.plots.cells import draw_cells
 from somlab.plots.panel import Panel
@@ -48,7 +48,7 @@ def disagreement(
 
 def memberships(study: Study, key: str = "fcm", *, width: int = 960, dark: bool = False) -> theme.Figure:
     """A fuzzy partition and its uncertainty, above a membership plane for each segment (at most 30)."""
-    from somlab.study.fuzziness import fuzziness
+    from somlab.maps.fuzziness import fuzziness
 
     partition, empty = study.partition(key), study.hits == 0
     fuzzy, borders = fuzziness(partition), coloring.segment_areas(study, key)
@@ -83,7 +83,7 @@ def memberships(study: Study, key: str = "fcm", *, width: int = 960, dark: bool 
 
 def cell_shapes(study: Study, key: str | None = None, *, width: int = 960, dark: bool = False) -> theme.Figure:
     """Maps of hexagons and of rectangles for the same rows: U-matrices with their errors, and one partition on both."""
-    from somlab.study.cell_shapes import both_shapes
+    from somlab.comparing.cell_shapes import both_shapes
 
     # A partition of the rows, unlike a cut of this map, is as foreign to one map as to the other.
     key = key or next((key for key, one in study.partitions.items() if one.cell_labels is None), None)

@@ -14,10 +14,10 @@ from somlab.plots import theme
 from somlab.plots.compare_segments import selected_rows
 
 if TYPE_CHECKING:
+    from somlab.comparing.comparison import Comparison
+    from somlab.comparing.measures import Silhouettes
+    from somlab.core.partition import Partition
     from somlab.study import Study
-    from somlab.study.comparison import Comparison
-    from somlab.study.measures import Silhouettes
-    from somlab.study.partition import Partition
 
 SCATTER_ROWS = 2_500
 _MOST_NET_CELLS = 2_500
@@ -37,7 +37,7 @@ def scatter(
 
     It draws at most `most_rows` rows, and says so. With 0, no row is in the figure.
     """
-    from somlab.study.projection import centers, projection
+    from somlab.maps.projection import centers, projection
 
     compared, view, tone = study.compare(first, second), projection(study.placement), theme.colors(dark)
     chosen = None if selected is None else selected_rows(study, selected)
@@ -74,7 +74,7 @@ def scatter(
 
 def silhouettes(study: Study, keys: Sequence[str] | None = None, *, dark: bool = False) -> theme.Figure:
     """Silhouette plots side by side, on one scale: of all partitions, by default."""
-    from somlab.study import measures
+    from somlab.comparing import measures
 
     keys, tone = list(keys or study.partitions), theme.colors(dark)
     titles = measures.distinct_titles([study.partition(key) for key in keys])

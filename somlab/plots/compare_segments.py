@@ -18,9 +18,9 @@ from somlab.errors import InputError
 from somlab.plots import theme
 
 if TYPE_CHECKING:
+    from somlab.comparing.comparison import Comparison
+    from somlab.comparing.disputes import Flow
     from somlab.study import Study
-    from somlab.study.comparison import Comparison
-    from somlab.study.disputes import Flow
 
 MOST_SEGMENTS = 30
 """Of a partition with more, the cross-table and the flow show the largest."""
@@ -209,7 +209,7 @@ def pulls(
 
 
 def selected_rows(study: Study, rows: ArrayLike) -> Mask:
-    from somlab.study.selection import row_mask
+    from somlab.core.selection import row_mask
 
     return row_mask(rows, len(study.cells))
 

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from somlab import phrases
-from somlab.analysis.matching import match_labels
 from somlab.arrays import Ints
+from somlab.core.matching import match_labels
 from somlab.plots import theme
 from somlab.plots.cells import draw_cells
 from somlab.plots.panel import Panel
@@ -25,7 +25,7 @@ def dendrogram(study: Study, k: int | None = None, *, dark: bool = False) -> the
 
     The band between each two merges carries the k of a cut there as `customdata`.
     """
-    from somlab.study.map_tree import map_tree
+    from somlab.maps.tree import map_tree
 
     tree, tone = map_tree(study.placement), theme.colors(dark)
     k, labels, colors = _cut(study, k)
@@ -108,8 +108,8 @@ def tree_cut(study: Study, k: int | None = None, *, width: int = 520, dark: bool
 
 def _cut(study: Study, k: int | None) -> tuple[int, Ints, list[str]]:
     """k, each cell's label, and each label's colour: that of its best match in the study's first partition."""
-    from somlab.study.map_tree import map_tree
-    from somlab.study.partitioning import check_k
+    from somlab.maps.tree import map_tree
+    from somlab.segments.fitting import check_k
 
     tree, beside = map_tree(study.placement), study.partition()
     k = min(max(study.k, 1), tree.most) if k is None else check_k(k)

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from somlab import phrases
-from somlab.analysis.matching import match_labels
+from somlab.core.matching import match_labels
 from somlab.plots import theme
 
 if TYPE_CHECKING:
-    from somlab.analysis.curves import KEvidence
     from somlab.arrays import Floats, Ints
+    from somlab.evidence.curves import KEvidence
 
 HALF_WIDTH = 0.09
 SPACING = 0.008

@@ -12,8 +12,8 @@ from somlab.plots.panel import Panel
 from somlab.plots.theme import Figure
 
 if TYPE_CHECKING:
+    from somlab.maps.planes import Plane
     from somlab.study import Study
-    from somlab.study.planes import Plane
 
 MOST_PLANES = 30
 _PLANE_PIXELS = 185

@@ -10,7 +10,7 @@ from somlab import phrases
 from somlab.plots import theme
 
 if TYPE_CHECKING:
-    from somlab.analysis.contrast import Difference
+    from somlab.core.contrast import Difference
     from somlab.study import Card
 
 Tag = Callable[..., Any]

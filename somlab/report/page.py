@@ -13,8 +13,8 @@ from somlab.plots import theme
 from somlab.plots.segments import heat_map
 from somlab.report import maps
 from somlab.report.cards import card_view, stability_view
+from somlab.segments.cards import LEAST_V_TEST, MIN_SHARED_ROWS
 from somlab.study import Card, Study
-from somlab.study.cards import LEAST_V_TEST, MIN_SHARED_ROWS
 from somlab.table.checks import check_table
 
 _MOST_OUTLIERS = 25

@@ -7,8 +7,8 @@ import numpy as np
 
 from somlab.arrays import Floats
 from somlab.kernels.rows import MemoryRows, Rows
-from somlab.kernels.threads import serial_blas
 from somlab.som.grid import Grid
+from somlab.threads import serial_blas
 
 SAMPLE_ROWS = 3_000
 """The rows that the start is worked out from."""

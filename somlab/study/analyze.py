@@ -6,14 +6,15 @@ from typing import Any
 from sklearn.base import clone
 
 from somlab import phrases
+from somlab.core.placement import Placement
 from somlab.errors import InputError
 from somlab.model import Model
 from somlab.progress import ProgressCallback, Stages
+from somlab.segments import fitting
+from somlab.segments.methods import CUTS, method_named
+from somlab.segments.references import check_size
 from somlab.som import SOM
-from somlab.study import partitioning, script
-from somlab.study.methods import CUTS, method_named
-from somlab.study.placement import Placement
-from somlab.study.references import check_size
+from somlab.study import script
 from somlab.study.study import Study
 from somlab.table import read_table
 from somlab.table.preparation import Preparation
@@ -61,7 +62,7 @@ def analyze(
     if cut not in CUTS:
         raise InputError(f"There is no cut {cut!r}. The cuts are {phrases.listing(CUTS)}.")
     if k is not None:
-        partitioning.check_k(k)
+        fitting.check_k(k)
 
     stages.begin("Reading")
     table = read_table(source, kinds=kinds)

@@ -11,14 +11,15 @@ from sklearn.base import clone
 
 from somlab import phrases
 from somlab.arrays import Floats, Ints
+from somlab.core.memory import Memory
+from somlab.core.placement import Placement
 from somlab.errors import InputError
 from somlab.files import PathName
 from somlab.model import Model, SegmentSummary
 from somlab.progress import ProgressCallback, Stages
-from somlab.study import assignments, script
+from somlab.segments import assignments
+from somlab.study import script
 from somlab.study.analyze import analyze
-from somlab.study.memory import Memory
-from somlab.study.placement import Placement
 from somlab.study.scoring import score
 from somlab.study.study import Study
 from somlab.study.workers import Workers

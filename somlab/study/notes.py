@@ -1,7 +1,7 @@
 """What a reader of a study should be told about its rows."""
 
 from somlab import phrases
-from somlab.study.placement import Placement
+from somlab.core.placement import Placement
 from somlab.table import Table
 from somlab.table.blocks import SAMPLE_NOTE
 from somlab.table.purchases import looks_like_log

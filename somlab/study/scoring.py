@@ -4,12 +4,12 @@ from dataclasses import replace
 from typing import Any
 
 from somlab import phrases
+from somlab.core.partition import Partition
+from somlab.core.placement import Placement
 from somlab.errors import InputError
 from somlab.model import Model
 from somlab.progress import ProgressCallback, Stages
 from somlab.study import script
-from somlab.study.partition import Partition
-from somlab.study.placement import Placement
 from somlab.study.study import Study
 from somlab.table import Table, read_table
 from somlab.table.preparation import Preparation

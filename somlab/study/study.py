@@ -9,32 +9,37 @@ import polars as pl
 from numpy.typing import ArrayLike
 
 from somlab import phrases
-from somlab.analysis.choice import Suggestion, compare_k, suggest_k
-from somlab.analysis.contrast import contrast, differences_frame
-from somlab.analysis.stability import Stability
 from somlab.arrays import Floats, Ints, Mask
+from somlab.comparing import drift
+from somlab.comparing.drift import Drift
+from somlab.core import selection
+from somlab.core.contrast import contrast, differences_frame
+from somlab.core.partition import Partition
+from somlab.core.placement import Placement
 from somlab.errors import InputError
+from somlab.evidence import refitting
+from somlab.evidence.choice import Suggestion, compare_k, suggest_k
+from somlab.evidence.stability import Stability
 from somlab.files import PathName
+from somlab.maps import planes, quality
+from somlab.maps.planes import Plane
+from somlab.maps.quality import MapQuality
 from somlab.model import MapSummary, Model, SegmentSummary
 from somlab.progress import ProgressCallback, Stages
+from somlab.segments import assignments, cards, edits, fitting
+from somlab.segments.cards import Card
+from somlab.segments.methods import METHODS, method_named
 from somlab.som import SOM, Grid
-from somlab.study import assignments, cards, drift, edits, partitioning, planes, quality, refitting, script, selection
-from somlab.study.cards import Card
-from somlab.study.drift import Drift
-from somlab.study.methods import METHODS, method_named
+from somlab.study import script
 from somlab.study.notes import collect_notes, without_cells
-from somlab.study.partition import Partition
-from somlab.study.placement import Placement
-from somlab.study.planes import Plane
-from somlab.study.quality import MapQuality
 from somlab.study.summary import summarize
 from somlab.table import Table, write_table
 from somlab.table.preparation import Preparation
 
 if TYPE_CHECKING:
-    from somlab.analysis.curves import KEvidence
-    from somlab.analysis.structure import Structure
-    from somlab.study.comparison import Comparison
+    from somlab.comparing.comparison import Comparison
+    from somlab.evidence.curves import KEvidence
+    from somlab.evidence.structure import Structure
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -288,13 +293,13 @@ class Study:
 
     def compare(self, first: str = "som", second: str = "kmeans") -> "Comparison":
         """Where two partitions agree, where they do not, and why."""
-        from somlab.study.comparison import compare
+        from somlab.comparing.comparison import compare
 
         return compare(self, first, second)
 
     def method_table(self, **options: Any) -> pl.DataFrame:
         """A row of measures for each partition."""
-        from somlab.study.comparison import method_table
+        from somlab.comparing.comparison import method_table
 
         return method_table(self, **options)
 
@@ -311,13 +316,13 @@ class Study:
         """Add a partition: from any clusterer, which is fitted on the prepared rows; from labels; or from a column."""
         names, code = None, source
         if hasattr(source, "fit") or hasattr(source, "fit_predict"):
-            partition = partitioning.from_clusterer(self.placement, key, source)
+            partition = fitting.from_clusterer(self.placement, key, source)
         elif isinstance(source, str):
             if source not in self.table.frame.columns:
                 raise InputError(f"The table has no column {source!r}.")
-            partition, names = partitioning.from_labels(self.placement, key, self.table.frame[source])
+            partition, names = fitting.from_labels(self.placement, key, self.table.frame[source])
         else:
-            (partition, names), code = partitioning.from_labels(self.placement, key, source), script.Name("labels")
+            (partition, names), code = fitting.from_labels(self.placement, key, source), script.Name("labels")
         return self.adding(partition, names)._logged("with_partition", key, code)
 
     def with_method(
@@ -339,7 +344,7 @@ class Study:
             )
         for key, method in methods.items():
             callback = stages.begin(method_named(method).title)
-            study = study.adding(partitioning.from_method(self.placement, key, method, k, self._seed, callback))
+            study = study.adding(fitting.from_method(self.placement, key, method, k, self._seed, callback))
         return study
 
     def adding(self, partition: Partition, names: list[str] | None = None) -> "Study":
@@ -347,7 +352,7 @@ class Study:
         if not isinstance(partition.key, str) or not partition.key:
             raise InputError(f"A partition's key must be text, not {partition.key!r}.")
         beside = next((one for key, one in self.partitions.items() if key != partition.key), None)
-        return self._holding(partitioning.dress(partition, beside, names))
+        return self._holding(fitting.dress(partition, beside, names))
 
     def with_k(self, k: int, progress: ProgressCallback | None = None) -> "Study":
         """Keep the map, and fit the methods again for `k` segments. Their merges and names are given up.

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from somlab import __version__
 from somlab.progress import Stages
-from somlab.study.cards import MIN_SHARED_ROWS, Card
+from somlab.segments.cards import MIN_SHARED_ROWS, Card
 
 if TYPE_CHECKING:
     from somlab.study.study import Study

@@ -8,7 +8,7 @@ from somlab.kernels.nearest import nearest
 from somlab.kernels.packed import PackedRows
 from somlab.kernels.pruning import Buckets, choose_pivots
 from somlab.kernels.rows import MemoryRows
-from somlab.kernels.threads import limit_threads
+from somlab.threads import limit_threads
 
 SCIPY_NAMES = {"euclidean": "sqeuclidean", "manhattan": "cityblock"}
 

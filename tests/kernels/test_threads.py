@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from somlab.kernels.threads import block_slices, limit_threads, map_ordered
+from somlab.threads import block_slices, limit_threads, map_ordered
 
 
 def meet_on_two_threads():

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from benchmarks.clouds import groups
-from somlab.analysis.choice import compare_k
-from somlab.analysis.structure import assess_structure
+from somlab.evidence.choice import compare_k
+from somlab.evidence.structure import assess_structure
 from somlab.plots import theme
 from somlab.plots.choice import draw_k_evidence, draw_structure
 

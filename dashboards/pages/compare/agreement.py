@@ -17,7 +17,7 @@ from . import picker
 from .selection import Selection, cards, status
 
 if TYPE_CHECKING:
-    from somlab.study.comparison import Comparison
+    from somlab.comparing.comparison import Comparison
 
 _CLICKED = ("compare-table", "compare-flow")
 

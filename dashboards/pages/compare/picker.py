@@ -51,8 +51,8 @@ def add_method(visitor: Visitor, method: str, k: int | None = None, side: int | 
 
 def method_options(study: Study) -> list[dict[str, Any]]:
     """The methods that the study lacks. One whose size limit the table passes cannot be chosen."""
+    from somlab.segments.references import refusal
     from somlab.study import METHODS
-    from somlab.study.references import refusal
 
     present, options = {one.segmentation.method for one in study.partitions.values()}, []
     for name, method in METHODS.items():
@@ -64,7 +64,7 @@ def method_options(study: Study) -> list[dict[str, Any]]:
 
 
 def controls(visitor: Visitor) -> html.Div:
-    from somlab.study.measures import distinct_titles
+    from somlab.comparing.measures import distinct_titles
 
     study = visitor.study
     titles = zip(study.partitions, distinct_titles(list(study.partitions.values())), strict=True)
@@ -111,7 +111,7 @@ def _label_columns(study: Study) -> list[str]:
 
 
 def _free_key(study: Study, key: str) -> str:
-    from somlab.study.assignments import free_name
+    from somlab.segments.assignments import free_name
 
     return free_name(key, study.partitions)
 

@@ -16,9 +16,9 @@ from ...base import is_dark
 from ...rows import export_buttons, rows_grid
 
 if TYPE_CHECKING:
+    from somlab.comparing.comparison import Comparison
+    from somlab.comparing.disputes import Flow
     from somlab.study import Study
-    from somlab.study.comparison import Comparison
-    from somlab.study.disputes import Flow
 
 _MOST_DISPUTES = 30
 
@@ -58,8 +58,8 @@ def status(compared: Comparison, selection: Selection) -> list[Any]:
 
 
 def _pulls(study: Study, compared: Comparison, selection: Selection, disputes: list[Flow], choices: list[Flow]) -> Any:
-    from somlab.study.comparison_words import describe_pulls
-    from somlab.study.disputes import PULL_ROWS
+    from somlab.comparing.disputes import PULL_ROWS
+    from somlab.comparing.words import describe_pulls
 
     title = "What pulls them each way"
     if not disputes:

@@ -67,7 +67,7 @@ def methods(visitor: Visitor) -> list[Any]:
 
 
 def _method_table(study: Study) -> list[Any]:
-    from somlab.study.measures import SILHOUETTE_ROWS
+    from somlab.comparing.measures import SILHOUETTE_ROWS
 
     table, lines = study.method_table(stability=False), []
     for place, row in enumerate(table.iter_rows(named=True)):
@@ -137,7 +137,7 @@ def tree(visitor: Visitor) -> list[Any]:
 
 def _tree_counts(visitor: Visitor) -> tuple[int, int]:
     """The most segments on offer, and how many are chosen."""
-    from somlab.study.map_tree import map_tree
+    from somlab.maps.tree import map_tree
 
     most = map_tree(visitor.study.placement).most
     return most, max(min(visitor.choices.get("compare cut", visitor.study.k), most), 1)
@@ -166,7 +166,7 @@ def fuzzy(visitor: Visitor) -> list[Any]:
 
 
 def _fuzzy_card(study: Study, key: str) -> Any:
-    from somlab.study.fuzziness import fuzziness
+    from somlab.maps.fuzziness import fuzziness
 
     partition = study.partition(key)
     reading = (
@@ -183,7 +183,7 @@ def cell_shapes(visitor: Visitor) -> list[Any]:
 
 
 def _shape_cards(study: Study) -> list[Any]:
-    from somlab.study.cell_shapes import cell_shape_table
+    from somlab.comparing.cell_shapes import cell_shape_table
 
     headings = {
         "Cells": None,

@@ -5,9 +5,9 @@ from functools import cache
 import numpy as np
 
 from somlab import datasets
-from somlab.analysis.matching import best_jaccard
 from somlab.arrays import Floats
 from somlab.cluster import FarthestFirst, KMeans, KMedians, KMedoids
+from somlab.core.matching import best_jaccard
 from somlab.lessons import (
     Box,
     Choice,

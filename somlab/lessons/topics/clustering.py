@@ -9,10 +9,10 @@ from sklearn.cluster import DBSCAN, AgglomerativeClustering
 from sklearn.mixture import GaussianMixture
 
 from somlab import datasets
-from somlab.analysis.agreement import adjusted_rand
-from somlab.analysis.matching import crosstab, match_labels
 from somlab.arrays import Floats, Ints
 from somlab.cluster import KMeans, count_partitions, exact_optimum
+from somlab.comparing.agreement import adjusted_rand
+from somlab.core.matching import crosstab, match_labels
 from somlab.lessons import (
     Box,
     Choice,

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from somlab.analysis.agreement import adjusted_rand
-from somlab.analysis.matching import crosstab, match_labels
 from somlab.arrays import Floats
 from somlab.cluster import KMeans, distance
+from somlab.comparing.agreement import adjusted_rand
+from somlab.core.matching import crosstab, match_labels
 from somlab.lessons import (
     Box,
     Calculate,

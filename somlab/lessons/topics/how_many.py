@@ -6,9 +6,9 @@ from functools import cache
 import numpy as np
 
 from somlab import datasets
-from somlab.analysis.choice import compare_k
-from somlab.analysis.curves import KEvidence
 from somlab.arrays import Floats
+from somlab.evidence.choice import compare_k
+from somlab.evidence.curves import KEvidence
 from somlab.lessons import Choice, Choose, Frame, Lesson, Plot, Scene, Slider, challenge, draw, part
 from somlab.phrases import percent
 

@@ -1,9 +1,9 @@
 """Lesson 8: where the nearest centre is the wrong question."""
 
 from somlab import datasets
-from somlab.analysis.agreement import adjusted_rand
-from somlab.analysis.matching import crosstab, match_labels
 from somlab.cluster import KMeans
+from somlab.comparing.agreement import adjusted_rand
+from somlab.core.matching import crosstab, match_labels
 from somlab.lessons import Choice, Choose, Frame, Lesson, Scene, Shuffle, challenge, draw, maps, part
 from somlab.plots import Panel
 from somlab.som import SOM, SOMClustering

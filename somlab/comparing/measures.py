@@ -1,0 +1,152 @@
+"""How good each partition is, by the same measures for all. Noise is left out of them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from functools import wraps
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+import numpy as np
+import polars as pl
+
+from somlab.arrays import Floats, Ints
+from somlab.cluster import indices
+from somlab.cluster.strata import rows_from_each
+from somlab.core.partition import Partition
+from somlab.errors import InputError
+from somlab.kernels.nearest import nearest
+from somlab.progress import ProgressCallback
+
+if TYPE_CHECKING:
+    from somlab.study.study import Study
+
+SILHOUETTE_ROWS = 10_000
+_ROWS_FROM_EACH = 50
+_SCHEMA: dict[str, Any] = {
+    **{"key": str, "title": str, "segments": int, "noise": int, "smallest_segment": int},
+    **dict.fromkeys(["sse", "silhouette", "davies_bouldin", "stability", "least_stability", "seconds"], float),
+    **{"pieces": pl.List(pl.Int64), "silhouette_rows": int},
+}
+
+Result = TypeVar("Result")
+
+
+class Silhouettes(NamedTuple):
+    by_segment: list[Floats]
+    """The silhouettes of each segment's rows, highest first."""
+    mean: float
+    n_rows: int
+    """How many rows were measured. Past 10,000 they are a sample that holds rows of every segment."""
+
+
+def method_table(
+    study: Study, keys: Iterable[str] | None = None, stability: bool = True, progress: ProgressCallback | None = None
+) -> pl.DataFrame:
+    """A row for each partition. A measure that has no meaning, such as one segment's silhouette, is null.
+
+    stability: it takes refits, and can be left out. The table has the segments' mean, and their least.
+    """
+    wanted = study.partitions if keys is None else [keys] if isinstance(keys, str) else keys
+    partitions, rows = [study.partition(key) for key in wanted], []
+    for partition, title in zip(partitions, distinct_titles(partitions), strict=True):
+        filled, widths = partition.sizes > 0, silhouettes(partition)
+        scores = _stability_scores(study, partition, progress) if stability else np.array([])
+        rows.append(
+            {
+                "key": partition.key,
+                "title": title,
+                "segments": int(filled.sum()),
+                "noise": len(partition.labels) - int(partition.sizes.sum()),
+                "smallest_segment": int(partition.sizes[filled].min()) if filled.any() else None,
+                "sse": sse(partition),
+                "silhouette": widths and widths.mean,
+                "davies_bouldin": davies_bouldin(partition),
+                "stability": float(scores.mean()) if len(scores) else None,
+                "least_stability": float(scores.min()) if len(scores) else None,
+                "seconds": partition.seconds,
+                "pieces": pieces(partition).tolist(),
+                "silhouette_rows": widths and widths.n_rows,
+            }
+        )
+    return pl.DataFrame(rows, schema=_SCHEMA).fill_nan(None)
+
+
+def distinct_titles(partitions: Sequence[Partition]) -> list[str]:
+    """The titles. Those that are alike get their k after them, or if need be their key."""
+    titles = [one.title for one in partitions]
+    for suffixes in ([f"k = {one.n_segments}" for one in partitions], [one.key for one in partitions]):
+        titles = [
+            f"{one.title} ({suffix})" if titles.count(title) > 1 else title
+            for one, title, suffix in zip(partitions, titles, suffixes, strict=True)
+        ]
+    return titles
+
+
+def _remembered(measure: Callable[[Partition], Result]) -> Callable[[Partition], Result]:
+    @wraps(measure)
+    def recall(partition: Partition) -> Result:
+        return partition.known.remember(measure, lambda: measure(partition))
+
+    return recall
+
+
+@_remembered
+def sse(partition: Partition) -> float:
+    """The sum of squared distances from the prepared rows to their segments' means."""
+    return indices.sse(*_without_noise(partition)) if partition.sizes.any() else math.nan
+
+
+@_remembered
+def davies_bouldin(partition: Partition) -> float:
+    return indices.davies_bouldin_score(*_without_noise(partition)) if _has_rivals(partition) else math.nan
+
+
+@_remembered
+def silhouettes(partition: Partition) -> Silhouettes | None:
+    """None unless there are two segments or more, and more rows than segments."""
+    if not _has_rivals(partition):
+        return None
+    members = np.flatnonzero(partition.labels >= 0)
+    rows = members[rows_from_each(partition.labels[members], SILHOUETTE_ROWS, _ROWS_FROM_EACH)]
+    labels = partition.labels[rows]
+    values = indices.silhouette_samples(partition.placement.matrix[rows], labels)
+    by_segment = [-np.sort(-values[labels == segment]) for segment in range(partition.n_segments)]
+    total = sum(size * part.mean() for size, part in zip(partition.sizes, by_segment, strict=True) if size)
+    return Silhouettes(by_segment, float(total / len(members)), len(rows))
+
+
+@_remembered
+def leading_segments(partition: Partition) -> Ints:
+    """The label that most of each cell's rows have. An empty cell follows the most similar cell that has rows."""
+    if partition.cell_labels is not None:
+        return partition.cell_labels
+    hits, prototypes = partition.placement.hits, partition.placement.som.prototypes_
+    leading = np.column_stack([hits - partition.cell_counts.sum(axis=1), partition.cell_counts]).argmax(axis=1) - 1
+    return np.where(hits > 0, leading, leading[hits > 0][nearest(prototypes, prototypes[hits > 0])[0]])
+
+
+def pieces(partition: Partition) -> Ints:
+    """For each segment, in how many connected areas of the map it leads. Areas without rows do not count."""
+    leading, placement = leading_segments(partition), partition.placement
+    counted = (placement.hits > 0) & (leading >= 0)
+    _, one_cell_each = np.unique(placement.som.grid_.pieces(leading)[counted], return_index=True)
+    return np.bincount(leading[counted][one_cell_each], minlength=partition.n_segments)
+
+
+def _stability_scores(study: Study, partition: Partition, progress: ProgressCallback | None) -> Floats:
+    try:
+        refits = study.stability(partition.key, progress) if partition.sizes.any() else None
+    except InputError:  # a scored table can have too few rows to fit again
+        refits = None
+    return np.array([]) if refits is None else refits.scores[np.isfinite(refits.scores)]
+
+
+def _has_rivals(partition: Partition) -> bool:
+    return bool(1 < np.count_nonzero(partition.sizes) < partition.sizes.sum())
+
+
+def _without_noise(partition: Partition) -> tuple[Floats, Ints]:
+    kept = partition.labels >= 0
+    rows = slice(None) if kept.all() else kept
+    return partition.placement.matrix[rows], partition.labels[rows]

@@ -1,0 +1,1 @@
+"""Rows placed on a map, and split into segments: what every question below `study` starts from."""

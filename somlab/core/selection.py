@@ -1,0 +1,112 @@
+"""Picking out rows: by cell, segment, range or id."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import ArrayLike, NDArray
+
+from somlab.arrays import Floats, Ints, Mask
+from somlab.core.columns import CategoryColumn
+from somlab.core.placement import Placement
+from somlab.errors import InputError
+from somlab.sampling import squared_distances
+from somlab.table.encodings import as_levels, as_numbers
+
+
+@dataclass(frozen=True, eq=False)
+class Found:
+    """A row, and the rows most like it."""
+
+    row: int
+    cell: int
+    similar_rows: Ints
+    """The nearest first."""
+    distances: Floats
+    frame: pl.DataFrame
+    """The row itself, then the similar ones, as `Study.assignments` gives them."""
+
+
+def cell_numbers(cells: Iterable[int], n_cells: int) -> Ints:
+    return np.unique(_numbers(np.array(list(cells)), n_cells, "cells"))
+
+
+def row_numbers(rows: ArrayLike, n_rows: int) -> Ints:
+    return _numbers(np.asarray(rows), n_rows, "rows")
+
+
+def row_mask(rows: ArrayLike, n_rows: int) -> Mask:
+    mask = np.zeros(n_rows, dtype=bool)
+    mask[row_numbers(rows, n_rows)] = True
+    return mask
+
+
+def in_cells(placement: Placement, cells: Iterable[int]) -> Mask:
+    chosen = np.zeros(len(placement.hits), dtype=bool)
+    chosen[cell_numbers(cells, len(chosen))] = True
+    return chosen[placement.cells]
+
+
+def in_ranges(placement: Placement, between: Mapping[str, Any]) -> Mask:
+    kept = np.ones(len(placement.cells), dtype=bool)
+    for name, wanted in between.items():
+        column = placement.column(name)
+        if isinstance(column, CategoryColumn):
+            levels = [wanted] if isinstance(wanted, str) else list(map(str, wanted))
+            if unknown := [level for level in levels if level not in column.levels]:
+                raise InputError(f"{name!r} has no level {unknown[0]!r}.")
+            kept &= np.isin(column.codes, [column.levels.index(level) for level in levels])
+            continue
+        try:
+            low, high = (None if end is None else _as_number(end, column.kind) for end in wanted)
+        except (TypeError, ValueError):
+            raise InputError(f"The range of {name!r} must be (lowest, highest), not {wanted!r}.") from None
+        # A day includes all its hours.
+        values = np.floor(column.values) if column.kind == "date" else column.values
+        kept &= (values >= (-np.inf if low is None else low)) & (values <= (np.inf if high is None else high))
+    return kept
+
+
+def row_of(placement: Placement, id: Any) -> int:
+    """The first row with this id. Where the table has no id column, the id is the row's number, from 1."""
+    name, frame, text = placement.preparation.id, placement.table.frame, str(id).strip()
+    if name is None or name not in frame.columns:
+        number = text.replace(",", "")
+        if not number.isdecimal() or not 1 <= float(number) <= len(frame):
+            raise InputError(f"The table has no id column, so give a row number from 1 to {len(frame):,}.")
+        return int(number) - 1
+    ids = as_levels(frame[name])
+    row = ids.index_of(text)
+    if row is None:
+        row = ids.str.strip_chars().str.to_lowercase().index_of(text.lower())
+    if row is None:
+        raise InputError(f"No row has the {name} {text!r}.")
+    return row
+
+
+def most_similar(placement: Placement, row: int, count: int) -> tuple[Ints, Floats]:
+    """The other rows nearest to `row` on the prepared scale, and their distances."""
+    squared = squared_distances(placement.matrix, placement.matrix[row])
+    squared[row] = np.inf
+    count = max(min(count, len(squared) - 1), 0)
+    rows = np.argpartition(squared, count)[:count]
+    rows = rows[np.lexsort((rows, squared[rows]))]
+    return rows, np.sqrt(squared[rows])
+
+
+def _as_number(end: Any, kind: str) -> float:
+    if kind == "date" and isinstance(end, str | date):
+        return float(np.floor(as_numbers(pl.Series([datetime.fromisoformat(end) if isinstance(end, str) else end]))[0]))
+    return float(end)
+
+
+def _numbers(given: NDArray[Any], count: int, noun: str) -> Ints:
+    """From a mask, or from numbers."""
+    if given.dtype == bool and given.shape == (count,):
+        return np.flatnonzero(given)
+    if given.size and (given.dtype.kind not in "iu" or given.min() < 0 or given.max() >= count):
+        raise InputError(f"Give {noun} as {count:,} True or False values, or as numbers from 0 to {count - 1:,}.")
+    return given.astype(np.intp)

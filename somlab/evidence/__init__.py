@@ -1,0 +1,1 @@
+"""Can the segments be believed? Their number, the groups beneath them and their stability."""

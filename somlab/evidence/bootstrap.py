@@ -1,0 +1,66 @@
+"""Fitting again on resampled rows: the one source of refits, for stability, the choice of k and comparisons."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from somlab.arrays import Floats, Ints
+from somlab.cluster.validation import check_integer, check_seed
+from somlab.errors import InputError, Stopped
+from somlab.progress import Progress, ProgressCallback
+from somlab.sampling import even_rows
+
+REFIT_ROWS = 10_000
+N_REFITS = 20
+
+
+class Predictor(Protocol):
+    def predict(self, X: Floats, /) -> Any: ...
+
+
+Refit = Callable[[Floats], Predictor]
+"""Fits a method afresh to the rows that it is given."""
+
+
+class Bootstrap(NamedTuple):
+    """How each refit labels the same rows."""
+
+    rows: Ints
+    """The rows that were labelled: all, or an even sample as large as each resample."""
+    labels: Ints
+    """(refits, rows)."""
+
+
+def bootstrap(
+    X: Floats,
+    refit: Refit,
+    n_refits: int = N_REFITS,
+    *,
+    max_rows: int = REFIT_ROWS,
+    random_state: Any = 0,
+    callback: ProgressCallback | None = None,
+) -> Bootstrap:
+    """Refit on rows drawn with replacement. The same seed gives every method the same resamples.
+
+    A resample that the method refuses, such as one with fewer distinct rows than segments, labels all rows as noise.
+    """
+    rng, n_refits = check_seed(random_state), check_integer("n_refits", n_refits)
+    rows = even_rows(len(X), max_rows, rng)
+    labeled, size = X[rows], len(rows)
+    labels = np.full((n_refits, size), -1, dtype=np.int32)
+    for done in range(n_refits):
+        drawn = X[np.sort(rng.integers(len(X), size=size))]
+        try:
+            labels[done] = refit(drawn).predict(labeled)
+        except InputError:
+            if not (labels >= 0).any():
+                refit(labeled)  # a refusal that resampling did not cause is the caller's to see
+        report(callback, "Refitting on resampled rows", done + 1, n_refits)
+    return Bootstrap(rows, labels)
+
+
+def report(callback: ProgressCallback | None, stage: str, done: int, total: int) -> None:
+    """Tell the callback, and stop if it says so."""
+    if callback and callback(Progress(stage, done, total)):
+        raise Stopped(f"Stopped at step {done} of {total}: {stage.lower()}.")

@@ -1,0 +1,120 @@
+"""Whether the rows form natural groups, or one cloud that any method would slice."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from somlab.arrays import Floats, Mask
+from somlab.cluster.validation import check_rows, check_seed
+from somlab.errors import InputError
+from somlab.evidence.groups import MAX_LEVEL, Grouping, find_groupings
+from somlab.evidence.ties import untie, without_copies
+from somlab.evidence.valleys import Valley
+from somlab.phrases import count, percent
+from somlab.sampling import draw_sample
+
+Verdict = Literal["distinct", "overlapping", "none"]
+
+SAMPLE_ROWS = 6000
+MIN_ROWS = 20
+FEW_ROWS = 150
+DEEP_LEVEL = 0.25
+
+
+@dataclass(frozen=True, eq=False)
+class Structure:
+    """A verdict on whether groups exist, with its evidence."""
+
+    verdict: Verdict
+    """ "none" means that no gap in density was found, not that segments are useless."""
+    sentence: str
+    shares: tuple[float, ...] = (1.0,)
+    """The share of the rows in each group that valleys part from the others, largest first."""
+    valleys: tuple[Valley, ...] = ()
+    """The valleys between neighbouring groups, deepest first. With no groups, the lines across the main cuts."""
+    n_rows: int = 0
+    """How many rows were tested."""
+    note: str = ""
+    """What was tested, if not every row and column."""
+    n_peaks: int = 1
+    """The number of groups if those that overlap within a distinct group count one by one."""
+
+    @property
+    def n_groups(self) -> int:
+        return len(self.shares)
+
+    def __repr__(self) -> str:
+        return f"<Structure {self.verdict!r}: {self.sentence}>"
+
+
+def assess_structure(X: ArrayLike, continuous: ArrayLike | None = None, random_state: Any = 0) -> Structure:
+    """Look for valleys in the density of the rows.
+
+    `continuous` marks the columns to look in. By default these are all that take more than two values: a category's
+    indicators always have a gap between 0 and 1, which says nothing.
+    """
+    X, rng = check_rows(X), check_seed(random_state)
+    sample = draw_sample(X, SAMPLE_ROWS, rng)
+    rows, notes = X[sample.rows], []
+    if len(rows) < len(X):
+        notes.append(f"Tested on a sample of {len(rows):,} of the {len(X):,} rows, which favours far-out ones.")
+    columns = measured_columns(rows, continuous)
+    if not columns.any():
+        return Structure("none", "No feature is a number with a range of values, so there is no gap to look for.")
+    if np.ptp(rows[:, ~columns], axis=0).any():
+        notes.append("Categories and yes/no features are left out, since they always have gaps.")
+    kept = without_copies(rows := rows[:, columns])
+    if len(kept) < MIN_ROWS:
+        return Structure("none", f"With {count(len(kept), 'distinct row')}, natural groups cannot be told from chance.")
+    if len(kept) < 0.95 * len(rows):
+        notes.append("Repeated rows count once.")
+    weights = sample.weights[kept]
+    rows = untie(rows[kept] - np.median(rows, axis=0), weights, rng)
+    return _judge(list(find_groupings(rows, weights, rng)), len(rows), " ".join(notes))
+
+
+def measured_columns(X: Floats, continuous: ArrayLike | None) -> Mask:
+    """The columns that are marked continuous and take more than two values."""
+    columns = ((X.min(axis=0) < X) & (X.max(axis=0) > X)).any(axis=0)
+    if continuous is None:
+        return columns
+    marked = np.asarray(continuous)
+    if marked.shape != columns.shape or marked.dtype != bool:
+        raise InputError(f"continuous must be True or False for each of the {count(len(columns), 'column')}.")
+    return columns & marked
+
+
+def _judge(groupings: list[Grouping], n_rows: int, note: str) -> Structure:
+    parted = [grouping for grouping in groupings if grouping.borders]
+    if not parted:
+        sentence = (
+            "No gap in density was found. The segments are convenient slices of one cloud: "
+            "they can be useful, but their borders are arbitrary."
+        )
+        if n_rows < FEW_ROWS:
+            sentence += f" With only {n_rows} rows, only a wide gap would show."
+        lines = [grouping.tested[0] for grouping in groupings[:2] if grouping.tested]
+        return Structure("none", sentence, (1.0,), tuple(lines), n_rows, note)
+
+    # Each group counts by the depth of its valleys, so a faint split does not outvote a clear one.
+    found = max(parted, key=lambda grouping: np.maximum(1 - grouping.levels / MAX_LEVEL, 0.1).sum())
+    alike = (grouping for grouping in parted if len(grouping.shares) == len(found.shares))
+    best = max(alike, key=lambda grouping: grouping.score)
+    if best.level > DEEP_LEVEL:
+        # Overlapping groups may lie in lumps that are themselves far apart.
+        deep = [g for g in parted if g.levels.max() <= DEEP_LEVEL / 2 and g.score >= 5 and g.shares.max() <= 0.9]
+        best = max(deep, key=lambda grouping: (len(grouping.shares), grouping.score), default=best)
+    shares = tuple(sorted(map(float, best.shares), reverse=True))
+    valleys = tuple(sorted((valley for *_, valley in best.borders), key=lambda valley: valley.level))
+    thinning = f"about {percent(best.level)} of their peak density"
+    if best.level <= DEEP_LEVEL:
+        gaps = "the gaps are all but empty" if best.level < 0.05 else f"the rows thin out to {thinning}"
+        sentence = f"These are natural groups: at least {len(shares)} stand apart, and between them {gaps}."
+        return Structure("distinct", sentence, shares, valleys, n_rows, note, len(found.shares))
+    sentence = (
+        f"There are at least {len(shares)} natural groups, but they overlap: between them the rows thin out only to "
+        f"{thinning}. A row near a border could belong to either side."
+    )
+    return Structure("overlapping", sentence, shares, valleys, n_rows, note, len(shares))

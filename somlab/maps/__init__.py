@@ -1,0 +1,1 @@
+"""What does the map show? Its planes, its quality and its outliers."""

@@ -1,0 +1,91 @@
+"""Reading planes: whether like colours gather, and which planes look alike."""
+
+import numpy as np
+
+from somlab.arrays import Floats, Ints, Mask
+from somlab.core.columns import CategoryColumn, Column, ratio
+from somlab.kernels.nearest import nearest
+from somlab.som.grid import Grid
+
+CONNECTED_FROM = 0.4
+"""Moran's I from which a plane's colours form connected areas."""
+DENSITY_ROWS = 5_000
+_N_SHUFFLES = 99
+
+
+def morans_i(column: Column, cells: Ints, grid: Grid) -> tuple[float, float]:
+    """How alike neighbouring cells' real means are, and the most that 99 shuffles gave."""
+    if isinstance(column, CategoryColumn):
+        sums = column.counts(cells, grid.n_cells).astype(float)
+        counts = sums.sum(axis=1)
+        sums = sums[:, np.argsort(-sums.sum(axis=0))[:8]]
+    else:
+        counts, totals = column.sums(cells, grid.n_cells, scaled=True)
+        sums = totals[:, None]
+    filled = counts > 0
+    first, second = _neighbors_among(filled, grid).T
+    if not len(first):
+        return 0.0, 0.0
+    # Times the root of its rows, every cell's mean is as noisy as any other's, so cells can trade places.
+    scores = (sums[filled] / counts[filled, None] - sums.sum(axis=0) / counts.sum()) * np.sqrt(counts[filled, None])
+    power = (scores**2).sum() / len(scores)
+    if power < 1e-20:
+        return 0.0, 0.0
+    places = np.arange(len(scores))
+    orders = np.vstack([places, np.random.default_rng(0).permuted(np.tile(places, (_N_SHUFFLES, 1)), axis=1)])
+    shuffled = scores[orders]
+    likeness = np.einsum("spv,spv->s", shuffled[:, first], shuffled[:, second]) / (len(first) * power)
+    return float(likeness[0]), float(likeness[1:].max())
+
+
+def _neighbors_among(filled: Mask, grid: Grid) -> Ints:
+    """Pairs of filled cells, numbered among those. Where few of them touch, each is paired with the nearest two."""
+    pairs, cells = grid.neighbor_pairs(), np.flatnonzero(filled)
+    touching = (np.cumsum(filled) - 1)[pairs[filled[pairs].all(axis=1)]]
+    if len(touching) >= len(cells) or len(cells) < 3:
+        return touching
+    closest = nearest(grid.positions[cells], grid.positions[cells], ranks=3)[0]
+    return np.vstack([closest[:, :2], closest[:, ::2]])
+
+
+def pattern(likeness: float, by_chance: float) -> str:
+    """`connected`, `patchy` or `scattered`, from the results of `morans_i`."""
+    if likeness <= max(by_chance, 0.1):
+        return "scattered"
+    return "connected" if likeness >= CONNECTED_FROM else "patchy"
+
+
+def order_by_likeness(planes: Floats) -> Ints:
+    """An order of (planes, cells) in which look-alikes, and mirror images, stand side by side."""
+    from scipy.cluster import hierarchy
+
+    if len(planes) < 3:
+        return np.arange(len(planes))
+    known = ~np.isnan(planes)
+    centered = np.nan_to_num(planes - ratio(np.nansum(planes, axis=1), known.sum(axis=1))[:, None])
+    unit = np.nan_to_num(ratio(centered, np.linalg.norm(centered, axis=1, keepdims=True)))
+    unlikeness = np.clip(1 - np.abs(unit @ unit.T), 0, 1)[np.triu_indices(len(planes), 1)]
+    return hierarchy.leaves_list(hierarchy.linkage(unlikeness, "average", optimal_ordering=True))
+
+
+def density(X: Floats, prototypes: Floats) -> Floats:
+    """The share of rows within one radius of each prototype (a P-matrix), from at most 5,000 rows.
+
+    The radius is what a typical row needs to reach the nearest 5% of the rows.
+    """
+    from scipy.spatial.distance import cdist
+
+    rows = X[np.random.default_rng(0).choice(len(X), min(len(X), DENSITY_ROWS), replace=False)]
+    reach = np.median(np.quantile(cdist(rows[:200], rows), 0.05, axis=1))
+    radius = max(reach, np.sqrt(np.median(nearest(rows, prototypes)[1])) * 1.01)
+    chunks = np.array_split(prototypes, len(prototypes) // 256 + 1)
+    return np.concatenate([(cdist(chunk, rows) <= radius).mean(axis=1) for chunk in chunks])
+
+
+def similarity_coordinates(prototypes: Floats) -> Floats:
+    """(cells, 3) in [0, 1]: the prototypes' leading principal components on one scale, for colouring by likeness."""
+    left, spreads, _ = np.linalg.svd(prototypes - prototypes.mean(axis=0), full_matrices=False)
+    leading = (left * spreads)[:, :3]
+    coordinates = np.full((len(prototypes), 3), 0.5)
+    coordinates[:, : leading.shape[1]] += leading / (2 * np.abs(leading).max() or 1)
+    return coordinates

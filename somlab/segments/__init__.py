@@ -1,0 +1,1 @@
+"""What are the segments? Their methods, edits, names, rules and cards."""

@@ -1,0 +1,153 @@
+"""A short rule that picks out a segment, such as `Spend ≥ 1200 and Visits < 40`."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from somlab.arrays import Floats, Ints, Mask
+from somlab.core.columns import CategoryColumn, Column, NumberColumn
+
+MOST_CONDITIONS = 3
+SEARCH_ROWS = 6_000
+"""The search sees at most this many rows of the segment, and as many others. Its result is scored on all rows."""
+_WORTHWHILE_GAIN = 0.02
+_N_CUTS = 48
+
+
+@dataclass(frozen=True)
+class Condition:
+    """`column operator value`. A gap meets no condition."""
+
+    column: str
+    operator: str
+    """`≥`, `<`, `is` or `is not`."""
+    value: float | str
+    text: str
+
+
+@dataclass(frozen=True)
+class Rule:
+    """Conditions that must all hold."""
+
+    conditions: tuple[Condition, ...]
+    precision: float
+    """The share of the rows that meet the rule which are in the segment."""
+    recall: float
+    """The share of the segment that meets the rule."""
+
+    @property
+    def text(self) -> str:
+        return " and ".join(condition.text for condition in self.conditions) or "Any row"
+
+
+def find_rule(columns: Sequence[Column], members: Mask) -> Rule:
+    """The rule of up to three conditions with the best F1 score that a greedy search finds."""
+    rng = np.random.default_rng(0)
+    sides = [np.flatnonzero(members), np.flatnonzero(~members)]
+    picked = [rng.choice(side, min(len(side), SEARCH_ROWS), replace=False) for side in sides]
+    weights = np.array([len(side) / max(len(some), 1) for side, some in zip(sides, picked, strict=True)])
+    rows = np.concatenate(picked)
+    outside = (~members[rows]).astype(np.intp)
+    menus = [_Menu(column, rows, outside) for column in columns]
+    by_name = {column.name: column for column in columns}
+
+    def best_addition(kept: list[Condition]) -> tuple[float, Condition | None]:
+        alive = np.ones(len(rows), dtype=bool)
+        for condition in kept:
+            alive &= _meets(by_name[condition.column], condition, rows)
+        offers = (menu.best(alive, weights, len(sides[0])) for menu in menus)
+        return max(offers, key=lambda offer: offer[0], default=(0.0, None))
+
+    chosen: list[Condition] = []
+    score = 2 * len(sides[0]) / (len(sides[0]) + len(members))
+    while len(chosen) < MOST_CONDITIONS:
+        trial = list(chosen)
+        # Add a condition, then choose each earlier one again: the best first cut alone is too tight for a pair.
+        for _ in range(2 * len(chosen) + 1):
+            kept = trial[1:] if len(trial) > len(chosen) else trial
+            trial_score, condition = best_addition(kept)
+            trial = [*kept, condition] if condition else kept
+        if trial_score < score + _WORTHWHILE_GAIN:
+            break
+        chosen, score = trial, trial_score
+
+    met = np.ones(len(members), dtype=bool)
+    for condition in chosen:
+        met &= _meets(by_name[condition.column], condition, slice(None))
+    hits = int((met & members).sum())
+    order = list(by_name)
+    chosen.sort(key=lambda condition: (order.index(condition.column), condition.operator == "<"))
+    return Rule(tuple(chosen), hits / max(int(met.sum()), 1), hits / max(len(sides[0]), 1))
+
+
+def _meets(column: Column, condition: Condition, rows: Ints | slice) -> Mask:
+    if isinstance(column, CategoryColumn):
+        codes, code = column.codes[rows], column.levels.index(str(condition.value))
+        return codes == code if condition.operator == "is" else (codes != code) & (codes >= 0)
+    values, cut = column.values[rows], float(condition.value)
+    return values >= cut if condition.operator == "≥" else values < cut
+
+
+class _Menu:
+    """The conditions on one column, with the sampled rows binned so that all are scored by one count."""
+
+    def __init__(self, column: Column, rows: Ints, outside: Ints) -> None:
+        self.column = column
+        if isinstance(column, CategoryColumn):
+            bins, self.n_bins = column.codes[rows].astype(np.intp), len(column.levels)
+        else:
+            values = column.values[rows]
+            self.cuts = _round_cuts(column, values[~np.isnan(values)])
+            bins = np.where(np.isnan(values), -1, np.searchsorted(self.cuts, values, side="right"))
+            self.n_bins = len(self.cuts) + 1
+        self.keys = 2 * (bins + 1) + outside
+
+    def best(self, alive: Mask, weights: Floats, n_members: int) -> tuple[float, Condition | None]:
+        counts = np.bincount(self.keys[alive], minlength=2 * self.n_bins + 2).reshape(-1, 2)[1:] * weights
+        met = counts if isinstance(self.column, CategoryColumn) else counts.cumsum(axis=0)[:-1]
+        if not len(met):
+            return 0.0, None
+        met = np.vstack([met, counts.sum(axis=0) - met])
+        scores = 2 * met[:, 0] / np.maximum(met.sum(axis=1) + n_members, 1)
+        negated, index = divmod(int(scores.argmax()), len(met) // 2)
+        return float(scores.max()), self._condition(index, bool(negated))
+
+    def _condition(self, index: int, negated: bool) -> Condition:
+        column = self.column
+        if isinstance(column, CategoryColumn):
+            operator, level = "is not" if negated else "is", column.levels[index]
+            return Condition(column.name, operator, level, f"{column.name} {operator} {level}")
+        operator, cut = "≥" if negated else "<", float(self.cuts[index])
+        if column.binary:
+            return Condition(column.name, operator, cut, f"{column.name} is {int(negated)}")
+        shown = column.format(cut) if column.kind == "date" else f"{cut:,.15g}" if abs(cut) >= 1e4 else f"{cut:.15g}"
+        return Condition(column.name, operator, cut, f"{column.name} {operator} {shown}")
+
+
+def _round_cuts(column: NumberColumn, values: Floats) -> Floats:
+    """Round thresholds, so that the rule as printed is the rule as scored."""
+    if not values.size:
+        return values
+    lowest = values.min()
+    cuts = np.unique(np.quantile(values, np.linspace(0, 1, _N_CUTS + 1), method="lower"))
+    if len(cuts) < 2:
+        return cuts[:0]
+    # The value just above a spike, as in "Purchases ≥ 1", is often the best cut.
+    cuts = np.union1d(cuts, values[values > lowest].min())
+    if column.kind == "date":
+        return np.unique(np.ceil(cuts[1:]))
+    rounded = [_roundest_between(low, high) for low, high in pairwise(cuts.tolist())]
+    return np.unique(rounded)
+
+
+def _roundest_between(low: float, high: float) -> float:
+    """The number with the fewest digits that is above `low` and not above `high`."""
+    start = math.floor(math.log10(max(abs(low), abs(high))))
+    for exponent in range(start + 1, start - 15, -1):
+        candidate = float(f"{math.floor(high / 10.0**exponent + 1e-9)}e{exponent}")
+        if low < candidate <= high:
+            return candidate
+    return high

@@ -1,0 +1,71 @@
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from somlab.cluster.kmeans import KMeans
+from somlab.errors import InputError, Stopped
+from somlab.evidence.bootstrap import bootstrap
+from somlab.evidence.stability import grade, segment_stability
+
+
+def kmeans(k):
+    return lambda rows: KMeans(k, effort=0.1).fit(rows)
+
+
+def test_overlaps_are_jaccard_indices():
+    fixed = SimpleNamespace(predict=lambda rows: (rows[:, 0] < 6).astype(int))
+    stability = segment_stability(np.arange(10.0)[:, None], [0] * 4 + [1] * 6, lambda _: fixed, 3, n_segments=3)
+    np.testing.assert_allclose(stability.scores, [4 / 6, 4 / 6, np.nan])
+    assert stability.verdicts == ("doubtful", "doubtful", "too few rows to tell")
+
+
+def test_a_real_group_is_stable_and_slices_of_a_ball_are_not():
+    X = np.random.default_rng(0).normal(size=(700, 6))
+    X[:100] += 12
+    labels = kmeans(4)(X).labels_
+    stability = segment_stability(X, labels, kmeans(4))
+    assert stability.verdicts[labels[0]] == "very stable"
+    assert np.delete(stability.scores, labels[0]).max() < 0.7
+    assert stability.sentence.startswith("3 of 4 segments change")
+
+
+def test_grades():
+    assert [grade(score) for score in (0.85, 0.75, 0.6, 0.59)] == [
+        "very stable",
+        "stable",
+        "doubtful",
+        "not to be trusted",
+    ]
+
+
+def test_a_large_table_is_resampled_to_hold_its_rarest_segment():
+    X = np.random.default_rng(0).normal(size=(60_000, 2))
+    X[:200] += 60
+    stability = segment_stability(X, (X[:, 0] > 30).astype(int), kmeans(2), 3)
+    assert stability.scores.tolist() == [1, 1]
+    assert "30,000 of the 60,000 rows" in stability.note
+
+
+def test_resamples_are_drawn_with_replacement_and_follow_the_seed():
+    X, drawn = np.arange(2000.0)[:, None], []
+    for seed in (0, 0, 1):
+        bootstrap(X, lambda rows: drawn.append(rows) or kmeans(2)(rows), 1, random_state=seed)
+    assert len(np.unique(drawn[0])) / 2000 == pytest.approx(1 - 1 / np.e, abs=0.03)
+    assert np.array_equal(drawn[0], drawn[1])
+    assert not np.array_equal(drawn[0], drawn[2])
+
+
+def test_a_resample_with_too_few_distinct_rows_counts_against_the_segments():
+    X = np.arange(4.0)[:, None]
+    assert segment_stability(X, [0, 1, 2, 3], kmeans(4)).scores.max() < 0.5
+    with pytest.raises(InputError, match="5 clusters"):
+        segment_stability(X, [0, 1, 2, 3], kmeans(5))
+
+
+def test_progress_and_bad_labels():
+    X = np.arange(30.0)[:, None]
+    with pytest.raises(Stopped, match="step 2 of 20"):
+        segment_stability(X, np.arange(30) // 15, kmeans(2), callback=lambda step: step.done == 2)
+    with pytest.raises(InputError, match="each of the 30 rows"):
+        segment_stability(X, [0, 1], kmeans(2))
