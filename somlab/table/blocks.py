@@ -12,11 +12,13 @@ import polars as pl
 
 from somlab.errors import InputError
 from somlab.files import PathName
+from somlab.notes import Note
 from somlab.progress import Progress, ProgressCallback
+from somlab.sampling import even_rows
 from somlab.table import limits
 from somlab.table.reading import read_table
 from somlab.table.reading.frames import parquet_errors, parquet_parts
-from somlab.table.table import Reading, Table
+from somlab.table.table import Table
 
 LARGE_VALUES = 30_000_000
 """The commands work block by block on Parquet data with more values (rows x columns) than this."""
@@ -84,22 +86,24 @@ class ParquetBlocks:
             if progress:
                 progress(Progress("Reading", done, len(self.spans)))
 
-    def sample(self, progress: ProgressCallback | None = None, **reading: Any) -> Table:
+    def sample(self, progress: ProgressCallback | None = None, seed: int | None = 0, **reading: Any) -> Table:
         """A random sample of the rows, in their order, with a note that says so. `reading` goes to `read_table`."""
         size = min(SAMPLE_ROWS, self.n_rows, _SAMPLE_VALUES // self.n_columns)
-        rng = np.random.default_rng(0)
+        rng = np.random.default_rng(seed)
         edges = np.cumsum([0, *(span.n_rows for span in self.spans)]) * size // self.n_rows
         counts = iter(np.diff(edges))
 
         def draw(span: Span) -> pl.DataFrame:
-            picked = span.read()[np.sort(rng.choice(span.n_rows, next(counts), replace=False))]
+            picked = span.read()[even_rows(span.n_rows, next(counts), rng)]
             # Picked text would otherwise keep its whole block's buffers alive.
             return pl.DataFrame.deserialize(picked.serialize())
 
         table = read_table(pl.concat(self.each(draw, progress)), name=self.path.name, **reading)
-        note = f"{SAMPLE_NOTE} of {size:,} of the {self.n_rows:,} rows."
-        notes = [note] * (size < self.n_rows) + table.notes
-        return replace(table, notes=notes, path=self.path, reading=Reading("Parquet"))
+        wording = "This is a random sample of {count:,} of the {rows:,} rows."
+        notes = [Note("sample", wording, count=size, details={"rows": self.n_rows})] * (size < self.n_rows)
+        return replace(
+            table, remarks=notes + table.remarks, path=self.path, reading=replace(table.reading, format="Parquet")
+        )
 
 
 def large_parquet(source: PathName) -> ParquetBlocks | None:

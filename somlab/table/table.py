@@ -7,6 +7,7 @@ from typing import Any
 import polars as pl
 
 from somlab import phrases
+from somlab.notes import Note
 
 KINDS = ("number", "category", "date", "id", "text")
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|", "space": " "}
@@ -43,17 +44,34 @@ class Reading:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Table:
-    """Typed columns: numbers are numeric, dates are Date or Datetime, all else is String, and every gap is null."""
+    """Typed columns, and a record of how they were read. `read_table` makes one.
+
+    Attributes
+    ----------
+    frame : polars.DataFrame
+        Numbers are numeric, dates are Date or Datetime, all else is String, and every gap is null.
+    kinds : dict of str to str
+        For each column, "number", "category", "date", "id" or "text".
+    remarks : list of Note
+        All that was guessed, left out or merged. `notes` has the same as sentences.
+    reading : Reading
+        The format, encoding, separator and other decisions.
+    """
 
     frame: pl.DataFrame
     kinds: dict[str, str]
-    notes: list[str] = field(default_factory=list)
+    remarks: list[Note] = field(default_factory=list)
     reading: Reading = Reading()
     name: str = "table"
     path: Path | None = None
     as_typed: dict[str, pl.Series] = field(default_factory=dict)  # the columns that lost something in typing
     overrides: dict[str, Any] = field(default_factory=dict)  # the options that `read_table` was given
     date_orders: dict[str, str] = field(default_factory=dict)  # by column, where dates do not begin with the year
+
+    @property
+    def notes(self) -> list[str]:
+        """The remarks as sentences."""
+        return [str(note) for note in self.remarks]
 
     @property
     def original(self) -> pl.DataFrame:

@@ -10,8 +10,8 @@ from typing import Any
 
 import polars as pl
 
-from somlab import phrases
 from somlab.errors import InputError
+from somlab.notes import Note
 from somlab.table.names import require_columns
 from somlab.table.reading.columns import type_columns
 from somlab.table.reading.files import read_file
@@ -34,19 +34,51 @@ def read_table(
     like: Mapping[str, Any] | None = None,
     name: str | None = None,
 ) -> Table:
-    """Read a table, and tell each column's kind. What was decided is in its `reading` and its `notes`.
+    """Read a table, and tell each column's kind.
+
+    Every option is worked out from the file if it is left at None. What was decided is in the table's `reading` and
+    its `notes`, so look at those first, and set only what came out wrong.
 
     Parameters
     ----------
-    source : a path, the bytes of a file, an open file, a pandas or polars frame, an array, or a Table
+    source : path, bytes, open file, pandas or polars frame, array, or Table
         Files are delimited text, Excel or ODS workbooks, Parquet (a folder too) or SOM_PAK data.
-    encoding, separator, decimal, sheet : each overrides what the file suggests. A sheet is a name, or counted from 1.
-    header_row : the row with the names, counted from 1; 0 if there is none.
-    date_order : "dmy", "mdy" or "ymd", for dates such as 01/02/2024.
-    kinds : by column, "number", "category", "date", "id" or "text".
-    like : another table's `conventions()`. Its columns keep their names and kinds, and its decimal mark and date order
-        settle what this file leaves in doubt.
-    name : what to call the table. The default is the file's name.
+    encoding : str, optional
+        Any that Python knows, such as "cp1250".
+    separator : str, optional
+        A character, or "comma", "semicolon", "tab", "pipe" or "space".
+    decimal : {".", ","}, optional
+        The decimal mark. It tells whether 12.345 is twelve and a bit, or twelve thousand.
+    header_row : int, optional
+        The row with the names, counted from 1. With 0 there is none, and the columns are c1, c2 and so on.
+    sheet : str or int, optional
+        A workbook's sheet, by name or counted from 1.
+    date_order : {"dmy", "mdy", "ymd"}, optional
+        The order in dates such as 01/02/2024.
+    kinds : dict, optional
+        By column: "number", "category", "date", "id" or "text".
+    like : dict, optional
+        Another table's `conventions()`. Its columns keep their names and kinds, and its other decisions settle what
+        this file leaves in doubt.
+    name : str, optional
+        What to call the table. The default is the file's name.
+
+    Returns
+    -------
+    Table
+
+    Raises
+    ------
+    InputError
+        If the source holds no table, or is past a limit. The message names the cause.
+
+    Examples
+    --------
+    >>> table = read_table(b"Customer;Spend\\n00123;1.234,50\\n00124;7,25\\n")
+    >>> table.kinds
+    {'Customer': 'id', 'Spend': 'number'}
+    >>> table.frame["Spend"].to_list()
+    [1234.5, 7.25]
     """
     options = Options(encoding, separator, decimal, header_row, sheet, date_order, kinds or {}, like or {})
     overrides = {key: value for key, value in vars(options).items() if key != "like" and value not in (None, {})}
@@ -81,9 +113,10 @@ def _known_names(columns: list[str], options: Options) -> dict[str, str]:
     return {column: missing[key] for column, key in keys.items() if key in missing and counts[key] == 1}
 
 
-def _renaming_note(renamed: dict[str, str]) -> list[str]:
+def _renaming_note(renamed: dict[str, str]) -> list[Note]:
     pairs = [f"{old} for {new}" for old, new in renamed.items()]
-    return [f"Columns were matched in spite of their spelling: {phrases.listing(pairs)}."] if pairs else []
+    wording = "Columns were matched in spite of their spelling: {pairs}."
+    return [Note("names", wording, details={"pairs": pairs})] if pairs else []
 
 
 def _retype(table: Table, options: Options) -> Table:
@@ -94,7 +127,7 @@ def _retype(table: Table, options: Options) -> Table:
             frame=table.frame.rename(renamed),
             kinds={renamed.get(name, name): kind for name, kind in table.kinds.items()},
             as_typed={renamed.get(n, n): column.alias(renamed.get(n, n)) for n, column in table.as_typed.items()},
-            notes=table.notes + _renaming_note(renamed),
+            remarks=table.remarks + _renaming_note(renamed),
         )
     require_columns(options.kinds, table.frame.columns, "a column with a kind")
     wanted = {**options.known_kinds, **options.kinds}
@@ -110,7 +143,7 @@ def _retype(table: Table, options: Options) -> Table:
         table,
         frame=table.frame.with_columns(part.frame.get_columns()),
         kinds=table.kinds | changed,
-        notes=[note for note in table.notes if not note.startswith(tuple(f"{n}: " for n in changed))] + part.notes,
+        remarks=[note for note in table.remarks if note.column not in changed] + part.remarks,
         as_typed={name: column for name, column in table.as_typed.items() if name not in changed} | part.as_typed,
         overrides=table.overrides | ({"kinds": {**table.overrides.get("kinds", {}), **kinds}} if kinds else {}),
         date_orders=table.date_orders | part.date_orders,

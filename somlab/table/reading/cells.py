@@ -1,8 +1,11 @@
 """Small things that every stage does with columns of text."""
 
+from collections.abc import Iterable
+from typing import Any
+
 import polars as pl
 
-from somlab import phrases
+from somlab.notes import Importance, Note
 
 SAMPLE_ROWS = 2_000
 _GAP_WORDS = (
@@ -38,7 +41,20 @@ def excerpt(text: str) -> str:
     return repr(text if len(text) <= 40 else text[:39] + "…")
 
 
-def list_cells(text: pl.Series, rows: pl.Series) -> str:
-    """`'x' (row 3) and 'y' (row 9)`, with rows counted from 1 below the header."""
+def column_note(
+    column: str,
+    topic: str,
+    wording: str,
+    importance: Importance = Importance.DETAIL,
+    count: int | None = None,
+    cells: Iterable[str] = (),
+    **details: Any,
+) -> Note:
+    """A note that begins with its column's name."""
+    return Note(topic, "{column}: " + wording, column, count, importance, tuple(cells), details)
+
+
+def quote_rows(text: pl.Series, rows: pl.Series) -> list[str]:
+    """`'x' (row 3)` for the first few of these rows, which are counted from 1 below the header."""
     shown = [f"{excerpt(text[row])} (row {row + 1:,})" for row in rows.head(5)]
-    return phrases.listing(shown + [f"{len(rows) - len(shown):,} more"] * (len(rows) > len(shown)))
+    return shown + [f"{len(rows) - len(shown):,} more"] * (len(rows) > len(shown))

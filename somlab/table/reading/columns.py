@@ -2,25 +2,29 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import NamedTuple
 
 import polars as pl
 
-from somlab import phrases
 from somlab.errors import InputError
+from somlab.notes import Importance, Note
 from somlab.table.names import require_columns
 from somlab.table.reading import cells, dates, levels, numbers
+from somlab.table.reading.cells import column_note
 from somlab.table.reading.kinds import guess_kind
 from somlab.table.reading.options import Options, Raw
 from somlab.table.table import DATE_ORDERS, Table
+from somlab.threads import map_ordered
+
+_ROWS_WORTH_THREADS = 50_000  # polars works on one column with one thread, so long columns are read side by side
+_MANY_STRAYS = 0.05  # past this share of a column, the cells that were dropped may have meant something
 
 
 class _Typed(NamedTuple):
     values: pl.Series
     as_typed: pl.Series | None = None
-    notes: tuple[str | None, ...] = ()
+    notes: tuple[Note | None, ...] = ()
 
 
 def type_columns(raw: Raw, options: Options) -> Table:
@@ -38,8 +42,7 @@ def type_columns(raw: Raw, options: Options) -> Table:
         text = cells.as_text(column)
         return dates.read_dates(text) if kind == "date" else numbers.read_numbers(text, options.decimal)
 
-    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:  # polars works on one column with one thread
-        results = list((pool.map if raw.frame.height > 50_000 else map)(read, raw.frame))
+    results = map_ordered(read, raw.frame, threaded=raw.frame.height > _ROWS_WORTH_THREADS)
     number_cells = [result for result in results if isinstance(result, numbers.Numbers)]
     date_cells = [result for result in results if isinstance(result, dates.Dates)]
 
@@ -50,7 +53,7 @@ def type_columns(raw: Raw, options: Options) -> Table:
     for column, result in zip(raw.frame, results, strict=True):
         name, doubt = column.name, None
         if isinstance(result, numbers.Numbers):
-            mark, doubt = _settle_mark(result, file_mark, file_hint, raw.reading.separator, options)
+            mark, doubt = _settle_mark(name, result, file_mark, file_hint, raw.reading.separator, options)
             marks.append(mark)
             result = _type_numbers(cells.as_text(column), result, mark or ".")
         elif isinstance(result, dates.Dates):
@@ -66,7 +69,7 @@ def type_columns(raw: Raw, options: Options) -> Table:
     return Table(
         pl.DataFrame([result.values.alias(name) for name, result in typed.items()]),
         kinds,
-        raw.notes + [f"{name}: {note}" for name, result in typed.items() for note in result.notes if note],
+        raw.notes + [note for result in typed.values() for note in result.notes if note],
         replace(raw.reading, decimal=options.decimal or _commonest(marks), date_order=_commonest(orders.values())),
         as_typed={name: result.as_typed.alias(name) for name, result in typed.items() if result.as_typed is not None},
         date_orders=orders,
@@ -87,8 +90,13 @@ def _require_some(column: pl.Series, values: pl.Series, kind: str, least: int) -
 
 
 def _settle_mark(
-    read: numbers.Numbers, file_mark: str | None, file_hint: str | None, separator: str | None, options: Options
-) -> tuple[str | None, str | None]:
+    name: str,
+    read: numbers.Numbers,
+    file_mark: str | None,
+    file_hint: str | None,
+    separator: str | None,
+    options: Options,
+) -> tuple[str | None, Note | None]:
     """A column's decimal mark, and a note if nothing could tell it."""
     if (mark := options.decimal or read.mark) or read.doubt is None:
         return mark, None
@@ -103,15 +111,17 @@ def _settle_mark(
     is_european = separator == ";" and ("," in read.doubt or not known)
     mark = file_hint or ("," if is_european else "." if separator == "," else known or ".")
     value = float(numbers.take_apart(pl.Series([read.doubt])).plain[mark][0])
-    return mark, (
-        f"the file leaves in doubt whether {cells.excerpt(read.doubt)} has decimals or thousands. "
-        f"It was read as {value:.10g}. If that is wrong, set the decimal mark to {numbers.OTHER_MARK[mark]!r}."
+    wording = (
+        "the file leaves in doubt whether {cells[0]} has decimals or thousands. "
+        "It was read as {cells[1]}. If that is wrong, set the decimal mark to {other!r}."
     )
+    quoted, other = (cells.excerpt(read.doubt), f"{value:.10g}"), numbers.OTHER_MARK[mark]
+    return mark, column_note(name, "decimal mark", wording, Importance.GUESS, cells=quoted, other=other)
 
 
 def _settle_order(
     name: str, read: dates.Dates, file_order: str | None, file_mark: str | None, options: Options
-) -> tuple[str | None, str | None]:
+) -> tuple[str | None, Note | None]:
     """A column's date order, and a note if nothing could tell it."""
     if not read.fitting:
         return None, None
@@ -122,21 +132,26 @@ def _settle_order(
             return order, None
     order = "dmy" if file_mark == "," and read.fitting[0] == "mdy" else read.fitting[0]
     other = next(other for other in read.fitting if other != order)
-    return order, (
-        f"the file leaves in doubt the order of dates such as {cells.excerpt(read.example or '')}. "
-        f"They were read as {DATE_ORDERS[order]}. If that is wrong, set the date order to {other}."
+    wording = (
+        "the file leaves in doubt the order of dates such as {cells}. "
+        "They were read as {order}. If that is wrong, set the date order to {other}."
     )
+    quoted, words = [cells.excerpt(read.example or "")], DATE_ORDERS[order]
+    return order, column_note(name, "date order", wording, Importance.GUESS, cells=quoted, order=words, other=other)
 
 
-def _strays(text: pl.Series, values: pl.Series, kind: str) -> str | None:
+def _strays(text: pl.Series, values: pl.Series, kind: str) -> Note | None:
     """A note on the cells that hold something, but not a value."""
     if values.null_count() == text.null_count():
         return None
     rows = (values.is_null() & text.is_not_null()).arg_true()
     rows = rows.filter(~cells.is_gap(text[rows]))
-    n = len(rows)
-    what = f"is not a {kind}, and counts as a gap" if n == 1 else f"are not {kind}s, and count as gaps"
-    return f"{phrases.count(n, 'cell')} {what}: {cells.list_cells(text, rows)}." if n else None
+    if rows.is_empty():
+        return None
+    what = "is not a {kind}, and counts as a gap" if len(rows) == 1 else "are not {kind}s, and count as gaps"
+    importance = Importance.GUESS if len(rows) > _MANY_STRAYS * len(text) else Importance.DETAIL
+    wording, quoted = "{count:cell} " + what + ": {cells}.", cells.quote_rows(text, rows)
+    return column_note(text.name, "stray cells", wording, importance, len(rows), quoted, kind=kind)
 
 
 def _type_numbers(text: pl.Series, read: numbers.Numbers, mark: str) -> _Typed:
@@ -144,10 +159,12 @@ def _type_numbers(text: pl.Series, read: numbers.Numbers, mark: str) -> _Typed:
     values = read.values(mark)
     strays = _strays(text, values, "number")
     units = read.units
-    percent = "percentages were read as a spreadsheet holds them: 12% is 0.12." if "%" in units else None
-    mixed = f"it mixes {phrases.listing(units)}, and nothing was converted." if len(units) > 1 else None
+    percent = column_note(text.name, "units", "percentages were read as a spreadsheet holds them: 12% is 0.12.")
+    mixed = column_note(
+        text.name, "units", "it mixes {units}, and nothing was converted.", Importance.GUESS, units=units
+    )
     as_typed = text if units else plain.zip_with(values.is_not_null(), text) if strays else None
-    return _Typed(values, as_typed, (strays, percent, mixed))
+    return _Typed(values, as_typed, (strays, percent if "%" in units else None, mixed if len(units) > 1 else None))
 
 
 def _type_dates(text: pl.Series, read: dates.Dates, order: str, is_doubtful: bool) -> _Typed:
@@ -157,16 +174,21 @@ def _type_dates(text: pl.Series, read: dates.Dates, order: str, is_doubtful: boo
         counted = dates.from_numbers(plain)
         values = values.cast(pl.Datetime("us")).fill_null(counted)
     strays = _strays(text, values, "date")
-    zones = "times with an offset were converted to UTC." if read.has_zones else None
+    zones = (
+        column_note(text.name, "time zones", "times with an offset were converted to UTC.") if read.has_zones else None
+    )
     is_changed = strays or zones or is_doubtful
     return _Typed(dates.narrow(values), text if is_changed else None, (strays, zones, _counted_note(text, counted)))
 
 
-def _counted_note(source: pl.Series, values: pl.Series | None) -> str | None:
+def _counted_note(source: pl.Series, values: pl.Series | None) -> Note | None:
     if values is None or values.count() == 0:
         return None
     row = values.is_not_null().arg_true()[0]
-    return f"numbers were read as dates: {cells.as_text(source[row : row + 1])[0]} is {values[row]:%Y-%m-%d}."
+    quoted = [cells.as_text(source[row : row + 1])[0], f"{values[row]:%Y-%m-%d}"]
+    return column_note(
+        source.name, "dates", "numbers were read as dates: {cells[0]} is {cells[1]}.", Importance.GUESS, cells=quoted
+    )
 
 
 def _adopt(column: pl.Series, kind: str, has_types: bool) -> _Typed:
@@ -181,7 +203,8 @@ def _adopt(column: pl.Series, kind: str, has_types: bool) -> _Typed:
     if is_date:
         raise InputError(f"{column.name} should hold numbers, but holds dates.")
     if column.dtype == pl.Duration:
-        return _Typed(column.dt.total_microseconds() / 86_400e6, column, ("lengths of time were read in days.",))
+        note = column_note(column.name, "units", "lengths of time were read in days.")
+        return _Typed(column.dt.total_microseconds() / 86_400e6, column, (note,))
     if column.dtype in (pl.Boolean, pl.Decimal, pl.Float16):
         return _Typed(column.cast(pl.Int64 if column.dtype == pl.Boolean else pl.Float64).fill_nan(None), column)
     values = numbers.finite(column)

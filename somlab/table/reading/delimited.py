@@ -16,6 +16,7 @@ import polars as pl
 
 from somlab import phrases
 from somlab.errors import InputError
+from somlab.notes import Importance, Note
 from somlab.table import limits
 from somlab.table.reading import cells, layout, numbers
 from somlab.table.reading.kinds import may_be_code
@@ -142,7 +143,7 @@ def _has_row_names(lines: list[str], records: list[_Record], width: int) -> bool
 
 def _parse(
     text: Text, separator: str, first_line: int, names: list[str], options: Options
-) -> tuple[pl.DataFrame, list[str]]:
+) -> tuple[pl.DataFrame, list[Note]]:
     """The rows from `first_line` on, and a note on those that are short."""
     lines = text.first_lines(first_line + _SAMPLE_ROWS)
     head, dtypes = "".join(lines), _first_dtypes(["\n"] * first_line + lines[first_line:], separator, names, options)
@@ -212,7 +213,7 @@ def _may_have_slipped(source: Path | bytes, frame: pl.DataFrame, separator: str,
     return lines.select((line.str.ends_with(separator) | (line == "")).sum()).collect().item() != n_gaps
 
 
-def _mend(text: Text, separator: str, first_line: int, width: int) -> tuple[bytes, list[str]]:
+def _mend(text: Text, separator: str, first_line: int, width: int) -> tuple[bytes, list[Note]]:
     """Write the rows again as strict CSV, or name the line that cannot be a row."""
     lines = list(io.StringIO(text.whole(), newline=None))
     lines[:first_line] = ["\n"] * first_line
@@ -235,11 +236,10 @@ def _mend(text: Text, separator: str, first_line: int, width: int) -> tuple[byte
     # Where the last column may be empty, a spare separator at the end may as well be a row that slipped.
     if padded and ends_in_gap:
         raise padded
-    notes = [
-        f"{phrases.count(len(short), 'row')} had fewer than {width} fields, and the last count as gaps: "
-        f"{'line' if len(short) == 1 else 'lines'} {phrases.listing(f'{line:,}' for line in short)}."
-    ]
-    return mended.getvalue().encode(), notes if short else []
+    wording = "{count:row} had fewer than {width} fields, and the last count as gaps: {lines}."
+    details = {"width": width, "lines": [f"line {line:,}" for line in short]}
+    note = Note("short rows", wording, count=len(short), importance=Importance.GUESS, details=details)
+    return mended.getvalue().encode(), [note] if short else []
 
 
 def _too_long(line: int, fields: list[str], width: int, lines: list[str]) -> InputError:

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from somlab import phrases
 from somlab.errors import InputError
+from somlab.notes import Importance, Note
 from somlab.table.reading import cells
 from somlab.table.reading.options import Options
 
@@ -25,7 +25,7 @@ Row = Sequence[str]
 class Layout(NamedTuple):
     header: int | None  # the position of the row of names
     start: int  # that of the first row of data
-    notes: list[str]
+    notes: list[Note]
 
 
 def is_value(cell: str) -> bool:
@@ -83,15 +83,16 @@ def find_layout(rows: Sequence[Row], options: Options) -> Layout:
 
     notes = []
     if above := [show_row(row) for row in rows[:first] if any(row)]:
-        notes.append(f"Left out above the table: {phrases.listing(above, 3)}.")
+        notes.append(Note("left out", "Left out above the table: {cells:3}.", count=len(above), cells=tuple(above)))
     if header is None:
-        told = options.header_row == 0 or not options.like.get("has_header", True)
-        return Layout(
-            None, first, notes + ["The file has no header, so its columns are named c1, c2 and so on."] * (not told)
-        )
+        if options.header_row != 0 and options.like.get("has_header", True):
+            wording = "The file has no header, so its columns are named c1, c2 and so on."
+            notes.append(Note("header", wording, importance=Importance.GUESS))
+        return Layout(None, first, notes)
     if header + 2 < len(rows) and _is_units(rows[header + 1], valued):
+        wording = "Left out a row of units below the header: {cells}."
         return Layout(
-            header, header + 2, [*notes, f"Left out a row of units below the header: {show_row(rows[header + 1])}."]
+            header, header + 2, [*notes, Note("left out", wording, count=1, cells=(show_row(rows[header + 1]),))]
         )
     return Layout(header, header + 1, notes)
 

@@ -2,8 +2,8 @@
 
 import polars as pl
 
-from somlab import phrases
-from somlab.table.reading.cells import excerpt, sample
+from somlab.notes import Note
+from somlab.table.reading.cells import column_note, excerpt, sample
 
 # What programs write for a gap. People's words (NA, None, unknown) are levels.
 _PROGRAM_GAPS = ("", "NULL", "null", "NaN", "nan", "#N/A", "<NA>", "\\N")
@@ -40,7 +40,7 @@ def level_key(text: pl.Expr) -> pl.Expr:
     return straight.str.to_lowercase().str.replace(r"(\w)\.$", "$1")
 
 
-def merge_levels(text: pl.Series) -> tuple[pl.Series, str | None]:
+def merge_levels(text: pl.Series) -> tuple[pl.Series, Note | None]:
     """Give each level its commonest spelling. Returns the same column if nothing changes, and a note on merges."""
     typed = text.drop_nulls().unique()
     levels = pl.DataFrame({"typed": typed, "level": trim(typed)})
@@ -57,6 +57,6 @@ def merge_levels(text: pl.Series) -> tuple[pl.Series, str | None]:
         levels = levels.with_columns(pl.col("level").first().over("key"))
         merged = levels.drop_nulls().filter(pl.col("key").is_duplicated(), pl.col("typed") != pl.col("level"))
         pairs = [f"{excerpt(old)} as {excerpt(new)}" for old, new in merged.select("typed", "level").iter_rows()]
-        note = f"spellings of one level were merged: {phrases.listing(pairs)}."
+        note = column_note(text.name, "spellings", "spellings of one level were merged: {cells}.", cells=pairs)
     changed = levels.filter(pl.col("typed").ne_missing(pl.col("level")))
     return (text.replace(changed["typed"], changed["level"]) if len(changed) else text), note

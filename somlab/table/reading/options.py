@@ -9,6 +9,7 @@ import polars as pl
 
 from somlab import phrases
 from somlab.errors import InputError
+from somlab.notes import Note
 from somlab.table.table import DATE_ORDERS, KINDS, SEPARATORS, Reading
 
 _SEPARATOR_NAMES = SEPARATORS | {"\\t": "\t"}
@@ -68,6 +69,6 @@ class Raw:
 
     frame: pl.DataFrame
     reading: Reading = field(default_factory=Reading)
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
     kinds: dict[str, str] = field(default_factory=dict)  # those that the format itself settles
     has_types: bool = False  # the source chose its dtypes, so an export gives them back

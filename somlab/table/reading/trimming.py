@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from somlab import phrases
+from somlab.notes import Note
 from somlab.table.reading import numbers
 from somlab.table.reading.layout import is_value, show_row, unique_names, valued_columns
 
@@ -20,7 +20,7 @@ _CLOSING_ROWS = 10
 _TOTALS = "a row of totals"
 
 
-def trim(frame: pl.DataFrame, header: Sequence[str]) -> tuple[pl.DataFrame, list[str]]:
+def trim(frame: pl.DataFrame, header: Sequence[str]) -> tuple[pl.DataFrame, list[Note]]:
     """The rows of data under their names, and notes on all that was left out."""
     is_blank = _rows_where(frame, [""] * frame.width)
     is_repeat = _rows_where(frame, header) & ~is_blank & (frame.width > 1)
@@ -29,29 +29,33 @@ def trim(frame: pl.DataFrame, header: Sequence[str]) -> tuple[pl.DataFrame, list
     if len(positions) < frame.height:
         frame = frame.filter(is_data)
 
-    notes: list[str] = []
+    notes: list[Note] = []
     while frame.height > 1 and len(notes) < _CLOSING_ROWS:
         what = _closing_row(frame, is_apart=is_blank[positions[frame.height - 1] - 1])
         if what is None:
             break
-        notes.append(f"Left out {what} below the table: {show_row(frame.row(-1))}.")
+        row = (show_row(frame.row(-1)),)
+        notes.append(
+            Note("left out", "Left out {what} below the table: {cells}.", count=1, cells=row, details={"what": what})
+        )
         frame = frame.head(-1)
     end = positions[frame.height - 1] if frame.height else 0
     counts = {"empty row": is_blank.head(end).sum(), "repeated header row": is_repeat.sum()}
-    if any(_TOTALS in note for note in notes) and (is_subtotal := _is_labelled_total(frame)).sum() > 1:
+    if any(note.details["what"] == _TOTALS for note in notes) and (is_subtotal := _is_labelled_total(frame)).sum() > 1:
         frame, counts["subtotal"] = frame.filter(~is_subtotal), is_subtotal.sum()
-    notes += [f"Left out {phrases.count(int(n), what)}." for what, n in counts.items() if n]
+    notes += [Note("left out", f"Left out {{count:{what}}}.", count=int(n)) for what, n in counts.items() if n]
     return _name_columns(frame, header, notes)
 
 
-def _name_columns(frame: pl.DataFrame, header: Sequence[str], notes: list[str]) -> tuple[pl.DataFrame, list[str]]:
+def _name_columns(frame: pl.DataFrame, header: Sequence[str], notes: list[Note]) -> tuple[pl.DataFrame, list[Note]]:
     used = [i for i, name in enumerate(header) if name or not _is_cell(frame.to_series(i), "").all()]
     frame, header = frame[:, used], [header[i] for i in used]
     # pandas and R write their labels of rows under no name.
     has_labels = any(header) and not header[0] and not frame.to_series().is_duplicated().any()
     frame.columns = unique_names(["row_id", *header[1:]] if has_labels else header)
     if renamed := [new for old, new in zip(header, frame.columns, strict=True) if old != new and any(header)]:
-        notes = [*notes, f"Columns without a usable name of their own became {phrases.listing(renamed)}."]
+        wording = "Columns without a usable name of their own became {names}."
+        notes = [*notes, Note("names", wording, details={"names": renamed})]
     return frame, notes
 
 

@@ -10,6 +10,7 @@ import polars as pl
 
 from somlab import phrases
 from somlab.errors import InputError
+from somlab.notes import Importance, Note
 from somlab.table import limits
 from somlab.table.reading import layout, numbers
 from somlab.table.reading.options import Options, Raw
@@ -61,7 +62,8 @@ def read_workbook(source: Path | bytes, format: str, options: Options) -> Raw:
     frame, left_out = trim(frame, names)
     notes = found.notes + left_out
     if options.sheet is None and (others := [repr(other) for other in book.sheet_names if other != name]):
-        notes.insert(0, f"Read the sheet {name!r}, and left out {phrases.listing(others)}.")
+        wording = "Read the sheet {sheet!r}, and left out {others}. If that is wrong, set the sheet."
+        notes.insert(0, Note("sheet", wording, importance=Importance.GUESS, details={"sheet": name, "others": others}))
     header_row = 0 if found.header is None else found.header + 1
     return Raw(frame, Reading(format, header_row=header_row, sheet=name, sheets=tuple(book.sheet_names)), notes)
 
