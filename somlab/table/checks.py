@@ -62,7 +62,7 @@ def _near_copies(frame: pl.DataFrame, preparation: Preparation) -> list[Finding]
     names = preparation.features
     if len(names) < 2 or len(frame) < 20:  # in fewer rows, chance alone makes copies
         return []
-    strength = _associations(sample_rows(frame, _ASSOCIATION_ROWS), preparation)
+    strength = _associations(sample_rows(frame, _ASSOCIATION_ROWS, 0), preparation)
     sampled = f", in a sample of {_ASSOCIATION_ROWS:,} rows" if len(frame) > _ASSOCIATION_ROWS else ""
     findings = []
     unclaimed = np.ones(len(names), dtype=bool)

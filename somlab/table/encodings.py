@@ -12,9 +12,12 @@ from numpy.typing import ArrayLike
 from somlab import phrases
 from somlab.arrays import Floats, Ints
 from somlab.errors import InputError
+from somlab.notes import Importance, Note
 from somlab.table.levels import DESCRIBED_LEVELS, FEATURE_LEVELS, RARE_SHARE, as_levels, level_counts
 from somlab.table.reading.levels import level_key
 from somlab.table.transforms import LONE_ROWS, Scale, count_absurd, fit_scale, is_placeholder, is_two_valued, middle
+
+_UNKNOWN = "treated as unknown"
 
 
 @dataclass(frozen=True)
@@ -63,11 +66,13 @@ class NumberEncoding:
             return (date(1970, 1, 1) + timedelta(days=float(value) + 1e-6)).isoformat()
         return phrases.number(value)
 
-    def encode(self, frame: pl.DataFrame, out: Floats) -> None:
+    def encode(self, frame: pl.DataFrame, out: Floats, keep_gaps: bool) -> None:
         """Write the weighted column to `out`, of shape (1, rows)."""
         values = self.values(frame)
         known = np.isfinite(values)
-        np.multiply(self.scale(values if known.all() else np.where(known, values, self.fill)), self.weight, out=out[0])
+        if not known.all():
+            values = np.where(known, values, np.nan if keep_gaps else self.fill)
+        np.multiply(self.scale(values), self.weight, out=out[0])
 
     def excess(self, frame: pl.DataFrame) -> Floats:
         """What `encode` cuts off each absurd value. A placeholder that was common in training has none."""
@@ -78,11 +83,9 @@ class NumberEncoding:
             excess[np.isin(values, list(filter(is_placeholder, np.unique(values[excess != 0]))))] = 0
         return excess
 
-    def remarks(self, frame: pl.DataFrame) -> list[str]:
+    def remarks_on(self, frame: pl.DataFrame, skips_gaps: bool) -> list[Note]:
         n_gaps = len(frame) - int(np.isfinite(self.values(frame)).sum())
-        if not n_gaps:
-            return []
-        return [f"{self.name}: {phrases.count(n_gaps, 'gap')} filled with the median, {self.format(self.fill)}."]
+        return _gap_note(self.name, n_gaps, _UNKNOWN if skips_gaps else "filled with the median")
 
     def summary(self) -> str:
         """What is done to the column, in a few words."""
@@ -145,24 +148,23 @@ class CategoryEncoding:
             codes = codes.fill_null(text.replace_strict(found, default=None, return_dtype=pl.Int32))
         return codes.fill_null(-1).to_numpy()
 
-    def encode(self, frame: pl.DataFrame, out: Floats) -> None:
+    def encode(self, frame: pl.DataFrame, out: Floats, keep_gaps: bool) -> None:
         """Write the weighted indicators to `out`, of shape (levels, rows)."""
-        patterns = np.column_stack([np.eye(self.width), self.shares]) * self.weight
+        gap = np.full(self.width, np.nan) if keep_gaps else self.shares
+        patterns = np.column_stack([np.eye(self.width), gap]) * self.weight
         np.take(patterns, self.codes(frame), axis=1, out=out, mode="wrap")
 
-    def remarks(self, frame: pl.DataFrame) -> list[str]:
-        column = _column(frame, self.name)
+    def remarks_on(self, frame: pl.DataFrame, skips_gaps: bool) -> list[Note]:
+        column, unknown = _column(frame, self.name), _UNKNOWN if skips_gaps else "counted for no level"
         known, counts = {*self.pooled, *_checksums(self.levels)}, level_counts(column)
         sums = _checksums(list(counts))
         new = {level: counts[level] for level, checksum in zip(counts, sums, strict=True) if checksum not in known}
-        remarks = []
-        if column.null_count():
-            remarks.append(f"{self.name}: {phrases.count(column.null_count(), 'gap')}, counted for no level.")
+        remarks = _gap_note(self.name, column.null_count(), unknown)
         if new:
-            fate = f"as {self.levels[-1]}" if self.pooled else "for no level"
+            wording = "{column}: {n_levels:new level} ({cells:4}) in {count:row}, {fate}."
+            details = {"n_levels": len(new), "fate": f"counted as {self.levels[-1]}" if self.pooled else unknown}
             remarks.append(
-                f"{self.name}: {phrases.count(len(new), 'new level')} ({phrases.listing(new, 4)}) "
-                f"in {phrases.count(sum(new.values()), 'row')}, counted {fate}."
+                Note("new levels", wording, self.name, sum(new.values()), Importance.GUESS, tuple(new), details)
             )
         return remarks
 
@@ -201,6 +203,10 @@ def _column(frame: pl.DataFrame, name: str) -> pl.Series:
         return frame.get_column(name)
     except pl.exceptions.ColumnNotFoundError:
         raise InputError(f"The table has no column {name!r}.") from None
+
+
+def _gap_note(column: str, n_gaps: int, fate: str) -> list[Note]:
+    return [Note("gaps", "{column}: {count:gap}, {fate}.", column, n_gaps, details={"fate": fate})] if n_gaps else []
 
 
 def _keys(levels: list[str]) -> list[str]:

@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from numbers import Real
 from typing import Any
 
@@ -13,6 +12,8 @@ import polars as pl
 from somlab import phrases
 from somlab.arrays import Floats, Mask
 from somlab.errors import InputError
+from somlab.notes import Importance, Note
+from somlab.sampling import even_rows
 from somlab.table.encodings import CategoryEncoding, Encoding, NumberEncoding, encoding_from_dict, encoding_to_dict
 from somlab.table.limits import MAX_LEVELS
 from somlab.table.names import require_columns
@@ -20,6 +21,7 @@ from somlab.table.reading import read_table
 from somlab.table.roles import Guess, guess_role
 from somlab.table.table import Table
 from somlab.table.transforms import SCALINGS
+from somlab.threads import map_ordered, thread_count
 
 FIT_ROWS = 100_000
 """Roles and scales are learned from a sample of this many rows."""
@@ -43,7 +45,12 @@ class Preparation:
     kinds: dict[str, str]
     encodings: dict[str, Encoding]
     """For the features and the describe-only columns."""
-    notes: list[str]
+    decisions: list[Note]
+    """What was done to the columns, as data. `notes` has the same in words."""
+    skips_gaps: bool = True
+    """Whether gaps are left out of distances. The first model files fill them instead."""
+    weight_reasons: dict[str, str] = field(default_factory=dict)
+    """Per feature: why it has the say that `influence` gives."""
 
     @classmethod
     def fit(
@@ -56,6 +63,7 @@ class Preparation:
         weights: Mapping[str, float] | None = None,
         scaling: str | Mapping[str, str] | None = None,
         kinds: Mapping[str, str] | None = None,
+        random_state: int = 0,
     ) -> "Preparation":
         """Guess whatever is not given.
 
@@ -75,7 +83,7 @@ class Preparation:
         if changed := {name: kind for name, kind in kinds.items() if kind != table.kinds[name]}:
             table = read_table(table, kinds=changed)
 
-        sample = _evidence(table)
+        sample = _sampled_columns(table, random_state)
         guesses = {name: guess_role(sample[name], table.kinds[name], columns, name in kinds) for name in columns}
         choices = _settle(sample, guesses, given, only_given_features=features is not None)
 
@@ -86,8 +94,7 @@ class Preparation:
             return NumberEncoding.fit(sample[name], kind, scalings.get(name, "auto"))
 
         used = [name for name, choice in choices.items() if choice.role in ("feature", "describe")]
-        with ThreadPoolExecutor(_n_workers(len(table) // _BLOCK_ROWS)) as pool:
-            encodings = dict(zip(used, pool.map(fit_encoding, used), strict=True))
+        encodings = dict(zip(used, map_ordered(fit_encoding, used, len(table) > _BLOCK_ROWS), strict=True))
         trained = [encodings[name] for name, choice in choices.items() if choice.role == "feature"]
         damping = _damping(trained)
         preparation = cls(
@@ -95,7 +102,7 @@ class Preparation:
             reasons={name: choice.reason for name, choice in choices.items()},
             kinds={name: choice.kind for name, choice in choices.items()},
             encodings=encodings | _lay_out(trained, weights, damping),
-            notes=_notes(trained, weights, damping, len(table.frame)),
+            decisions=_decisions(trained, weights, damping, len(table.frame)),
         )
         if not trained:
             raise NoFeatures(preparation, table.frame)
@@ -107,6 +114,11 @@ class Preparation:
         names = list(features)
         fitted = cls.fit(table, names, scaling="none", kinds=dict.fromkeys(names, "number"), **options)
         return replace(fitted, encodings=fitted.encodings | _lay_out([fitted.encodings[name] for name in names], {}, 1))
+
+    @property
+    def notes(self) -> list[str]:
+        """What was done to the columns, in sentences."""
+        return list(map(str, self.decisions))
 
     @property
     def features(self) -> list[str]:
@@ -139,14 +151,18 @@ class Preparation:
         total = sum(variances.values()) or 1.0
         return {name: variance / total for name, variance in variances.items()}
 
-    def transform(self, frame: pl.DataFrame) -> Floats:
-        """The C-ordered float64 matrix of `frame`. A row's result does not depend on the other rows."""
+    def transform(self, frame: pl.DataFrame, keep_gaps: bool = False) -> Floats:
+        """The C-ordered float64 matrix of `frame`. A row's result does not depend on the other rows.
+
+        With `keep_gaps`, a gap is NaN, as `missing="skip"` expects. Otherwise it gets the training median, or each
+        level's training share.
+        """
         self.require_features(frame.columns)
         placed = self._placed()
         matrix = np.empty((len(frame), self.n_columns))
         step = _BLOCK_ROWS if self.n_columns <= 256 else _BLOCK_ROWS // 8
         starts = range(0, len(frame), step)
-        n_workers = _n_workers(len(starts) // 2)
+        n_workers = max(1, min(len(starts) // 2, thread_count()))
 
         def fill(worker: int) -> None:
             # Columns are encoded where they are contiguous, then turned a block at a time, while still in the cache.
@@ -154,11 +170,10 @@ class Preparation:
             for start in starts[len(starts) * worker // n_workers : len(starts) * (worker + 1) // n_workers]:
                 block = frame.slice(start, step)
                 for place, encoding in placed:
-                    encoding.encode(block, turned[place, : len(block)])
+                    encoding.encode(block, turned[place, : len(block)], keep_gaps)
                 matrix[start : start + step] = turned[:, : len(block)].T
 
-        with ThreadPoolExecutor(n_workers) as pool:
-            list(pool.map(fill, range(n_workers)))
+        map_ordered(fill, range(n_workers))
         return matrix
 
     def excesses(self, frame: pl.DataFrame) -> dict[int, Floats]:
@@ -169,10 +184,14 @@ class Preparation:
             if isinstance(encoding, NumberEncoding) and (encoding.scaling.floor or encoding.scaling.ceiling)
         }
 
-    def remarks(self, frame: pl.DataFrame) -> list[str]:
-        """What `transform` has to make up for in `frame`: gaps and new levels."""
+    def remarks_on(self, frame: pl.DataFrame) -> list[Note]:
+        """The gaps and the new levels in `frame`, and what becomes of them."""
         self.require_features(frame.columns)
-        return [remark for _, encoding in self._placed() for remark in encoding.remarks(frame)]
+        return [remark for _, encoding in self._placed() for remark in encoding.remarks_on(frame, self.skips_gaps)]
+
+    def remarks(self, frame: pl.DataFrame) -> list[str]:
+        """`remarks_on`, in sentences."""
+        return list(map(str, self.remarks_on(frame)))
 
     def require_features(self, columns: Iterable[str]) -> None:
         present = set(columns)
@@ -186,13 +205,26 @@ class Preparation:
             {"name": name, "role": role, "kind": self.kinds[name], "reason": self.reasons[name]}
             for name, role in self.roles.items()
         ]
-        return {"columns": columns, "encodings": encodings, "notes": list(self.notes)}
+        return {
+            "columns": columns,
+            "encodings": encodings,
+            "decisions": [asdict(note) for note in self.decisions],
+            "skips_gaps": self.skips_gaps,
+            "weight_reasons": self.weight_reasons,
+        }
 
     @classmethod
     def from_dict(cls, state: Mapping[str, Any]) -> "Preparation":
         roles, reasons, kinds = ({c["name"]: c[key] for c in state["columns"]} for key in ("role", "reason", "kind"))
         encodings = {encoding["name"]: encoding_from_dict(encoding) for encoding in state["encodings"]}
-        return cls(roles, reasons, kinds, encodings, list(state["notes"]))
+        if "decisions" not in state:  # format version 1
+            decisions = [Note("preparation", "{words}", details={"words": words}) for words in state["notes"]]
+            return cls(roles, reasons, kinds, encodings, decisions, skips_gaps=False)
+        decisions = [
+            Note(**note | {"importance": Importance(note["importance"]), "cells": tuple(note["cells"])})
+            for note in state["decisions"]
+        ]
+        return cls(roles, reasons, kinds, encodings, decisions, state["skips_gaps"], state["weight_reasons"])
 
     def _placed(self) -> list[tuple[slice, Encoding]]:
         placed = [(encoding.columns, encoding) for encoding in self.encodings.values() if encoding.columns]
@@ -213,19 +245,13 @@ class NoFeatures(InputError):
         return InputError, self.args  # so that it can cross from a worker process
 
 
-def sample_rows(frame: pl.DataFrame, n_rows: int = FIT_ROWS) -> pl.DataFrame:
-    if len(frame) <= n_rows:
-        return frame
-    return frame[np.sort(np.random.default_rng(0).choice(len(frame), n_rows, replace=False))]
+def sample_rows(frame: pl.DataFrame, n_rows: int, seed: int) -> pl.DataFrame:
+    return frame if len(frame) <= n_rows else frame[even_rows(len(frame), n_rows, np.random.default_rng(seed))]
 
 
-def _n_workers(n_tasks: int) -> int:
-    return max(1, min(n_tasks, pl.thread_pool_size(), 8))
-
-
-def _evidence(table: Table) -> dict[str, pl.Series]:
+def _sampled_columns(table: Table, seed: int) -> dict[str, pl.Series]:
     """A sample of each column, or all of one that does not vary in the sample."""
-    sample = sample_rows(table.frame)
+    sample = sample_rows(table.frame, FIT_ROWS, seed)
     return {p.name: table.frame[p.name] if len(p) < len(table) and p.min() == p.max() else p for p in sample}
 
 
@@ -333,21 +359,24 @@ def _lay_out(features: list[Encoding], weights: Mapping[str, float], damping: fl
     return placed
 
 
-def _notes(features: list[Encoding], weights: Mapping[str, float], damping: float, n_rows: int) -> list[str]:
-    notes = []
+def _decisions(features: list[Encoding], weights: Mapping[str, float], damping: float, n_rows: int) -> list[Note]:
     numbers = [encoding for encoding in features if isinstance(encoding, NumberEncoding)]
+    lists = {
+        ("log scale", "Put on a log scale, so that a few large values do not rule: {columns}."): [
+            encoding.name for encoding in numbers if encoding.scaling.method == "log"
+        ],
+        ("absurd values", "Absurd values, far from all others, were kept but do not set the scale: {columns}."): [
+            f"{encoding.name} ({encoding.n_absurd:,})" for encoding in numbers if encoding.n_absurd
+        ],
+        ("rare levels", "Rare levels were pooled: {columns}."): [
+            f"{e.name} ({len(e.pooled):,})" for e in features if isinstance(e, CategoryEncoding) and e.pooled
+        ],
+        ("weights", "Only features have weights, so none was given to {columns}."): [
+            name for name in weights if name not in {encoding.name for encoding in features}
+        ],
+    }
+    notes = [Note(*words, count=len(names), details={"columns": names}) for words, names in lists.items() if names]
     if n_rows > FIT_ROWS:
-        notes.append(f"Roles and scales come from a random sample of {FIT_ROWS:,} of the {n_rows:,} rows.")
-    if logged := [encoding.name for encoding in numbers if encoding.scaling.method == "log"]:
-        notes.append(f"Put on a log scale, so that a few large values do not rule: {phrases.listing(logged)}.")
-    if absurd := [f"{encoding.name} ({encoding.n_absurd:,})" for encoding in numbers if encoding.n_absurd]:
-        notes.append(
-            f"Absurd values, far from all others, were kept but do not set the scale: {phrases.listing(absurd)}."
-        )
-    if pooled := [f"{e.name} ({len(e.pooled):,})" for e in features if isinstance(e, CategoryEncoding) and e.pooled]:
-        notes.append(f"Rare levels were pooled: {phrases.listing(pooled)}.")
-    if damping < 0.995:
-        notes.append(f"Categories and flags are weighted by {damping:.2f}, so that they do not drown the numbers.")
-    if idle := [name for name in weights if name not in {encoding.name for encoding in features}]:
-        notes.append(f"Only features have weights, so none was given to {phrases.listing(idle)}.")
+        wording = "Roles and scales come from a random sample of {size:,} of the {count:row}."
+        notes.insert(0, Note("sample", wording, count=n_rows, details={"size": FIT_ROWS}))
     return notes

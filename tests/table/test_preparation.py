@@ -155,6 +155,13 @@ def test_gaps_are_filled_and_said(customers):
     assert age.unscale(matrix[3, age.columns]) == pytest.approx(customers.frame["age"].median())
     np.testing.assert_allclose(matrix[5, shop.columns], matrix[:, shop.columns].mean(axis=0))
     assert [remark.split(" gap")[0] for remark in preparation.remarks(customers.frame)] == ["age: 2", "shop: 1"]
+    gapped = preparation.transform(customers.frame, keep_gaps=True)
+    assert np.argwhere(np.isnan(gapped)).tolist() == [
+        [3, 0],
+        [5, shop.columns.start],
+        [5, shop.columns.start + 1],
+        [7, 0],
+    ]
     assert preparation.continuous.tolist() == [True] * 2 + [False] * 7
 
 
@@ -168,7 +175,7 @@ def test_next_months_levels(customers):
     assert shop.codes(later).tolist() == [shop.levels.index("web"), -1, shop.levels.index("web")]
     assert preparation.remarks(later) == [
         "plan: 1 new level (Platinum) in 1 row, counted as Other.",
-        "shop: 1 new level (kiosk) in 1 row, counted for no level.",
+        "shop: 1 new level (kiosk) in 1 row, treated as unknown.",
     ]
 
 
@@ -226,7 +233,7 @@ def test_a_large_table_is_fitted_on_a_stated_sample_and_needs_no_second_matrix(r
 
 
 def test_what_the_sample_misses_is_neither_constant_nor_new(monkeypatch):
-    monkeypatch.setattr(module, "sample_rows", lambda frame: frame[:100])
+    monkeypatch.setattr(module, "sample_rows", lambda frame, *_: frame[:100])
     table = read_table(pl.DataFrame({"complained": [0] * 199 + [1], "plan": ["a", "b"] * 99 + ["c", "d"]}))
     preparation = Preparation.fit(table)
     assert preparation.features == ["complained", "plan"]
