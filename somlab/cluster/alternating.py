@@ -8,7 +8,7 @@ import numpy as np
 
 from somlab.arrays import Floats, Ints
 from somlab.cluster.base import Partitioner, Reporter, Run, Solution, order_by_size, run_starts
-from somlab.cluster.distances import Points
+from somlab.cluster.distances import Points, distances_to_centers
 from somlab.cluster.sampling import sample_rows, with_distinct_rows
 from somlab.cluster.search import search_centers
 from somlab.cluster.seeding import Seeding, check_seeding
@@ -78,9 +78,10 @@ class Alternating(Partitioner):
 
         def start(rng: np.random.Generator) -> Run:
             sample = pool if whole else sample_rows(pool, size, self.n_clusters, rng)
-            picks = seeding.pick_in(Points(sample.X, self._seeding_metric), sample.weights, self.n_clusters, rng)
+            seeds = sample.filled().X
+            picks = seeding.pick_in(Points(seeds, self._seeding_metric), sample.weights, self.n_clusters, rng)
             trace = self._new_trace() if whole else None
-            run = self._descend(sample, self._start(sample, sample.X[picks]), trace)
+            run = self._descend(sample, self._start(sample, seeds[picks]), trace)
             run = self._improve(sample, run._replace(cost=self._cost(sample, run.solution)), whole, rng)
             if sample is pool:
                 return run
@@ -109,7 +110,7 @@ class Alternating(Partitioner):
         """Go on from the best k-means centres that the search finds, if that lowers this method's own objective."""
         if not self.effort:
             return run
-        centers = search_centers(rows, run.solution.centers, self.effort, rng)
+        centers = search_centers(rows.filled(run.solution.centers), run.solution.centers, self.effort, rng)
         trace = None if run.trace is None else Trace(run.trace)
         jump = self._descend(rows, self._start(rows, centers), trace, None, "jump", finish)
         cost = self._cost(rows, jump.solution)
@@ -156,7 +157,7 @@ class Alternating(Partitioner):
         shares = np.eye(self.n_clusters)[labels] if memberships is None else memberships
         for kind, solution in (("assign", assigned), ("move", moved)):
             if solution is not None:
-                distances = Points(rows.X, self._seeding_metric).distances_from(solution.centers).T
+                distances = distances_to_centers(rows, solution.centers, self._seeding_metric)
                 objective = float((self._terms(distances, shares, solution).sum(axis=1) * rows.weights).sum())
                 trace.record(kind, solution.centers, labels, objective, memberships, **solution.details)
 

@@ -11,6 +11,8 @@ from somlab.arrays import Floats, Ints
 from somlab.cluster.validation import check_choice, check_number, check_rows
 from somlab.errors import InputError
 from somlab.kernels import pairwise
+from somlab.kernels.gaps import fill_gaps
+from somlab.kernels.rows import MemoryRows
 from somlab.threads import map_ordered
 
 _KINDS = {
@@ -129,6 +131,14 @@ class Precomputed(Space):
 
     def take(self, positions: Ints) -> "Precomputed":
         return Precomputed(self.matrix, self.positions[positions])
+
+
+def distances_to_centers(rows: MemoryRows, centers: Floats, metric: str) -> Floats:
+    """(rows, centers). Rows with gaps are measured on the features that they know."""
+    if not rows.has_gaps:
+        return Points(rows.X, metric).distances_from(centers).T
+    tables = [Points(fill_gaps(rows.X, center), metric).distances_from(center[None]) for center in centers]
+    return np.concatenate(tables).T
 
 
 def make_space(X: Floats, metric: str, p: float = 2.0) -> Space:

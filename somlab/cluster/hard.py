@@ -8,9 +8,9 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from somlab.arrays import Floats, Ints
 from somlab.cluster.alternating import Alternating
 from somlab.cluster.base import Solution
-from somlab.cluster.distances import Points
+from somlab.cluster.distances import distances_to_centers
 from somlab.cluster.sampling import farthest_rows
-from somlab.cluster.validation import check_rows
+from somlab.cluster.validation import check_rows, too_few_rows
 from somlab.errors import InputError
 from somlab.kernels.block import Block
 from somlab.kernels.rows import MemoryRows, Rows
@@ -39,9 +39,11 @@ class NearestCenter(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Alternati
         self.tol = tol
 
     def transform(self, X: Any) -> Floats:
-        """Each row's unsquared distance to each centre."""
-        points = Points(check_rows(X, self, reset=False), self._metric)
-        return np.ascontiguousarray(points.distances_from(self.cluster_centers_).T)
+        """Each row's unsquared distance to each centre. NaN for a row with nothing known."""
+        rows = MemoryRows(check_rows(X, self, reset=False))
+        distances = np.ascontiguousarray(distances_to_centers(rows, self.cluster_centers_, self._metric))
+        distances[rows.weights == 0] = np.nan
+        return distances
 
     @property
     def _n_features_out(self) -> int:
@@ -64,9 +66,12 @@ class NearestCenter(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Alternati
         while len(empty := np.flatnonzero(self._sizes(rows, solution) == 0)):
             far, gaps = farthest_rows(rows, solution.centers, 1, self._metric)
             if not gaps.any():
+                if rows.has_gaps:
+                    raise too_few_rows(len(solution.centers) - len(empty), len(solution.centers))
                 raise InputError("The rows differ by too little to square in float64. Rescale the features.")
-            solution = Solution(solution.centers.copy())
-            solution.centers[empty[0]] = far.X[0]
+            centers = solution.centers.copy()
+            centers[empty[0]] = far.filled(centers).X[0]
+            solution = Solution(centers)
         return solution
 
     def _summarize(self, rows: Rows, solution: Solution) -> None:
@@ -79,4 +84,4 @@ class NearestCenter(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Alternati
 
 
 def _weigh_clusters(block: Block, centers: Floats, metric: str) -> tuple[Any]:
-    return (np.bincount(block.search(centers, metric)[0], block.weights, len(centers)),)
+    return (block.weigh(block.search(centers, metric)[0], len(centers)),)

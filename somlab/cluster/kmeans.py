@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -25,11 +26,40 @@ class KMeans(NearestCenter):
       0 runs until nothing moves, or for `max_iter` passes.
     - `effort`: how long to search past the first local minimum. 0 is the textbook method, 0.1 suits fits that
       are repeated hundreds of times, and 10 is thorough.
+    - `missing`: `"error"` refuses NaN. `"skip"` leaves it out of distances and means.
     - `trace`: keep every half step of the winning start as `trace_`.
     """
 
     title = "k-means"
     _metric = "euclidean"
+    _saved_parameters = ("missing",)
+
+    def __init__(
+        self,
+        n_clusters: int = 8,
+        *,
+        init: Any = "k-means++",
+        n_init: int | str = "auto",
+        subsample: float | None = None,
+        max_iter: int = 300,
+        tol: float = 1e-4,
+        effort: float = 1.0,
+        missing: str = "error",
+        random_state: Any = 0,
+        trace: bool = False,
+    ) -> None:
+        super().__init__(
+            n_clusters,
+            init=init,
+            n_init=n_init,
+            subsample=subsample,
+            max_iter=max_iter,
+            tol=tol,
+            effort=effort,
+            random_state=random_state,
+            trace=trace,
+        )
+        self.missing = missing
 
     def _default_starts(self, rows_per_sampled: float) -> int:
         """The smaller a share of the rows each start sees, the cheaper and the less sure it is."""
@@ -39,16 +69,19 @@ class KMeans(NearestCenter):
         tally = rows.tally()
 
         def move(solution: Solution) -> Solution:
-            sums, masses = tally(solution.centers)
-            if masses.all():
-                return Solution(sums / masses[:, None])
-            # As in scikit-learn, the rows that are served worst leave their clusters for the empty ones.
-            empty = np.flatnonzero(masses == 0)
-            far, _ = farthest_rows(rows, solution.centers, len(empty))
-            for new, old, row, weight in zip(empty, far.labels(solution.centers), far.X, far.weights, strict=False):
-                if masses[old] > weight * (1 + 1e-9):
-                    sums[old], masses[old] = sums[old] - weight * row, masses[old] - weight
-                sums[new], masses[new] = row, 1
-            return Solution(np.divide(sums, masses[:, None], out=solution.centers.copy(), where=masses[:, None] > 0))
+            centers = solution.centers.copy()
+            sums, masses, known = tally(centers)
+            if len(empty := np.flatnonzero(masses == 0)):
+                # As in scikit-learn, the rows that are served worst leave their clusters for the empty ones.
+                far, _ = farthest_rows(rows, centers, len(empty))
+                known = known * np.ones(sums.shape)
+                leavers = far.labels(centers), far.filled(centers).X, far.weights, ~np.isnan(far.X)
+                for new, old, row, weight, is_known in zip(empty, *leavers, strict=False):
+                    if masses[old] > weight * (1 + 1e-9):
+                        left = known[old] - weight * is_known
+                        sums[old] -= weight * is_known * row
+                        masses[old], known[old] = masses[old] - weight, left * (left > 1e-9 * weight)
+                    sums[new], known[new] = row, 1
+            return Solution(np.divide(sums, known, out=centers, where=known > 0))
 
         return move

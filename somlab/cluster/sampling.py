@@ -21,7 +21,7 @@ def sample_rows(rows: Rows, size: int, n_clusters: int, rng: np.random.Generator
         rows = _positive(rows)
     sample = _positive(rows.sample(size, rng))
     if rows.n_rows > size and sample.n_rows:
-        few = sample.sample(2000 + 10 * n_clusters, rng)
+        few = sample.sample(2000 + 10 * n_clusters, rng).filled()
         rough = few.X[KMeansPlusPlus().pick_up_to(Points(few.X, "sqeuclidean"), few.weights, n_clusters, rng)]
         far, gaps = farthest_rows(rows, rough, int(size * _FAR_SHARE) + 1)
         # Rows as far as the last one found may have been cut off in a tie, so they stay with the even draw.
@@ -37,7 +37,7 @@ def with_distinct_rows(sample: MemoryRows, rows: Rows, n_clusters: int) -> Memor
     """The sample, with more of the rows if it lacks `n_clusters` distinct ones. If they lack them too, an error."""
     sample = _positive(sample)
     while len(distinct := distinct_rows(sample.X, n_clusters)) < n_clusters:
-        known = sample.X[distinct] if len(distinct) else np.zeros((1, rows.n_features))
+        known = sample.filled().X[distinct] if len(distinct) else np.zeros((1, rows.n_features))
         far, gaps = farthest_rows(rows, known, 1)
         if not (gaps.any() if len(distinct) else far.n_rows):
             raise too_few_rows(len(distinct), n_clusters)

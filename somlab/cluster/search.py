@@ -37,7 +37,7 @@ class _Search:
 
     def __init__(self, rows: MemoryRows, centers: Floats) -> None:
         n_clusters, n_rows = len(centers), rows.n_rows
-        sums, masses = rows.tally()(centers)
+        sums, masses, _ = rows.tally()(centers)
         means = np.divide(sums, masses[:, None], out=centers.copy(), where=masses[:, None] > 0)
         self.origin = means[masses.argmax()]
         X = rows.X - self.origin

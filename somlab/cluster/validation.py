@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection
+from functools import partial
 from numbers import Integral, Real
 from typing import Any
 
@@ -19,10 +20,15 @@ LARGEST, SMALLEST = 1e140, 1e-140
 
 
 def check_rows(X: Any, estimator: Any = None, *, reset: bool = True) -> Floats:
-    """X as a finite, C-ordered, writable float64 matrix. It may be X itself, so never write to it.
+    """X as a C-ordered, writable float64 matrix. It may be X itself, so never write to it.
 
     With an estimator, `reset=True` records the number and names of the features, and `reset=False` checks them.
+    The matrix is finite, but for NaN if the estimator skips gaps.
     """
+    return _check_matrix(X, estimator, reset)[0]
+
+
+def _check_matrix(X: Any, estimator: Any, reset: bool) -> tuple[Floats, bool]:
     if estimator is not None and not reset:
         check_fitted(estimator)
     rows = _as_matrix(X)
@@ -32,25 +38,35 @@ def check_rows(X: Any, estimator: Any = None, *, reset: bool = True) -> Floats:
         raise InputError("There are 0 rows, and at least 1 is needed.")
     if estimator is not None:
         check_features(X, rows.shape[1], estimator, reset=reset)
-    check_values(rows, getattr(X, "columns", None), refuse_tiny=reset)
-    return rows
+    return rows, check_values(rows, getattr(X, "columns", None), refuse_tiny=reset, missing=gap_rule(estimator))
 
 
 def check_source(X: Any, estimator: Any, sample_weight: Any = None, *, reset: bool = True) -> Rows:
     """Checked row blocks from an array, a frame, a Dask array or a stream. The last two are checked as they load."""
     if not is_out_of_core(X):
-        matrix = check_rows(X, estimator, reset=reset)
-        return MemoryRows(matrix, check_weights(sample_weight, len(matrix)))
+        matrix, has_gaps = _check_matrix(X, estimator, reset)
+        in_memory = MemoryRows(matrix, check_weights(sample_weight, len(matrix)), has_gaps)
+        if reset and has_gaps and not in_memory.weights.any():
+            raise InputError("Nothing is known of any row: every value is NaN.")
+        return in_memory
     if not reset:
         check_fitted(estimator)
-    rows = as_rows(X, sample_weight).then(_checked_block)
+    rows = as_rows(X, sample_weight).then(partial(_checked_block, missing=gap_rule(estimator)))
     check_features(X, rows.n_features, estimator, reset=reset)
     return rows
 
 
-def _checked_block(block: Floats) -> Floats:
-    check_values(block)
+def _checked_block(block: Floats, missing: str | None) -> Floats:
+    check_values(block, missing=missing)
     return block
+
+
+def gap_rule(estimator: Any) -> str | None:
+    """The `missing` of an estimator, or "skip" if its map skips gaps. None if it has no such parameter."""
+    if not hasattr(estimator, "missing"):
+        return None
+    own = check_choice("missing", estimator.missing, ("error", "skip"))
+    return "skip" if gap_rule(getattr(estimator, "som", None)) == "skip" else own
 
 
 def check_features(X: Any, n_features: int, estimator: Any, *, reset: bool) -> None:
@@ -71,23 +87,32 @@ def check_fitted(estimator: Any) -> None:
         raise NotFittedError(f"This {type(estimator).__name__} is not fitted yet: call fit first.")
 
 
-def check_values(rows: Floats, names: Any = None, *, refuse_tiny: bool = False) -> None:
-    """Refuse NaN, inf and sizes whose squares float64 cannot hold, naming the columns."""
+def check_values(rows: Floats, names: Any = None, *, refuse_tiny: bool = False, missing: str | None = None) -> bool:
+    """Refuse inf, NaN unless `missing` is "skip", and sizes that float64 cannot square. True if there are gaps."""
     # One pass finds all three, and einsum leaves no BLAS threads spinning.
-    if SMALLEST**2 * rows.size < np.einsum("ij,ij->", rows, rows) < LARGEST**2:
-        return
+    squares = np.einsum("ij,ij->", rows, rows)
+    if SMALLEST**2 * rows.size < squares < LARGEST**2:
+        return False
+    has_gaps = bool(np.isnan(squares))
+    if has_gaps and missing == "skip":
+        largest = max(np.fmax.reduce(rows, axis=None, initial=0), -np.fmin.reduce(rows, axis=None, initial=0))
+        if SMALLEST < largest < LARGEST:
+            return True
     names = [repr(name) for name in (range(rows.shape[1]) if names is None else names)]
-    gaps = (~np.isfinite(rows)).sum(axis=0)
-    if gaps.any():
-        places = listing(f"{gaps[j]:,} in column {names[j]}" for j in np.flatnonzero(gaps))
-        raise InputError(f"The rows hold NaN or inf values: {places}. Fill or drop them, or use somlab.analyze.")
-    sizes = np.abs(rows).max(axis=0, initial=0)
+    refused = (np.isinf(rows) if missing == "skip" else ~np.isfinite(rows)).sum(axis=0)
+    if refused.any():
+        places = listing(f"{refused[j]:,} in column {names[j]}" for j in np.flatnonzero(refused))
+        kinds = "inf" if missing == "skip" else "NaN or inf"
+        skipping = " pass missing='skip' to leave NaN out," if missing == "error" and has_gaps else ""
+        raise InputError(f"The rows hold {kinds} values: {places}. Fill or drop them,{skipping} or use somlab.analyze.")
+    sizes = np.fmax.reduce(np.abs(rows), axis=0, initial=0)
     column = int(sizes.argmax())
     if sizes[column] > LARGEST or (refuse_tiny and 0 < sizes[column] < SMALLEST):
         raise InputError(
             f"Values of magnitude {sizes[column]:.0e} (column {names[column]}) are too "
             f"{'large' if sizes[column] > 1 else 'small'} to square in float64. Rescale the features."
         )
+    return has_gaps
 
 
 def _as_matrix(X: Any) -> Floats:

@@ -86,7 +86,7 @@ def _load(X: Floats, weights: Floats | None, steps: tuple[Step, ...]) -> MemoryR
 
 def _run(call: _Call, X: Floats, weights: Floats | None, steps: tuple[Step, ...]) -> Any:
     rows = _load(X, weights, steps)
-    return call.task(Block(rows.X, rows.weights), *call.args)
+    return call.task(Block(rows.X, rows.weights, rows.has_gaps), *call.args)
 
 
 def _take(X: Floats, weights: Floats | None, steps: tuple[Step, ...], positions: Ints) -> MemoryRows:

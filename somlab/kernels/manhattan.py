@@ -4,7 +4,7 @@ import numpy as np
 
 from somlab.arrays import Floats, Ints
 from somlab.kernels.compile import kernel
-from somlab.kernels.simd import DOUBLE_LANES, absolute, add, load, minimum, splat, store, subtract, where_less
+from somlab.kernels.simd import DOUBLE_LANES, absolute, add, load, maximum, minimum, splat, store, subtract, where_less
 
 
 @kernel
@@ -19,11 +19,11 @@ def search_manhattan(X: Floats, prototypes: Floats, tile: Floats, distances: Flo
                 tile[feature, lane] = X[first_row + lane, feature]
         for j in range(0, n_prototypes, 2):
             other = min(j + 1, n_prototypes - 1)
-            a = b = splat(0.0)
+            a = b = zero = splat(0.0)
             for feature in range(n_features):
                 x = load(tile, feature * DOUBLE_LANES)
-                a = add(a, absolute(subtract(x, splat(prototypes[j, feature]))))
-                b = add(b, absolute(subtract(x, splat(prototypes[other, feature]))))
+                a = add(a, maximum(absolute(subtract(x, splat(prototypes[j, feature]))), zero))  # a gap adds 0
+                b = add(b, maximum(absolute(subtract(x, splat(prototypes[other, feature]))), zero))
             store(distances, j * DOUBLE_LANES, a)
             store(distances, other * DOUBLE_LANES, b)
         for rank in range(len(labels)):

@@ -41,17 +41,22 @@ def _sweep(X: Floats, pulling: int, following: int, metric: int, pulls: Floats, 
         if pulled:
             for feature in range(n_features):
                 w = load(tiles, start + feature * DOUBLE_LANES)
-                w = multiply_add(pull, subtract(splat(X[pulling, feature]), w), w)
-                store(tiles, start + feature * DOUBLE_LANES, w)
-                gap = subtract(splat(X[following, feature]), w)
-                total = multiply_add(gap, gap, total)
+                if not np.isnan(X[pulling, feature]):
+                    w = multiply_add(pull, subtract(splat(X[pulling, feature]), w), w)
+                    store(tiles, start + feature * DOUBLE_LANES, w)
+                if not np.isnan(X[following, feature]):
+                    difference = subtract(splat(X[following, feature]), w)
+                    total = multiply_add(difference, difference, total)
         elif metric == 0:
             for feature in range(n_features):
-                gap = subtract(splat(X[following, feature]), load(tiles, start + feature * DOUBLE_LANES))
-                total = multiply_add(gap, gap, total)
+                if not np.isnan(X[following, feature]):
+                    difference = subtract(splat(X[following, feature]), load(tiles, start + feature * DOUBLE_LANES))
+                    total = multiply_add(difference, difference, total)
         if metric:
             total = dot = length = splat(0.0)
             for feature in range(n_features):
+                if np.isnan(X[following, feature]):
+                    continue
                 x, w = splat(X[following, feature]), load(tiles, start + feature * DOUBLE_LANES)
                 total = add(total, absolute(subtract(x, w)))
                 dot, length = multiply_add(x, w, dot), multiply_add(w, w, length)

@@ -1,11 +1,13 @@
 """Rows packed for the Euclidean search, with the working arrays that the kernels need."""
 
 import threading
+from functools import lru_cache
 
 import numpy as np
 
 from somlab.arrays import Floats, Ints
 from somlab.kernels.compile import aligned
+from somlab.kernels.gaps import gap_patterns
 from somlab.kernels.simd import LANES
 from somlab.kernels.tiles import ANSWERS, GROUP, pack_rows, search
 
@@ -19,24 +21,27 @@ class PackedRows:
     All float64 arrays must be `frozen`, and `positions` int32.
     """
 
-    def __init__(self, X: Floats, positions: Ints, center: Floats, scale: float) -> None:
-        self.center, self.scale = center, scale
+    def __init__(self, X: Floats, positions: Ints, center: Floats, scale: float, has_gaps: bool = False) -> None:
+        self.positions, self.center, self.scale = positions, center, scale
+        patterns = gap_patterns(X) if has_gaps else np.zeros(X.shape[1], np.intp)
+        self._n_lines = X.shape[1] + int(patterns.max())
         n_tiles = -(-len(positions) // LANES)
-        tiles = aligned(n_tiles, X.shape[1], LANES, dtype=np.float32)
+        tiles = aligned(n_tiles, self._n_lines, LANES, dtype=np.float32)
         self.lengths = aligned(n_tiles, LANES, dtype=np.float32)
-        pack_rows(X, positions, center, scale, tiles, self.lengths)
-        self._rows = X, positions, tiles, self.lengths
+        pack_rows(X, positions, patterns, center, scale, tiles, self.lengths)
+        self._rows = X, positions, patterns, tiles, self.lengths
 
     def search(
         self, prototypes: Floats, penalties: Floats, ranks: int = 1, shortlist: tuple[Ints, Ints] | None = None
     ) -> Ints:
         """(ranks, rows) of labels. `shortlist` is an order of the prototypes, and how many of them each tile needs."""
-        space = _Workspace.of_this_thread(prototypes.shape)
+        space = _Workspace.of_this_thread((len(prototypes), self._n_lines))
+        penalties = penalties.reshape(len(prototypes), -1)
         groups, needed = space.groups, _EVERY_PROTOTYPE
         if shortlist:
             groups, needed = groups.copy(), shortlist[1]
             groups.ravel()[: len(prototypes)] = shortlist[0]
-        labels = np.empty((ranks, len(self._rows[1])), np.int32)
+        labels = np.empty((ranks, len(self.positions)), np.int32)
         search(*self._rows, self.center, self.scale, prototypes, penalties, groups, needed, space.scratch, labels)
         return labels
 
@@ -47,10 +52,10 @@ class _Workspace:
     _latest = threading.local()
 
     def __init__(self, shape: tuple[int, ...]) -> None:
-        self.shape = n_prototypes, n_features = shape
+        n_prototypes, n_lines = shape
         n_groups = -(-n_prototypes // GROUP)
         self.groups = np.minimum(np.arange(n_groups * GROUP, dtype=np.uint32), n_prototypes).reshape(-1, GROUP)
-        packed = np.zeros((n_prototypes + 1, n_features), np.float32), np.empty(n_prototypes + 1, np.float32)
+        packed = np.zeros((n_prototypes + 1, n_lines), np.float32), np.empty(n_prototypes + 1, np.float32)
         shapes = (n_groups, GROUP, LANES), (n_groups, LANES), (4, LANES)
         self.scratch = (
             *packed,
@@ -60,7 +65,6 @@ class _Workspace:
 
     @classmethod
     def of_this_thread(cls, shape: tuple[int, ...]) -> "_Workspace":
-        space = getattr(cls._latest, "space", None)
-        if space is None or space.shape != shape:
-            space = cls._latest.space = cls(shape)
-        return space
+        if not hasattr(cls._latest, "of_shape"):
+            cls._latest.of_shape = lru_cache(2)(cls)  # for complete rows, and for those with gaps
+        return cls._latest.of_shape(shape)

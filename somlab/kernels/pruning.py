@@ -37,7 +37,7 @@ class Buckets:
 
         def keys_of(block: Block) -> Ints:
             """Pivot, then distance from it, in sixteen bits, which makes the sort linear."""
-            labels, squared = Block(block.X, block.weights).nearest(pivots)
+            labels, squared = block.for_one_pass().nearest(pivots)
             return (labels * _RINGS + np.minimum(squared, far) / far * (_RINGS - 1)).astype(np.uint16)
 
         keys = np.concatenate(map_ordered(keys_of, blocks))
@@ -76,7 +76,7 @@ def choose_pivots(X: Floats) -> tuple[Floats, Block]:
     sample = Block(X[np.random.default_rng(0).integers(len(X), size=n_pivots * _SAMPLE_A_PIVOT)])
     pivots, tally = sample.X[:n_pivots], BlockTally(sample)
     for _ in range(3):
-        sums, weights = tally(sample.search(pivots)[0], len(pivots))
+        sums, weights, _ = tally(sample.search(pivots)[0], len(pivots))
         pivots = sums[weights > 0] / weights[weights > 0, None]
     return pivots, sample
 

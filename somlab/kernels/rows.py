@@ -12,6 +12,7 @@ from somlab.arrays import Floats, Ints
 from somlab.errors import InputError
 from somlab.kernels.block import Block, BlockTally, check_prototypes
 from somlab.kernels.compile import frozen
+from somlab.kernels.gaps import count_gaps, fill_gaps, holds_gaps
 from somlab.kernels.medians import SortedColumns
 from somlab.kernels.moments import Moments, block_moments, merge_moments
 from somlab.kernels.pruning import Buckets, sort_into_buckets
@@ -54,10 +55,15 @@ class Rows(ABC):
         return self.shape[1]
 
     @cached_property
+    def has_gaps(self) -> bool:
+        """Whether a row that has weight has a NaN."""
+        return bool((self.moments.known < self.moments.weight * (1 - 1e-12)).any())
+
+    @cached_property
     def moments(self) -> Moments:
         moments = reduce(merge_moments, self.map(block_moments))
         if not moments.weight:
-            raise InputError("The weight of every row is zero; at least one must be positive.")
+            raise InputError("The weight of every row is zero, or nothing is known of it. At least one must count.")
         return moments
 
     def sum(self, task: Task, *args: Any) -> tuple[Any, ...]:
@@ -83,30 +89,37 @@ class Rows(ABC):
         return self.sum(_cost, prototypes, metric)[0]
 
     def tally(self, metric: str = "euclidean") -> Callable[..., tuple[Any, ...]]:
-        """A function `(prototypes, penalties=None) -> (sums, weights)` of the rows nearest to each prototype.
+        """A function `(prototypes, penalties=None) -> (sums, weights, known)` of the rows nearest to each prototype.
 
+        `known` is the weight behind each of the `sums`; without gaps it is `weights` as a column.
         It serves one run on one thread. If no row has moved since the last call, the sums are the same to the bit.
         """
         return lambda prototypes, penalties=None: self.sum(_tally, prototypes, metric, penalties)
 
 
 class MemoryRows(Rows):
-    """Rows in one array. Blocks keep their tiles, and tallies their labels, from pass to pass."""
+    """Rows in one array. Blocks keep their tiles, and tallies their labels, from pass to pass.
 
-    def __init__(self, X: Floats, weights: Floats | None = None) -> None:
+    `has_gaps=False` saves looking for NaN. A row with nothing known has no weight.
+    """
+
+    def __init__(self, X: Floats, weights: Floats | None = None, has_gaps: bool | None = None) -> None:
         self.X = frozen(X)
         self.weights = frozen(np.ones(len(X)) if weights is None else weights)
         if self.X.ndim != 2 or self.weights.shape != self.X.shape[:1]:
             raise InputError(
                 f"Expected rows x features and a weight a row, not {self.X.shape} and {self.weights.shape}."
             )
+        self.has_gaps = has_gaps is not False and holds_gaps(self.X)
+        if self.has_gaps:
+            self.weights = frozen(self.weights * (count_gaps(self.X) < self.n_features))
         self._slices = block_slices(len(self.X))
         self._buckets: Buckets | None = None
         self._prototypes_searched = 0
 
     @cached_property
     def blocks(self) -> list[Block]:
-        return [Block(self.X[rows], self.weights[rows]) for rows in self._slices]
+        return [Block(self.X[rows], self.weights[rows], self.has_gaps) for rows in self._slices]
 
     @cached_property
     def sorted_columns(self) -> SortedColumns:
@@ -122,10 +135,17 @@ class MemoryRows(Rows):
         return map_ordered(lambda block: task(block, *args), self.blocks, threaded)
 
     def then(self, step: Step) -> "MemoryRows":
-        return MemoryRows(step(self.X), self.weights)
+        return MemoryRows(step(self.X), self.weights, self.has_gaps)
 
     def take(self, positions: Ints) -> "MemoryRows":
-        return MemoryRows(self.X.take(positions, axis=0), self.weights.take(positions))
+        return MemoryRows(self.X.take(positions, axis=0), self.weights.take(positions), self.has_gaps)
+
+    def filled(self, prototypes: Floats | None = None) -> "MemoryRows":
+        """The rows with each gap filled from the row's nearest prototype, or else with the feature's mean."""
+        if not self.has_gaps:
+            return self
+        values = self.moments.mean if prototypes is None else prototypes[self.labels(prototypes)]
+        return MemoryRows(fill_gaps(self.X, values), self.weights, False)
 
     def sample(self, size: int, rng: np.random.Generator) -> "MemoryRows":
         return self if self.n_rows <= size else super().sample(size, rng)
@@ -143,7 +163,7 @@ class MemoryRows(Rows):
             buckets = self._buckets_for(len(prototypes)) if metric == "euclidean" else None
             labels = buckets.search(prototypes, penalties) if buckets else None
 
-            def sum_block(tally: BlockTally, block: Block, rows: slice) -> tuple[Floats, Floats]:
+            def sum_block(tally: BlockTally, block: Block, rows: slice) -> tuple[Floats, ...]:
                 own = block.search(prototypes, metric, 1, penalties)[0] if labels is None else labels[rows]
                 return tally(own, len(prototypes))
 
@@ -158,7 +178,7 @@ class MemoryRows(Rows):
 
     def _buckets_for(self, n_prototypes: int) -> Buckets | None:
         """Buckets, once the searches are large and many enough to repay the sorting."""
-        if n_prototypes < 96 or n_prototypes * self.X.size < _WORK_WORTH_PRUNING:
+        if self.has_gaps or n_prototypes < 96 or n_prototypes * self.X.size < _WORK_WORTH_PRUNING:
             return None
         if self._prototypes_searched < 256 <= self._prototypes_searched + n_prototypes:
             self._buckets = sort_into_buckets(self.X, self.blocks)
@@ -259,5 +279,5 @@ def _cost(block: Block, prototypes: Floats, metric: str) -> tuple[float]:
     return (float((block.nearest(prototypes, metric)[1] * block.weights).sum()),)
 
 
-def _tally(block: Block, prototypes: Floats, metric: str, penalties: Floats | None) -> tuple[Floats, Floats]:
+def _tally(block: Block, prototypes: Floats, metric: str, penalties: Floats | None) -> tuple[Floats, ...]:
     return BlockTally(block)(block.search(prototypes, metric, 1, penalties)[0], len(prototypes))

@@ -8,14 +8,24 @@ from somlab.kernels.simd import prefetch
 
 COUNT, WEIGHT, SIZE, WEIGHT_GONE, SIZE_GONE = range(5)
 _MOST_CANCELLATION = 1e4
+_RESIDUE = 1e-12  # of the weight taken out: what rounding leaves when the last row that knew a feature has gone
 
 
 @kernel(fastmath=True)
 def move_rows(
-    X: Floats, weights: Floats, center: Floats, old: Ints, new: Ints, moved: Ints, sums: Floats, totals: Floats
+    X: Floats,
+    weights: Floats,
+    center: Floats,
+    old: Ints,
+    new: Ints,
+    moved: Ints,
+    sums: Floats,
+    known: Floats,
+    totals: Floats,
 ) -> bool:
     """Move rows whose label changed between the `sums` of (row - center). An `old` label of -1 means none yet.
 
+    `known` is the weight behind each sum. It has no columns if the rows have no gaps.
     `totals` is (labels, 5): rows, weight and magnitude held, then weight and magnitude taken out.
     `moved` is working space, an entry a row.
     Returns False if what was taken out of a sum dwarfs what is left, which is then too inexact to use.
@@ -36,9 +46,11 @@ def move_rows(
             continue
         weight, size = weights[row], 0.0
         for feature in range(n_features):
-            value = weight * (X[row, feature] - center[feature])
+            value = 0.0 if np.isnan(X[row, feature]) else weight * (X[row, feature] - center[feature])
             sums[target, feature] += value
             size += abs(value)
+        for feature in range(known.shape[1]):
+            known[target, feature] += 0.0 if np.isnan(X[row, feature]) else weight
         totals[target, COUNT] += 1
         totals[target, WEIGHT] += weight
         totals[target, SIZE] += size
@@ -49,9 +61,16 @@ def move_rows(
             totals[source, WEIGHT_GONE] += weight
             totals[source, SIZE_GONE] += size
             for feature in range(n_features):
-                sums[source, feature] -= weight * (X[row, feature] - center[feature])
+                value = sums[source, feature]
+                moved_out = value - weight * (X[row, feature] - center[feature])
+                sums[source, feature] = value if np.isnan(moved_out) else moved_out
+            for feature in range(known.shape[1]):
+                known[source, feature] -= 0.0 if np.isnan(X[row, feature]) else weight
     exact = True
     for label in range(len(sums)):
+        for feature in range(known.shape[1]):
+            if known[label, feature] < _RESIDUE * totals[label, WEIGHT_GONE] or totals[label, COUNT] == 0:
+                known[label, feature] = sums[label, feature] = 0
         if totals[label, COUNT] == 0:
             for feature in range(n_features):
                 sums[label, feature] = 0
@@ -64,11 +83,12 @@ def move_rows(
 
 @kernel(fastmath=True)
 def measure(X: Floats, prototypes: Floats, labels: Ints, manhattan: bool, distances: Floats) -> None:
-    """Fill (ranks, rows) `distances` to the prototypes in `labels`: squared, or Manhattan."""
+    """Fill (ranks, rows) `distances` to the prototypes in `labels`: squared or Manhattan, on known features."""
     for row in range(len(X)):
         for rank in range(len(labels)):
             label, total = labels[rank, row], 0.0
             for feature in range(X.shape[1]):
-                gap = X[row, feature] - prototypes[label, feature]
-                total += abs(gap) if manhattan else gap * gap
+                difference = X[row, feature] - prototypes[label, feature]
+                difference = 0.0 if np.isnan(difference) else difference
+                total += abs(difference) if manhattan else difference * difference
             distances[rank, row] = total

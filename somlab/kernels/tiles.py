@@ -3,6 +3,10 @@
 Rows are moved near the origin, scaled and packed `LANES` to a tile, feature by feature. The score of
 prototype w for row x is `|w|²/2 - x·w`, which orders prototypes as the distance does. All prototypes whose
 score is within the rounding bound of the best are candidates, and float64 decides among them.
+
+Where rows have gaps, a gap is packed as 0, and the tile gets one more line for each pattern of gaps: 1 where those
+features are known. The prototype's entry on that line is their part of `|w|²/2`, so the same product gives the
+score over the known features alone.
 """
 
 from typing import Any
@@ -19,23 +23,32 @@ ANSWERS = 256
 """Rows whose float64 answer is remembered."""
 
 _LARGEST_ROW = 1e24  # squared lengths beyond which float32 is not trusted
-_LARGEST_PROTOTYPE = 1e30
+_LARGEST_VALUE = 1e15  # of a prototype; larger ones are clipped, which leaves a score above _LARGEST_SCORE
+_LARGEST_SCORE = 1e29
 _FEW_GROUPS = 12  # up to which labels are found faster in all lanes at once than row by row
 _LIMIT, _COUNT, _LAST, _LABEL = range(4)
 
 
 @kernel(fastmath=True)
-def pack_rows(X: Floats, positions: Ints, center: Floats, scale: float, tiles: Floats, lengths: Floats) -> None:
-    """Fill (tiles, features, LANES) `tiles` with the rows at `positions`, and `lengths` with their squared lengths."""
-    n_features = X.shape[1]
+def pack_rows(
+    X: Floats, positions: Ints, patterns: Ints, center: Floats, scale: float, tiles: Floats, lengths: Floats
+) -> None:
+    """Fill (tiles, lines, LANES) `tiles` with the rows at `positions`, and `lengths` with their squared lengths."""
+    n_features, n_lines = X.shape[1], tiles.shape[1]
     for tile in range(len(tiles)):
         for lane in range(LANES):
             row = np.uintp(positions[min(tile * LANES + lane, len(positions) - 1)])
             for feature in range(n_features):
                 tiles[tile, feature, lane] = (X[row, feature] - center[feature]) * scale
+        for feature in range(n_features):
+            if patterns[feature]:
+                for lane in range(LANES):
+                    known = not np.isnan(tiles[tile, feature, lane])
+                    tiles[tile, n_features + patterns[feature] - 1, lane] = known
+                    tiles[tile, feature, lane] = tiles[tile, feature, lane] if known else 0
         length = splat(np.float32(0))
         for feature in range(n_features):
-            x = load(tiles, (tile * n_features + feature) * LANES)
+            x = load(tiles, (tile * n_lines + feature) * LANES)
             length = multiply_add(x, x, length)
         store(lengths, tile * LANES, length)
         for lane in range(LANES):
@@ -47,21 +60,28 @@ def pack_rows(X: Floats, positions: Ints, center: Floats, scale: float, tiles: F
 
 @kernel(fastmath=True)
 def _pack_prototypes(
-    prototypes: Floats, penalties: Floats, center: Floats, scale: float, negated: Floats, biases: Floats
+    prototypes: Floats, penalties: Floats, patterns: Ints, center: Floats, scale: float, negated: Floats, biases: Floats
 ) -> None:
     """Fill `negated` and `biases`. Both have one entry more, a prototype that never wins, to pad groups with."""
     n_prototypes, n_features = prototypes.shape
+    by_feature = penalties.shape[1] > 1
     for j in range(n_prototypes):
-        length = penalties[j] * scale * scale
+        length = 0.0 if by_feature else min(penalties[j, 0] * scale * scale, _LARGEST_VALUE**2)
         for feature in range(n_features):
-            value = (center[feature] - prototypes[j, feature]) * scale
+            value = min(max((center[feature] - prototypes[j, feature]) * scale, -_LARGEST_VALUE), _LARGEST_VALUE)
             negated[j, feature] = value
-            length += value * value
-        biases[j] = length / 2
-        if not length < _LARGEST_PROTOTYPE:
-            biases[j] = _LARGEST_PROTOTYPE / 2
+            length += 0.0 if patterns[feature] else value * value
+        if by_feature or negated.shape[1] > n_features:
+            for line in range(n_features, negated.shape[1]):
+                negated[j, line] = 0
             for feature in range(n_features):
-                negated[j, feature] = 0
+                penalty = min(penalties[j, feature] * scale * scale, _LARGEST_VALUE**2) if by_feature else 0.0
+                if patterns[feature]:
+                    square = np.float64(negated[j, feature]) ** 2
+                    negated[j, n_features + patterns[feature] - 1] += (square + penalty) / 2
+                else:
+                    length += penalty
+        biases[j] = length / 2
     biases[n_prototypes] = np.inf
 
 
@@ -71,6 +91,19 @@ def squared_distance(X: Floats, row: int, prototypes: Floats, j: int) -> float:
     for feature in range(X.shape[1]):
         gap = X[row, feature] - prototypes[j, feature]
         total += gap * gap
+    return total
+
+
+@kernel(fastmath=True, inline=True)
+def _penalized_distance(X: Floats, row: int, prototypes: Floats, penalties: Floats, j: int) -> float:
+    total = 0.0
+    for feature in range(X.shape[1]):
+        difference = X[row, feature] - prototypes[j, feature]
+        total += 0.0 if np.isnan(difference) else difference * difference
+    if penalties.shape[1] == 1:
+        return total + penalties[j, 0]
+    for feature in range(X.shape[1]):
+        total += 0.0 if np.isnan(X[row, feature]) else penalties[j, feature]
     return total
 
 
@@ -97,15 +130,16 @@ def _score(tiles: Floats, tile: int, negated: Floats, biases: Floats, groups: In
 
 
 @kernel(inline=True)
-def _shortlist(lows: Floats, n_groups: int, length: Any, n_features: int, notes: Floats) -> None:
+def _shortlist(lows: Floats, n_groups: int, length: Any, n_terms: int, notes: Floats) -> None:
     """Note for each row the score that a candidate is below, how many groups have one, and the last of those."""
     best = splat(np.float32(np.inf))
     for group in range(n_groups):
         best = minimum(load(lows, group * LANES), best)
-    # The score s of any contender is off by less than (features + 3) 2^-24 (4|x|² + 3s), and two are compared.
-    rounding = (n_features + 4) * 2.0**-24
+    # The score s of any contender is off by less than (terms + 3) 2^-24 (4|x|² + 3s), and two are compared.
+    rounding = (n_terms + 4) * 2.0**-24
     slack = multiply_add(length, splat(np.float32(8 * rounding)), splat(np.float32(1e-30)))
     limit = multiply_add(best, splat(np.float32(1 + 6 * rounding)), slack)
+    limit = where_less(best, splat(np.float32(_LARGEST_SCORE)), limit, splat(np.float32(np.inf)))
     count = last = position = zero = splat(np.float32(0))
     one = splat(np.float32(1))
     for group in range(n_groups):
@@ -142,12 +176,13 @@ def _settle(
     _, _, scores, lows, notes, answers = scratch
     mixture = 0.0
     for feature in range(X.shape[1]):
-        mixture = 0.618 * mixture + X[row, feature]
+        mixture = 0.618 * mixture + (1.0 if np.isnan(X[row, feature]) else X[row, feature])
     scrambled = np.float64(mixture).view(np.int64) * 0x2545F4914F6CDD1D
     slot = ((scrambled >> 56) + rank) % ANSWERS
     same = answers[slot, 1] == rank
     for feature in range(X.shape[1] * same):
-        same &= X[row, feature] == X[answers[slot, 0], feature]
+        value, other = X[row, feature], X[answers[slot, 0], feature]
+        same &= (value == other) | (np.isnan(value) & np.isnan(other))
     if same:
         return answers[slot, 2]
     limit, group, groups_left = notes[_LIMIT, lane], int(notes[_LAST, lane]), int(notes[_COUNT, lane])
@@ -158,7 +193,7 @@ def _settle(
             for member in range(GROUP):
                 if scores[group, member, lane] < limit:
                     j = np.int64(groups[group, member])
-                    distance = squared_distance(X, row, prototypes, j) + penalties[j]
+                    distance = _penalized_distance(X, row, prototypes, penalties, j)
                     if distance < lowest or (j < winner and not distance > lowest):
                         place, lowest, winner = group * GROUP + member, distance, j
         group -= 1
@@ -170,6 +205,7 @@ def _settle(
 def search(
     X: Floats,
     positions: Ints,
+    patterns: Ints,
     tiles: Floats,
     lengths: Floats,
     center: Floats,
@@ -183,18 +219,20 @@ def search(
 ) -> None:
     """Fill (ranks, rows) `labels` with the prototypes of least squared distance plus penalty.
 
+    `penalties` has one column, or one for each feature, which counts where the row knows that feature.
     `groups` is (groups, GROUP) of unsigned prototype numbers. Each tile looks at as many of them as `needed` says,
     or at all if that is empty.
     """
     negated, biases, scores, lows, notes, answers = scratch
     for slot in range(ANSWERS):
         answers[slot, 1] = -1
-    _pack_prototypes(prototypes, penalties, center, scale, negated, biases)
+    _pack_prototypes(prototypes, penalties, patterns, center, scale, negated, biases)
+    n_terms = X.shape[1] if tiles.shape[1] == X.shape[1] else 2 * tiles.shape[1]
     for tile in range(len(tiles)):
         n_groups = (needed[tile] + GROUP - 1) // GROUP if len(needed) else len(groups)
         _score(tiles, tile, negated, biases, groups, n_groups, (scores, lows))
         for rank in range(len(labels)):
-            _shortlist(lows, n_groups, load(lengths, tile * LANES), X.shape[1], notes)
+            _shortlist(lows, n_groups, load(lengths, tile * LANES), n_terms, notes)
             n_lanes = min(LANES, len(positions) - tile * LANES)
             if n_groups <= _FEW_GROUPS and rank + 1 == len(labels):
                 _label_clear_rows(scores, groups, n_groups, notes)

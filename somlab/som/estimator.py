@@ -53,6 +53,7 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     metric : "euclidean", "manhattan" or "cosine".
     shuffle : whether online training takes the rows in a new order each epoch.
     winner : "nearest" (Kohonen) or "smoothed" (Heskes), for training alone.
+    missing : "error" refuses NaN, and "skip" leaves it out of distances and means.
     trace : whether to keep the start and every epoch in `trace_`.
     random_state : seed of the sampled start and of the order of rows.
 
@@ -85,6 +86,7 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         metric: str = "euclidean",
         shuffle: bool = True,
         winner: str = "nearest",
+        missing: str = "error",
         trace: bool = False,
         random_state: Any = 0,
     ) -> None:
@@ -102,6 +104,7 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         self.metric = metric
         self.shuffle = shuffle
         self.winner = winner
+        self.missing = missing
         self.trace = trace
         self.random_state = random_state
 
@@ -226,6 +229,8 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
             return grid, check_start(flat, grid.n_cells, rows.n_features)
         check_choice("init", init, ("pca", "random"))
         sample = rows.sample(start.SAMPLE_ROWS, rng)
+        if sample.has_gaps:
+            sample = sample.filled(rows.moments.mean[None])
         sheet = start.leading_sheet(sample, rows)
         if shape is None:
             shape = start.default_shape(rows.n_rows, sheet, self.cell_shape, self.toroidal)
@@ -272,4 +277,5 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
 
 
 def _positions(block: Block, prototypes: Floats, metric: Metric, positions: Floats) -> Floats:
-    return positions[block.search(metric.prototypes(prototypes), metric.search)[0]]
+    cells = block.search(metric.prototypes(prototypes), metric.search)[0]
+    return np.vstack([positions, [np.nan, np.nan]])[cells]

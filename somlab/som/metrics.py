@@ -35,6 +35,9 @@ class Metric(NamedTuple):
 
 
 def unit_length(vectors: Floats) -> Floats:
-    """Scale to length 1 along the last axis. Zero stays zero."""
+    """Scale to length 1 along the last axis. Zero stays zero, and a vector with gaps gets its known share of that."""
     lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))[..., None]
+    if np.isnan(lengths).any():
+        n_known = np.maximum((~np.isnan(vectors)).sum(axis=-1, keepdims=True), 1)
+        lengths = np.sqrt(np.nansum(vectors**2, axis=-1, keepdims=True) * (vectors.shape[-1] / n_known))
     return vectors / np.where(lengths > 0, lengths, 1)

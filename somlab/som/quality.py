@@ -14,7 +14,10 @@ _PATHS_AT_ONCE = 4_000_000
 
 
 class Location(NamedTuple):
-    """For each row: its best cell, its second best (the best again on a map of one cell), and how far the best is."""
+    """For each row: its best cell, its second best (the best again on a map of one cell), and how far the best is.
+
+    A row with nothing known has the cells -1 and the distance NaN.
+    """
 
     cells: Ints
     second: Ints
@@ -22,8 +25,9 @@ class Location(NamedTuple):
 
 
 def locate(block: Block, prototypes: Floats, metric: Metric) -> Location:
-    passing = Block(block.X, block.weights)  # so that its tiles are freed before the next block's are made
-    labels, found = passing.nearest(metric.prototypes(prototypes), metric.search, ranks=min(2, len(prototypes)))
+    labels, found = block.for_one_pass().nearest(metric.prototypes(prototypes), metric.search, min(2, len(prototypes)))
+    if block.has_gaps:
+        found[labels < 0] = np.nan
     if len(prototypes) == 1:
         return Location(labels, labels, metric.finish(found))
     return Location(labels[:, 0], labels[:, 1], metric.finish(found[:, 0]))
@@ -32,7 +36,7 @@ def locate(block: Block, prototypes: Floats, metric: Metric) -> Location:
 def sum_hits(block: Block, prototypes: Floats, metric: Metric) -> tuple[Any, float]:
     """The weight of the rows in each cell, and the weighted sum of their distances."""
     cells, found = block.nearest(metric.prototypes(prototypes), metric.search)
-    return np.bincount(cells, block.weights, len(prototypes)), float((metric.finish(found) * block.weights).sum())
+    return block.weigh(cells, len(prototypes)), float((metric.finish(found) * block.weights).sum())
 
 
 def sum_pairs(block: Block, prototypes: Floats, metric: Metric) -> tuple[Any, float]:
@@ -41,6 +45,8 @@ def sum_pairs(block: Block, prototypes: Floats, metric: Metric) -> tuple[Any, fl
 
 def count_pairs(location: Location, weights: Floats, n_cells: int) -> tuple[Any, float]:
     """The weight of the rows by best and second best cell (sparse), and the weighted sum of their distances."""
+    if not (placed := location.cells >= 0).all():
+        location, weights = Location(*(values[placed] for values in location)), weights[placed]
     pairs = coo_array((weights, (location.cells, location.second)), shape=(n_cells, n_cells)).tocsr()
     return pairs, float((location.distances * weights).sum())
 

@@ -39,24 +39,33 @@ def train_batch(rows: Rows, prototypes: Floats, plan: Plan, epochs: range) -> It
     sigmas, rates = plan.sigma.at(epochs, plan.epochs).tolist(), plan.learning_rate.at(epochs, plan.epochs).tolist()
     for epoch, sigma, rate in zip(epochs, sigmas, rates, strict=True):
         searched = plan.metric.prototypes(prototypes)
-        sums, weights = tally(*_smoothed(searched, sigma, plan)) if plan.smoothed else tally(searched)
-        spread = plan.grid.spread(np.column_stack([sums, weights]), sigma, plan.neighborhood)
-        reached = spread[:, -1:] > 1e-150 * rows.moments.weight
-        means = spread[:, :-1] / np.where(reached, spread[:, -1:], 1)
+        sums, _, known = tally(*_smoothed(searched, sigma, plan, rows.has_gaps)) if plan.smoothed else tally(searched)
+        spread = plan.grid.spread(np.column_stack([sums, known]), sigma, plan.neighborhood)
+        sums, known = np.hsplit(spread, [rows.n_features])
+        reached = known > 1e-150 * rows.moments.weight
+        means = sums / np.where(reached, known, 1)
         # Rounding must not carry a mean outside the data, as to -1e-17 in a column of counts.
         means = np.where(reached, np.minimum(np.maximum(means, rows.moments.low), rows.moments.high), prototypes)
         prototypes = means if rate == 1 else prototypes + rate * (means - prototypes)
         yield State(prototypes, epoch + 1, sigma, rate)
 
 
-def _smoothed(prototypes: Floats, sigma: float, plan: Plan) -> tuple[Floats, Floats]:
+def _smoothed(prototypes: Floats, sigma: float, plan: Plan, by_feature: bool) -> tuple[Floats, Floats]:
     """Heskes' winner, as prototypes and penalties for the plain search.
 
     A row's mean squared distance to a neighbourhood is that to the neighbourhood's mean, plus its variance.
+    Rows with gaps need that variance `by_feature`.
     """
     origin = prototypes[len(prototypes) // 2]
     centered = prototypes - origin
-    columns = np.column_stack([centered, np.einsum("ij,ij->i", centered, centered), np.ones(len(centered))])
-    spread = plan.grid.spread(columns, sigma, plan.neighborhood)
-    means, squares = spread[:, :-2] / spread[:, -1:], spread[:, -2] / spread[:, -1]
+    if by_feature:
+        means, squares = np.hsplit(_neighborhood_means(np.column_stack([centered, centered**2]), sigma, plan), 2)
+        return means + origin, np.maximum(squares - means**2, 0)
+    both = _neighborhood_means(np.column_stack([centered, np.einsum("ij,ij->i", centered, centered)]), sigma, plan)
+    means, squares = both[:, :-1], both[:, -1]
     return means + origin, np.maximum(squares - np.einsum("ij,ij->i", means, means), 0)
+
+
+def _neighborhood_means(values: Floats, sigma: float, plan: Plan) -> Floats:
+    spread = plan.grid.spread(np.column_stack([values, np.ones(len(values))]), sigma, plan.neighborhood)
+    return spread[:, :-1] / spread[:, -1:]

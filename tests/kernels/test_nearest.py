@@ -79,7 +79,7 @@ def test_tally_follows_moving_prototypes_on_any_thread_count(always_threaded):
         with limit_threads(threads):
             tally = MemoryRows(X, weights).tally()
             runs.append([tally(prototypes) for prototypes in path])
-    for prototypes, (sums, mass), (other_sums, _) in zip(path, *runs, strict=True):
+    for prototypes, (sums, mass, _), (other_sums, *_) in zip(path, *runs, strict=True):
         members = (cdist(X, prototypes).argmin(axis=1) == np.arange(20)[:, None]) * weights
         np.testing.assert_allclose(sums, members @ X, rtol=1e-11)
         np.testing.assert_allclose(mass, members.sum(axis=1), rtol=1e-11)
@@ -91,7 +91,7 @@ def test_a_huge_row_leaves_no_residue_in_the_sum_that_it_left(far, weight):
     X, weights = np.append(np.linspace(0, 1, 100), far)[:, None], np.append(np.ones(100), weight)
     tally = MemoryRows(X, weights).tally()
     tally(np.array([[0.5], [-2 * far]]))
-    sums, mass = tally(np.array([[0.5], [far]]))
+    sums, mass, _ = tally(np.array([[0.5], [far]]))
     assert (sums[0, 0], mass[0]) == (pytest.approx(50, rel=1e-13), 100)
 
 

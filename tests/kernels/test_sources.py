@@ -45,7 +45,7 @@ def test_sources_agree_with_numpy(rows):
     mean = np.average(X, axis=0, weights=WEIGHTS)
     variance, kept = np.average((X - mean) ** 2, axis=0, weights=WEIGHTS), X[WEIGHTS > 0]
     assert (rows.shape, rows.moments.weight) == (X.shape, WEIGHTS.sum())
-    np.testing.assert_allclose(rows.moments[1:], [mean, variance, kept.min(axis=0), kept.max(axis=0)], rtol=1e-12)
+    np.testing.assert_allclose(rows.moments[1:5], [mean, variance, kept.min(axis=0), kept.max(axis=0)], rtol=1e-12)
     ours, theirs = (source.sample(50, np.random.default_rng(1)) for source in (rows, MemoryRows(X, WEIGHTS)))
     np.testing.assert_array_equal(np.c_[ours.X, ours.weights], np.c_[theirs.X, theirs.weights])
 
