@@ -34,7 +34,7 @@ class Guess(NamedTuple):
 
 def guess_role(column: pl.Series, kind: str, siblings: Collection[str], kind_is_given: bool = False) -> Guess:
     """The role of a column, and the kind to treat it as. `siblings` are the names of all the table's columns."""
-    known = column.drop_nulls()
+    known, kind = column.drop_nulls(), "category" if kind == "ordered" else kind
     if known.is_empty():
         return Guess("ignored", kind, "it is empty")
     words = name_words(column.name)

@@ -9,7 +9,7 @@ import polars as pl
 from somlab import phrases
 from somlab.notes import Note
 
-KINDS = ("number", "category", "date", "id", "text")
+KINDS = ("number", "category", "ordered", "date", "id", "text")
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|", "space": " "}
 DATE_ORDERS = {"dmy": "day, month, year", "mdy": "month, day, year", "ymd": "year, month, day"}
 
@@ -51,7 +51,9 @@ class Table:
     frame : polars.DataFrame
         Numbers are numeric, dates are Date or Datetime, all else is String, and every gap is null.
     kinds : dict of str to str
-        For each column, "number", "category", "date", "id" or "text".
+        For each column, "number", "category", "ordered", "date", "id" or "text".
+    orders : dict of str to list of str
+        For each ordered column, its answers from low to high. Every filled cell is one of them.
     remarks : list of Note
         All that was guessed, left out or merged. `notes` has the same as sentences.
     reading : Reading
@@ -67,6 +69,7 @@ class Table:
     as_typed: dict[str, pl.Series] = field(default_factory=dict)  # the columns that lost something in typing
     overrides: dict[str, Any] = field(default_factory=dict)  # the options that `read_table` was given
     date_orders: dict[str, str] = field(default_factory=dict)  # by column, where dates do not begin with the year
+    orders: dict[str, list[str]] = field(default_factory=dict)
 
     @property
     def notes(self) -> list[str]:
@@ -86,6 +89,7 @@ class Table:
             "decimal": self.reading.decimal,
             "date_order": self.reading.date_order,
             "date_orders": dict(self.date_orders),
+            "orders": {name: list(order) for name, order in self.orders.items()},
             "has_header": self.reading.header_row != 0,
             "sheet": self.reading.sheet,
         }

@@ -148,7 +148,7 @@ def test_a_date_order_that_cannot_be_told_is_named():
         ("country", ["NA", "DE", "NA", "None"], "category"),
         ("store_id", ["1", "2"] * 9, "category"),
         ("month", ["01", "02", "11"] * 9, "category"),
-        ("children", ["0", "1", "2", "3+", "1", "0", "2", "1"] * 4, "category"),
+        ("children", ["0", "1", "2", "3+", "1", "0", "2", "1"] * 4, "ordered"),
         ("remark", [f"called about order {n}" for n in range(300)], "text"),
     ],
 )

@@ -2,7 +2,7 @@
 
 import io
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -30,7 +30,7 @@ def read_table(
     header_row: int | None = None,
     sheet: str | int | None = None,
     date_order: str | None = None,
-    kinds: Mapping[str, str] | None = None,
+    kinds: Mapping[str, str | Sequence[Any]] | None = None,
     like: Mapping[str, Any] | None = None,
     name: str | None = None,
 ) -> Table:
@@ -56,7 +56,8 @@ def read_table(
     date_order : {"dmy", "mdy", "ymd"}, optional
         The order in dates such as 01/02/2024.
     kinds : dict, optional
-        By column: "number", "category", "date", "id" or "text".
+        By column: "number", "category", "ordered", "date", "id" or "text". For ordered answers on a scale that
+        somlab does not know, list them from low to high: `{"tier": ["bronze", "silver", "gold"]}`.
     like : dict, optional
         Another table's `conventions()`. Its columns keep their names and kinds, and its other decisions settle what
         this file leaves in doubt.
@@ -80,8 +81,9 @@ def read_table(
     >>> table.frame["Spend"].to_list()
     [1234.5, 7.25]
     """
-    options = Options(encoding, separator, decimal, header_row, sheet, date_order, kinds or {}, like or {})
-    overrides = {key: value for key, value in vars(options).items() if key != "like" and value not in (None, {})}
+    orders = {name: list(map(str, kind)) for name, kind in (kinds or {}).items() if isinstance(kind, list | tuple)}
+    named = {name: "ordered" if name in orders else str(kind) for name, kind in (kinds or {}).items()}
+    options = Options(encoding, separator, decimal, header_row, sheet, date_order, named, like or {}, orders)
     if isinstance(source, Table):
         return _retype(source, options)
     if isinstance(source, io.TextIOBase):
@@ -102,7 +104,7 @@ def read_table(
     renamed = _known_names(raw.frame.columns, options)
     raw.frame, raw.notes = raw.frame.rename(renamed), raw.notes + _renaming_note(renamed)
     table = type_columns(raw, options)
-    return replace(table, name=name or (path.name if path else "table"), path=path, overrides=overrides)
+    return replace(table, name=name or (path.name if path else "table"), path=path, overrides=options.overrides())
 
 
 def _known_names(columns: list[str], options: Options) -> dict[str, str]:
@@ -127,16 +129,21 @@ def _retype(table: Table, options: Options) -> Table:
             frame=table.frame.rename(renamed),
             kinds={renamed.get(name, name): kind for name, kind in table.kinds.items()},
             as_typed={renamed.get(n, n): column.alias(renamed.get(n, n)) for n, column in table.as_typed.items()},
+            orders={renamed.get(name, name): order for name, order in table.orders.items()},
             remarks=table.remarks + _renaming_note(renamed),
         )
     require_columns(options.kinds, table.frame.columns, "a column with a kind")
     wanted = {**options.known_kinds, **options.kinds}
     changed = {name: wanted[name] for name, kind in table.kinds.items() if wanted.get(name, kind) != kind}
+    for name, order in table.orders.items():
+        if name not in changed and list(options.order_of(name) or order) != order:
+            changed[name] = "ordered"
     if not changed:
         return table
     raw = Raw(pl.DataFrame([table.original[name] for name in changed]), table.reading, has_types=True)
     like = {**table.conventions(), **{key: value for key, value in options.like.items() if value}, "kinds": changed}
     kinds = {name: kind for name, kind in options.kinds.items() if name in changed}
+    given = {name: options.orders.get(name, kind) for name, kind in kinds.items()}
     date_order = options.date_order or table.overrides.get("date_order")
     part = type_columns(raw, replace(options, kinds=kinds, like=like, date_order=date_order))
     return replace(
@@ -145,6 +152,7 @@ def _retype(table: Table, options: Options) -> Table:
         kinds=table.kinds | changed,
         remarks=[note for note in table.remarks if note.column not in changed] + part.remarks,
         as_typed={name: column for name, column in table.as_typed.items() if name not in changed} | part.as_typed,
-        overrides=table.overrides | ({"kinds": {**table.overrides.get("kinds", {}), **kinds}} if kinds else {}),
+        overrides=table.overrides | ({"kinds": {**table.overrides.get("kinds", {}), **given}} if given else {}),
         date_orders=table.date_orders | part.date_orders,
+        orders={name: order for name, order in table.orders.items() if name not in changed} | part.orders,
     )

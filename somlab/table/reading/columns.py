@@ -10,14 +10,15 @@ import polars as pl
 from somlab.errors import InputError
 from somlab.notes import Importance, Note
 from somlab.table.names import require_columns
-from somlab.table.reading import cells, dates, levels, numbers
+from somlab.table.reading import cells, dates, levels, numbers, ordered
 from somlab.table.reading.cells import column_note
-from somlab.table.reading.kinds import guess_kind
+from somlab.table.reading.kinds import guess_kind, may_be_code
 from somlab.table.reading.options import Options, Raw
 from somlab.table.table import DATE_ORDERS, Table
 from somlab.threads import map_ordered
 
 _ROWS_WORTH_THREADS = 50_000  # polars works on one column with one thread, so long columns are read side by side
+_HELD = {"number": "numbers", "date": "dates", "ordered": "answers on its scale"}
 _MANY_STRAYS = 0.05  # past this share of a column, the cells that were dropped may have meant something
 
 
@@ -25,6 +26,7 @@ class _Typed(NamedTuple):
     values: pl.Series
     as_typed: pl.Series | None = None
     notes: tuple[Note | None, ...] = ()
+    order: list[str] | None = None
 
 
 def type_columns(raw: Raw, options: Options) -> Table:
@@ -36,7 +38,9 @@ def type_columns(raw: Raw, options: Options) -> Table:
         """A column in its final form, or as far as it can be read without the others."""
         kind = kinds[column.name]
         if kind not in ("number", "date"):
-            return _type_words(column, kind)
+            words = _type_words(column, kind)
+            is_open = kind == "category" and column.name not in given
+            return _type_answers(column, words, kind, options) if kind == "ordered" or is_open else words
         if column.dtype.is_numeric() or column.dtype in (pl.Date, pl.Datetime, pl.Duration, pl.Boolean):
             return _adopt(column, kind, raw.has_types)
         text = cells.as_text(column)
@@ -60,19 +64,21 @@ def type_columns(raw: Raw, options: Options) -> Table:
             order, doubt = _settle_order(name, result, file_order, file_mark, options)
             orders |= {name: order} if order else {}
             result = _type_dates(cells.as_text(column), result, order or "ymd", is_doubtful=bool(doubt))
-        if given.get(name) in ("number", "date"):
+        if given.get(name) in _HELD:
             _require_some(column, result.values, kinds[name], least=1 if name in options.kinds else 5)
         if raw.has_types and column.dtype != pl.Object:
             result = result._replace(as_typed=None if result.values is column else column)
         typed[name] = result._replace(notes=(doubt, *result.notes))
 
+    scales = {name: result.order for name, result in typed.items() if result.order is not None}
     return Table(
         pl.DataFrame([result.values.alias(name) for name, result in typed.items()]),
-        kinds,
+        kinds | dict.fromkeys(scales, "ordered"),
         raw.notes + [note for result in typed.values() for note in result.notes if note],
         replace(raw.reading, decimal=options.decimal or _commonest(marks), date_order=_commonest(orders.values())),
         as_typed={name: result.as_typed.alias(name) for name, result in typed.items() if result.as_typed is not None},
         date_orders=orders,
+        orders=scales,
     )
 
 
@@ -86,7 +92,9 @@ def _require_some(column: pl.Series, values: pl.Series, kind: str, least: int) -
         text = cells.as_text(column)
         filled = text.filter(~cells.is_gap(text))
         if len(filled) >= least:
-            raise InputError(f"{column.name} should hold {kind}s, but has none: it begins {cells.excerpt(filled[0])}.")
+            raise InputError(
+                f"{column.name} should hold {_HELD[kind]}, but has none: it begins {cells.excerpt(filled[0])}."
+            )
 
 
 def _settle_mark(
@@ -215,10 +223,26 @@ def _adopt(column: pl.Series, kind: str, has_types: bool) -> _Typed:
 def _type_words(column: pl.Series, kind: str) -> _Typed:
     text, note = cells.as_text(column), None
     values = text if kind == "text" else levels.plain_codes(text, kind == "id")
-    if kind == "category":
+    if kind in ("category", "ordered"):
         values, note = levels.merge_levels(values)
     else:
         values = levels.trim(values)
     if column.dtype == pl.String and (values is column or values.equals(column)):
         return _Typed(column, None, (note,))
     return _Typed(values, column if column.dtype == pl.Boolean else text, (note,))
+
+
+def _type_answers(column: pl.Series, words: _Typed, kind: str, options: Options) -> _Typed:
+    """A column of levels as ordered answers, if it has an order."""
+    order = options.order_of(column.name) if kind == "ordered" else None
+    if order is None and isinstance(column.dtype, pl.Enum):
+        order = ordered.listed_order(column.dtype.categories)
+    elif order is None and kind == "ordered":
+        order = ordered.require_order(words.values)
+    elif order is None and not may_be_code(column.name):
+        order = ordered.guess_order(words.values)
+    if order is None:
+        return words
+    values, notes = ordered.put_in_order(words.values, order, may_grow=column.name not in options.orders)
+    as_typed = words.as_typed if values is words.values else cells.as_text(column)
+    return _Typed(values, as_typed, (*words.notes, *notes), list(order))

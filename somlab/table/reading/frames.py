@@ -12,6 +12,7 @@ import polars as pl
 
 from somlab.errors import InputError
 from somlab.table import limits
+from somlab.table.reading.cells import as_text
 from somlab.table.reading.layout import unique_names
 from somlab.table.reading.options import Raw
 from somlab.table.table import Reading
@@ -117,6 +118,9 @@ def _from_pandas_column(column: Any) -> pl.Series:
         return utc.dt.convert_time_zone(getattr(zone, "key", "UTC"))
     if isinstance(column.dtype, np.dtype) and column.dtype.kind != "O":
         return _from_numpy(column.to_numpy(copy=True))
+    if column.dtype.name == "category" and column.dtype.ordered:
+        levels = as_text(_from_objects(column.dtype.categories.tolist()))
+        return levels.cast(pl.Enum(levels)).gather(pl.Series(column.cat.codes.to_numpy()).replace(-1, None))
     values = _from_objects(column.astype(object).to_numpy(na_value=None).tolist())
     if column.dtype.name == "category":
         return values.cast(pl.String).cast(pl.Categorical)

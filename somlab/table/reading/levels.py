@@ -1,5 +1,7 @@
 """Tidying the text of categories and ids."""
 
+from collections.abc import Iterable
+
 import polars as pl
 
 from somlab.notes import Note
@@ -34,10 +36,20 @@ def plain_codes(text: pl.Series, is_id: bool) -> pl.Series:
 
 
 def level_key(text: pl.Expr) -> pl.Expr:
-    """What two spellings of one level share: they differ in case, spacing, typography or a closing full stop."""
+    """What two spellings of one level share.
+
+    They may differ in case, spacing, typography or a closing full stop. And since programs save 01, 1.0 and true
+    again as 1, those are one level too.
+    """
     spaced = text.str.normalize("NFKC").str.replace_all(r"[\s\x00\u200b\ufeff]+", " ").str.strip_chars()
-    straight = spaced.str.replace_many(list("–—‘’“”"), list("--''\"\""))
-    return straight.str.to_lowercase().str.replace(r"(\w)\.$", "$1")
+    straight = spaced.str.replace_many(list("–—−‘’“”"), list("---''\"\""))
+    words = straight.str.to_lowercase().str.replace(r"(\w)\.$", "$1")
+    return words.str.replace(r"^0*(\d+)(?:\.0)?$", "$1").replace({"true": "1", "false": "0"})
+
+
+def level_keys(levels: Iterable[str]) -> list[str]:
+    """`level_key` for a few levels."""
+    return pl.select(level_key(pl.lit(pl.Series(list(levels), dtype=pl.String)))).to_series().to_list()
 
 
 def merge_levels(text: pl.Series) -> tuple[pl.Series, Note | None]:
@@ -45,8 +57,8 @@ def merge_levels(text: pl.Series) -> tuple[pl.Series, Note | None]:
     typed = text.drop_nulls().unique()
     levels = pl.DataFrame({"typed": typed, "level": trim(typed)})
     levels = levels.with_columns(key=level_key(pl.col("level")))
-    if levels["key"].drop_nulls().is_in(["true", "false"]).all():
-        levels = levels.with_columns(level="key")
+    if (lower := levels["level"].str.to_lowercase()).is_in(["true", "false"]).all():
+        levels = levels.with_columns(level=lower)
     note = None
     if levels["key"].drop_nulls().is_duplicated().any():
         is_title = pl.col("level") == pl.col("level").str.to_titlecase()

@@ -1,7 +1,7 @@
 """What passes between the stages of reading: the user's overrides in, untyped columns out."""
 
 import codecs
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,6 +10,7 @@ import polars as pl
 from somlab import phrases
 from somlab.errors import InputError
 from somlab.notes import Note
+from somlab.table.reading.levels import level_keys
 from somlab.table.table import DATE_ORDERS, KINDS, SEPARATORS, Reading
 
 _SEPARATOR_NAMES = SEPARATORS | {"\\t": "\t"}
@@ -28,6 +29,7 @@ class Options:
     date_order: str | None = None
     kinds: Mapping[str, str] = field(default_factory=dict)
     like: Mapping[str, Any] = field(default_factory=dict)
+    orders: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if self.encoding is not None:
@@ -56,11 +58,23 @@ class Options:
         for column, kind in self.kinds.items():
             if kind not in KINDS:
                 raise InputError(f"{column} cannot be of the kind {kind!r}. The kinds are {phrases.listing(KINDS)}.")
+        for column, order in self.orders.items():
+            if len(order) < 2 or len(set(level_keys(order))) < len(order):
+                raise InputError(f"The order of {column} must list two or more answers, each of them once.")
+
+    def overrides(self) -> dict[str, Any]:
+        """The arguments that would read the file in this way again."""
+        given = vars(self) | {"kinds": {**self.kinds, **self.orders}, "like": None, "orders": None}
+        return {key: value for key, value in given.items() if value not in (None, {})}
 
     @property
     def known_kinds(self) -> Mapping[str, str]:
         """The columns of the table that this one should be like."""
         return self.like.get("kinds", {})
+
+    def order_of(self, column: str) -> Sequence[str] | None:
+        """The order that a column's answers were given, by the user or by that table."""
+        return self.orders.get(column) or self.like.get("orders", {}).get(column)
 
 
 @dataclass
