@@ -3,11 +3,16 @@
 import math
 from collections.abc import Iterable
 
+NO_VALUE = "–"
+"""What stands in a figure or a table for a gap."""
+NOISE = "Noise"
+"""The name for the rows in no segment."""
+
 
 def number(value: float | None) -> str:
     """Round to three figures, but keep every digit before the point below a million: 0.0123, 45.6, 12,345, 1.23M."""
     if value is None or not math.isfinite(value):
-        return "–"
+        return NO_VALUE
     size = abs(value)
     if size >= 1e15 or 0 < size < 1e-4:
         return f"{value:.3g}"
@@ -23,7 +28,7 @@ def number(value: float | None) -> str:
 def percent(share: float | None) -> str:
     """A share of 1 as a percentage that never rounds a part to none or all: 0.4%, 12%, 99.7%."""
     if share is None or not math.isfinite(share):
-        return "–"
+        return NO_VALUE
     if 0 < share < 0.0005:
         return "<0.1%"
     if 0.9995 <= share < 1:
@@ -34,6 +39,16 @@ def percent(share: float | None) -> str:
 def count(n: int, noun: str, plural: str | None = None) -> str:
     """`1 row`, `2,469 rows`."""
     return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
+
+
+def gaps(n: int) -> str:
+    """`1 gap`, `2,469 gaps`."""
+    return count(n, "gap")
+
+
+def known(share: float) -> str:
+    """How much of a column or a segment is not gaps: `88% known`."""
+    return f"{percent(share)} known"
 
 
 def listing(items: Iterable[object], most: int = 6) -> str:

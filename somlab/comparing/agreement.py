@@ -13,6 +13,8 @@ from somlab.core.matching import best_pairs
 class Agreement:
     """Noise is paired with noise alone. ARI and AMI count it as one more group, as scikit-learn does."""
 
+    table: Ints
+    """The cross-table, with a last row and column for noise."""
     share: float
     """The share of rows that lie in paired labels."""
     ari: float
@@ -27,7 +29,7 @@ def measure_agreement(table: Ints) -> Agreement:
     paired[best_pairs(table[:-1, :-1])] = True
     paired[-1, -1] = True
     share = float(table[paired].sum() / table.sum())
-    return Agreement(share, adjusted_rand(table), adjusted_mutual_information(table), paired)
+    return Agreement(table, share, adjusted_rand(table), adjusted_mutual_information(table), paired)
 
 
 def adjusted_rand(table: Ints) -> float:

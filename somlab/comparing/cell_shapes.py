@@ -1,46 +1,50 @@
 """The same rows on a map of hexagons and on one of rectangles."""
 
-from __future__ import annotations
-
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import Any
 
 import polars as pl
 from sklearn.base import clone
 
 from somlab.core.placement import Placement
-
-if TYPE_CHECKING:
-    from somlab.study.study import Study
+from somlab.maps.quality import assess
 
 _MEASURES = ("quantization_error", "topographic_error", "kaski_lagus_error", "explained", "empty_share")
 
 
-def both_shapes(study: Study) -> dict[str, Study]:
-    """By cell shape, a study without partitions whose map has this one's size and settings.
+def placements_by_shape(placement: Placement, retrain: bool = False) -> dict[str, Placement]:
+    """By cell shape, the rows on a map of this one's size and settings.
 
-    The study's own map is one of the two, unless it was trained on another table.
+    The given map is one of the two. `retrain` is for one that was trained on other rows, and so would be no fair match.
     """
-    shapes = ("hexagonal", "rectangular")
-    return {shape: replace(study, placement=_placement(study, shape), partitions={}) for shape in shapes}
+    own = None if retrain else placement.som.grid_.cell_shape
+    return {shape: placement if shape == own else _trained(placement, shape) for shape in ("hexagonal", "rectangular")}
 
 
-def cell_shape_table(study: Study) -> pl.DataFrame:
+def error_table(placements: Mapping[str, Placement]) -> pl.DataFrame:
     """The errors of both maps. A hexagon has 6 neighbours and a rectangle 8, which favours its topographic error."""
-    qualities = {shape: twin.quality for shape, twin in both_shapes(study).items()}
-    errors = {name: [getattr(quality, name) for quality in qualities.values()] for name in _MEASURES}
-    return pl.DataFrame({"cell_shape": list(qualities), **errors})
+    qualities = [assess(placement) for placement in placements.values()]
+    errors = {name: [getattr(quality, name) for quality in qualities] for name in _MEASURES}
+    return pl.DataFrame({"cell_shape": list(placements), **errors})
 
 
-def _placement(study: Study, cell_shape: str) -> Placement:
-    if cell_shape == study.grid.cell_shape and not study.scored:
-        return study.placement
+def both_shapes(study: Any) -> dict[str, Any]:
+    placements = placements_by_shape(study.placement, study.scored)
+    return {shape: replace(study, placement=one, partitions={}) for shape, one in placements.items()}
 
+
+def cell_shape_table(study: Any) -> pl.DataFrame:
+    return error_table(placements_by_shape(study.placement, study.scored))
+
+
+def _trained(placement: Placement, cell_shape: str) -> Placement:
     def train() -> Placement:
-        (rows, columns), toroidal = study.grid.shape, study.grid.toroidal
+        som, matrix = placement.som, placement.matrix
+        (rows, columns), toroidal = som.grid_.shape, som.grid_.toroidal
         rows += rows % 2 if toroidal and cell_shape == "hexagonal" else 0
-        init = study.som.init if isinstance(study.som.init, str) else "pca"
-        som = clone(study.som).set_params(shape=(rows, columns), cell_shape=cell_shape, toroidal=toroidal, init=init)
-        return Placement.of(study.table, study.preparation, som.fit(study.matrix), study.matrix)
+        init = som.init if isinstance(som.init, str) else "pca"
+        twin = clone(som).set_params(shape=(rows, columns), cell_shape=cell_shape, toroidal=toroidal, init=init)
+        return Placement.of(placement.table, placement.preparation, twin.fit(matrix), matrix)
 
-    return study.placement.remember(("cell shape", cell_shape), train)
+    return placement.remember(("cell shape", cell_shape), train)

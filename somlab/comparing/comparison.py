@@ -1,12 +1,10 @@
 """Where two partitions of the same rows agree, where they do not, and why."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import blake2b
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import polars as pl
@@ -15,22 +13,21 @@ from numpy.typing import ArrayLike
 from somlab.arrays import Floats, Ints, Mask
 from somlab.cluster.strata import rows_from_each
 from somlab.comparing.agreement import Agreement, measure_agreement
-from somlab.comparing.disputes import Flow, Pull, find_pulls
+from somlab.comparing.disputes import PULL_ROWS, Flow, Pull, find_pulls
 from somlab.comparing.measures import distinct_titles, method_table
-from somlab.comparing.words import describe
+from somlab.comparing.words import describe, describe_pulls
 from somlab.core import selection
 from somlab.core.columns import ratio
 from somlab.core.matching import crosstab, match_labels
 from somlab.core.partition import Partition
 from somlab.errors import InputError
-from somlab.segments.assignments import NOISE, free_name
+from somlab.phrases import NOISE
+from somlab.segments.assignments import free_name
 
-if TYPE_CHECKING:
-    from somlab.study.study import Study
-
-__all__ = ["Comparison", "compare", "method_table"]
+__all__ = ["Comparison", "compare", "compare_partitions", "method_table"]
 
 _REMEMBERED = 4
+"""Each comparison holds a mask of the rows, and people go back and forth between just a few."""
 
 Kept = TypeVar("Kept")
 
@@ -108,7 +105,9 @@ class Comparison:
     @cached_property
     def sentences(self) -> list[str]:
         """What the comparison shows, in words. They hold no row's values."""
-        return describe(self)
+        largest = next((flow for flow in self.disputes() if min(flow.first, flow.second) >= 0), None)
+        dispute = largest and (largest, self.pulls(largest.first, largest.second))
+        return describe((self.first, self.second), self._measures, self.cell_disputes, dispute)
 
     @cached_property
     def labeled_rows(self) -> pl.DataFrame:
@@ -175,9 +174,16 @@ class Comparison:
             raise InputError(f"No rows are disputed between segment {first!r} and segment {second!r}.")
         key = blake2b(np.packbits(rows).tobytes()).digest()
         if (found := self._pulls.get(key)) is None:
-            homes = self._home(self.first, pair[0], rows), self._home(self.second, pair[1], rows)
-            found = _keep(self._pulls, key, find_pulls(self.first.placement, rows, *homes))
+            cores = self._core_rows(self.first, pair[0], rows), self._core_rows(self.second, pair[1], rows)
+            found = _remember(self._pulls, key, find_pulls(self.first.placement, rows, *cores))
         return list(found)
+
+    def pull_words(self, first: int | str, second: int | str, among: ArrayLike | None = None) -> str:
+        """`pulls` in a sentence."""
+        pair = self.pair(first, second)
+        words = describe_pulls(self.pulls(*pair, among), *(f"“{self.names[side][pair[side]]}”" for side in (0, 1)))
+        is_sampled = max(self._all[pair[0]].sum(), self._all[:, pair[1]].sum()) > PULL_ROWS
+        return f"{words} Groups of over {PULL_ROWS:,} rows are sampled." if is_sampled else words
 
     def to_frame(self) -> pl.DataFrame:
         """The flows as a table, with the segments' names."""
@@ -219,7 +225,7 @@ class Comparison:
     def _measures(self) -> Agreement:
         return measure_agreement(self._all)
 
-    def _home(self, partition: Partition, segment: int, rows: Mask) -> Mask:
+    def _core_rows(self, partition: Partition, segment: int, rows: Mask) -> Mask:
         if segment < 0:
             return rows
         members = partition.labels == segment
@@ -227,15 +233,18 @@ class Comparison:
         return settled if settled.any() else members
 
 
-def compare(study: Study, first: str = "som", second: str = "kmeans") -> Comparison:
-    """The last few comparisons are remembered, with all that they have worked out."""
-    parts = study.partition(first), study.partition(second)
-    recent: dict[Any, Comparison] = study.placement.remember("comparisons", dict)
-    known = recent.pop(parts, None)
-    return _keep(recent, parts, known or Comparison(*parts))
+def compare_partitions(first: Partition, second: Partition) -> Comparison:
+    """Compare two partitions of the same rows. The last few are remembered, with all that they have worked out."""
+    recent: dict[Any, Comparison] = first.placement.remember("comparisons", dict)
+    known = recent.pop((first, second), None)
+    return _remember(recent, (first, second), known or Comparison(first, second))
 
 
-def _keep(recent: dict[Any, Kept], key: Any, value: Kept) -> Kept:
+def compare(study: Any, first: str = "som", second: str = "kmeans") -> Comparison:
+    return compare_partitions(study.partition(first), study.partition(second))
+
+
+def _remember(recent: dict[Any, Kept], key: Any, value: Kept) -> Kept:
     recent[key] = value
     for stale in list(recent)[:-_REMEMBERED]:
         recent.pop(stale, None)

@@ -45,10 +45,10 @@ class Pull(NamedTuple):
     second_text: str
 
 
-def find_pulls(placement: Placement, rows: Mask, first_home: Mask, second_home: Mask) -> list[Pull]:
-    """Which features liken `rows` to the rows of one home, and which to the other's. The strongest comes first."""
+def find_pulls(placement: Placement, rows: Mask, first_core: Mask, second_core: Mask) -> list[Pull]:
+    """Which features liken `rows` to one segment's core rows, and which to the other's. The strongest comes first."""
     parts = defaultdict(list)
-    for part in _by_level(placement, rows, first_home, second_home):
+    for part in _by_level(placement, rows, first_core, second_core):
         parts[part.feature].append(part)
     pulls = []
     for levels in parts.values():

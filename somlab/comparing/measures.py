@@ -1,11 +1,9 @@
 """How good each partition is, by the same measures for all. Noise is left out of them."""
 
-from __future__ import annotations
-
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import wraps
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import polars as pl
@@ -15,13 +13,11 @@ from somlab.cluster import indices
 from somlab.cluster.strata import rows_from_each
 from somlab.core.partition import Partition
 from somlab.errors import InputError
+from somlab.evidence.stability import Stability
 from somlab.kernels.nearest import nearest
-from somlab.progress import ProgressCallback
-
-if TYPE_CHECKING:
-    from somlab.study.study import Study
 
 SILHOUETTE_ROWS = 10_000
+"""Silhouettes take time in the square of the rows, and a sample of this size gives their mean to about 0.01."""
 _ROWS_FROM_EACH = 50
 _SCHEMA: dict[str, Any] = {
     **{"key": str, "title": str, "segments": int, "noise": int, "smallest_segment": int},
@@ -30,6 +26,7 @@ _SCHEMA: dict[str, Any] = {
 }
 
 Result = TypeVar("Result")
+StabilityOf = Callable[[Partition], Stability | None]
 
 
 class Silhouettes(NamedTuple):
@@ -40,18 +37,21 @@ class Silhouettes(NamedTuple):
     """How many rows were measured. Past 10,000 they are a sample that holds rows of every segment."""
 
 
-def method_table(
-    study: Study, keys: Iterable[str] | None = None, stability: bool = True, progress: ProgressCallback | None = None
-) -> pl.DataFrame:
+def method_table(study: Any, keys: Any = None, stability: bool = True, progress: Any = None) -> pl.DataFrame:
+    wanted = study.partitions if keys is None else [keys] if isinstance(keys, str) else keys
+    refit = (lambda partition: study.stability(partition.key, progress)) if stability else None
+    return measure_methods([study.partition(key) for key in wanted], refit)
+
+
+def measure_methods(partitions: Sequence[Partition], stability: StabilityOf | None = None) -> pl.DataFrame:
     """A row for each partition. A measure that has no meaning, such as one segment's silhouette, is null.
 
-    stability: it takes refits, and can be left out. The table has the segments' mean, and their least.
+    `stability` gives a partition's refits. The table has the segments' mean overlap in them, and the least.
     """
-    wanted = study.partitions if keys is None else [keys] if isinstance(keys, str) else keys
-    partitions, rows = [study.partition(key) for key in wanted], []
+    rows = []
     for partition, title in zip(partitions, distinct_titles(partitions), strict=True):
         filled, widths = partition.sizes > 0, silhouettes(partition)
-        scores = _stability_scores(study, partition, progress) if stability else np.array([])
+        scores = _stability_scores(partition, stability)
         rows.append(
             {
                 "key": partition.key,
@@ -134,9 +134,9 @@ def pieces(partition: Partition) -> Ints:
     return np.bincount(leading[counted][one_cell_each], minlength=partition.n_segments)
 
 
-def _stability_scores(study: Study, partition: Partition, progress: ProgressCallback | None) -> Floats:
+def _stability_scores(partition: Partition, stability: StabilityOf | None) -> Floats:
     try:
-        refits = study.stability(partition.key, progress) if partition.sizes.any() else None
+        refits = stability(partition) if stability and partition.sizes.any() else None
     except InputError:  # a scored table can have too few rows to fit again
         refits = None
     return np.array([]) if refits is None else refits.scores[np.isfinite(refits.scores)]

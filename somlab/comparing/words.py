@@ -1,21 +1,16 @@
 """A comparison in a few sentences, built from its figures."""
 
-from __future__ import annotations
-
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from somlab.comparing.agreement import adjusted_rand
-from somlab.comparing.disputes import Pull
-from somlab.comparing.measures import leading_segments, sse
-from somlab.core.matching import best_jaccard
+from somlab.arrays import Ints
+from somlab.comparing.agreement import Agreement, adjusted_rand
+from somlab.comparing.disputes import Flow, Pull
+from somlab.comparing.measures import distinct_titles, leading_segments, sse
+from somlab.core.partition import Partition
 from somlab.phrases import count, listing, percent
-
-if TYPE_CHECKING:
-    from somlab.comparing.comparison import Comparison
 
 _VERDICTS = {
     0.9: "are nearly the same partition",
@@ -26,23 +21,38 @@ _VERDICTS = {
 }
 """By the least ARI."""
 _NESTED = 0.85
-_NOTABLE_PULL = 0.05  # of all pulls together
+"""Borders that were found apart never match exactly, so a subdivision may leave some rows on the wrong side."""
+_NOTABLE_PULL = 0.05
+"""A feature with a smaller share of all pulls together does not decide a dispute."""
 
 
-def describe(comparison: Comparison) -> list[str]:
-    first, second = comparison.titles
-    n_rows, disputes = int(comparison.counts().sum()), comparison.disputes()
-    if not disputes:
-        return [f"{first} and {second} split the {count(n_rows, 'row')} in exactly the same way.", *_noise(comparison)]
-    verdict = next(words for least, words in _VERDICTS.items() if comparison.ari >= least)
+def describe(
+    pair: tuple[Partition, Partition],
+    agreement: Agreement,
+    cell_disputes: Ints,
+    largest: tuple[Flow, list[Pull]] | None,
+) -> list[str]:
+    """The verdict, and then its details. `largest` is the largest dispute between two segments, with its pulls."""
+    titles, table = distinct_titles(pair), agreement.table
+    both, rows = " and ".join(titles), count(len(pair[0].labels), "row")
+    if not cell_disputes.any():
+        return [f"{both} split the {rows} in exactly the same way.", *_noise(table, titles)]
+    verdict = next(words for least, words in _VERDICTS.items() if agreement.ari >= least)
     headline = (
-        f"{first} and {second} {verdict}: {percent(comparison.agreement)} of the {count(n_rows, 'row')} "
-        f"lie in matching segments (ARI {comparison.ari:z.2f})."
+        f"{both} {verdict}: {percent(agreement.share)} of the {rows} "
+        f"lie in matching segments (ARI {agreement.ari:z.2f})."
     )
-    if not (comparison.first.sizes.any() and comparison.second.sizes.any()):
-        return [headline, *_noise(comparison)]
-    details = _noise(comparison), _nesting(comparison), _matches(comparison), _largest(comparison), _where(comparison)
-    return [headline, *chain(*details, _fit(comparison))]
+    if not all(partition.sizes.any() for partition in pair):
+        return [headline, *_noise(table, titles)]
+    details = chain(
+        _noise(table, titles),
+        _nesting(table[:-1, :-1], titles),
+        _best_and_worst_match(table, pair[0].names),
+        [_dispute(pair, titles, *largest)] if largest else [],
+        _whereabouts(pair[0], titles[0], cell_disputes),
+        _compactness(pair, titles),
+    )
+    return [headline, *details]
 
 
 def describe_pulls(pulls: list[Pull], first: str, second: str) -> str:
@@ -55,17 +65,15 @@ def describe_pulls(pulls: list[Pull], first: str, second: str) -> str:
     return "; ".join(clauses) + "." if clauses else "No single feature decides it."
 
 
-def _noise(comparison: Comparison) -> Iterator[str]:
-    counts = comparison.counts()
-    outside = zip(comparison.titles, (counts[-1].sum(), counts[:, -1].sum()), strict=True)
-    if shares := [f"{percent(rows / counts.sum())} of the rows in {title}" for title, rows in outside if rows]:
-        placed = counts[:-1, :-1]
-        rest = f" On the other {count(int(placed.sum()), 'row')}, the ARI is {adjusted_rand(placed):z.2f}."
-        yield f"Noise, in no segment, makes up {listing(shares)}." + rest * bool(placed.any())
+def _noise(table: Ints, titles: list[str]) -> Iterator[str]:
+    outside = zip(titles, (table[-1].sum(), table[:, -1].sum()), strict=True)
+    if shares := [f"{percent(rows / table.sum())} of the rows in {title}" for title, rows in outside if rows]:
+        placed = table[:-1, :-1]
+        rest = f" Without it, the ARI is {adjusted_rand(placed):z.2f}." if placed.any() else ""
+        yield f"Noise, in no segment, makes up {listing(shares)}.{rest}"
 
 
-def _nesting(comparison: Comparison) -> Iterator[str]:
-    table, titles = comparison.counts()[:-1, :-1], comparison.titles
+def _nesting(table: Ints, titles: list[str]) -> Iterator[str]:
     if table.shape[0] > table.shape[1]:
         table, titles = table.T, titles[::-1]
     coarse, fine = table.shape
@@ -78,48 +86,47 @@ def _nesting(comparison: Comparison) -> Iterator[str]:
         )
 
 
-def _matches(comparison: Comparison) -> Iterator[str]:
-    first = comparison.first
-    overlaps = best_jaccard(first.labels, comparison.second.labels, first.n_segments)
+def _best_and_worst_match(table: Ints, names: Sequence[str]) -> Iterator[str]:
+    sizes, shared = table[:-1].sum(axis=1), table[:-1, :-1]
+    either = sizes[:, None] + table[:, :-1].sum(axis=0) - shared
+    overlaps = np.where(sizes > 0, (shared / np.maximum(either, 1)).max(axis=1), np.nan)
     best, worst = int(np.nanargmax(overlaps)), int(np.nanargmin(overlaps))
     if overlaps[best] - overlaps[worst] >= 0.05:
         yield (
-            f"They agree most on “{first.names[best]}” ({percent(overlaps[best])} overlap with its best match) "
-            f"and least on “{first.names[worst]}” ({percent(overlaps[worst])})."
+            f"They agree most on “{names[best]}” ({percent(overlaps[best])} overlap with its best match) "
+            f"and least on “{names[worst]}” ({percent(overlaps[worst])})."
         )
 
 
-def _largest(comparison: Comparison) -> Iterator[str]:
-    for flow in [flow for flow in comparison.disputes() if min(flow.first, flow.second) >= 0][:1]:
-        here, there = (
-            f"“{comparison.names[side][flow[side]]}” in {title}" for side, title in enumerate(comparison.titles)
-        )
-        pulls = describe_pulls(comparison.pulls(flow.first, flow.second), "the first", "the second")
-        yield f"The largest dispute is over {count(flow.rows, 'row')}: {here}, but {there}. {pulls}"
+def _dispute(pair: tuple[Partition, Partition], titles: list[str], flow: Flow, pulls: list[Pull]) -> str:
+    here, there = (f"“{pair[side].names[flow[side]]}” in {titles[side]}" for side in (0, 1))
+    sides = describe_pulls(pulls, "the first", "the second")
+    return f"The largest dispute is over {count(flow.rows, 'row')}: {here}, but {there}. {sides}"
 
 
-def _where(comparison: Comparison) -> Iterator[str]:
-    placement, leading = comparison.first.placement, leading_segments(comparison.first)
+def _whereabouts(partition: Partition, title: str, cell_disputes: Ints) -> Iterator[str]:
+    placement, leading = partition.placement, leading_segments(partition)
     pairs = placement.som.grid_.neighbor_pairs(diagonals=False)
     border = np.unique(pairs[leading[pairs[:, 0]] != leading[pairs[:, 1]]])
-    disputed, everyone = (rows[border].sum() / rows.sum() for rows in (comparison.cell_disputes, placement.hits))
+    disputed, everyone = (rows[border].sum() / rows.sum() for rows in (cell_disputes, placement.hits))
+    # On a small map most cells lie on a border, so disputes must gather there more than rows do.
     if disputed >= max(0.6, 1.2 * everyone):
         yield (
-            f"Most disputes are border cases: {percent(disputed)} lie in cells on a border of {comparison.titles[0]}, "
+            f"Most disputes are border cases: {percent(disputed)} lie in cells on a border of {title}, "
             f"against {percent(everyone)} of all rows."
         )
     elif disputed < 0.5:
         yield (
             f"They differ over whole areas of the map: {percent(1 - disputed)} of the disputed rows lie away from "
-            f"the borders of {comparison.titles[0]}."
+            f"the borders of {title}."
         )
 
 
-def _fit(comparison: Comparison) -> Iterator[str]:
-    first, second = comparison.first, comparison.second
+def _compactness(pair: tuple[Partition, Partition], titles: list[str]) -> Iterator[str]:
+    first, second = pair
     # SSE falls with more segments and with rows left out, so only like is set against like.
-    if comparison.crosstab.shape == (first.n_segments, second.n_segments) == (second.n_segments, first.n_segments):
-        (low, tighter), (high, _) = sorted(zip((sse(first), sse(second)), comparison.titles, strict=True))
+    if first.n_segments == second.n_segments and np.array_equal(first.labels < 0, second.labels < 0):
+        (low, tighter), (high, _) = sorted(zip(map(sse, pair), titles, strict=True))
         if low < 0.999 * high:
             yield (
                 f"SSE is {percent(1 - low / high)} lower for {tighter}: its segments are more compact, "
