@@ -40,36 +40,41 @@ def notes(remarks: Iterable[Note]) -> list[Note]:
 
 
 def median(ordered: Floats) -> float:
-    """The median of ascending values if five rows hold it, and else the mean of the five or six middle ones."""
-    middle = len(ordered) // 2
-    held = _holders(ordered, ordered[middle]) >= MIN_ROWS
-    start = (len(ordered) - 1) // 2 if held else max(len(ordered) - MIN_ROWS, 0) // 2
-    return float(ordered[start : len(ordered) - start].mean())
+    """The median of ascending values if five rows hold it, and else the mean of the five or six middle ones.
 
-
-def coarse(ordered: Floats) -> Floats:
-    """Ascending values to learn a scale from. If under five differ from the rest, those are rounded to one figure.
-
-    The mean and the spread of such a column would give them away.
+    The lowest and the highest value never count, so that it stays as robust as a median.
     """
-    odd = (ordered != ordered[len(ordered) // 2]) | (len(ordered) < MIN_ROWS)
-    if odd.sum() >= MIN_ROWS:
+    n_values = len(ordered)
+    start = (n_values - 1) // 2
+    if _holders(ordered, ordered[start]) < MIN_ROWS:
+        start = min(start, max((n_values - MIN_ROWS) // 2, 1))
+    return float(ordered[start : n_values - start].mean())
+
+
+def coarse(ordered: Floats, n_rows: int) -> Floats:
+    """A column's known values, ascending, to learn a scale from.
+
+    If under five differ from the rest, the mean and the spread would give them away, so they keep just one figure.
+    """
+    usual = ordered[len(ordered) // 2] if len(ordered) >= 2 * MIN_ROWS else 0.0
+    odd = ordered != usual
+    if odd.sum() >= MIN_ROWS or n_rows < TOY_ROWS:
         return ordered
     kept = ordered.copy()
-    kept[odd] = [float(f"{value:.1g}") for value in ordered[odd]]
-    return np.sort(kept)
+    kept[odd] = [usual + float(f"{value - usual:.1g}") for value in ordered[odd]]
+    return kept
 
 
-def rounded(value: float, ordered: Floats, direction: Callable[[float], int] = round) -> float:
-    """`value` if five of the ascending `ordered` hold it, and else to a step of 1% to 10% of their range.
+def ends(ordered: Floats) -> tuple[float, float]:
+    """The lowest and the highest of ascending values. Unless five rows hold it, each is rounded outwards."""
+    low, high = float(ordered[0]), float(ordered[-1])
+    exponent = math.floor(math.log10(high - low or abs(high) or 1.0)) - 1  # a step of 1% to 10% of the range
 
-    It is for a lowest or highest value, with `math.floor` or `math.ceil`, and for all else that one row may set.
-    """
-    width = float(ordered[-1] - ordered[0]) or abs(value)
-    if _holders(ordered, value) >= MIN_ROWS or not 0 < width < math.inf:
-        return float(value)
-    exponent = math.floor(math.log10(width)) - 1
-    return float(f"{direction(round(value / 10.0**exponent, 9))}e{exponent}")
+    def outwards(value: float, direction: Callable[[float], int]) -> float:
+        steps = direction(round(value / 10.0**exponent, 9))
+        return value if _holders(ordered, value) >= MIN_ROWS else float(f"{steps}e{exponent}")
+
+    return outwards(low, math.floor), outwards(high, math.ceil)
 
 
 def summable(values: Floats, groups: Ints, n_groups: int) -> Floats:
