@@ -2,5 +2,6 @@
 
 from .app import create_app, warm_up
 from .places import link
+from .teacher import teacher_link
 
-__all__ = ["create_app", "link", "warm_up"]
+__all__ = ["create_app", "link", "teacher_link", "warm_up"]

@@ -18,6 +18,7 @@ from somlab.plots import theme
 from ..base import new_app, themed
 from . import pages, quiz
 from .places import find_place, places, read_seed
+from .teacher import is_teacher, recognize_teacher
 
 MAX_REQUEST_BYTES = 64_000
 _PLOTLY = "/plotly.min.js"
@@ -28,7 +29,7 @@ def create_app() -> Dash:
     stores = [dcc.Store(id=name) for name in ("visit", "opened", "request", "reply")]
     root = themed(
         dcc.Location(id="address"),
-        dcc.Store(id="look", data=_look()),
+        dcc.Store(id="theme", data=_plot_theme()),
         *stores,
         html.Div(id="page"),
         html.Div(id="ghost"),
@@ -36,12 +37,14 @@ def create_app() -> Dash:
     )
     root.forceColorScheme = "light"  # projectors wash dark pages out
     app.layout = root
+    hooks = "{callback_resolved: (_, result) => result.error && dash_clientside.learn.fail()}"
+    app.renderer = f"new DashRenderer({hooks});"
 
     def in_browser(name: str, *dependencies: Any, **options: Any) -> None:
         app.clientside_callback(ClientsideFunction("learn", name), *dependencies, **options)
 
     in_browser("leave", Output("visit", "data"), Input("address", "pathname"), Input("address", "search"))
-    in_browser("open", Input("opened", "data"), State("look", "data"), prevent_initial_call=True)
+    in_browser("open", Input("opened", "data"), State("theme", "data"), prevent_initial_call=True)
     in_browser(
         "adjust", Input({"control": ALL}, "value"), Input({"control": ALL}, "checked"), prevent_initial_call=True
     )
@@ -52,6 +55,7 @@ def create_app() -> Dash:
 
     server = app.server
     server.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_BYTES
+    recognize_teacher(server)
     server.add_url_rule(_PLOTLY, "plotly", _plotly)
     server.add_url_rule("/practice/<any(worksheet, key):sheet>", "worksheet", _worksheet)
     server.after_request(_compress)
@@ -91,7 +95,7 @@ def reply(request: Any) -> tuple[dict[str, Any], list[Any]]:
     return answer, quiz.card(marks, request.get("question"), place)
 
 
-def _look() -> dict[str, Any]:
+def _plot_theme() -> dict[str, Any]:
     """The theme, with text large enough for the back row, and figures that a stray drag cannot zoom."""
     layout = theme.template()["layout"]
     muted = {"size": 13, "color": theme.LIGHT.muted}
@@ -108,6 +112,9 @@ def _plotly() -> flask.Response:
 def _worksheet(sheet: str) -> flask.Response:
     from somlab.lessons.worksheet import worksheet
 
+    if sheet == "key" and not is_teacher():
+        refusal = "Answer keys open only from the teacher's own link, which somlab printed when it started.\n"
+        return flask.Response(refusal, 403, mimetype="text/plain")
     seed = read_seed(flask.request.args.get("seed"))
     if seed is None:
         return flask.Response("The link needs a map's number, such as ?seed=7.\n", 400, mimetype="text/plain")

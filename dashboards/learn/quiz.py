@@ -38,8 +38,8 @@ def card(marks: Marks, asked: object, place: Place) -> list[Any]:
     index = asked if isinstance(asked, int) and 0 <= asked < count else 0
     question, answer, verdict = marks.questions[index], marks.answers[index], marks.verdicts[index]
     pager: list[Any] = [
-        button(str(i + 1), "question", i, f"pip {_state(marks.solved[i] or marks.verdicts[i])} {'here' * (i == index)}")
-        for i in range(count)
+        button(str(i + 1), "question", i, f"pip {_state(mark)} {'solved' * solved} {'here' * (i == index)}")
+        for i, (mark, solved) in enumerate(zip(marks.verdicts, marks.solved, strict=True))
     ]
     if verdict is not None and index + 1 < count:
         pager.append(button("Next question", "question", index + 1, "button primary"))

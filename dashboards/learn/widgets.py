@@ -8,6 +8,8 @@ from dash import html
 from somlab.lessons import Choice, Part, Seed, Shuffle, Slider, Switch
 from somlab.lessons.controls import Control
 
+from .teacher import is_teacher
+
 
 def attributes(**data: object) -> dict[str, Any]:
     return {f"data-{name}": str(value) for name, value in data.items()}
@@ -50,6 +52,7 @@ def _widget(name: str, control: Control, value: Any) -> Any:
             links = [
                 html.A(text, href=f"/practice/{sheet}?seed={value}", target="_blank", className="button")
                 for text, sheet in (("Worksheet", "worksheet"), ("Answer key", "key"))
+                if sheet != "key" or is_teacher()
             ]
             number = dmc.TextInput(id="seed", value=str(value), **{"aria-label": label})
             return _labeled(label, number, button("New map", "seed"), *links)

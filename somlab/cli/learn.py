@@ -26,16 +26,18 @@ def command(
     if worksheet is not None:
         return _write_worksheet(seed, worksheet)
 
-    from somlab.dashboards.learn import create_app, link, warm_up
+    from somlab.dashboards.learn import create_app, link, teacher_link, warm_up
     from somlab.dashboards.server import LOOPBACK, Server
     from somlab.kernels.compile import on_compile
 
-    path = link(lesson, seed)
-    with Server(create_app().server, port, host) as server, on_compile(lambda: console.print(COMPILING)):
+    path, app = link(lesson, seed), create_app().server
+    with Server(app, port, host) as server, on_compile(lambda: console.print(COMPILING)):
         server.url = f"{server.origin}{path}{'&' if '?' in path else '?'}token={server.token}"
         print(f"somlab is at {server.url}", flush=True)
         if host != LOOPBACK:
             console.print("Give this link to your class. It opens the lessons, and nothing else on this computer.")
+        server.url = teacher_link(app, server.url)
+        print(f"The teacher's own link, which also opens the answer keys, is {server.url}", flush=True)
         console.print("Press Ctrl+C to stop.", style="dim")
         if browser:
             server.open_browser()

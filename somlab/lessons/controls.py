@@ -1,6 +1,7 @@
 """What a student can set. The values come from a browser, so each control bounds its own."""
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeGuard
@@ -28,8 +29,18 @@ def _snap(value: float, low: float, high: float, step: float) -> float:
     return round(steps * step, 6)
 
 
+@dataclass(frozen=True, kw_only=True)
+class Control(ABC):
+    keeps_answers: bool = False
+    """Whether answers stand when it changes, as they should if it only changes how the same thing is looked at."""
+
+    @abstractmethod
+    def clean(self, value: object) -> Any:
+        """`value` within the control's bounds, or the default if it is of no use."""
+
+
 @dataclass(frozen=True)
-class Slider:
+class Slider(Control):
     """A number. With a whole `step` it is an int."""
 
     label: str
@@ -43,7 +54,7 @@ class Slider:
 
 
 @dataclass(frozen=True)
-class Choice:
+class Choice(Control):
     """One of a few words. The first is the default."""
 
     label: str
@@ -54,7 +65,7 @@ class Choice:
 
 
 @dataclass(frozen=True)
-class Switch:
+class Switch(Control):
     label: str
     default: bool = False
 
@@ -63,7 +74,7 @@ class Switch:
 
 
 @dataclass(frozen=True)
-class Shuffle:
+class Shuffle(Control):
     """A button that counts its clicks, for use as a random seed."""
 
     label: str
@@ -78,7 +89,7 @@ class Seed(Shuffle):
 
 
 @dataclass(frozen=True)
-class Points:
+class Points(Control):
     """Points that are dragged or clicked into place on a plot. Their number is fixed, unless `count` gives a range."""
 
     default: Sequence[Point]
@@ -102,9 +113,6 @@ class Points:
 
 def _is_point(value: object) -> bool:
     return isinstance(value, list | tuple) and len(value) == 2 and all(map(is_number, value))
-
-
-Control = Slider | Choice | Switch | Shuffle | Points
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import pkgutil
 import threading
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
 from importlib import import_module
 from inspect import cleandoc
@@ -44,9 +44,11 @@ class Part:
 @lru_cache(CACHED_SCENES)
 def _scene(part: Part, values: tuple[tuple[str, Any], ...]) -> Scene:
     try:
-        return part.show(**dict(values))
+        scene = part.show(**dict(values))
     except InputError as error:
         return Scene([Frame([], str(error))])
+    settings = repr([value for name, value in values if not part.controls[name].keeps_answers])
+    return replace(scene, questions=[replace(question, settings=settings) for question in scene.questions])
 
 
 def part(

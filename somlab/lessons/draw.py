@@ -184,13 +184,13 @@ def bars(
     return chart(title, [trace], axis(limits=[0, 1.22 * most], visible=False), names_axis)
 
 
-def counts_table(title: str, counts: Ints, columns: Sequence[str]) -> Table:
-    """Clusters down the side, with each cluster's largest count marked."""
-    rows = [
-        [f"Cluster {label + 1}", *(Cell(str(n), color(label)) if n == row.max() else str(n) for n in row)]
-        for label, row in enumerate(counts)
+def counts_table(title: str, counts: Ints, classes: Sequence[str]) -> Table:
+    """(clusters, classes) counts with a column for each cluster, whose largest count is marked."""
+    columns = [
+        [Cell(str(n), color(label)) if n == row.max() else str(n) for n in row] for label, row in enumerate(counts)
     ]
-    return Table(title, ["", *columns], rows)
+    header = ["", *(f"Cluster {label + 1}" for label in range(len(counts)))]
+    return Table(title, header, list(zip(classes, *columns, strict=True)))
 
 
 def image(source: str, box: Box, **settings: Any) -> dict[str, Any]:

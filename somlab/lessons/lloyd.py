@@ -11,7 +11,7 @@ from somlab.lessons.controls import Box
 from somlab.lessons.scene import Plot, Trace
 from somlab.phrases import count, listing, number
 
-_MOST_LINKS = 80
+_MOST_LINKS = 80  # more lines from rows to centres would hide the rows
 
 
 def picture(X: Floats, steps: Sequence[Step], index: int, box: Box, names: Sequence[str] | None = None) -> list[Trace]:
@@ -42,14 +42,15 @@ def sse_curve(steps: Sequence[Step], index: int) -> Plot:
 def caption(steps: Sequence[Step], index: int, names: Sequence[str] | None = None) -> str:
     step, before, title = steps[index], steps[index - 1], f"Pass {(index + 1) // 2}"
     if index == 0:
-        return f"**Start.** There are {count(len(step.centers), 'centre')}, and no row belongs to one yet."
+        return f"**Start.** k-means has {count(len(step.centers), 'centre')}, and no row belongs to one yet."
     sse = f"The SSE is **{number(step.objective)}**."
     if step.kind == "move":
-        idle = len(np.unique(np.asarray(step.labels))) < len(step.centers)
-        rescue = " One with no rows takes over the row that is furthest from its centre." * idle
+        had_none = len(np.unique(np.asarray(before.labels))) < len(step.centers)
+        rescue = " One with no rows first takes over the row that is furthest from its centre." * had_none
         return f"**{title}, move.** Each centre goes to the mean of its rows.{rescue} {sse}"
     if before.labels is None:
-        return f"**{title}, assign.** Each row joins the centre whose region it is in. {sse}"
+        ending = " Each centre is at the mean of its rows already, so k-means has **finished**." * (len(steps) == 2)
+        return f"**{title}, assign.** Each row joins the centre whose region it is in.{ending} {sse}"
     moved = np.flatnonzero(step.labels != before.labels)
     if not len(moved):
         return f"**{title}, assign.** No row changes sides, so k-means has **finished**. {sse}"

@@ -67,11 +67,13 @@ def gridlines(grid: Grid) -> Trace:
     return draw.strokes(grid.borders(np.arange(grid.n_cells)), "white", 2)
 
 
-def cell_picker(grid: Grid, cell: int | None = None, question: int | None = None) -> Points:
+def cell_picker(grid: Grid, cell: int | None = None, question: int | None = None, keeps_answers: bool = True) -> Points:
     """A control for a click on a map. With no `cell` to start from, it is empty until the first click."""
     start = [] if cell is None else [tuple(grid.positions[cell])]
     right, bottom = grid.positions.max(axis=0)
-    return Points(start, Box(0, right, 0, bottom), count=(len(start), 1), question=question)
+    return Points(
+        start, Box(0, right, 0, bottom), count=(len(start), 1), question=question, keeps_answers=keeps_answers
+    )
 
 
 def cell_at(grid: Grid, points: Sequence[Point]) -> int:

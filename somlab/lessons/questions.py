@@ -9,7 +9,13 @@ from somlab.lessons.controls import is_number
 from somlab.phrases import number
 
 
-class Question(ABC):
+@dataclass(frozen=True, kw_only=True)
+class _AboutFigure:
+    settings: str = ""
+    """The settings of the figure that a question is about. Its part fills them in."""
+
+
+class Question(_AboutFigure, ABC):
     prompt: str
     why: str
     """The explanation, shown after any answer."""
@@ -24,8 +30,8 @@ class Question(ABC):
 
     @property
     def fingerprint(self) -> int:
-        """Changes with the question or its answer, so that an old answer is not marked against a new figure."""
-        return zlib.crc32(f"{self.prompt}|{self.solution}".encode())
+        """Changes with the question and its figure, so that an old answer neither marks nor reveals a new one."""
+        return zlib.crc32(f"{self.prompt}|{self.solution}|{self.settings}".encode())
 
 
 @dataclass(frozen=True)
@@ -55,9 +61,12 @@ class Calculate(Question):
     right: float
     why: str
     tolerance: float = 0.051
+    """By default, enough for an answer that is rounded to one decimal."""
 
     def check(self, answer: object) -> bool | None:
-        return bool(abs(answer - self.right) <= self.tolerance) if is_number(answer) else None
+        if not is_number(answer):
+            return None
+        return bool(abs(answer - self.right) <= self.tolerance) or number(answer) == self.solution
 
     @property
     def solution(self) -> str:

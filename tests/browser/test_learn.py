@@ -2,9 +2,10 @@
 
 import re
 
+import numpy as np
 import pytest
 
-from somlab.dashboards.learn import create_app
+from somlab.dashboards.learn import create_app, teacher_link
 from somlab.dashboards.learn.places import places
 from somlab.dashboards.server import Server
 from somlab.lessons import Calculate, Choose, lessons
@@ -21,8 +22,13 @@ OVERFLOW = "() => Math.max(...[...document.querySelectorAll('html, .text')].map(
 
 
 @pytest.fixture(scope="module")
-def course():
-    with Server(create_app().server, port=0) as running:
+def app():
+    return create_app().server
+
+
+@pytest.fixture(scope="module")
+def course(app):
+    with Server(app, port=0) as running:
         yield running
 
 
@@ -179,6 +185,7 @@ def test_practice_reveals_the_truth_and_prints(student):
     you.page.mouse.click(*you.pixel(GRID.positions[puzzle.middles[-1]]))
     expect(you.quiz).to_contain_text("Done.")
 
+    expect(you.page.get_by_text("Answer key")).to_have_count(0)
     with you.page.expect_popup() as opened:
         you.press("Worksheet")
     expect(opened.value.locator("h1")).to_contain_text("number 7")
@@ -189,3 +196,68 @@ def test_practice_reveals_the_truth_and_prints(student):
     expect(you.page.locator("#stage figcaption")).to_have_text(["U-matrix", *make_puzzle(8).features])
     expect(you.caption).not_to_contain_text("The truth")
     assert you.page.url.endswith("/practice?seed=8")
+
+
+def test_the_teachers_link_offers_keys_and_hides_its_secret(page, course, app):
+    page.goto(teacher_link(app, f"{course.origin}/practice?seed=7&token={course.token}"))
+    with page.expect_popup() as opened:
+        page.get_by_text("Answer key").click()
+    expect(opened.value.locator("ol")).to_contain_text("Answer:")
+    assert "teacher" not in page.url
+
+
+def test_a_presenters_keys_step_after_a_click_on_an_option(student):
+    you = student("/bad-starts")
+    you.press("k-means++")
+    you.wait()
+    for key, place in [("ArrowRight", 1), ("PageDown", 2), ("ArrowLeft", 1)]:
+        you.page.keyboard.press(key)
+        expect(you.page.locator("#place")).to_contain_text(f"{place} /")
+    expect(you.page.get_by_label("k-means++")).to_be_checked()
+
+
+def test_the_table_of_six_clusters_is_whole(student):
+    you = student("/clustering")
+    you.page.get_by_role("slider").press("End")
+    expect(you.page.locator("#stage th").last).to_have_text("Cluster 6")
+    hidden = "e => Math.max(e.scrollHeight - e.clientHeight, e.scrollWidth - e.clientWidth)"
+    assert you.page.locator("#stage .table").evaluate(hidden) <= 1
+
+
+def test_a_finger_drags_a_point_all_the_way_and_a_scroll_is_no_click(new_page, course):
+    page = new_page(viewport={"width": 800, "height": 760}, has_touch=True, is_mobile=True)
+    screen = page.context.new_cdp_session(page)
+
+    def swipe(start, end):
+        for step, (x, y) in enumerate(np.linspace(start, end, 9).tolist()):
+            touch = {"type": "touchMove" if step else "touchStart", "touchPoints": [{"x": x, "y": y}]}
+            screen.send("Input.dispatchTouchEvent", touch)
+        screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+    you = Student(page, course, "/distance")
+    swipe(you.pixel((5, 7)), you.pixel((8, 0)))
+    expect(you.caption).to_contain_text("The gaps are 6 and 3")
+
+    you = Student(page, course, "/practice?seed=7")
+    you.question(4)
+    page.evaluate("scrollTo(0, 0)")
+    x, y = you.pixel(GRID.positions[170])
+    swipe((x, y), (x, y - 120))
+    page.wait_for_function("scrollY > 0")
+    you.wait()
+    expect(you.quiz).to_contain_text("Click the place")
+    page.locator("#stage .plot").first.tap()
+    expect(you.quiz).not_to_contain_text("Click the place")
+
+
+def test_with_the_server_gone_the_page_stays_and_says_so(chromium, app):
+    with chromium.new_context() as browser:  # not `new_page`, which takes a failed request for a fault
+        with Server(app, port=0) as course:
+            you = Student(browser.new_page(), course, "/k-means")
+        for _ in range(2):
+            you.page.evaluate("document.getElementById('notice').textContent = ''")
+            you.page.get_by_text("Next →").click()
+            expect(you.page.locator("#notice")).to_contain_text("The server did not answer")
+            expect(you.page).to_have_url(re.compile("/k-means"))
+        you.press("Step →")
+        expect(you.caption).to_contain_text("The SSE is 119.")

@@ -10,9 +10,10 @@ from typer.testing import CliRunner
 
 from benchmarks.classroom import STUDENTS, Student, at_once
 from somlab.cli import build_app
-from somlab.dashboards.learn import create_app, link
+from somlab.dashboards.learn import create_app, link, teacher_link
 from somlab.dashboards.learn.app import MAX_REQUEST_BYTES, reply
 from somlab.dashboards.learn.pages import page
+from somlab.dashboards.learn.places import find_place
 from somlab.dashboards.server import Server
 from somlab.errors import InputError
 from somlab.lessons import lessons
@@ -55,6 +56,15 @@ def test_nothing_is_served_without_the_token(server, path):
     connection.close()
 
 
+def test_only_the_teachers_link_opens_answer_keys(app):
+    student, teacher = app.server.test_client(), app.server.test_client()
+    student.get("/?teacher=guess")
+    arrival = teacher.get(teacher_link(app.server, "/practice?seed=7"))
+    assert arrival.location == "?seed=7"  # a projector does not show the secret
+    assert [client.get("/practice/key?seed=7").status_code for client in (student, teacher)] == [403, 200]
+    assert student.get("/practice/worksheet?seed=7").status_code == 200
+
+
 def test_the_app_has_no_way_to_send_or_open_a_table(app):
     answered = {output for output, callback in app.callback_map.items() if "callback" in callback}
     assert answered == {"..page.children...opened.data..", "..reply.data...quiz.children.."}
@@ -76,6 +86,23 @@ def test_an_answer_to_an_earlier_figure_is_not_marked():
     assert reply({"path": "/distance", "answers": answers})[0]["solved"][0]
     moved = {"path": "/distance", "answers": answers, "values": {"ends": [[0, 0], [1, 1]]}}
     assert "feedback" not in str(reply(moved)[1])
+
+
+@pytest.mark.parametrize(
+    ("path", "change", "stands"),
+    [
+        ("/shapes", {"shape": "Rings"}, False),
+        ("/bad-starts", {"start": 2}, False),
+        ("/how-a-map-learns/2", {"cloud": "Square"}, False),
+        ("/reading-a-map", {"spot": [[3, 3]]}, True),
+    ],
+)
+def test_an_answer_stands_only_while_the_same_thing_is_on_show(path, change, stands):
+    question = find_place(path).part.scene().questions[0]
+    work = {"path": path, "answers": [[question.fingerprint, question.solution]], "solved": [True]}
+    assert "pip right" in str(reply(work)[1])
+    card = str(reply(work | {"values": change})[1])
+    assert ("feedback" in card, "pip right" in card) == (stands, stands)
 
 
 @pytest.mark.parametrize("junk", ["text", 7, [[1], None, [2, {}]], {"a": 1}])

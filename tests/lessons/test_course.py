@@ -1,6 +1,7 @@
 """What holds for every lesson, so a new module is tested with no further work."""
 
 import json
+import re
 import subprocess
 import sys
 
@@ -53,9 +54,13 @@ def test_any_setting_gives_a_scene_whose_questions_can_be_answered(part):
         assert len(scene.json) < 1_500_000
         for frame in scene.frames:
             assert frame.caption and " nan" not in frame.caption
+            assert frame.panels  # or there would be nothing to mend the settings on
             assert not scene.questions or len(frame.panels) == len(set(scene.mosaic) - {" "})
         for question in scene.questions:
             assert question.why
+            assert not re.search(
+                r"\b1 (rows|centres|starts|cells|passes|meshes)|\bnan\b", question.prompt + question.why
+            )
             if isinstance(question, Choose):
                 assert any(question.check(option) for option in question.options)
             elif isinstance(question, Calculate):

@@ -1,8 +1,11 @@
 // Dragging, adding and removing the points of a plot.
 window.watchPointer = (plot, student) => {
-  const REACH = 1.1; // in font sizes
+  const DOUBLE_TAP_MS = 500;
+  const isMouse = (event) => event.pointerType === "mouse";
   const ghost = document.getElementById("ghost");
-  let held = null;
+  let press = null; // where the pointer went down, and on which point
+  let held = null; // the point that follows it
+  let tapped = null; // the point that was last clicked
 
   // plotly has no public way to turn a pointer's place into data, so this reads its axes. Browser tests cover it.
   function locate(event) {
@@ -18,7 +21,8 @@ window.watchPointer = (plot, student) => {
 
   function nearest(event) {
     const { pixelsTo } = locate(event);
-    let best = { pixels: REACH * parseFloat(getComputedStyle(document.documentElement).fontSize) };
+    const reach = isMouse(event) ? 1.1 : 1.6; // in font sizes
+    let best = { pixels: reach * parseFloat(getComputedStyle(document.documentElement).fontSize) };
     for (const name of plot.panel.drag) {
       for (const moved of [undefined, plot.panel.moved[name]]) {
         (moved ?? student.value(name)).forEach((point, i) => {
@@ -31,39 +35,62 @@ window.watchPointer = (plot, student) => {
 
   const active = () => plot._fullLayout && (plot.panel.click || plot.panel.drag.length);
 
-  plot.addEventListener("pointerdown", (event) => {
-    if (!active() || event.button) return;
+  function add(event) {
     const { point, inside } = locate(event);
     const name = plot.panel.click;
-    held = nearest(event);
-    if (!held && name && inside) {
-      const most = student.limits(name)[1];
-      const points = most === 1 ? [] : student.value(name);
-      if (points.length >= most) return student.say(`There is room for ${most}. Double-click one to remove it.`);
-      student.move(name, [...points, point]);
-      if (plot.panel.drag.includes(name) && student.value(name).length > points.length) held = { name, i: points.length };
-    }
-    if (held) plot.setPointerCapture(event.pointerId);
+    if (!name || !inside) return null;
+    const most = student.limits(name)[1];
+    const points = most === 1 ? [] : student.value(name);
+    if (points.length >= most) return student.say(`There is room for ${most}. Double-click one to remove it.`);
+    student.move(name, [...points, point]);
+    return plot.panel.drag.includes(name) && student.value(name).length > points.length ? { name, i: points.length } : null;
+  }
+
+  function remove({ name, i }) {
+    const points = student.value(name);
+    if (points.length > student.limits(name)[0]) student.move(name, points.toSpliced(i, 1));
+  }
+
+  plot.addEventListener("pointerdown", (event) => {
+    if (!active() || event.button || !event.isPrimary) return;
+    const found = nearest(event);
+    press = { x: event.clientX, y: event.clientY, found, traveled: false };
+    // A finger on empty ground may be about to scroll, so it adds a point only when it is lifted.
+    held = found ?? (isMouse(event) ? add(event) : null);
+    plot.setPointerCapture(event.pointerId);
   });
 
-  plot.addEventListener("pointermove", (event) => {
+  // A finger on a point drags it. Anywhere else it scrolls the page, and plotly must not get to prevent that.
+  const onTouch = (event) => {
     if (!active()) return;
+    event.stopPropagation();
+    if (held) event.preventDefault();
+  };
+  plot.addEventListener("touchstart", onTouch, { capture: true, passive: false });
+
+  plot.addEventListener("pointermove", (event) => {
+    if (!active() || !event.isPrimary) return;
     plot.dataset.cursor = held ? "grabbing" : nearest(event) ? "grab" : plot.panel.click ? "crosshair" : "";
-    if (!held) return;
+    if (press) press.traveled ||= Math.hypot(event.clientX - press.x, event.clientY - press.y) > (isMouse(event) ? 2 : 8);
+    if (!held || !press.traveled) return;
     ghost.style.cssText = `display: block; left: ${event.clientX}px; top: ${event.clientY}px`;
     const { name, i, moved } = held;
     student.move(name, (moved ?? student.value(name)).with(i, locate(event).point), !moved);
   });
 
-  plot.addEventListener("lostpointercapture", () => {
-    held = null;
-    ghost.style.display = "none";
+  plot.addEventListener("pointerup", (event) => {
+    if (!press || press.traveled || !event.isPrimary) return;
+    const { found } = press;
+    const again = found && found.name === tapped?.name && found.i === tapped.i && event.timeStamp - tapped.at < DOUBLE_TAP_MS;
+    tapped = found && !again ? { ...found, at: event.timeStamp } : null;
+    if (again) remove(found);
+    else if (!found && !isMouse(event)) add(event);
   });
 
-  plot.addEventListener("dblclick", (event) => {
-    const found = active() && nearest(event);
-    if (!found) return;
-    const points = student.value(found.name);
-    if (points.length > student.limits(found.name)[0]) student.move(found.name, points.toSpliced(found.i, 1));
-  });
+  for (const ending of ["pointerup", "pointercancel"]) {
+    plot.addEventListener(ending, () => {
+      held = press = null;
+      ghost.style.display = "none";
+    });
+  }
 };

@@ -6,6 +6,7 @@
   const make = (tag, className, text) => Object.assign(document.createElement(tag), { className, textContent: text });
 
   let scene, theme, onPlot;
+  const plots = []; // to be purged, also once they have left the page
   let index = 0;
   let timer = null;
   let animation = null;
@@ -53,7 +54,7 @@
     const stage = byId("stage");
     const plan = scene.mosaic + panels.map((panel) => (panel.traces ? "plot" : "table"));
     if (stage.dataset.plan === plan) return stage;
-    stage.querySelectorAll(".js-plotly-plot").forEach((plot) => Plotly.purge(plot));
+    plots.splice(0).forEach((plot) => Plotly.purge(plot));
     stage.dataset.plan = plan;
     stage.style.gridTemplateAreas = scene.mosaic.split(" ").map((row) => `"${[...row].join(" ")}"`).join(" ");
     stage.replaceChildren(
@@ -61,10 +62,11 @@
         const figure = make("figure", "panel");
         figure.style.gridArea = String.fromCharCode(97 + i);
         figure.append(make("figcaption", ""), make("div", panel.traces ? "plot" : "table"));
-        if (panel.traces) onPlot(figure.lastChild);
+        if (panel.traces) plots.push(figure.lastChild);
         return figure;
       }),
     );
+    plots.forEach(onPlot);
     return stage;
   }
 
@@ -149,16 +151,24 @@
     else play((index + 1) % scene.frames.length);
   }
 
-  // A presenter's remote sends Page Up and Page Down.
+  // A presenter's remote sends Page Up and Page Down, or the arrows. A control keeps the arrows and the space bar
+  // only if it was reached with Tab: a click on an option must not take the remote away.
   const KEYS = { ArrowRight: 1, PageDown: 1, ArrowLeft: -1, PageUp: -1 };
-  document.addEventListener("keydown", (event) => {
-    const busy = event.altKey || event.metaKey || event.target.closest("input, [role=slider], [role=option]");
-    if (!scene || scene.frames.length < 2 || busy) return;
-    if (event.key in KEYS) jump(index + KEYS[event.key]);
-    else if (event.key === " " && !event.target.closest("button, a, summary")) toggle();
-    else return;
+  let tabbed = true;
+  document.addEventListener("pointerdown", () => (tabbed = false), true);
+  function onKey(event) {
+    tabbed ||= event.key === "Tab";
+    if (!scene || scene.frames.length < 2 || event.altKey || event.metaKey) return;
+    const wanted = event.key === " " ? "input, button, a, summary" : "input, [role=slider]";
+    const taken = event.target.closest(tabbed ? wanted : "#typed");
+    if (!(event.key in KEYS || event.key === " ") || (taken && !event.key.startsWith("Page"))) return;
     event.preventDefault();
-  });
+    event.stopPropagation();
+    if (event.key !== " ") return jump(index + KEYS[event.key]);
+    event.target.blur(); // or lifting the space bar would press the button that was last clicked
+    toggle();
+  }
+  window.addEventListener("keydown", onKey, true);
 
   const resizing = new ResizeObserver(() => requestAnimationFrame(() => draw()));
 
@@ -179,8 +189,9 @@
       pause();
       cancelAnimationFrame(animation);
       resizing.disconnect();
-      document.querySelectorAll("#stage .js-plotly-plot").forEach((plot) => Plotly.purge(plot));
+      plots.splice(0).forEach((plot) => Plotly.purge(plot));
       scene = null;
+      delete byId("stage")?.dataset.plan;
     },
   };
 })();

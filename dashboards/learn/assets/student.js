@@ -7,6 +7,7 @@
   const newSeed = () => 1 + Math.floor(Math.random() * 9999);
 
   let page = null; // what the server said about the open part
+  let shownAt = null; // the address of the page on show
   let work = null; // its controls' values, and the answers so far
   let drawn = null; // the key of the scene on stage
   let waiting = null; // one request at a time, so that a drag never queues up
@@ -14,25 +15,39 @@
   let keepPlace = false; // whether the player stays on its step when the next scene comes
   let requests = 0;
   let noticeTimer = null;
+  let troubled = false; // whether the notice is about the server, and stays until it answers
+  let returning = false; // whether the address is being put back, since its page did not come
 
   const address = () => location.pathname + location.search;
 
-  function say(text) {
+  function say(text, lasting = false) {
     const notice = document.getElementById("notice");
     notice.textContent = text;
     clearTimeout(noticeTimer);
-    noticeTimer = setTimeout(() => (notice.textContent = ""), 5000);
+    troubled = lasting;
+    if (!lasting) noticeTimer = setTimeout(() => (notice.textContent = ""), 5000);
+  }
+
+  function wait() {
+    document.body.dataset.busy = "true";
+    clearTimeout(waiting);
+    waiting = setTimeout(() => {
+      waiting = null;
+      say("No answer yet. The server is busy, or has been stopped.", true);
+    }, PATIENCE_MS);
+  }
+
+  function stopWaiting() {
+    clearTimeout(waiting);
+    waiting = null;
+    if (troubled) say("");
   }
 
   function send() {
     write(sessionStorage, page.address, work);
     changed = Boolean(waiting);
     if (waiting) return;
-    document.body.dataset.busy = "true";
-    waiting = setTimeout(() => {
-      waiting = null;
-      say("No answer yet. The server is busy, or has been stopped.");
-    }, PATIENCE_MS);
+    wait();
     set("request", { data: { path: page.path, ...structuredClone(work), drawn, number: ++requests } });
   }
 
@@ -112,16 +127,29 @@
 
   window.dash_clientside = Object.assign(window.dash_clientside ?? {}, {
     learn: {
+      // The page stays as it is until the next has come.
       leave() {
-        window.stage.clear();
-        clearTimeout(waiting);
-        page = drawn = waiting = null;
+        if (returning) {
+          returning = false;
+          return window.dash_clientside.no_update;
+        }
         requests++;
-        document.body.dataset.busy = "true";
+        wait();
         const { values } = read(sessionStorage, address());
         return { path: location.pathname, search: location.search, values, newSeed: newSeed() };
       },
+      fail() {
+        stopWaiting();
+        document.body.dataset.busy = "false";
+        say("The server did not answer. Try again, or ask your teacher whether it is still running.", true);
+        returning = Boolean(shownAt) && shownAt !== address();
+        if (returning) visit(shownAt, "replaceState");
+      },
       open(opened, theme) {
+        window.stage.clear();
+        stopWaiting();
+        page = drawn = null;
+        shownAt = address();
         document.title = opened.title;
         requestAnimationFrame(markFinished);
         if (!opened.path) return void (document.body.dataset.busy = "false");
@@ -141,9 +169,7 @@
       },
       receive(reply) {
         if (!page || reply.number !== requests) return;
-        if (!waiting) say(""); // the answer came after all
-        clearTimeout(waiting);
-        waiting = null;
+        stopWaiting();
         if (reply.scene) window.stage.show(JSON.parse(reply.scene), keepPlace);
         keepPlace ||= !changed;
         drawn = reply.key;

@@ -34,15 +34,21 @@ _box = draw.box_around(BLOBS, 0.42)
 WITH_OUTLIERS = np.vstack([BLOBS, [(_box.left, _box.top), (_box.right, _box.top), (_box.right, _box.bottom)]])
 FILTER = FarthestFirst(q=5, delta=0.03)
 SEEDINGS = {"Random rows": "random", "k-means++": "k-means++", "Farthest": "farthest", "Filtered farthest": FILTER}
+WHY_ON_OUTLIERS = {
+    "Random rows": "That was bad luck: any row is as likely as another.",
+    "k-means++": "This seeding favours far rows, and outliers are the farthest.",
+    "Farthest": "Outliers are the farthest rows, so this seeding goes straight for them.",
+}
+"""The filter sets all three outliers aside, so it never starts on one."""
 
 
 def _run(X: Floats, seeding: str, seed: int, trace: bool = False) -> KMeans:
-    return KMeans(n_clusters=K, init=SEEDINGS[seeding], n_init=1, effort=0, tol=0, trace=trace, random_state=seed).fit(
-        X
-    )
+    model = KMeans(n_clusters=K, init=SEEDINGS[seeding], n_init=1, effort=0, tol=0, trace=trace, random_state=seed)
+    return model.fit(X)
 
 
 def _groups_found(model: KMeans) -> int:
+    """The groups that are one cluster each, give or take a few rows on a border."""
     return int((best_jaccard(TRUTH, model.labels_[: len(TRUTH)]) > 0.8).sum())
 
 
@@ -76,23 +82,27 @@ def local_minima(seeding: str, outliers: bool, start: int) -> Scene:
         )
         for index in range(len(steps))
     ]
-    alone = int((np.bincount(model.labels_) <= 2).sum())
+    stuck = " A centre that has settled cannot cross a gap to where it is needed more." * (found < K)
+    began = int(sum((X[len(BLOBS) :] == center).all(axis=1).any() for center in steps[0].centers))
+    wasted = K - len(set(model.labels_[: len(BLOBS)]))
+    beginning = f"{count(began, 'centre') if began else 'No centre'} started on an outlier."
     questions = [
         yes_or_no(
             f"Does this start end with one centre in each of the {K} groups?",
             found == K,
-            f"It finds {found} of them. A spare centre that has settled in one group cannot cross the gap to another.",
+            f"It finds {found} of the {K}.{stuck}",
         ),
         challenge(
             "Make k-means waste a centre on an outlier.",
-            alone,
-            f"It wastes {alone}. Outliers are the farthest rows, so this seeding goes straight for them.",
+            wasted,
+            f"It ends with {count(wasted, 'centre')} for outliers alone. {beginning} "
+            + (WHY_ON_OUTLIERS[seeding] if began else "But far rows pull hard, and can drag a centre out to them."),
             "Add the outliers. Which seeding would like them best?",
         ),
         challenge(
             f"Keep the outliers, and find all {K} groups.",
             outliers and found == K,
-            "No centre started on an outlier. They still join a cluster, but no longer get one to themselves.",
+            f"{beginning} The outliers still join clusters, but get none to themselves.",
             "One seeding was made for this.",
         ),
     ]
@@ -139,6 +149,7 @@ def multistart(seeding: str, starts: int) -> Scene:
             f"Start {index + 1} ends at an SSE of {number(sse[index])}. The best so far is **{number(sse[best])}**."
         )
         frames.append(Frame(panels, caption))
+    n_good = sum(_groups_found(run) == K for run in runs)
     good = {
         name: sum(_groups_found(run) == K for run in _many_runs(name)) / N_STARTS
         for name in ("Random rows", "k-means++")
@@ -147,7 +158,9 @@ def multistart(seeding: str, starts: int) -> Scene:
         yes_or_no(
             f"Does the best of {count(starts, 'start')} find all {K} groups?",
             _groups_found(runs[sse.argmin()]) == K,
-            f"{count(sum(_groups_found(run) == K for run in runs), 'start')} did. One is enough: the SSE picks it out.",
+            f"{count(n_good, 'start')} did. One is enough: the SSE picks it out."
+            if n_good
+            else "No start did, and the best of bad endings is still bad. It takes more starts.",
         ),
         Choose(
             "Which seeding needs fewer starts here?",
@@ -203,6 +216,8 @@ def robust_centers(stray: tuple[Point]) -> Scene:
     ]
     outside = now[0, 0] > HUDDLE[:, 0].max()
     rows = np.vstack([HUDDLE, stray]).tolist()
+    on_rows = [name for name, center in zip(methods, now.round(6).tolist(), strict=True) if center in rows]
+    by_chance = listing(f"the {name.lower()}" for name in on_rows if name != "Medoid")
     away = float(np.linalg.norm(np.subtract(stray[0], HOME)))
     questions = [
         challenge(
@@ -214,8 +229,9 @@ def robust_centers(stray: tuple[Point]) -> Scene:
         Choose(
             "Which centre lies exactly on a row?",
             list(methods),
-            [name for name, center in zip(methods, now.round(6).tolist(), strict=True) if center in rows],
-            "A medoid always does, so it is a real example of its group. The others are made-up rows.",
+            on_rows,
+            (f"Here {by_chance} does so by chance. Only a" if by_chance else "The other two are made-up rows. A")
+            + " medoid always does, so it is a real example of its group.",
         ),
     ]
     caption = (

@@ -28,13 +28,15 @@ from somlab.lessons import (
     challenge,
     draw,
     part,
+    shown,
     yes_or_no,
 )
-from somlab.phrases import listing, number
+from somlab.phrases import count, listing, number
 
 CLASSES = ["Species", "Sex", "Island"]
 # Density and grid methods need no k, but must be told how near is near.
 REACH = {"Rings": 0.8, "Blobs": 1.0, "Background noise": 0.35, "Overlapping densities": 0.35}
+NEAR_BEST = 0.1  # in ARI; a smaller difference is hard to see in the pictures
 
 
 @part(
@@ -48,7 +50,7 @@ REACH = {"Rings": 0.8, "Blobs": 1.0, "Background noise": 0.35, "Overlapping dens
 
     The **adjusted Rand index** (ARI) scores the match: 1 for the same groups, and about 0 for chance.
     """,
-    classes=Choice("Classes", CLASSES),
+    classes=Choice("Classes", CLASSES, keeps_answers=True),
     k=Slider("Clusters, k", 2, 6, 3),
 )
 def clusters_and_classes(classes: str, k: int) -> Scene:
@@ -57,8 +59,8 @@ def clusters_and_classes(classes: str, k: int) -> Scene:
     bills = penguins.select(features).to_numpy()
     labels, halves = (KMeans(n_clusters=n).fit(bills / bills.std(axis=0)).labels_ for n in (k, 2))
     known = {name: np.unique(penguins[name].to_list(), return_inverse=True) for name in CLASSES}
-    scores = {name: adjusted_rand(crosstab(labels, codes)) for name, (_, codes) in known.items()}
-    sexes_at_two = adjusted_rand(crosstab(halves, known["Sex"][1]))
+    scores = {name: shown.decimals(adjusted_rand(crosstab(labels, codes))) for name, (_, codes) in known.items()}
+    sexes_at_two = shown.decimals(adjusted_rand(crosstab(halves, known["Sex"][1])))
     levels, codes = known[classes]
     inks = np.array(["#c05060", "#c890f8", "#a8a078"])[codes].tolist()
     names = draw.words([np.median(bills[codes == code], axis=0) for code in range(len(levels))], levels, size=17)
@@ -72,7 +74,7 @@ def clusters_and_classes(classes: str, k: int) -> Scene:
         Choose(
             f"Which classes do these {k} clusters match best?",
             CLASSES,
-            max(CLASSES, key=scores.__getitem__),
+            [name for name, score in scores.items() if score == max(scores.values())],
             f"The ARI is {listing(f'{score:.2f} for {name.lower()}' for name, score in scores.items())}. "
             "Clusters follow the largest gaps in the features, whatever causes them.",
         ),
@@ -130,7 +132,10 @@ def _five_ways(shape: str) -> tuple[Floats, Ints, dict[str, tuple[str, Ints]]]:
 def families(shape: str) -> Scene:
     X, truth, found = _five_ways(shape)
     box = draw.box_around(X)
-    scores = {family: adjusted_rand(crosstab(truth, labels, noise=True)) for family, (_, labels) in found.items()}
+    scores = {
+        family: shown.decimals(adjusted_rand(crosstab(truth, labels, noise=True)))
+        for family, (_, labels) in found.items()
+    }
     panels = [draw.space("The true groups", [draw.dots(X, truth, 5)], box)]
     for family, (method, labels) in found.items():
         colors = np.where(labels < 0, -1, match_labels(truth, labels)[labels])
@@ -140,12 +145,13 @@ def families(shape: str) -> Scene:
         Choose(
             "Pick a family that does best on these data.",
             list(scores),
-            [family for family, score in scores.items() if score > max(scores.values()) - 0.1],
-            f"Against the true groups, the ARI is: {results}.",
+            [family for family, score in scores.items() if shown.decimals(max(scores.values()) - score) <= NEAR_BEST],
+            f"Against the true groups, with grey as one more, the ARI is: {results}. Any within {NEAR_BEST} of the "
+            "best counts.",
         ),
         challenge(
             "Single link is perfect on the rings. Find data on which it does worst of all.",
-            min(scores, key=scores.__getitem__) == "Hierarchical" and scores["Hierarchical"] < 0.5,
+            scores["Hierarchical"] == min(scores.values()) < 0.5,
             "Any chain of rows joins two groups, so it cuts off a few stragglers instead. No family wins everywhere.",
             "It needs empty space between the groups.",
         ),
@@ -178,6 +184,9 @@ _PER_SECOND, _SECONDS_A_YEAR = 1e9, 3.156e7
 )
 def every_partition(k: int, start: int, rows: tuple[Point, ...]) -> Scene:
     X, n = np.array(rows, dtype=float), len(rows)
+    if len(set(rows)) < k:
+        paper = draw.space("", [draw.named_dots(X, ascii_uppercase[:n])], PAPER, drag=["rows"], click="rows")
+        return Scene([Frame([paper], f"{k} groups need rows in {k} different places. Drag some apart.")])
     best = exact_optimum(X, k)
     guess = KMeans(n_clusters=k, init="random", n_init=1, effort=0, tol=0, random_state=start).fit(X)
     slots = match_labels(best.labels, guess.labels_, k)
@@ -196,10 +205,10 @@ def every_partition(k: int, start: int, rows: tuple[Point, ...]) -> Scene:
         plot(f"k-means: SSE {number(guess.inertia_)}", guess.labels_, guess.cluster_centers_, slots),
         draw.chart("", growth, "Rows", draw.axis("Partitions", type="log", exponentformat="power", nticks=5)),
     ]
-    stuck = guess.inertia_ > best.sse + 1e-6
+    stuck = shown.number(guess.inertia_) > shown.number(best.sse) and not np.isclose(guess.inertia_, best.sse)
     caption = (
-        f"There are **{best.n_partitions:,} partitions** of {n} rows into {k} groups. In {guess.n_iter_} passes, "
-        f"k-means {'**missed** the best one' if stuck else '**found** the best one'}."
+        f"There are **{best.n_partitions:,} partitions** of {n} rows into {k} groups. "
+        f"In {count(guess.n_iter_, 'pass', 'passes')}, k-means **{'missed' if stuck else 'reached'}** the lowest SSE."
     )
     years = counts[-1] / _PER_SECOND / _SECONDS_A_YEAR
     spans = {

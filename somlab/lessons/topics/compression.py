@@ -8,7 +8,7 @@ from sklearn.datasets import load_sample_image
 
 from somlab.arrays import Floats
 from somlab.cluster import KMeans
-from somlab.lessons import Box, Calculate, Choice, Frame, Lesson, Plot, Scene, Slider, challenge, draw, part
+from somlab.lessons import Box, Calculate, Choice, Frame, Lesson, Plot, Scene, Slider, challenge, draw, part, shown
 from somlab.phrases import count, number, percent
 
 # Both come with scikit-learn.
@@ -40,7 +40,7 @@ def _palette(picture: str, k: int) -> tuple[KMeans, float]:
     return model, float(np.sqrt(((X - model.cluster_centers_[model.predict(X)]) ** 2).sum(axis=1).mean()))
 
 
-def _shown(title: str, source: str) -> Plot:
+def _photo(title: str, source: str) -> Plot:
     box = Box(0, 320, 0, 213)
     return draw.space(title, [draw.dots([])], box, images=[draw.image(source, box)])
 
@@ -67,8 +67,8 @@ def palette(picture: str, k: int) -> Scene:
     swatches = {"type": "bar", "y": np.bincount(labels, minlength=k)[order] / len(labels), "marker": marker}
     errors = [draw.curve(CURVE, [_palette(picture, n)[1] for n in CURVE], size=5), draw.rings([k, error], size=15)]
     panels = [
-        _shown(f"Photo: {PICTURES[picture][1]}", _original(picture)),
-        _shown(f"In {count(k, 'colour')}", draw.encode(colors[labels].reshape(pixels.shape))),
+        _photo(f"Photo: {PICTURES[picture][1]}", _original(picture)),
+        _photo(f"In {count(k, 'colour')}", draw.encode(colors[labels].reshape(pixels.shape))),
         draw.chart("Typical error of a pixel", errors, "Colours", draw.axis(rangemode="tozero")),
         draw.chart(
             "The palette, by share of pixels", [swatches], draw.axis(visible=False), draw.axis(tickformat=".0%")
@@ -79,6 +79,7 @@ def palette(picture: str, k: int) -> Scene:
     caption = (
         f"With its palette the picture takes **{percent(size)}** of the space. A pixel is off by **{number(error)}**."
     )
+    fewest = next(n for n in range(1, CURVE[-1]) if shown.number(_palette(picture, n)[1]) < GOOD_ENOUGH)
     questions = [
         Calculate(
             f"How many whole bits does a pixel need, to name one of {count(k, 'colour')}?",
@@ -87,9 +88,9 @@ def palette(picture: str, k: int) -> Scene:
         ),
         challenge(
             f"Find the fewest colours that bring the error under {GOOD_ENOUGH}.",
-            error < GOOD_ENOUGH and _palette(picture, max(k - 1, 1))[1] >= GOOD_ENOUGH,
-            f"It takes {k}. Each further colour helps less than the one before, but the error never stops falling.",
-            f"It is {number(error)} now. Try {'fewer' if error < GOOD_ENOUGH else 'more'}.",
+            k == fewest,
+            f"It takes {k}. The first few colours help most, and then the curve flattens out.",
+            f"It is {number(error)} now. Try {'fewer' if k > fewest else 'more'}.",
         ),
     ]
     return Scene([Frame(panels, caption)], questions, "ab ab ab cd cd")

@@ -47,7 +47,7 @@ def unit_ball(p: float) -> Floats:
 
     **Drag A and B**, and change *p*.
     """,
-    power=Choice("Power p", list(POWERS)),
+    power=Choice("Power p", list(POWERS), keeps_answers=True),
     ends=Points([(2, 3), (5, 7)], Box(-5, 9, -4, 10), step=1),
 )
 def two_points(power: str, ends: tuple[Point, Point]) -> Scene:
@@ -87,8 +87,10 @@ def two_points(power: str, ends: tuple[Point, Point]) -> Scene:
             "As p grows, what does the distance from A to B do?",
             ["It grows", "It shrinks", "It stays the same"],
             "It stays the same" if in_line else "It shrinks",
-            f"It goes from {number(lengths['1'])} to {number(lengths['∞'])}. A high power lets the largest "
-            "gap outweigh the others, until it alone counts.",
+            f"It is {number(lengths['1'])} for every p, since at most one feature has a gap."
+            if in_line
+            else f"It goes from {number(lengths['1'])} to {number(lengths['∞'])}. A high power lets the largest "
+            "gap outweigh the other, until it alone counts.",
         ),
         challenge(
             "Keep A and B apart, but make all the distances agree.",
@@ -120,7 +122,7 @@ CUSTOMERS = np.column_stack([_rng.normal(28 + 34 * OLDER, 3.6), _rng.uniform(18e
     **Change the unit**, and **drag the large dot** to see who is a neighbour.
     """,
     unit=Choice("Income is measured in", list(UNITS)),
-    someone=Points([(28, 108e3)], Box(15, 75, 15e3, 145e3), step=1),
+    someone=Points([(28, 108e3)], Box(15, 75, 15e3, 145e3), step=1, keeps_answers=True),
 )
 def income_and_age(unit: str, someone: tuple[Point]) -> Scene:
     divisors = np.array([1, UNITS[unit]]) if UNITS[unit] else CUSTOMERS.std(axis=0)

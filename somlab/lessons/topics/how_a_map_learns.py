@@ -1,6 +1,7 @@
 """Lesson 6: Kohonen's rule, from one row's pull to a whole net."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,7 @@ from somlab.lessons import (
     draw,
     maps,
     part,
+    shown,
     yes_or_no,
 )
 from somlab.phrases import count, number, percent
@@ -34,6 +36,7 @@ from somlab.som import SOM, Grid
 PULL_SCALE = ("#eef0f4", "#f2c078", "#d1502a")
 SMALL = Grid((7, 7))
 FIELD = Box(-1.8, 8.4, 7.6, -2.6)
+WIDE_START = 3  # from this sigma on, most starts of a 10 x 10 net end with no fold
 
 
 def _pull(grid: Grid, winner: int, sigma: float) -> Floats:
@@ -82,7 +85,7 @@ def one_pull(sigma: float, rate: float, row: tuple[Point]) -> Scene:
         frame(before, f"**Before.** The winner is **{gap:.2f}** from the row. Press Step to pull."),
         frame(after, f"**After.** From {gap:.2f} away, the winner has moved {percent(rate)} of the way to the row."),
     ]
-    dragged = int((pull > 0.05).sum())
+    dragged = int((pull >= 0.01).sum())  # a weaker pull moves no prototype visibly
     questions = [
         Calculate(
             f"The winner starts {gap:.2f} from the row. How far from it does it end?",
@@ -93,7 +96,7 @@ def one_pull(sigma: float, rate: float, row: tuple[Point]) -> Scene:
             "Make the winner move alone.",
             dragged == 1,
             "With no neighbourhood, a map is just k-means: nothing keeps neighbouring cells alike.",
-            f"Now {count(dragged, 'cell')} feel the pull.",
+            f"Now the row pulls on {count(dragged, 'cell')}.",
         ),
     ]
     return Scene(frames, questions, "aaabb", first_frame=-1)
@@ -119,12 +122,9 @@ CLOUDS: dict[str, Callable[[], Floats]] = {
 
 
 def _train(X: Floats, grid: Grid, sigma: float, seed: int = 0) -> list[Step]:
-    course: dict[str, Any] = {"epochs": 24, "sigma": (sigma, 0.6), "learning_rate": (0.15, 0.02), "random_state": seed}
-    return (
-        SOM(grid.shape, cell_shape=grid.cell_shape, training="online", init="random", trace=True, **course)
-        .fit(X)
-        .trace_
-    )
+    schedule: dict[str, Any] = {"epochs": 24, "sigma": (sigma, 0.6), "learning_rate": (0.15, 0.02)}
+    som = SOM(grid.shape, cell_shape=grid.cell_shape, training="online", init="random", trace=True, **schedule)
+    return som.set_params(random_state=seed).fit(X).trace_
 
 
 def _nets(X: Floats, grid: Grid, steps: list[Step]) -> Iterator[Plot]:
@@ -152,7 +152,7 @@ def _progress(epoch: int, step: Step) -> str:
     order. Then it **shrinks**, and each prototype settles among its own rows.
 
     The **U-matrix** shows on the grid how far each prototype is from its neighbours. It is dark where the net is
-    stretched. We can draw it even when the rows have fifty features.
+    stretched. We can draw it even when the rows have fifty features. **Hits** counts the rows that each cell wins.
 
     Press **Play**.
     """,
@@ -164,30 +164,32 @@ def unfolding(cloud: str) -> Scene:
     frames = []
     for epoch, (step, net) in enumerate(zip(steps, _nets(X, grid, steps), strict=True)):
         reach = Panel("The neighbourhood", _pull(grid, grid.n_cells // 2, step.details["sigma"]), PULL_SCALE)
-        heights = maps.u_matrix(SOM.from_prototypes(step.centers, grid).u_matrix())
-        panels = [net, maps.cells(grid, reach, linked=False), maps.cells(grid, heights, linked=False)]
-        start = "**Start.** Each prototype is a random row, so neighbours on the grid lie anywhere."
+        som = SOM.from_prototypes(step.centers, grid)
+        heights, hits = som.u_matrix().ravel(), som.hits(X)
+        cells = [reach, maps.u_matrix(heights), maps.shaded("Hits", hits, low=0, empty=hits == 0)]
+        start = f"**Start.** Each prototype is a random row. The average row is {step.objective:.2f} from its winner."
+        panels = [net, *(maps.cells(grid, panel, linked=panel is not reach) for panel in cells)]
         frames.append(Frame(panels, _progress(epoch, step) if epoch else start))
-    final = SOM.from_prototypes(steps[-1].centers, grid)
-    hits, dark = final.hits(X), final.u_matrix().ravel() > np.quantile(final.u_matrix(), 0.8)
-    errors = np.array([step.objective for step in steps], dtype=float)
+    is_dark = heights > np.quantile(heights, 0.8)
+    dark, rest = (shown.decimals(hits[cells].mean(), 1) for cells in (is_dark, ~is_dark))
+    before, after, last = (shown.decimals(steps[index].objective or 0) for index in (0, 1, -1))
     questions = [
         Choose(
             "What does the first epoch do to the distance from a row to its winner?",
             ["It rises", "It falls"],
-            "It rises" if errors[1] > errors[0] else "It falls",
-            f"It goes from {errors[0]:.2f} to {errors[1]:.2f}, and ends at {errors[-1]:.2f}. The tangle fits the rows "
+            "It rises" if after > before else "It falls",
+            f"It goes from {before:.2f} to {after:.2f}, and ends at {last:.2f}. The tangle fits the rows "
             "well, but has no order. The map gives up some fit to gain order.",
         ),
         Choose(
             "At the end, how many rows do the darkest cells of the U-matrix win, compared with the rest?",
-            ["Far fewer", "About as many", "Far more"],
-            ["Far fewer", "About as many", "Far more"][np.digitize(hits[dark].mean() / hits[~dark].mean(), [0.4, 2.5])],
-            f"The darkest fifth win {hits[dark].mean():.1f} rows each, and the rest {hits[~dark].mean():.1f}. "
+            ["Under half as many", "About as many", "Over twice as many"],
+            "Under half as many" if 2 * dark < rest else "Over twice as many" if dark > 2 * rest else "About as many",
+            f"The darkest fifth win {dark:.1f} rows each, and the rest {rest:.1f}. "
             "Dark cells are nearly empty only where the net spans a real gap.",
         ),
     ]
-    return Scene(frames, questions, "aab aac", frame_ms=420)
+    return Scene(frames, questions, "aaaabbcc aaaa.dd.", frame_ms=420)
 
 
 def _flipped(grid: Grid, prototypes: Floats) -> Mask:
@@ -217,24 +219,29 @@ def _flipped(grid: Grid, prototypes: Floats) -> Mask:
 def twisted(sigma: float, start: int) -> Scene:
     X, grid = CLOUDS["Square"](), Grid((10, 10), "rectangular")
     steps = _train(X, grid, sigma, start)
+    nets, flipped = list(_nets(X, grid, steps)), _flipped(grid, steps[-1].centers)
+    sheet = steps[-1].centers.reshape(*grid.shape, 2)
+    meshes = np.stack([sheet[:-1, :-1], sheet[:-1, 1:], sheet[1:, 1:], sheet[1:, :-1]], axis=2)[flipped]
+    tinted = [draw.area(mesh, PULL_SCALE[-1], 0.45) for mesh in meshes]
+    nets[-1] = replace(nets[-1], title="The final net, red where it is upside down", traces=[*tinted, *nets[-1].traces])
     frames = []
-    for epoch, (step, net) in enumerate(zip(steps, _nets(X, grid, steps), strict=True)):
+    for epoch, (step, net) in enumerate(zip(steps, nets, strict=True)):
         som = SOM.from_prototypes(step.centers, grid)
         error = som.topographic_error(X)
         heights = maps.cells(grid, maps.u_matrix(som.u_matrix()), linked=False)
         frames.append(Frame([net, heights], f"{_progress(epoch, step)} The topographic error is **{percent(error)}**."))
-    flipped = _flipped(grid, steps[-1].centers)
     questions = [
         yes_or_no(
             "Does this map end up twisted or folded?",
             flipped.any(),
-            f"Of its {flipped.size} meshes, {flipped.sum() or 'none'} lie upside down. "
+            f"The net has {count(int(flipped.sum()), 'mesh', 'meshes')} upside down, out of {flipped.size}. "
             f"The topographic error ends at {percent(error)}.",
         ),
         challenge(
             "Train a map with no fold at all.",
             not flipped.any(),
-            "A wide start orders the whole net at once. So does starting from a flat sheet, as somlab does by default.",
+            ("A wide start orders the whole net at once." if sigma >= WIDE_START else "With this sigma it took luck.")
+            + " By default somlab starts wide, and from a flat sheet.",
             "Let the far corners feel each other at first.",
         ),
     ]
@@ -257,8 +264,8 @@ GRIDS = {"hexagons": Grid((11, 7)), "squares": Grid((9, 7), "rectangular")}
 
     **Click a cell** on either grid.
     """,
-    hexagons=maps.cell_picker(GRIDS["hexagons"], 38),
-    squares=maps.cell_picker(GRIDS["squares"], 31),
+    hexagons=maps.cell_picker(GRIDS["hexagons"], 38, keeps_answers=False),
+    squares=maps.cell_picker(GRIDS["squares"], 31, keeps_answers=False),
 )
 def neighbors(**clicks: tuple[Point]) -> Scene:
     panels, gaps = [], {}

@@ -9,7 +9,7 @@ from somlab import datasets
 from somlab.arrays import Floats
 from somlab.evidence.choice import compare_k
 from somlab.evidence.curves import KEvidence
-from somlab.lessons import Choice, Choose, Frame, Lesson, Plot, Scene, Slider, challenge, draw, part
+from somlab.lessons import Choice, Choose, Frame, Lesson, Plot, Scene, Slider, challenge, draw, part, shown
 from somlab.phrases import percent
 
 MAX_K = 8
@@ -43,7 +43,7 @@ def _evidence(cloud: str) -> tuple[Floats, KEvidence]:
     In A to E you can check by eye. In F, as in real life, you cannot.
     """,
     cloud=Choice("Data", list(CLOUDS)),
-    k=Slider("Clusters, k", 1, MAX_K, 2),
+    k=Slider("Clusters, k", 1, MAX_K, 2, keeps_answers=True),
 )
 def choosing(cloud: str, k: int) -> Scene:
     X, evidence = _evidence(cloud)
@@ -76,7 +76,7 @@ def choosing(cloud: str, k: int) -> Scene:
         ),
         challenge(
             "Find clusters with a stability over 0.85 in data that has no groups.",
-            structure.verdict == "none" and stability[k - 1] > 0.85,
+            structure.verdict == "none" and shown.decimals(stability[k - 1]) > 0.85,
             "The cloud's outline makes k-means cut in the same place each time. Stable does not mean natural.",
             "Two of the data sets have no gaps.",
         ),

@@ -29,6 +29,7 @@ from somlab.lessons import (
     draw,
     lloyd,
     part,
+    shown,
 )
 from somlab.lessons.scene import Trace
 from somlab.phrases import count, listing, number
@@ -58,7 +59,7 @@ SIXTY = {"rows": _placed.round(1).tolist(), "starts": [(2, 1), (5, 4), (8, 1)]}
     double-click to remove one.
     """,
     Presets("Examples", {"Six points": SIX, "Eight points": EIGHT, "Sixty points": SIXTY}),
-    tool=Choice("A click adds", ["A row", "A centre"]),
+    tool=Choice("A click adds", ["A row", "A centre"], keeps_answers=True),
     rows=Points(SIX["rows"], INSIDE, count=(2, 80)),
     starts=Points(SIX["starts"], INSIDE, count=(1, 6)),
 )
@@ -101,8 +102,7 @@ def _distances(X: Floats, names: list[str], step: Step) -> Table:
 
 
 def _questions(X: Floats, names: list[str], steps: list[Step]) -> list[Question]:
-    first, second = [step for step in steps if step.kind == "assign"][:2]
-    moved = np.flatnonzero(first.labels != second.labels)
+    first, move = steps[1], steps[:3][-1]  # centres that start at their rows' means make no move
     costs = cdist(X, first.centers, "sqeuclidean").min(axis=1)
     sizes = np.bincount(np.asarray(first.labels), minlength=len(first.centers))
     members = X[first.labels == (largest := sizes.argmax())]
@@ -118,7 +118,7 @@ def _questions(X: Floats, names: list[str], steps: list[Step]) -> list[Question]
         Calculate(
             f"The centre at ({', '.join(map(number, first.centers[largest]))}) gets {count(len(members), 'row')}. "
             "What is its first coordinate after the first Move?",
-            float(second.centers[largest, 0]),
+            float(move.centers[largest, 0]),
             f"It goes to the mean of its rows: their first coordinates add up to {number(members[:, 0].sum())}, "
             f"divided by {len(members)}.",
         )
@@ -128,19 +128,30 @@ def _questions(X: Floats, names: list[str], steps: list[Step]) -> list[Question]
             int((sizes == 0).sum()),
             "Such a centre has no mean to move to, so it takes over the row that is furthest from its own centre.",
         ),
-        Choose(
-            "How many rows change sides in the second Assign?",
-            ["None", "One", "Two", "More"],
-            ["None", "One", "Two", "More"][min(len(moved), 3)],
-            f"After the first Move, another centre is nearer for {listing(names[row] for row in moved) or 'no row'}.",
-        ),
+        _who_changes_sides(X, names, move),
         challenge(
             "Place the starting centres so that k-means ends with a higher SSE than it could.",
-            reached > 1.001 * best + 1e-9,
+            shown.number(reached) > shown.number(best) and not np.isclose(reached, best),
             f"It stops at {number(reached)}, though {number(best)} is possible. So the start matters.",
             "Add a third centre, and try it in different places.",
         ),
     ]
+
+
+def _who_changes_sides(X: Floats, names: list[str], move: Step) -> Choose:
+    """A row that the table shows as near to another centre as to its own may be counted either way."""
+    squares = np.vectorize(shown.decimals)(cdist(X, move.centers, "sqeuclidean"))
+    is_own = np.arange(len(move.centers)) == np.asarray(move.labels)[:, None]
+    own, other = squares[is_own], np.where(is_own, np.inf, squares).min(axis=1)
+    leaving, tied = (np.array(names)[rows].tolist() for rows in (other < own, other == own))
+    options = ["None", "One", "Two", "More"]
+    return Choose(
+        "How many rows change sides in the second Assign?",
+        options,
+        {options[min(len(leaving) + extra, 3)] for extra in range(len(tied) + 1)},
+        f"With the centres at their rows' means, another one is nearer for {listing(leaving) or 'no row'}."
+        + f" It is a tie for {listing(tied)}." * bool(tied),
+    )
 
 
 LESSON = Lesson(3, "k-means by hand", "Assign and move, one step at a time, with every number on show.", [by_hand])

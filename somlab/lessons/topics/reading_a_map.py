@@ -1,4 +1,4 @@
-"""Lesson 7: ridges, planes and their traps, first on colours and then on real customers."""
+"""Lesson 7: ridges, planes and their traps, first on colours and then on a grocer's customers."""
 
 from functools import cache
 
@@ -7,7 +7,7 @@ import polars as pl
 
 from somlab import datasets
 from somlab.arrays import Ints
-from somlab.lessons import Box, Choice, Choose, Frame, Lesson, Point, Scene, Slider, challenge, draw, maps, part
+from somlab.lessons import Box, Choice, Choose, Frame, Lesson, Point, Scene, Slider, challenge, draw, maps, part, shown
 from somlab.phrases import count, listing, number, percent
 from somlab.plots import Panel
 from somlab.som import SOM, Grid
@@ -58,7 +58,8 @@ def colors(spot: tuple[Point, ...]) -> Scene:
     ]
     caption, on_ridge, level = "All six pictures show **the same cells**, in the same places.", False, np.zeros(3)
     if chosen:
-        level, on_ridge = som.prototypes_[chosen[0]], hits[chosen[0]] == 0 and heights[chosen[0]] > np.median(heights)
+        level = som.prototypes_[chosen[0]].round()
+        on_ridge = hits[chosen[0]] == 0 and heights[chosen[0]] > np.median(heights)
         mix = listing(f"{name.lower()} {value:.0f}" for name, value in zip(CHANNELS, level, strict=True))
         caption = f"This cell's prototype is **{mix}**. It holds **{count(hits[chosen[0]], 'row')}**."
     homes = dict(zip(PAINTS, som.prototypes_[som.predict(np.array(list(PAINTS.values())))], strict=True))
@@ -89,7 +90,7 @@ def colors(spot: tuple[Point, ...]) -> Scene:
 
 HABITS = ["Spend", "Visits", "Days since last visit", "Basket value", "Fuel %", "Discount %", "Own brand %"]
 LOTTERY = "Lottery number"
-SOURCES = {"Prototypes": "auto", "Each cell's real rows": "rows"}
+SOURCES = {"Prototypes": "auto", "Each cell's own rows": "rows"}
 
 
 @cache
@@ -100,19 +101,19 @@ def _households() -> Study:
 
 
 @part(
-    "Real customers",
+    "A grocer's customers",
     """
-    Here are 2,469 real households. Their U-matrix has few ridges: customers seldom fall into separate groups.
+    Here are 2,469 households. Their U-matrix has few ridges: customers seldom fall into separate groups.
     The planes still tell a lot.
 
     **Related features** have planes that look alike, or like negatives of each other.
 
     Where like colours form **connected** areas, a feature separates the customers. Where they are **scattered**, it
-    does not. Judge this on the real rows, since prototypes are always smooth.
+    does not. Judge this on each cell's own rows, since prototypes are always smooth.
 
     We made up one column, the lottery number, and did not train on it.
     """,
-    source=Choice("Colour the planes by", list(SOURCES)),
+    source=Choice("Colour the planes by", list(SOURCES), keeps_answers=True),
     spot=maps.cell_picker(WIDE_GRID),
 )
 def customers(source: str, spot: tuple[Point, ...]) -> Scene:
@@ -130,7 +131,7 @@ def customers(source: str, spot: tuple[Point, ...]) -> Scene:
         caption = "No household lands in this cell."
     elif chosen:
         spend, visits, days = (study.plane(name, "rows").values[chosen[0]] for name in HABITS[:3])
-        lapsed = days > 60
+        lapsed = shown.number(days) > 60
         caption = (
             f"The **{count(study.hits[chosen[0]], 'household')}** here spent ${number(spend)} in {number(visits)} "
             f"visits on average, and last came {number(days)} days ago."
@@ -144,7 +145,7 @@ def customers(source: str, spot: tuple[Point, ...]) -> Scene:
             f"{opposite} is its negative, at {likeness[opposite]:.2f}.",
         ),
         Choose(
-            "On the real rows, which plane is scattered?",
+            "On the cells' own rows, which plane is scattered?",
             suspects,
             min(suspects, key=readings.__getitem__),
             f"Moran's I measures how alike neighbouring cells are: {readings[LOTTERY]:.2f} for the lottery number, and "
@@ -161,6 +162,9 @@ def customers(source: str, spot: tuple[Point, ...]) -> Scene:
     return Scene([Frame(plots, caption)], questions, "abc def ghi")
 
 
+SAME_HITS = 3  # cells differ by this many rows by chance alone
+
+
 @part(
     "Edge effects",
     """
@@ -169,7 +173,7 @@ def customers(source: str, spot: tuple[Point, ...]) -> Scene:
     A cell on the rim has neighbours on one side only, and they pull it inwards. So the net stops short of the data's
     edge, and the rim must take in all the rows beyond it.
 
-    Two things follow. A crowded rim or corner is **not a cluster**. And prototypes **understate extremes**: the real
+    Two things follow. A crowded rim or corner is **not a cluster**. And prototypes **understate extremes**: the
     rows of a corner cell go further than its prototype says.
     """,
     sigma=Slider("Sigma at the end", 0.3, 3, 1.5, step=0.1),
@@ -178,8 +182,8 @@ def edges(sigma: float) -> Scene:
     X, grid = datasets.make_no_structure(1500)[0], Grid((10, 9))
     som = SOM(grid.shape, sigma=(4, sigma)).fit(X)
     hits, on_rim = som.hits(X), grid.neighbors.min(axis=1) < 0
-    rim, inner = hits[on_rim].mean(), hits[~on_rim].mean()
-    reach = np.ptp(som.prototypes_, axis=0).mean() / np.ptp(X, axis=0).mean()
+    rim, inner = round(hits[on_rim].mean()), round(hits[~on_rim].mean())
+    reach = np.ptp(som.prototypes_[:, 0]) / np.ptp(X[:, 0])
     traces = [draw.dots(X, on_rim[som.predict(X)].astype(int), 4), maps.net(grid, som.prototypes_)]
     panels = [
         draw.space("Orange rows belong to cells on the rim", traces, Box(-5.3, 5.3, -5.3, 5.3)),
@@ -189,12 +193,13 @@ def edges(sigma: float) -> Scene:
         Choose(
             "Which cells hold more rows?",
             ["On the rim", "Inside", "About the same"],
-            "About the same" if 0.8 < rim / inner < 1.25 else "On the rim" if rim > inner else "Inside",
-            f"A cell on the rim holds {rim:.0f} rows on average, and one inside {inner:.0f}.",
+            "About the same" if abs(rim - inner) <= SAME_HITS else "On the rim" if rim > inner else "Inside",
+            f"A cell on the rim holds {rim} rows on average, and one inside {inner}. "
+            f"Within {SAME_HITS} rows counts as the same.",
         ),
         challenge(
-            "Let the net span 90% of the square.",
-            reach >= 0.9,
+            "Let the net span 90% of the square's width.",
+            shown.percent(reach) >= 90,
             "A narrow neighbourhood pulls less. The price is a less tidy net, and rougher planes.",
             "It is the neighbours that hold the rim back.",
         ),
@@ -205,6 +210,6 @@ def edges(sigma: float) -> Scene:
 LESSON = Lesson(
     7,
     "Reading a map",
-    "Ridges, planes and their traps, on colours and on real customers.",
+    "Ridges, planes and their traps, on colours and on a grocer's customers.",
     [colors, customers, edges],
 )

@@ -8,7 +8,7 @@ from scipy.spatial.distance import pdist
 
 from somlab.arrays import Floats
 from somlab.cluster import FuzzyCMeans, SoftKMeans
-from somlab.lessons import Box, Choose, Frame, Lesson, Point, Points, Scene, Slider, challenge, draw, part
+from somlab.lessons import Box, Choose, Frame, Lesson, Point, Points, Scene, Slider, challenge, draw, part, shown
 from somlab.phrases import listing, number, percent
 
 FIELD = Box(-5.5, 5.5, -5, 5.5)
@@ -17,7 +17,7 @@ PALETTE = np.array([hex_to_rgb(draw.color(label)) for label in range(3)])
 START = np.array([(-2.0, -1.0), (2.0, -1.0), (0.0, 2.0)])
 _middles = np.repeat([(-2.2, -1.2), (2.4, -1.4), (0.4, 2.2)], (150, 70, 40), axis=0)
 X = _middles + np.random.default_rng(2).normal(0, 0.95, _middles.shape)
-PROBE = Points([(0.1, -1.6)], Box(-5.3, 5.3, -4.8, 5.3))
+PROBE = Points([(0.1, -1.6)], Box(-5.3, 5.3, -4.8, 5.3), keeps_answers=True)
 _PIXELS = np.stack(np.meshgrid(np.linspace(*FIELD[:2], 96), np.linspace(FIELD.top, FIELD.bottom, 80)), axis=-1)
 
 
@@ -69,14 +69,14 @@ def fuzzy(m: float, probe: tuple[Point]) -> Scene:
         ),
         challenge(
             "Find a place that belongs at least 30% to every cluster.",
-            shares.min() >= 0.3,
+            shown.percent(shares.min()) >= 30,
             f"The centres are {listing(map(number, gaps))} away. Only the ratios of these count, so a far outlier "
             "gets even shares too.",
             "Membership depends on how the three distances compare.",
         ),
         challenge(
             "Make fuzzy c-means behave like k-means: 98% membership on average.",
-            model.predict_proba(X).max(axis=1).mean() >= 0.98,
+            shown.percent(model.predict_proba(X).max(axis=1).mean()) >= 98,
             "As m nears 1, the nearest centre takes all.",
             "Watch the lower chart as you move the slider.",
         ),
@@ -97,7 +97,7 @@ def fuzzy(m: float, probe: tuple[Point]) -> Scene:
     Each cluster also has a **weight**, its share of the rows. A larger cluster has a taller bell, so it claims more of
     the border.
 
-    Bells fall away fast. Unlike in fuzzy c-means, a far point belongs almost wholly to one cluster.
+    Narrow bells fall away fast. So, unlike in fuzzy c-means, a far point belongs almost wholly to one cluster.
 
     **Move the slider**, and **drag the black point**.
     """,
@@ -113,12 +113,12 @@ def soft(s: float, probe: tuple[Point]) -> Scene:
         Choose(
             "A point lies halfway between the blue and the orange centre. Which gets more of it?",
             ["Blue", "Orange", "Neither"],
-            "Neither" if abs(halfway[0] - halfway[1]) < 0.01 else NAMES[halfway[:2].argmax()],
+            "Neither" if percent(halfway[0]) == percent(halfway[1]) else NAMES[halfway[:2].argmax()],
             f"Blue gets {percent(halfway[0])} and orange {percent(halfway[1])}. At equal distances the weights decide.",
         ),
         challenge(
             "Make two centres merge into one.",
-            pdist(centers).min() < 0.3,
+            pdist(centers).min() < 0.3,  # their diamonds then overlap
             "Bells wider than the gaps cannot tell the groups apart, so their centres drift to the same mean.",
             "Try wide bells.",
         ),
