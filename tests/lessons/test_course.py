@@ -55,7 +55,7 @@ def test_any_setting_gives_a_scene_whose_questions_can_be_answered(part):
         for frame in scene.frames:
             assert frame.caption and " nan" not in frame.caption
             assert frame.panels  # or there would be nothing to mend the settings on
-            assert not scene.questions or len(frame.panels) == len(set(scene.mosaic) - {" "})
+            assert not scene.questions or len(frame.panels) == len(set(scene.mosaic) - {" ", "."})
         for question in scene.questions:
             assert question.why
             assert not re.search(

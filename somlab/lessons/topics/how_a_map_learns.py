@@ -36,7 +36,7 @@ from somlab.som import SOM, Grid
 PULL_SCALE = ("#eef0f4", "#f2c078", "#d1502a")
 SMALL = Grid((7, 7))
 FIELD = Box(-1.8, 8.4, 7.6, -2.6)
-WIDE_START = 3  # from this sigma on, most starts of a 10 x 10 net end with no fold
+WIDE_START = 5  # half the width of the net; narrower starts often end with a fold
 
 
 def _pull(grid: Grid, winner: int, sigma: float) -> Floats:
@@ -240,7 +240,11 @@ def twisted(sigma: float, start: int) -> Scene:
         challenge(
             "Train a map with no fold at all.",
             not flipped.any(),
-            ("A wide start orders the whole net at once." if sigma >= WIDE_START else "With this sigma it took luck.")
+            (
+                "A wide start orders the whole net at once."
+                if sigma >= WIDE_START
+                else "With this sigma it takes some luck."
+            )
             + " By default somlab starts wide, and from a flat sheet.",
             "Let the far corners feel each other at first.",
         ),
