@@ -1,4 +1,4 @@
-"""A weighted sample that stands for a large table, and keeps its small, distant groups."""
+"""Samples of rows: even, from each group, or weighted to keep small and distant groups. Each takes a seed."""
 
 from typing import NamedTuple
 
@@ -8,6 +8,8 @@ from somlab.arrays import Floats, Ints
 
 BLOCK_VALUES = 1 << 16
 
+Seed = int | np.random.Generator | None
+
 
 class Sample(NamedTuple):
     """Row numbers in order, and how many rows of the table each stands for."""
@@ -16,7 +18,7 @@ class Sample(NamedTuple):
     weights: Floats
 
 
-def draw_sample(X: Floats, size: int, rng: np.random.Generator) -> Sample:
+def draw_sample(X: Floats, size: int, seed: Seed) -> Sample:
     """About `size` rows: half of them drawn evenly, and half by their squared distance from the mean.
 
     However few rows a group has, its share of the sample is thus at least half its share of the variance, and the
@@ -26,7 +28,7 @@ def draw_sample(X: Floats, size: int, rng: np.random.Generator) -> Sample:
         return Sample(np.arange(len(X)), np.ones(len(X)))
     spread = squared_distances(X, X.mean(axis=0))
     chances = np.minimum(size * (1 + spread / (spread.mean() or 1.0)) / (2 * len(X)), 1.0)
-    rows = np.flatnonzero(rng.random(len(X)) < chances)
+    rows = np.flatnonzero(np.random.default_rng(seed).random(len(X)) < chances)
     return Sample(rows, 1 / chances[rows])
 
 
@@ -37,6 +39,24 @@ def squared_distances(X: Floats, point: Floats) -> Floats:
     return np.concatenate([np.einsum("ij,ij->i", block, block) for block in blocks])
 
 
-def even_rows(n_rows: int, size: int, rng: np.random.Generator) -> Ints:
+def even_rows(n_rows: int, size: int, seed: Seed) -> Ints:
     """All row numbers, or `size` of them with equal chances, in order."""
-    return np.arange(n_rows) if n_rows <= size else np.sort(rng.choice(n_rows, size, replace=False))
+    if n_rows <= size:
+        return np.arange(n_rows)
+    return np.sort(np.random.default_rng(seed).choice(n_rows, size, replace=False))
+
+
+def rows_from_each(groups: Ints, size: int, least: int, seed: Seed) -> Ints:
+    """All row numbers, or `size` of them in order: up to `least` from each group first, and the rest at random."""
+    if len(groups) <= size:
+        return np.arange(len(groups))
+    sizes = np.bincount(groups)
+    least = max(min(least, size // (2 * int(np.count_nonzero(sizes)))), 1)
+    # A stream of its own: the rows may themselves have been drawn from this seed.
+    luck = np.random.default_rng(np.random.default_rng(seed).integers(2**63)).random(len(groups))
+    # The luckiest rows of each group go first. Only rows that stand a chance of that need sorting.
+    likely = np.flatnonzero(luck * sizes[groups] < 2 * least + 30)
+    likely = likely[np.lexsort((luck[likely], groups[likely]))]
+    ranks = np.arange(len(likely)) - np.searchsorted(groups[likely], groups[likely])
+    luck[likely[ranks < least]] -= 1
+    return np.sort(np.argpartition(luck, size)[:size])

@@ -4,6 +4,12 @@ import somlab
 from tests.customers import make_customers
 
 
+@pytest.fixture(autouse=True)
+def own_data_folder(monkeypatch, tmp_path_factory):
+    """Saved work stays out of the user's folder, and out of other tests."""
+    monkeypatch.setenv("SOMLAB_DATA_DIR", str(tmp_path_factory.mktemp("data")))
+
+
 @pytest.fixture(scope="session")
 def customers():
     return make_customers()[0]
