@@ -1,6 +1,7 @@
 """How one column becomes columns of the matrix, and how those are read back in the user's units."""
 
 import zlib
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from datetime import date, timedelta
 from typing import Any, ClassVar
@@ -22,7 +23,7 @@ _UNKNOWN = "treated as unknown"
 
 @dataclass(frozen=True)
 class NumberEncoding:
-    """A number or a date. Its column of the matrix is `scale(values(frame)) * weight`, with gaps set to `fill`."""
+    """A number, a date or an ordered answer. Its column of the matrix is `scale(values(frame)) * weight`."""
 
     name: str
     kind: str
@@ -35,10 +36,14 @@ class NumberEncoding:
     n_absurd: int = 0
     weight: float = 1.0
     columns: slice | None = None
+    answers: list[str] = field(default_factory=list)
+    """For the kind "ordered": the words for the values 1, 2, 3 and so on."""
     width: ClassVar[int] = 1
 
     @classmethod
-    def fit(cls, column: pl.Series, kind: str, scaling: str) -> "NumberEncoding":
+    def fit(cls, column: pl.Series, kind: str, scaling: str, answers: Sequence[str] = ()) -> "NumberEncoding":
+        if answers:
+            return replace(cls.fit(_steps(column, answers), kind, scaling), answers=list(answers))
         ordered = np.sort(as_numbers(column.drop_nulls()))
         if not len(ordered):
             return cls(column.name, kind, Scale(), 0.0, False, 0.0)
@@ -52,8 +57,9 @@ class NumberEncoding:
         return cls(column.name, kind, scale, middle(ordered), is_two_valued(ordered), variance, n_absurd)
 
     def values(self, frame: pl.DataFrame) -> Floats:
-        """The column in original units (days since 1970 for dates), with NaN for gaps."""
-        return as_numbers(_column(frame, self.name))
+        """The column in original units (days since 1970 for dates, steps from 1 for answers), with NaN for gaps."""
+        column = _column(frame, self.name)
+        return as_numbers(_steps(column, self.answers) if self.answers else column)
 
     def scale(self, values: ArrayLike) -> Floats:
         return self.scaling.forward(values)
@@ -62,6 +68,8 @@ class NumberEncoding:
         return self.scaling.backward(scaled)
 
     def format(self, value: float | None) -> str:
+        if self.answers and value is not None and np.isfinite(value):
+            return self.answers[int(np.clip(round(value), 1, len(self.answers))) - 1]
         if self.kind == "date" and value is not None and -719_162 <= value <= 2_932_896:  # the years 1 to 9999
             return (date(1970, 1, 1) + timedelta(days=float(value) + 1e-6)).isoformat()
         return phrases.number(value)
@@ -90,7 +98,8 @@ class NumberEncoding:
     def summary(self) -> str:
         """What is done to the column, in a few words."""
         words = {"standard": "z-score", "log": "log, then z-score", "range": "0 to 1", "flag": "0 or 1"}
-        return words.get(self.scaling.method, "unchanged")
+        steps = f"{phrases.count(len(self.answers), 'step')}, " if self.answers else ""
+        return steps + words.get(self.scaling.method, "unchanged")
 
 
 @dataclass(frozen=True)
@@ -203,6 +212,10 @@ def _column(frame: pl.DataFrame, name: str) -> pl.Series:
         return frame.get_column(name)
     except pl.exceptions.ColumnNotFoundError:
         raise InputError(f"The table has no column {name!r}.") from None
+
+
+def _steps(column: pl.Series, answers: Sequence[str]) -> pl.Series:
+    return as_levels(column).cast(pl.Enum(answers), strict=False).to_physical().cast(pl.Int32) + 1
 
 
 def _gap_note(column: str, n_gaps: int, fate: str) -> list[Note]:

@@ -1,7 +1,7 @@
 """From a table to the matrix that is trained on: each column's role, encoding and weight."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from numbers import Real
 from typing import Any
@@ -31,6 +31,7 @@ _LEVEL_WEIGHT = math.sqrt(
     0.5
 )  # two indicators differ at once, so that another level is then as far as another 0/1 flag
 _BLOCK_ROWS = 16_384
+_SCALED_KINDS = ("number", "ordered", "date")
 
 Names = str | Iterable[str] | None
 
@@ -62,7 +63,7 @@ class Preparation:
         ignore: Names = None,
         weights: Mapping[str, float] | None = None,
         scaling: str | Mapping[str, str] | None = None,
-        kinds: Mapping[str, str] | None = None,
+        kinds: Mapping[str, str | Sequence[str]] | None = None,
         random_state: int = 0,
     ) -> "Preparation":
         """Guess whatever is not given.
@@ -91,7 +92,7 @@ class Preparation:
             role, kind, _ = choices[name]
             if kind == "category":
                 return CategoryEncoding.fit(table.frame[name], trained=role == "feature")
-            return NumberEncoding.fit(sample[name], kind, scalings.get(name, "auto"))
+            return NumberEncoding.fit(sample[name], kind, scalings.get(name, "auto"), table.orders.get(name, ()))
 
         used = [name for name, choice in choices.items() if choice.role in ("feature", "describe")]
         encodings = dict(zip(used, map_ordered(fit_encoding, used, len(table) > _BLOCK_ROWS), strict=True))
@@ -317,11 +318,11 @@ def _usable_kind(column: pl.Series, kind: str, role: str) -> str:
             f"so it cannot be {'a feature' if role == 'feature' else 'described'}. "
             "If that is wrong, set its kind to number or category."
         )
-    if kind not in ("number", "date") and (n_levels := column.drop_nulls().n_unique()) > MAX_LEVELS:
+    if kind not in _SCALED_KINDS and (n_levels := column.drop_nulls().n_unique()) > MAX_LEVELS:
         raise InputError(
             f"{column.name!r} has {n_levels:,} levels, and the limit is {MAX_LEVELS:,}. Ignore it, or group them."
         )
-    return kind if kind in ("number", "date") else "category"
+    return kind if kind in _SCALED_KINDS else "category"
 
 
 def _is_indicator(encoding: Encoding) -> bool:

@@ -34,7 +34,7 @@ class Guess(NamedTuple):
 
 def guess_role(column: pl.Series, kind: str, siblings: Collection[str], kind_is_given: bool = False) -> Guess:
     """The role of a column, and the kind to treat it as. `siblings` are the names of all the table's columns."""
-    known, kind = column.drop_nulls(), "category" if kind == "ordered" else kind
+    known = column.drop_nulls()
     if known.is_empty():
         return Guess("ignored", kind, "it is empty")
     words = name_words(column.name)
@@ -61,8 +61,8 @@ def guess_role(column: pl.Series, kind: str, siblings: Collection[str], kind_is_
         return Guess("describe", kind, f"{phrases.percent(column.null_count() / len(column))} of it is gaps")
     if kind == "date":
         return Guess("describe", kind, "a date: later files would fall off the map")
-    if kind == "number":
-        return Guess("feature", kind, "a number")
+    if kind in ("number", "ordered"):
+        return Guess("feature", kind, "a number" if kind == "number" else "answers in an order")
     if sizes[0] == 1 and len(sizes) > 3:
         return Guess("ignored", kind, "no two rows share a level")
     common = [n for n in sizes[: FEATURE_LEVELS - 1] if n >= RARE_SHARE * len(known)]

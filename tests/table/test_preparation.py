@@ -257,3 +257,12 @@ def test_what_the_sample_misses_is_neither_constant_nor_new(monkeypatch):
 def test_a_mistake_is_named(customers, options, message):
     with pytest.raises(InputError, match=message):
         Preparation.fit(customers, **options)
+
+
+def test_answers_in_words_are_prepared_as_their_numbers_are(rng):
+    words = ["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"]
+    steps = rng.integers(5, size=(200, 2))
+    preparation, matrix = prepare({"price": np.take(words, steps[:, 0]), "taste": np.take(words, steps[:, 1])})
+    np.testing.assert_allclose(matrix, prepare({"price": steps[:, 0] + 1, "taste": steps[:, 1] + 1})[1])
+    assert preparation.encodings["price"].format(3.8) == "Agree"
+    assert Preparation.from_dict(json.loads(json.dumps(preparation.to_dict()))) == preparation
