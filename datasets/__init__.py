@@ -1,4 +1,4 @@
-"""Small real tables with their credits, and generators of shapes whose groups are known."""
+"""Small public tables with their credits, and generators of shapes whose groups are known."""
 
 from .samples import DEFAULT_SAMPLE, SAMPLES, TRANSACTIONS, Sample, load, path
 from .shapes import (

@@ -18,7 +18,33 @@ NOISE = -1
 def make_blobs(
     n_rows: int = 600, n_groups: int = 3, n_features: int = 2, separation: float = 7.0, random_state: int = 0
 ) -> Labeled:
-    """Round groups of equal size and standard deviation 1. The two nearest centres are `separation` apart."""
+    """Round groups of equal size and standard deviation 1. The two nearest centres are `separation` apart.
+
+    Parameters
+    ----------
+    n_rows : int, default 600
+        The number of rows.
+    n_groups : int, default 3
+        The number of groups.
+    n_features : int, default 2
+        The number of columns.
+    separation : float, default 7.0
+        In standard deviations. Below about 4 the groups run into each other.
+    random_state : int, default 0
+        The seed.
+
+    Returns
+    -------
+    X : ndarray of shape (n_rows, n_features)
+    labels : ndarray of shape (n_rows,)
+        Each row's group.
+
+    Examples
+    --------
+    >>> X, labels = make_blobs(n_rows=200)
+    >>> X.shape
+    (200, 2)
+    """
     _require_counts(n_groups=n_groups, n_features=n_features)
     rng = np.random.default_rng(random_state)
     centers = separation * _spread_centers(n_groups, n_features, rng)
@@ -27,7 +53,27 @@ def make_blobs(
 
 
 def make_ribbons(n_rows: int = 600, random_state: int = 0) -> Labeled:
-    """Three long, wavy bands side by side."""
+    """Three long, wavy bands side by side.
+
+    Parameters
+    ----------
+    n_rows : int, default 600
+        The number of rows.
+    random_state : int, default 0
+        The seed.
+
+    Returns
+    -------
+    X : ndarray of shape (n_rows, 2)
+    labels : ndarray of shape (n_rows,)
+        Each row's group.
+
+    Examples
+    --------
+    >>> X, labels = make_ribbons(n_rows=200)
+    >>> X.shape
+    (200, 2)
+    """
     rng = np.random.default_rng(random_state)
     labels = _labels(n_rows, [1, 1, 1], rng)
     along = rng.uniform(-6, 6, n_rows)
@@ -36,7 +82,27 @@ def make_ribbons(n_rows: int = 600, random_state: int = 0) -> Labeled:
 
 
 def make_rings(n_rows: int = 600, random_state: int = 0) -> Labeled:
-    """One ring inside another."""
+    """One ring inside another.
+
+    Parameters
+    ----------
+    n_rows : int, default 600
+        The number of rows.
+    random_state : int, default 0
+        The seed.
+
+    Returns
+    -------
+    X : ndarray of shape (n_rows, 2)
+    labels : ndarray of shape (n_rows,)
+        Each row's group.
+
+    Examples
+    --------
+    >>> X, labels = make_rings(n_rows=200)
+    >>> X.shape
+    (200, 2)
+    """
     rng = np.random.default_rng(random_state)
     labels = _labels(n_rows, [2, 1], rng)
     radius = np.array([5.0, 1.8])[labels] + rng.normal(0, 0.25, n_rows)
@@ -45,7 +111,27 @@ def make_rings(n_rows: int = 600, random_state: int = 0) -> Labeled:
 
 
 def make_bridges(n_rows: int = 600, random_state: int = 0) -> Labeled:
-    """Three tall groups joined by thin bridges, whose rows are in no group."""
+    """Three tall groups joined by thin bridges, whose rows are in no group.
+
+    Parameters
+    ----------
+    n_rows : int, default 600
+        The number of rows.
+    random_state : int, default 0
+        The seed.
+
+    Returns
+    -------
+    X : ndarray of shape (n_rows, 2)
+    labels : ndarray of shape (n_rows,)
+        Each row's group, or -1 for none.
+
+    Examples
+    --------
+    >>> X, labels = make_bridges(n_rows=200)
+    >>> X.shape
+    (200, 2)
+    """
     rng = np.random.default_rng(random_state)
     labels = _labels(n_rows, [31, 31, 31, 7], rng)
     X = np.column_stack([4.0 * (labels - 1) + rng.normal(0, 0.42, n_rows), rng.uniform(-5, 5, n_rows)])
@@ -56,7 +142,27 @@ def make_bridges(n_rows: int = 600, random_state: int = 0) -> Labeled:
 
 
 def make_background_noise(n_rows: int = 600, random_state: int = 0) -> Labeled:
-    """Three tight groups among evenly scattered rows that are in no group, a third of all."""
+    """Three tight groups among evenly scattered rows that are in no group, a third of all.
+
+    Parameters
+    ----------
+    n_rows : int, default 600
+        The number of rows.
+    random_state : int, default 0
+        The seed.
+
+    Returns
+    -------
+    X : ndarray of shape (n_rows, 2)
+    labels : ndarray of shape (n_rows,)
+        Each row's group, or -1 for none.
+
+    Examples
+    --------
+    >>> X, labels = make_background_noise(n_rows=200)
+    >>> X.shape
+    (200, 2)
+    """
     rng = np.random.default_rng(random_state)
     labels = _labels(n_rows, [2, 2, 2, 3], rng)
     centers = np.array([[-3.0, -2.0], [-1.1, -2.4], [2.5, 2.5], [0.0, 0.0]])
@@ -67,7 +173,27 @@ def make_background_noise(n_rows: int = 600, random_state: int = 0) -> Labeled:
 
 
 def make_overlapping(n_rows: int = 600, random_state: int = 0) -> Labeled:
-    """A dense group inside a thin, wide one. No border parts them cleanly."""
+    """A dense group inside a thin, wide one. No border parts them cleanly.
+
+    Parameters
+    ----------
+    n_rows : int, default 600
+        The number of rows.
+    random_state : int, default 0
+        The seed.
+
+    Returns
+    -------
+    X : ndarray of shape (n_rows, 2)
+    labels : ndarray of shape (n_rows,)
+        Each row's group.
+
+    Examples
+    --------
+    >>> X, labels = make_overlapping(n_rows=200)
+    >>> X.shape
+    (200, 2)
+    """
     rng = np.random.default_rng(random_state)
     labels = _labels(n_rows, [1, 1], rng)
     spread = np.array([2.4, 0.5])[labels, None]
@@ -75,7 +201,27 @@ def make_overlapping(n_rows: int = 600, random_state: int = 0) -> Labeled:
 
 
 def make_unequal_sizes(n_rows: int = 600, random_state: int = 0) -> Labeled:
-    """One wide group with nine rows in ten, and two small ones beside it."""
+    """One wide group with nine rows in ten, and two small ones beside it.
+
+    Parameters
+    ----------
+    n_rows : int, default 600
+        The number of rows.
+    random_state : int, default 0
+        The seed.
+
+    Returns
+    -------
+    X : ndarray of shape (n_rows, 2)
+    labels : ndarray of shape (n_rows,)
+        Each row's group.
+
+    Examples
+    --------
+    >>> X, labels = make_unequal_sizes(n_rows=200)
+    >>> X.shape
+    (200, 2)
+    """
     rng = np.random.default_rng(random_state)
     labels = _labels(n_rows, [18, 1, 1], rng)
     centers = np.array([[-1.5, 0.0], [5.2, 1.6], [5.2, -1.6]])
@@ -85,7 +231,29 @@ def make_unequal_sizes(n_rows: int = 600, random_state: int = 0) -> Labeled:
 
 
 def make_no_structure(n_rows: int = 600, n_features: int = 2, random_state: int = 0) -> Labeled:
-    """Rows spread evenly over a square or cube: one group, and nothing to find."""
+    """Rows spread evenly over a square or cube: one group, and nothing to find.
+
+    Parameters
+    ----------
+    n_rows : int, default 600
+        The number of rows.
+    n_features : int, default 2
+        The number of columns.
+    random_state : int, default 0
+        The seed.
+
+    Returns
+    -------
+    X : ndarray of shape (n_rows, n_features)
+    labels : ndarray of shape (n_rows,)
+        Each row's group.
+
+    Examples
+    --------
+    >>> X, labels = make_no_structure(n_rows=200)
+    >>> X.shape
+    (200, 2)
+    """
     _require_counts(n_features=n_features)
     rng = np.random.default_rng(random_state)
     labels = _labels(n_rows, [1], rng)

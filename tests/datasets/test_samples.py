@@ -33,6 +33,12 @@ def test_wholesale_has_the_means_and_counts_that_uci_publishes():
     assert (frame["Channel"] == "Retail").sum() == 142
 
 
+def test_bank_has_the_rows_and_subscribers_that_uci_publishes():
+    frame = datasets.load("bank")
+    assert (frame["Client"].n_unique(), (frame["Subscribed"] == "yes").sum()) == (4521, 521)
+    assert frame["Balance"].mean() == pytest.approx(1422.66, abs=0.01)
+
+
 @pytest.mark.parametrize(("name", "source"), [("iris", load_iris), ("wine", load_wine)])
 def test_values_are_those_of_scikit_learn(name, source):
     assert (datasets.load(name).select(pl.selectors.numeric()).to_numpy() == source().data).all()
@@ -48,5 +54,5 @@ def test_baskets_add_up_to_their_households():
 
 
 def test_an_unknown_name_lists_the_samples():
-    with pytest.raises(InputError, match="households, wholesale"):
+    with pytest.raises(InputError, match="households, bank, wholesale"):
         datasets.load("../samples")
