@@ -119,7 +119,13 @@ def drawing(browser: Browser, repeats: int) -> Iterator[list[object]]:
     planes = (planes - planes.min(axis=1, keepdims=True)) / np.ptp(planes, axis=1, keepdims=True)
     borders, ticks = planes[:5].argmax(axis=0), [(0, "0"), (0.5, "50"), (1, "100")]
     panels = [
-        Panel(f"Feature {place}", shades, ticks=ticks, borders=borders, values=[f"{100 * one:.0f}" for one in shades])
+        Panel(
+            f"Feature {place}",
+            shades=shades,
+            ticks=ticks,
+            borders=borders,
+            values=[f"{100 * one:.0f}" for one in shades],
+        )
         for place, shades in enumerate(planes)
     ]
     makers = {

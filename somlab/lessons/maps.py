@@ -11,7 +11,7 @@ from somlab.lessons.controls import Box, Point, Points
 from somlab.lessons.scene import Plot, Trace
 from somlab.phrases import number
 from somlab.plots import theme
-from somlab.plots.panel import RIM, Panel, bounds, color_bar, picture
+from somlab.plots.panel import RIM, Panel, bar_drawing, bounds
 from somlab.som.grid import Grid
 
 _PANEL_PIXELS = 280
@@ -25,7 +25,7 @@ def shaded(
     low, high = float(values.min() if low is None else low), float(values.max())
     ticks = list(zip((0, 1), ends or (number(low), number(high)), strict=True))
     texts = None if ends else [number(value) for value in values.tolist()]
-    return Panel(title, (values - low) / (high - low or 1), ticks=ticks, values=texts, **panel)
+    return Panel(title, shades=(values - low) / (high - low or 1), ticks=ticks, values=texts, **panel)
 
 
 def u_matrix(heights: Floats, **panel: Any) -> Panel:
@@ -36,16 +36,17 @@ def cells(grid: Grid, panel: Panel, marks: Sequence[Trace] = (), click: str | No
     """One panel, with `marks` over it at `grid.positions`. On `linked` plots, pointing at a cell finds it on all."""
     (left, top), (across, down) = bounds(grid)
     # The axis points down, so an image's "top" is its lowest y.
-    images = [
-        draw.image(picture(grid, panel, cell_pixels=_PANEL_PIXELS / across), Box(left, left + across, top - down, top))
-    ]
+    picture = panel.drawing(grid, cell_pixels=_PANEL_PIXELS / across).data_uri()
+    images = [draw.image(picture, Box(left, left + across, top - down, top))]
     traces, bottom = [{"x": [], "y": [], "text": panel.values}, *marks], top + down
-    if marked := [cell for cell, label in enumerate(panel.labels or []) if label]:
-        traces.append(draw.named_dots(grid.positions[marked], filter(None, panel.labels or []), "#ffffff", 21))
-    if panel.ticks:
+    if marked := panel.lettering(grid):
+        places = np.array([mark.position for mark in marked])
+        traces.append(draw.named_dots(places, [mark.lines[0] for mark in marked], "#ffffff", 21))
+    if bar := panel.bar:
         start, reach, thickness = left + RIM, across - 2 * RIM, 0.025 * across
-        images.append(draw.image(color_bar(panel.scale), Box(start, start + reach, bottom - thickness, bottom)))
-        for (shade, text), side in ((min(panel.ticks), "right"), (max(panel.ticks), "left")):
+        box = Box(start, start + reach, bottom - thickness, bottom)
+        images.append(draw.image(bar_drawing(bar.scale).data_uri(), box))
+        for (shade, text), side in ((min(bar.ticks), "right"), (max(bar.ticks), "left")):
             place = [start + shade * reach, bottom + 0.9 * thickness]
             traces.append(draw.words(place, [text], f"bottom {side}", draw.MUTED, 12))
         bottom += thickness
@@ -54,7 +55,7 @@ def cells(grid: Grid, panel: Panel, marks: Sequence[Trace] = (), click: str | No
         "xaxis": axis | {"range": [left, left + across]},
         "yaxis": axis | {"range": [bottom, top], "scaleanchor": "x", "constraintoward": "top"},
         "images": images,
-        "margin": {"b": 20 if panel.ticks else 4},
+        "margin": {"b": 20 if bar else 4},
     }
     if linked:
         frames = [{"x": 0, "y": 0, "scale": 1, "trace": 0}]

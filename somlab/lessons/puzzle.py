@@ -1,6 +1,6 @@
 """A practice map from a seed. Drafts are thrown away until the picture shows one clear answer to each question."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import combinations
 
@@ -13,7 +13,7 @@ from somlab.kernels.nearest import nearest
 from somlab.lessons import maps
 from somlab.lessons.questions import Choose, Question, Task
 from somlab.phrases import listing
-from somlab.plots import Panel
+from somlab.plots import Borders, Labels, Outline, Panel
 from somlab.som import SOM, Grid
 
 GRID = Grid((18, 18))
@@ -66,15 +66,12 @@ class Puzzle:
     def panels(self, revealed: bool = False, clicked: int | None = None) -> list[Panel]:
         marks = dict(zip(self.middles, "AB", strict=False)) | ({self.middles[-1]: "★"} if revealed else {})
         planes = [maps.shaded(name, self.som.prototypes_[:, i]) for i, name in enumerate(self.features)]
-        return [
-            replace(
-                panel,
-                labels=[marks.get(cell, "") for cell in range(GRID.n_cells)],
-                borders=self.groups if revealed else None,
-                outlined=[] if clicked is None else [clicked],
-            )
-            for panel in [maps.u_matrix(self.som.u_matrix()), *planes]
+        layers = [
+            *[Borders(self.groups)] * revealed,
+            Outline([] if clicked is None else [clicked]),
+            Labels([marks.get(cell, "") for cell in range(GRID.n_cells)]),
         ]
+        return [panel.adding(*layers) for panel in [maps.u_matrix(self.som.u_matrix()), *planes]]
 
     def questions(self, clicked: int | None = None) -> list[Question]:
         k, (a, b) = len(self.profiles), self.som.prototypes_[self.middles[:2]]

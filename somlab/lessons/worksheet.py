@@ -9,7 +9,7 @@ from somlab.errors import InputError
 from somlab.lessons.controls import MAX_SEED
 from somlab.lessons.puzzle import GRID, make_puzzle
 from somlab.plots import theme
-from somlab.plots.panel import bounds, color_bar, picture
+from somlab.plots.panel import bar_drawing, bounds
 
 
 def worksheet(seed: int, key: bool = False) -> str:
@@ -17,16 +17,18 @@ def worksheet(seed: int, key: bool = False) -> str:
     if not 0 <= seed <= MAX_SEED:
         raise InputError(f"A map's number is a whole number from 0 to {MAX_SEED}, not {seed}.")
     puzzle, (corner, size) = make_puzzle(seed), bounds(GRID)
-    places = (100 * (GRID.positions - corner) / size).round(1)
     figures = [
         {
             "title": panel.title,
-            "cells": picture(GRID, panel),
-            "bar": color_bar(panel.scale),
-            "ends": [text for _, text in panel.ticks],
-            "marks": [(text, *places[cell]) for cell, text in enumerate(panel.labels or []) if text],
+            "cells": panel.drawing(GRID).data_uri(),
+            "bar": bar_drawing(panel.bar.scale).data_uri(),
+            "ends": [text for _, text in panel.bar.ticks],
+            "marks": [
+                (mark.lines[0], *(100 * (mark.position - corner) / size).round(1)) for mark in panel.lettering(GRID)
+            ],
         }
         for panel in puzzle.panels(revealed=key)
+        if panel.bar
     ]
     questions = puzzle.questions(puzzle.middles[-1] if key else None)
     look = {"font": theme.FONT, "aspect": size[0] / size[1]}

@@ -1,9 +1,6 @@
 """Everything that a map can be coloured by."""
 
-import math
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -13,8 +10,9 @@ from somlab.arrays import Floats, Ints, Mask
 from somlab.core.columns import CategoryColumn, Column, NumberColumn, ratio, variance_explained
 from somlab.core.placement import Placement
 from somlab.errors import InputError
-from somlab.maps import patterns as reading
+from somlab.maps import patterns
 from somlab.maps.quality import folded_rows
+from somlab.maps.shading import Plane, shaded_plane
 from somlab.threads import map_ordered
 
 SOURCES = ("auto", "prototypes", "rows")
@@ -28,55 +26,6 @@ LAYERS = {
     "similarity": ("Similarity", "Similar prototypes have similar colours. One colour in two places shows a fold."),
 }
 """Each layer's title, and how to read it."""
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Plane:
-    """One value for each cell, row by row, ready to be coloured."""
-
-    key: str
-    title: str
-    how_to_read: str
-    kind: str
-    """`number`; `category`, with `levels` and `shares`; or `likeness`, whose `shades` are (cells, 3) coordinates."""
-    values: Floats
-    """In original units. For a category, the index of the commonest level. NaN where there is nothing to show."""
-    shades: Floats
-    """From 0 to 1, spaced on the prepared scale. NaN where there is nothing to show."""
-    ticks: tuple[tuple[float, str], ...] = ()
-    """For the colour bar: shades, and their values in words."""
-    format: Callable[[float], str] = phrases.number
-    source: str = "prototypes"
-    """`prototypes`, `rows` (each cell's own), or `smoothed` (the rows of the cell and of those near it)."""
-    column: str | None = None
-    level: str | None = None
-    trained: bool = True
-    row_means: Floats | None = None
-    """The mean of each cell's real rows, for hovers: prototypes shrink extremes."""
-    levels: tuple[str, ...] = ()
-    shares: Floats | None = None
-    """For a category, (cells, levels)."""
-
-    @cached_property
-    def texts(self) -> list[str]:
-        """`values` in words."""
-        if self.shares is None:
-            return self._words(self.values)
-        return [
-            "–" if np.isnan(top) else f"{self.levels[int(top)]} ({phrases.percent(shares.max())})"
-            for top, shares in zip(self.values, self.shares, strict=True)
-        ]
-
-    @cached_property
-    def row_texts(self) -> list[str]:
-        """`row_means` in words, or `texts` where there are none."""
-        return self.texts if self.row_means is None else self._words(self.row_means)
-
-    def _words(self, values: Floats) -> list[str]:
-        return ["–" if value != value else self.format(value) for value in values.tolist()]
-
-    def __repr__(self) -> str:
-        return f"<Plane {self.title}, from {self.source}>"
 
 
 def column_plane(placement: Placement, name: str, source: str, level: str | None, min_rows: int) -> Plane:
@@ -102,19 +51,19 @@ def layer(placement: Placement, name: str) -> Plane:
         return ratio(np.bincount(placement.cells, of_rows, len(hits)), hits)
 
     if name == "similarity":
-        coordinates = reading.similarity_coordinates(som.prototypes_)
+        coordinates = patterns.similarity_coordinates(som.prototypes_)
         return Plane(name, title, how_to_read, "likeness", np.full(len(hits), np.nan), coordinates)
     if name == "hits":
         counts = np.where(hits > 0, hits, np.nan)
-        plane = _shaded(name, title, counts, np.sqrt, np.square, lambda n: f"{n:,.0f}")
+        plane = shaded_plane(name, title, counts, np.sqrt, np.square, lambda n: f"{n:,.0f}")
     elif name == "density":
-        plane = _shaded(name, title, reading.density(placement.matrix, som.prototypes_), format=phrases.percent)
+        plane = shaded_plane(name, title, patterns.density(placement.matrix, som.prototypes_), format=phrases.percent)
     elif name == "error":
-        plane = _shaded(name, title, cell_means(placement.distances), trim=0.01)
+        plane = shaded_plane(name, title, cell_means(placement.distances), trim=0.01)
     elif name == "folds":
-        plane = _shaded(name, title, cell_means(1.0 * folded_rows(placement)), format=phrases.percent, span=(0, 1))
+        plane = shaded_plane(name, title, cell_means(1.0 * folded_rows(placement)), format=phrases.percent, span=(0, 1))
     else:
-        plane = _shaded(name, title, som.u_matrix(full=name == "u_matrix_full").ravel(), trim=0.005)
+        plane = shaded_plane(name, title, som.u_matrix(full=name == "u_matrix_full").ravel(), trim=0.005)
     return replace(plane, how_to_read=how_to_read, source="prototypes" if name.startswith("u_matrix") else "rows")
 
 
@@ -123,9 +72,9 @@ def readings(placement: Placement, separation: dict[str, float]) -> pl.DataFrame
     grid, cells = placement.som.grid_, placement.cells
 
     def on_the_map(column: Column) -> tuple[float, str, float, float]:
-        likeness, by_chance = reading.morans_i(column, cells, grid)
+        likeness, by_chance = patterns.morans_i(column, cells, grid)
         explained = variance_explained(column, cells, grid.n_cells)
-        return explained, reading.pattern(likeness, by_chance), likeness, by_chance
+        return explained, patterns.pattern(likeness, by_chance), likeness, by_chance
 
     columns = list(placement.columns.values())
     measures = placement.remember("readings", lambda: map_ordered(on_the_map, columns))
@@ -142,7 +91,7 @@ def ordered(planes: list[Plane], separation: dict[str, float], order: str) -> li
         return sorted(planes, key=lambda plane: (not plane.trained, -separation[plane.key]))
     if order == "likeness":
         pictures = [plane.shades if plane.shares is None else plane.shares[:, 0] for plane in planes]
-        return [planes[index] for index in reading.order_by_likeness(np.array(pictures))]
+        return [planes[index] for index in patterns.order_by_likeness(np.array(pictures))]
     if order != "table":
         raise InputError(f"There is no order {order!r}. The orders are separation, likeness and table.")
     return planes
@@ -161,7 +110,9 @@ def _number_plane(placement: Placement, column: NumberColumn, source: str, min_r
     format = phrases.percent if column.binary else column.format
     if column.binary:
         values = np.clip(values, 0, 1)
-    plane = _shaded(column.name, column.name, values, column.scale, column.unscale, format, 0.01 * (source == "rows"))
+    plane = shaded_plane(
+        column.name, column.name, values, column.scale, column.unscale, format, 0.01 * (source == "rows")
+    )
     how_to_read = _how_to_read("share of 1s" if column.binary else "value", source)
     return replace(
         plane, how_to_read=how_to_read, source=source, column=column.name, trained=column.trained, row_means=row_means
@@ -182,7 +133,7 @@ def _category_plane(
     if level is not None:
         index = column.levels.index(level)
         title = f"{column.name}: {level}"
-        plane = _shaded(title, title, shares[:, index], format=phrases.percent)
+        plane = shaded_plane(title, title, shares[:, index], format=phrases.percent)
         plane = replace(plane, how_to_read=_how_to_read("share", source), level=level, row_means=row_shares[:, index])
     else:
         shares = shares if column.levels else np.full((len(known), 1), np.nan)
@@ -216,39 +167,3 @@ def _how_to_read(what: str, source: str) -> str:
         "rows": f"The {what.replace('value', 'mean')} of each cell's own rows.",
         "smoothed": f"Not trained on: the {what} in the rows of each cell and its neighbours.",
     }[source]
-
-
-def _shaded(
-    key: str,
-    title: str,
-    values: Floats,
-    scale: Callable[[Floats], Floats] = np.asarray,
-    unscale: Callable[[Floats], Floats] = np.asarray,
-    format: Callable[[float], str] = phrases.number,
-    trim: float = 0.0,
-    span: tuple[float, float] | None = None,
-) -> Plane:
-    """Spread colours evenly on `scale`. The share `trim` of cells at each end gets the end's colour."""
-    scaled = np.asarray(scale(values), dtype=float)
-    known = scaled[~np.isnan(scaled)]
-    if not known.size:
-        return Plane(key, title, "", "number", values, scaled, (), format)
-    low, high = span or np.quantile(known, [trim, 1 - trim])
-    if high <= low:
-        low, high = known.min(), known.max()
-    if high - low <= 1e-9 * max(abs(low), abs(high), 1e-3):
-        flat = ((0.5, format(float(unscale(np.array([low]))[0]))),)
-        return Plane(key, title, "", "number", values, scaled * 0 + 0.5, flat, format)
-    marks = unscale(np.linspace(low, high, 3))
-    # Rounding leaves specks such as 3e-17 where the value is 0.
-    gap = float(np.abs(np.diff(marks)).min())
-    values = np.where(np.abs(values) < 1e-4 * gap, 0.0, values)
-    ticks = tuple((index / 2, format(_rounded(mark, gap))) for index, mark in enumerate(marks.tolist()))
-    return Plane(key, title, "", "number", values, np.clip((scaled - low) / (high - low), 0, 1), ticks, format)
-
-
-def _rounded(mark: float, gap: float) -> float:
-    """Two figures, or more where the marks lie close together, as years do."""
-    if abs(mark) < 0.02 * gap:
-        return 0.0
-    return round(mark, 1 - math.floor(math.log10(min(abs(mark), gap)))) if gap > 0 else mark

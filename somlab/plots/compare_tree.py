@@ -12,6 +12,7 @@ from somlab.arrays import Ints
 from somlab.core.matching import match_labels
 from somlab.plots import theme
 from somlab.plots.cells import draw_cells
+from somlab.plots.layers import Borders, Hollow, Segments
 from somlab.plots.panel import Panel
 
 if TYPE_CHECKING:
@@ -96,11 +97,10 @@ def tree_cut(study: Study, k: int | None = None, *, width: int = 520, dark: bool
     k, labels, colors = _cut(study, k)
     sizes = np.bincount(labels, study.hits).astype(int).tolist()
     panel = Panel(
-        segments=labels,
-        colors=colors,
-        names=[phrases.percent(size / len(study.cells)) for size in sizes],
-        borders=labels,
-        empty=study.hits == 0,
+        "",
+        Segments(labels, colors=colors, names=[phrases.percent(size / study.n_rows) for size in sizes]),
+        Hollow(study.hits == 0),
+        Borders(labels),
         values=[phrases.count(sizes[label], "row") for label in labels],
     )
     return draw_cells(study.grid, [panel], width=width, dark=dark)

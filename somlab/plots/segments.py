@@ -9,7 +9,7 @@ import numpy as np
 
 from somlab.plots import theme
 from somlab.plots.cells import draw_cells
-from somlab.plots.panel import Panel
+from somlab.plots.map_panels import MapPanels
 
 if TYPE_CHECKING:
     from somlab.study import Drift, Study
@@ -82,17 +82,7 @@ def heat_map(
 
 def drift(study: Study, change: Drift, *, width: int = 520, dark: bool = False) -> theme.Figure:
     """Where the map filled or emptied, from `study.drift`. Cells that changed by more than chance are outlined."""
-    plane = change.plane
-    panel = Panel(
-        plane.title,
-        shades=plane.shades,
-        scale=theme.DIVERGING_SCALE,
-        ticks=plane.ticks,
-        outlined=np.concatenate([change.filled_cells, change.emptied_cells]),
-        values=plane.texts,
-        caption=plane.how_to_read,
-    )
-    return draw_cells(study.grid, [panel], width=width, dark=dark)
+    return draw_cells(study.grid, [MapPanels(study).drift(change)], width=width, dark=dark)
 
 
 def _head(name: str, slot: int, letters: int) -> str:

@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from somlab.plots import coloring
+import somlab
 from somlab.plots.cells import draw_cells
+from somlab.plots.layers import Hollow
+from somlab.plots.map_panels import MOST_PLANES, MapPanels
 from somlab.plots.panel import Panel
 from somlab.plots.theme import Figure
 
 if TYPE_CHECKING:
-    from somlab.maps.planes import Plane
+    from somlab.maps.shading import Plane
+    from somlab.model import Model
     from somlab.study import Study
 
-MOST_PLANES = 30
 _PLANE_PIXELS = 185
 
 
@@ -24,8 +25,8 @@ def overview(study: Study, *, order: str = "separation", width: int = 960, dark:
 
     Of a wide table it shows the first 30 planes in `order`. `planes` draws any others.
     """
-    top = _top_panels(study, "u_matrix", None)
-    below = coloring.small_panels(study, study.planes(order)[:MOST_PLANES])
+    panels = MapPanels(study)
+    top, below = _top_panels(panels, "u_matrix", None, None), panels.planes(panels.columns(order)[:MOST_PLANES])
     return draw_cells(study.grid, top + below, columns=[len(top), per_row(len(below), width)], width=width, dark=dark)
 
 
@@ -34,11 +35,13 @@ def maps(
     color_by: str | Plane = "u_matrix",
     keys: Sequence[str] | None = None,
     *,
+    borders: str | None = None,
+    min_rows: int = 1,
     width: int = 960,
     dark: bool = False,
 ) -> Figure:
     """A layer or a plane, beside the partitions `keys`: by default the first two."""
-    panels = _top_panels(study, color_by, keys)
+    panels = _top_panels(MapPanels(study, min_rows=min_rows), color_by, keys, borders)
     return draw_cells(study.grid, panels, columns=min(len(panels), 3), width=width, dark=dark)
 
 
@@ -49,12 +52,12 @@ def planes(
     order: str = "separation",
     source: str = "auto",
     key: str | None = None,
+    min_rows: int = 1,
     width: int = 960,
     dark: bool = False,
 ) -> Figure:
     """A plane for each of `columns` (all, by default), with the borders of the partition `key`."""
-    chosen = study.planes(order, source, key) if columns is None else [study.plane(name, source) for name in columns]
-    panels = coloring.small_panels(study, chosen, key)
+    panels = MapPanels(study, min_rows=min_rows).planes(columns, order=order, source=source, key=key)
     return draw_cells(study.grid, panels, columns=per_row(len(panels), width), width=width, dark=dark)
 
 
@@ -77,7 +80,20 @@ def plane(
 
 def partition(study: Study, key: str | None = None, *, width: int = 520, dark: bool = False) -> Figure:
     """One partition on the map's cells, with its segments' names."""
-    return draw_cells(study.grid, [coloring.partition_panel(study, key)], width=width, dark=dark)
+    return draw_cells(study.grid, [MapPanels(study).partition(key)], width=width, dark=dark)
+
+
+def model_overview(model: Model, *, width: int = 960, dark: bool = False) -> Figure:
+    """All that a model can show by itself: its U-matrix, its cuts of the map, and its prototypes' planes."""
+    # Planes come from a study, so the prototypes stand in for rows. Nothing that depends on rows is drawn.
+    study = somlab.score(model, model.prototypes())
+    panels = MapPanels(study)
+    cuts = [key for key, one in study.partitions.items() if one.cell_labels is not None and model.summary][:2]
+    top = [panels.layer().adding(*panels.labels()), *(panels.partition(key).replace(caption="") for key in cuts)]
+    below = [panel.replace(caption="") for panel in panels.planes(study.preparation.features[:MOST_PLANES])]
+    empty = [] if model.summary is None else [Hollow(model.summary.hits == 0)]
+    drawn = [panel.adding(*empty) for panel in top + below]
+    return draw_cells(study.grid, drawn, columns=[len(top), per_row(len(below), width)], width=width, dark=dark)
 
 
 def per_row(n_planes: int, width: int) -> int:
@@ -87,11 +103,9 @@ def per_row(n_planes: int, width: int) -> int:
     return max(-(-n_planes // n_rows), min(most, 3), most - 2)
 
 
-def _top_panels(study: Study, color_by: str | Plane, keys: Sequence[str] | None) -> list[Panel]:
-    borders = coloring.segment_areas(study)
-    if isinstance(color_by, str):
-        first = coloring.layer_panel(study, color_by, borders)
-    else:
-        first = coloring.plane_panel(study, color_by, borders)
-    keys = list(study.partitions)[:2] if keys is None else keys
-    return [replace(first, labels=coloring.cell_labels(study)), *(coloring.partition_panel(study, key) for key in keys)]
+def _top_panels(
+    panels: MapPanels, color_by: str | Plane, keys: Sequence[str] | None, borders: str | None
+) -> list[Panel]:
+    first = panels.layer(color_by, borders) if isinstance(color_by, str) else panels.plane(color_by, borders)
+    keys = list(panels.study.partitions)[:2] if keys is None else keys
+    return [first.adding(*panels.labels()), *map(panels.partition, keys)]

@@ -67,6 +67,13 @@ def colors(dark: bool = False) -> Colors:
     return DARK if dark else LIGHT
 
 
+def doubt_scale(dark: bool = False) -> tuple[str, ...]:
+    """For disagreement and uncertainty: where all is clear, cells fade into the page."""
+    if dark:
+        return "#2b303c", "#5d3f80", "#9660c2", "#c99aeb", "#f3e0ff"
+    return "#eef0f4", "#d9b8e6", "#b072cf", "#7d35a8", "#45166b"
+
+
 def figure(data: Any = None, dark: bool = False, **layout: Any) -> Figure:
     """A figure in the theme. `data` is traces, or a whole figure such as one from `make_subplots`."""
     if isinstance(data, go.Figure):

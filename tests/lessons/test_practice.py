@@ -17,7 +17,7 @@ TOUCHING = cdist(GRID.positions, GRID.positions) < 1.01
 
 
 def valleys(u_matrix, level):
-    pale = np.flatnonzero(u_matrix.shades < level)
+    pale = np.flatnonzero(u_matrix.bar.shades < level)
     return connected_components(TOUCHING[np.ix_(pale, pale)])[0]
 
 
@@ -25,12 +25,12 @@ def valleys(u_matrix, level):
 def test_each_question_has_one_answer_that_the_pictures_show(seed):
     puzzle = make_puzzle(seed)
     u_matrix, *planes = puzzle.panels()
-    shades = {plane.title: plane.shades for plane in planes}
+    shades = {plane.title: plane.bar.shades for plane in planes}
     groups, separator, pair, landing = puzzle.questions()
 
     assert {valleys(u_matrix, level) for level in (0.17, 0.25, 0.29)} == {int(groups.right)}
 
-    a, b = (u_matrix.labels.index(mark) for mark in "AB")
+    a, b = (u_matrix.layers[-1].texts.index(mark) for mark in "AB")
     contrast = {name: abs(shade[a] - shade[b]) for name, shade in shades.items()}
     assert contrast.pop(separator.right) > 0.7
     assert max(contrast.values()) < 0.2

@@ -4,8 +4,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from somlab.plots import Panel, draw_cells, theme
-from somlab.plots.panel import picture
+from somlab.plots import Borders, Hollow, Panel, Shades, draw_cells, theme
 from somlab.som import Grid
 from tests.plots.drawn import colors_at
 
@@ -17,6 +16,10 @@ GRIDS = [
     Grid((1, 1)),
     Grid((4, 4), toroidal=True),
 ]
+
+
+def picture(grid, panel, dark=False):
+    return panel.drawing(grid, dark).data_uri()
 
 
 @pytest.mark.parametrize("grid", GRIDS, ids=str)
@@ -60,7 +63,7 @@ def test_the_full_u_matrix_has_a_place_between_cells():
 
 @pytest.mark.parametrize("grid", GRIDS, ids=str)
 def test_panels_lie_apart_inside_the_figure_with_their_hover_points_on_them(grid):
-    figure = draw_cells(grid, [Panel(str(i), np.zeros(grid.n_cells)) for i in range(9)], columns=[2, 4])
+    figure = draw_cells(grid, [Panel(str(i), Shades(np.zeros(grid.n_cells))) for i in range(9)], columns=[2, 4])
     boxes = [(image.x, image.x + image.sizex, image.y, image.y + image.sizey) for image in figure.layout.images]
     (left, right), (bottom, top) = figure.layout.xaxis.range, figure.layout.yaxis.range
     assert len(boxes) == 9
@@ -78,8 +81,8 @@ def test_names_are_written_on_their_own_areas():
     x, y = grid.positions.T
     segments = (x > 9) + 2 * (y > 5)
     names = ["North-west", "North-east", "South-west", "South-east"]
-    written = draw_cells(grid, [Panel(segments=segments, names=names)], width=400).layout.annotations
-    under = {one.text: segments[np.hypot(x - one.x, y - one.y).argmin()] for one in written}
+    traces = draw_cells(grid, [Panel(segments=segments, names=names)], width=400).data[1:]
+    under = {one.text[0]: segments[np.hypot(x - one.x[0], y - one.y[0]).argmin()] for one in traces}
     assert under == {name: segment for segment, name in enumerate(names)}
 
 
@@ -88,7 +91,17 @@ def test_users_text_reaches_plotly_escaped():
     panel = Panel(text, segments=np.zeros(2, int), names=[text], labels=[text, ""], values=[text] * 2)
     other = Panel(shades=np.zeros(2), ticks=[(0, text)], legend=[("#000000", text)], caption=text)
     figure = draw_cells(Grid((1, 2)), [panel, other])
-    texts = [one for trace in figure.data if trace.text is not None for one in trace.text]
-    texts += [figure.layout.annotations[0].text, figure.data[0].name]
+    texts = [one for trace in figure.data if trace.text is not None for one in trace.text if one != "●"]
+    texts += [figure.data[0].name]
     assert len(texts) == 9
     assert all("&lt;i&gt;&#37;{y}" in one for one in texts)
+
+
+def test_layers_paint_in_order_and_keywords_stand_for_the_same_layers():
+    grid, shades, empty = Grid((1, 2)), np.array([0.0, 1.0]), np.array([True, False])
+    assert colors_at(picture(grid, Panel("", Shades(shades), Hollow(empty))), [[0, 0]]) == [theme.LIGHT.paper]
+    assert colors_at(picture(grid, Panel("", Hollow(empty), Shades(shades))), [[0, 0]]) == [theme.PLANE_SCALE[0]]
+    layered = Panel("", Shades(shades)).adding(Hollow(empty), Borders(empty))
+    assert picture(grid, Panel(borders=empty, empty=empty, shades=shades)) == picture(grid, layered)
+    with pytest.raises(TypeError, match="shade"):
+        Panel(shade=shades)

@@ -49,7 +49,7 @@ def test_a_plane_is_yellow_where_the_rows_are_high_and_its_hover_has_their_mean(
     figure = plots.plane(study, name, source="rows")
     painted = colors_at(figure.layout.images[0].source, study.grid.positions[[low, high]])
     assert painted == [theme.PLANE_SCALE[0], theme.PLANE_SCALE[-1]]
-    assert float(plots.plane(study, name).data[0].text[high]) == pytest.approx(mean, abs=0.5)
+    assert float(plots.plane(study, name).data[0].text[high].partition("mean ")[2][:-1]) == pytest.approx(mean, abs=0.5)
 
 
 @pytest.mark.parametrize("name", LAYERS)

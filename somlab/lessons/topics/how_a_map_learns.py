@@ -30,7 +30,7 @@ from somlab.lessons import (
     yes_or_no,
 )
 from somlab.phrases import count, number, percent
-from somlab.plots import Panel, theme
+from somlab.plots import Panel, Shades, theme
 from somlab.som import SOM, Grid
 
 PULL_SCALE = ("#eef0f4", "#f2c078", "#d1502a")
@@ -66,7 +66,7 @@ def one_pull(sigma: float, rate: float, row: tuple[Point]) -> Scene:
     rule: dict[str, Any] = {"sigma": sigma, "learning_rate": rate, "decay": "constant"}
     after = SOM(SMALL.shape, training="online", epochs=1, init=before, **rule).fit(X).prototypes_
     pull, gap = _pull(SMALL, winner, sigma), float(np.linalg.norm(X - before[winner]))
-    heat = Panel("The pull on each cell", pull, PULL_SCALE, [(0, "none"), (1, "full")])
+    heat = Panel("The pull on each cell", Shades(pull, PULL_SCALE, [(0, "none"), (1, "full")]))
 
     def frame(prototypes: Floats, caption: str) -> Frame:
         traces = [
@@ -163,7 +163,7 @@ def unfolding(cloud: str) -> Scene:
     steps = _train(X, grid, 5)
     frames = []
     for epoch, (step, net) in enumerate(zip(steps, _nets(X, grid, steps), strict=True)):
-        reach = Panel("The neighbourhood", _pull(grid, grid.n_cells // 2, step.details["sigma"]), PULL_SCALE)
+        reach = Panel("The neighbourhood", Shades(_pull(grid, grid.n_cells // 2, step.details["sigma"]), PULL_SCALE))
         som = SOM.from_prototypes(step.centers, grid)
         heights, hits = som.u_matrix().ravel(), som.hits(X)
         cells = [reach, maps.u_matrix(heights), maps.shaded("Hits", hits, low=0, empty=hits == 0)]
@@ -279,7 +279,7 @@ def neighbors(**clicks: tuple[Point]) -> Scene:
         gaps[name] = grid.distances(cell)[around]
         shades = np.where(np.isin(np.arange(grid.n_cells), [cell, *around]), _pull(grid, cell, 1), 0)
         marks = [maps.gridlines(grid), draw.words(grid.positions[around], map(number, gaps[name]), "middle center")]
-        panel = Panel(name.capitalize(), shades, PULL_SCALE)
+        panel = Panel(name.capitalize(), Shades(shades, PULL_SCALE))
         panels.append(maps.cells(grid, panel, marks, click=name, linked=False))
     questions = [
         Calculate(

@@ -120,7 +120,9 @@ def customers(source: str, spot: tuple[Point, ...]) -> Scene:
     study, chosen = _households(), [maps.cell_at(WIDE_GRID, spot)] if spot else []
     planes = {name: study.plane(name, SOURCES[source]) for name in [*HABITS, LOTTERY]}
     panels = [maps.u_matrix(study.som.u_matrix(), outlined=chosen)]
-    panels += [Panel(name, p.shades, ticks=p.ticks, values=p.texts, outlined=chosen) for name, p in planes.items()]
+    panels += [
+        Panel(name, shades=p.shades, ticks=p.ticks, values=p.texts, outlined=chosen) for name, p in planes.items()
+    ]
     shades = {name: study.plane(name).shades for name in HABITS}
     likeness = {name: np.corrcoef(shades["Visits"], shades[name])[0, 1] for name in HABITS if name != "Visits"}
     readings = dict(study.plane_readings().select("column", "morans_i").rows())

@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from somlab.arrays import Floats
-from somlab.plots.panel import Panel, bounds
+from somlab.plots.lettering import text_width, wrap
 
 if TYPE_CHECKING:
     from somlab.som import Grid
 
-_LETTER, _LINE, _PADDING = 6.2, 14, 5  # pixels
-# Letters a line, and lines: from the best to the last resort.
-_FORMATS = [(20, 2), (20, 3), (15, 3), (11, 4), (14, 2), (12, 1), (6, 1)]
+_PADDING = 5  # pixels
+# The width of a line in font sizes, and the lines: from the best to the last resort.
+_FORMATS = [(12, 2), (12, 3), (9, 3), (7, 4), (8.5, 2), (7.5, 1), (4, 1)]
 _SPOTS = 60
 
 
@@ -26,17 +25,16 @@ class Placed(NamedTuple):
     position: Floats
 
 
-def place_names(grid: Grid, panel: Panel, cell_pixels: float) -> Iterator[Placed]:
+def place_names(
+    grid: Grid, shares: Floats, names: Sequence[str], solid: Floats, cell_pixels: float, font_size: float
+) -> Iterator[Placed]:
     """Each name deep inside its segment's area and clear of the others, shortened if there is no room.
 
-    The smallest areas choose first, as they have the least choice.
+    The smallest areas choose first, as they have the least choice. `solid` is how well each cell takes letters.
     """
-    shares, names = panel.shares, panel.names
-    if shares is None or not len(names):
-        return
-    corner, size = bounds(grid)
+    corner = grid.corners.min(axis=(0, 1))
+    size = grid.corners.max(axis=(0, 1)) - corner
     depth = grid.spread(shares, 1.5)
-    solid = 1.0 if panel.empty is None else 1 - 0.7 * panel.empty  # a hole shows through the letters
     taken = np.empty((0, 2, 2))  # centre and half the size of each name so far
     for segment in np.argsort(shares.sum(axis=0), kind="stable").tolist():
         if segment >= len(names) or not shares[:, segment].any():
@@ -44,10 +42,11 @@ def place_names(grid: Grid, panel: Panel, cell_pixels: float) -> Iterator[Placed
         cells = np.flatnonzero(shares[:, segment] >= shares[:, segment].max() / 2)
         wanted = grid.positions[cells[np.argsort(-depth[cells, segment], kind="stable")[:_SPOTS]]]
         name, choices = names[segment].replace(" %", "\N{NO-BREAK SPACE}%"), []
-        for rank, (letters, most_lines) in enumerate(_FORMATS):
-            lines = textwrap.wrap(name, letters, max_lines=most_lines, placeholder="…") or [""]
-            half = (np.array([max(map(len, lines)) * _LETTER, len(lines) * _LINE]) + _PADDING) / cell_pixels / 2
-            inset = np.minimum(half + 0.3, size / 2)
+        for rank, (length, most_lines) in enumerate(_FORMATS):
+            lines = wrap(name, length * font_size, font_size, most_lines, bold=True) or [""]
+            across = max(text_width(line, font_size, bold=True) for line in lines)
+            half = (np.array([across, len(lines) * 1.3 * font_size]) + _PADDING) / cell_pixels / 2
+            inset = np.minimum(half + 0.15, size / 2)
             spots = np.clip(wanted, corner + inset, corner + size - inset)
             clashes = (np.abs(spots[:, None] - taken[:, 0]) < half + taken[:, 1]).all(axis=2).sum(axis=1)
             under = (np.abs(spots[:, None] - grid.positions) < half + 0.45).all(axis=2)
