@@ -61,7 +61,7 @@ class Scene:
     """Several frames get a player, which runs in the browser."""
     questions: Sequence[Question] = field(default_factory=list)
     mosaic: str = "a"
-    """Where the panels go, a letter each: in "aab aac" the first is large, with two more on its right. A dot is a gap."""
+    """Where the panels go, a letter each: in "aab aac" the first is large, with two more beside it. "." is a gap."""
     frame_ms: int = 900
     first_frame: int = 0
     reveal: Frame | None = None
