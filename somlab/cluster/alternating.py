@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from somlab.arrays import Floats, Ints
-from somlab.cluster.base import Partitioner, Reporter, Run, Solution, order_by_size, run_starts
+from somlab.cluster.base import CenterClusterer, Run, Solution, order_by_size, run_starts
 from somlab.cluster.distances import Points, distances_to_centers
 from somlab.cluster.sampling import sample_rows, with_distinct_rows
 from somlab.cluster.search import search_centers
@@ -15,8 +15,9 @@ from somlab.cluster.seeding import Seeding, check_seeding
 from somlab.cluster.trace import Trace
 from somlab.cluster.validation import check_number, check_seed, check_source, check_start
 from somlab.errors import InputError
+from somlab.kernels.block import weigh_labels
 from somlab.kernels.rows import MemoryRows, Rows, StreamRows
-from somlab.progress import ProgressCallback
+from somlab.progress import ProgressCallback, Reporter
 
 START_ROWS = 5000
 """On a table of more than twice this many rows, each start works on a sample of this size (or 100 rows a cluster)."""
@@ -24,8 +25,8 @@ _POOL_FACTOR = 10  # starts are refined and compared on a sample this many times
 _FINALISTS = 3
 
 
-class Alternating(Partitioner):
-    """The loop of k-means and its relatives. A method gives one pass (`_mover`) and its objective."""
+class Alternating(CenterClusterer):
+    """The loop of k-means and its relatives. A method gives one pass (`_make_pass`) and its objective."""
 
     _seeding_metric: ClassVar[str] = "sqeuclidean"
     _usual_starts: ClassVar[int]
@@ -34,9 +35,17 @@ class Alternating(Partitioner):
     tol: float
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None, callback: ProgressCallback | None = None) -> Self:
-        """Find the partition. If `callback` returns True, the best one so far is kept.
+        """Find the partition.
 
-        X is an array, a frame, a Dask array or a `StreamRows`. A stream leaves no `labels_`: use `predict`.
+        Parameters
+        ----------
+        X : array, frame, Dask array or StreamRows of shape (rows, features)
+            A stream leaves no `labels_`: use `predict`.
+        y : ignored
+        sample_weight : array of shape (rows,), optional
+            A weight of 2 counts as two rows.
+        callback : callable, optional
+            Gets a `Progress` after each start and pass. Returning True keeps the best partition so far.
         """
         self._begin_fit()
         check_number("tol", self.tol)
@@ -93,10 +102,10 @@ class Alternating(Partitioner):
         if whole:
             return runs[0]
         if isinstance(rows, MemoryRows) and pool is not rows and not report.stopped:
-            runs = self._play_off(rows, runs)
+            runs = self._rank_on_all_rows(rows, runs)
         return self._descend(rows, runs[0].solution, self._new_trace(), report, finish=bool(self.effort))
 
-    def _play_off(self, rows: Rows, runs: list[Run]) -> list[Run]:
+    def _rank_on_all_rows(self, rows: Rows, runs: list[Run]) -> list[Run]:
         """Rank on all rows the few best runs that are too close for a sample to tell apart."""
         close = [run for run in runs[:_FINALISTS] if run.cost - runs[0].cost < 0.005 * abs(runs[0].cost)]
         if len(close) < 2:
@@ -134,19 +143,19 @@ class Alternating(Partitioner):
         """
         finish = finish and self._has_fixed_point
         limit = self.tol * rows.moments.variance.mean() / (100 if finish else 1) if self.tol else 0.0
-        move, shift = self._mover(rows), np.inf
+        move, shift = self._make_pass(rows), np.inf
         if trace is not None:
             trace.record(opening, solution.centers, **solution.details)
         for n_iter in range(1, self.max_iter + 1):
             before, solution = solution, move(solution)
             last_shift, shift = shift, self._shift(before, solution)
             settled = shift <= limit and not (finish and 0 < shift < last_shift / 2)
-            if trace is not None and shift:
+            if trace is not None and (shift or len(trace) == 1):
                 self._record(trace, rows, before, solution)
             if (report is not None and report(n_iter, self.max_iter)) or settled:
                 break
         if shift:
-            solution = self._settle(rows, solution)
+            solution = self._fill_empty_clusters(rows, solution)
         if trace is not None:
             self._record(trace, rows, solution)
         return Run(solution, n_iter, trace)
@@ -154,10 +163,12 @@ class Alternating(Partitioner):
     def _record(self, trace: Trace, rows: Rows, assigned: Solution, moved: Solution | None = None) -> None:
         assert isinstance(rows, MemoryRows)
         labels, memberships = self._labels(rows, assigned), self._memberships(rows, assigned)
-        shares = np.eye(self.n_clusters)[labels] if memberships is None else memberships
         for kind, solution in (("assign", assigned), ("move", moved)):
             if solution is not None:
                 distances = distances_to_centers(rows, solution.centers, self._seeding_metric)
+                if memberships is None and kind == "move":
+                    labels = _with_rescued_rows(labels, distances, rows.weights)
+                shares = np.eye(self.n_clusters)[labels] if memberships is None else memberships
                 objective = float((self._terms(distances, shares, solution).sum(axis=1) * rows.weights).sum())
                 trace.record(kind, solution.centers, labels, objective, memberships, **solution.details)
 
@@ -176,8 +187,8 @@ class Alternating(Partitioner):
     def _shift(self, before: Solution, after: Solution) -> float:
         return float(((after.centers - before.centers) ** 2).sum())
 
-    def _settle(self, rows: Rows, solution: Solution) -> Solution:
-        """Mend what a pass that was not followed by another may have left."""
+    def _fill_empty_clusters(self, rows: Rows, solution: Solution) -> Solution:
+        """Where the last pass may have left a cluster empty, give it a row."""
         return solution
 
     def _memberships(self, rows: Rows, solution: Solution) -> Any:
@@ -189,7 +200,7 @@ class Alternating(Partitioner):
             self.labels_ = self._labels(rows, solution)
 
     @abstractmethod
-    def _mover(self, rows: Rows) -> Callable[[Solution], Solution]:
+    def _make_pass(self, rows: Rows) -> Callable[[Solution], Solution]:
         """A function that does one pass: it assigns the rows, and returns the moved centres."""
 
     @abstractmethod
@@ -206,3 +217,12 @@ class Alternating(Partitioner):
     @abstractmethod
     def _terms(self, distances: Floats, shares: Floats, solution: Solution) -> Floats:
         """What each row and cluster add to the objective, for any assignment. All three are (rows, clusters)."""
+
+
+def _with_rescued_rows(labels: Ints, distances: Floats, weights: Floats) -> Ints:
+    """The labels after a move. Where that put an empty cluster's centre on a row, the row has gone over to it."""
+    labels, own = labels.copy(), distances[np.arange(len(labels)), labels]
+    for empty in np.flatnonzero(weigh_labels(labels, weights, distances.shape[1]) == 0):
+        for row in np.flatnonzero((distances[:, empty] == 0) & (own > 0) & (weights > 0))[:1]:
+            labels[row], own[row] = empty, 0
+    return labels

@@ -14,7 +14,7 @@ from somlab.cluster.seeding import Seeding
 from somlab.cluster.trace import Trace
 from somlab.cluster.validation import check_fitted, check_integer, check_number, check_rows
 from somlab.errors import InputError
-from somlab.progress import Progress, ProgressCallback
+from somlab.progress import ProgressCallback, Reporter
 from somlab.threads import map_ordered, thread_count
 
 
@@ -39,20 +39,16 @@ class Run(NamedTuple):
     cost: float = np.inf
 
 
-class Reporter:
-    """Passes progress to the user's callback, and remembers a request to stop."""
+class GapTagMixin:
+    """Tells scikit-learn that NaN is allowed, where `missing` skips it."""
 
-    def __init__(self, stage: str, callback: ProgressCallback | None = None) -> None:
-        self._stage, self._callback = stage, callback
-        self.stopped = False
-
-    def __call__(self, done: int, total: int, part: str = "") -> bool:
-        if self._callback is not None and not self.stopped:
-            self.stopped = bool(self._callback(Progress(self._stage + part, done, total)))
-        return self.stopped
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()  # type: ignore[misc]
+        tags.input_tags.allow_nan = getattr(self, "missing", None) == "skip"
+        return tags
 
 
-class Partitioner(ClusterMixin, BaseEstimator, ABC):
+class CenterClusterer(ClusterMixin, BaseEstimator, ABC):
     """A method that sums up each cluster by a centre."""
 
     title: ClassVar[str]
@@ -85,7 +81,15 @@ class Partitioner(ClusterMixin, BaseEstimator, ABC):
 
     @classmethod
     def from_centers(cls, centers: Any, feature_names: list[str] | None = None, **fitted: Any) -> Self:
-        """An estimator that predicts from these centres, without training. It undoes `fitted_state`."""
+        """An estimator that predicts from these centres, without training. It undoes `fitted_state`.
+
+        Parameters
+        ----------
+        centers : array of shape (clusters, features)
+        feature_names : list of str, optional
+        **fitted
+            Parameters and other results that prediction needs, as `fitted_state` gives them.
+        """
         centers = check_rows(centers).copy()
         results = {name: fitted.pop(name) for name in cls._saved_results if name in fitted}
         estimator = cls(len(centers), **fitted)

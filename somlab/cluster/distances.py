@@ -167,7 +167,25 @@ def on_sphere(X: Floats) -> Floats:
 
 
 def distance(a: Any, b: Any, metric: str = "euclidean", p: float = 2.0) -> Any:
-    """The distance between two rows, or the table of those from each row of `a` to each row of `b`."""
+    """The distance between two rows, or the table of those from each row of `a` to each row of `b`.
+
+    Parameters
+    ----------
+    a, b : array of shape (features,) or (rows, features)
+    metric : str, default "euclidean"
+        Or "manhattan", "chebyshev", "minkowski", "cosine" or "sqeuclidean".
+    p : float, default 2.0
+        The power of the Minkowski distance.
+
+    Returns
+    -------
+    float or array
+
+    Examples
+    --------
+    >>> float(distance([2, 3], [5, 7], "manhattan"))
+    7.0
+    """
     first, second = (make_points(check_rows(np.atleast_2d(rows)), metric, p) for rows in (a, b))
     if first.X.shape[1] != second.X.shape[1]:
         raise InputError(f"Rows of {np.shape(a)[-1]} and of {np.shape(b)[-1]} features cannot be compared.")

@@ -29,7 +29,22 @@ class Optimum(NamedTuple):
 
 
 def count_partitions(n_rows: int, n_clusters: int | None = None) -> int:
-    """The ways to split rows into that many clusters (Stirling's number), or into any number of them (Bell's)."""
+    """The ways to split rows into that many clusters (Stirling's number), or into any number of them (Bell's).
+
+    Parameters
+    ----------
+    n_rows : int
+    n_clusters : int, optional
+
+    Returns
+    -------
+    int
+
+    Examples
+    --------
+    >>> count_partitions(5, 3), count_partitions(6)
+    (25, 203)
+    """
     n = check_integer("n_rows", n_rows)
     if n_clusters is None:
         return sum(count_partitions(n, k) for k in range(1, n + 1))
@@ -38,7 +53,24 @@ def count_partitions(n_rows: int, n_clusters: int | None = None) -> int:
 
 
 def exact_optimum(X: Any, n_clusters: int, sample_weight: Any = None) -> Optimum:
-    """Try every partition, up to `MOST_PARTITIONS` of them: 22 rows in 2 clusters, 15 in 3, or 12 in any number."""
+    """Try every partition, up to `MOST_PARTITIONS` of them: 22 rows in 2 clusters, 15 in 3, or 12 in any number.
+
+    Parameters
+    ----------
+    X : array or frame of shape (rows, features)
+    n_clusters : int
+    sample_weight : array of shape (rows,), optional
+
+    Returns
+    -------
+    Optimum
+        `labels`, `centers` and `sse` of the best partition, with `n_partitions` and `all_sse`.
+
+    Examples
+    --------
+    >>> exact_optimum([[0], [2], [10], [12]], 2).sse
+    4.0
+    """
     X, n_clusters = check_rows(X), check_integer("n_clusters", n_clusters)
     weights = check_weights(sample_weight, len(X))
     weights = np.ones(len(X)) if weights is None else weights

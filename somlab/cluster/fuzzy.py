@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from somlab.arrays import Floats
-from somlab.cluster.base import Reporter, Run, Solution
+from somlab.cluster.base import Run, Solution
 from somlab.cluster.graded import Graded, MergedCentersWarning, graded_rows
 from somlab.cluster.sampling import with_distinct_rows
 from somlab.cluster.validation import check_number
@@ -17,6 +17,7 @@ from somlab.kernels.block import Block
 from somlab.kernels.memberships import Grader
 from somlab.kernels.nearest import nearest
 from somlab.kernels.rows import MemoryRows, Rows
+from somlab.progress import Reporter
 
 _SAMPLE_ROWS = 4000  # for choosing m, and for telling whether centres have merged
 _LEAST_M = 1.0001
@@ -26,11 +27,37 @@ _MOST_REFITS = 8
 class FuzzyCMeans(Graded):
     """The centres and memberships u that minimise the sum of u^m times squared distance (`objective_`).
 
-    `m` above 1 sets the fuzziness. `"auto"` takes 2, or less where the data would merge centres at that;
-    `m_` is the value used. The other parameters are those of `KMeans`.
+    `predict_proba` gives the memberships, which show the rows that lie between clusters.
 
-    Also fitted: `partition_coefficient_` (1 is crisp, 1/k is no partition at all), `partition_entropy_`
-    (0 is crisp, ln k none) and `xie_beni_` (compactness over separation; lower is better).
+    Parameters
+    ----------
+    n_clusters : int, default 8
+    m : float or "auto", default "auto"
+        The fuzziness, above 1. "auto" takes 2, or less where the centres would merge at that, as they do
+        from about 20 features on.
+    tol : float, default 1e-6
+        The squared shift of the centres at which to stop, as a share of the features' mean variance.
+    init, n_init, subsample, max_iter, effort, random_state, trace
+        As in `KMeans`.
+
+    Attributes
+    ----------
+    cluster_centers_ : array of shape (clusters, features)
+    labels_ : array of shape (rows,)
+    objective_ : float
+    m_ : float
+        The fuzziness used.
+    partition_coefficient_ : float
+        1 is crisp, and 1/k is no partition at all.
+    partition_entropy_ : float
+        0 is crisp, and ln k is no partition at all.
+    xie_beni_ : float
+        Compactness over separation. Lower is better.
+
+    Examples
+    --------
+    >>> FuzzyCMeans(2).fit([[0], [1], [9], [10]]).predict_proba([[5]]).round(1).tolist()
+    [[0.5, 0.5]]
     """
 
     title = "fuzzy c-means"
@@ -85,7 +112,7 @@ class FuzzyCMeans(Graded):
     def _grader(self, solution: Solution) -> Grader:
         return Grader(m=self.m_)
 
-    def _mover(self, rows: Rows) -> Callable[[Solution], Solution]:
+    def _make_pass(self, rows: Rows) -> Callable[[Solution], Solution]:
         return lambda solution: Solution(self._pull(rows, solution)[0])
 
     def _terms(self, distances: Floats, shares: Floats, solution: Solution) -> Floats:

@@ -61,7 +61,7 @@ class NearestCenter(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Alternati
     def _terms(self, distances: Floats, shares: Floats, solution: Solution) -> Floats:
         return distances * shares
 
-    def _settle(self, rows: Rows, solution: Solution) -> Solution:
+    def _fill_empty_clusters(self, rows: Rows, solution: Solution) -> Solution:
         """Put the centre of each empty cluster on the row that is served worst."""
         while len(empty := np.flatnonzero(self._sizes(rows, solution) == 0)):
             far, gaps = farthest_rows(rows, solution.centers, 1, self._metric)

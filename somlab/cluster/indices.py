@@ -16,7 +16,25 @@ from somlab.threads import block_slices, map_ordered
 
 
 def sse(X: Any, labels: Any, sample_weight: Any = None) -> float:
-    """The sum of squared distances from the rows to the means of their clusters."""
+    """The sum of squared distances from the rows to the means of their clusters.
+
+    Parameters
+    ----------
+    X : array or frame of shape (rows, features)
+    labels : array of shape (rows,)
+        Each distinct label is a cluster, so leave noise rows out.
+    sample_weight : array of shape (rows,), optional
+
+    Returns
+    -------
+    float
+        It falls with every cluster added, so compare partitions of one size.
+
+    Examples
+    --------
+    >>> sse([[0], [2], [10], [12]], [0, 0, 1, 1])
+    4.0
+    """
     X = check_rows(X)
     codes, sizes = _encode(labels, len(X))
     weights = check_weights(sample_weight, len(X))
@@ -28,6 +46,25 @@ def silhouette_samples(X: Any, labels: Any, metric: str = "euclidean", p: float 
     """Each row's exact silhouette, from -1 to 1: how much nearer it is to its own cluster than to the next.
 
     A row alone in its cluster has 0. Time grows with the square of the rows, and memory with the rows.
+
+    Parameters
+    ----------
+    X : array or frame of shape (rows, features)
+    labels : array of shape (rows,)
+        Each distinct label is a cluster, so leave noise rows out.
+    metric : str, default "euclidean"
+        Or "manhattan", "chebyshev", "minkowski", "cosine", "sqeuclidean" or "precomputed".
+    p : float, default 2.0
+        The power of the Minkowski distance.
+
+    Returns
+    -------
+    array of shape (rows,)
+
+    Examples
+    --------
+    >>> silhouette_samples([[0], [2], [10], [12]], [0, 0, 1, 1]).round(2).tolist()
+    [0.82, 0.78, 0.78, 0.82]
     """
     space = make_space(check_rows(X), metric, p)
     codes, sizes = _encode(labels, len(space), compared=True)
@@ -45,12 +82,49 @@ def silhouette_samples(X: Any, labels: Any, metric: str = "euclidean", p: float 
 
 
 def silhouette_score(X: Any, labels: Any, metric: str = "euclidean", p: float = 2.0) -> float:
-    """The mean of `silhouette_samples`. Higher is better."""
+    """The mean of `silhouette_samples`. Higher is better.
+
+    Parameters
+    ----------
+    X : array or frame of shape (rows, features)
+    labels : array of shape (rows,)
+        Each distinct label is a cluster, so leave noise rows out.
+    metric : str, default "euclidean"
+        Or "manhattan", "chebyshev", "minkowski", "cosine", "sqeuclidean" or "precomputed".
+    p : float, default 2.0
+        The power of the Minkowski distance.
+
+    Returns
+    -------
+    float
+        Above 0.5 the clusters are well apart. Past some 50,000 rows, pass a sample.
+
+    Examples
+    --------
+    >>> round(silhouette_score([[0], [2], [10], [12]], [0, 0, 1, 1]), 2)
+    0.8
+    """
     return float(silhouette_samples(X, labels, metric, p).mean())
 
 
 def davies_bouldin_score(X: Any, labels: Any) -> float:
-    """The mean over clusters of the worst ratio of two clusters' radii to their distance. Lower is better."""
+    """The mean over clusters of the worst ratio of two clusters' radii to their distance. Lower is better.
+
+    Parameters
+    ----------
+    X : array or frame of shape (rows, features)
+    labels : array of shape (rows,)
+        Each distinct label is a cluster, so leave noise rows out.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> davies_bouldin_score([[0], [2], [10], [12]], [0, 0, 1, 1])
+    0.2
+    """
     X = check_rows(X)
     codes, sizes = _encode(labels, len(X), compared=True)
     means, squares = _spread(X, codes, len(sizes))
@@ -64,7 +138,23 @@ def davies_bouldin_score(X: Any, labels: Any) -> float:
 
 
 def calinski_harabasz_score(X: Any, labels: Any) -> float:
-    """The variance between clusters over that within them. Higher is better; infinite if none is left within."""
+    """The variance between clusters over that within them. Higher is better; infinite if none is left within.
+
+    Parameters
+    ----------
+    X : array or frame of shape (rows, features)
+    labels : array of shape (rows,)
+        Each distinct label is a cluster, so leave noise rows out.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> calinski_harabasz_score([[0], [2], [10], [12]], [0, 0, 1, 1])
+    50.0
+    """
     X = check_rows(X)
     codes, sizes = _encode(labels, len(X), compared=True)
     means, squares = _spread(X, codes, len(sizes))

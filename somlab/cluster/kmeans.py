@@ -6,28 +6,57 @@ from typing import Any
 
 import numpy as np
 
-from somlab.cluster.base import Solution
+from somlab.cluster.base import GapTagMixin, Solution
 from somlab.cluster.hard import NearestCenter
 from somlab.cluster.sampling import farthest_rows
 from somlab.kernels.rows import Rows
 
 
-class KMeans(NearestCenter):
+class KMeans(GapTagMixin, NearestCenter):
     """The partition of least squared distance from rows to the means of their clusters (`inertia_`).
 
-    Parameters, which the other partitions share:
+    Unlike the textbook method, it searches on past the first local minimum, so one fit is usually enough.
 
-    - `init`: `"k-means++"`, `"random"`, `"farthest"`, a `Seeding`, or an array of centres. An array means that
-      start alone and the textbook iteration, and label i belongs to start i. Otherwise 0 is the heaviest cluster.
-    - `n_init`: the number of starts.
-    - `subsample`: the rows that each start works on, as a count or a share. By default 5,000, if there are
-      over 10,000. The best start is always finished on all rows.
-    - `tol`: stop when the centres' squared shifts add up to at most `tol` times the features' mean variance.
-      0 runs until nothing moves, or for `max_iter` passes.
-    - `effort`: how long to search past the first local minimum. 0 is the textbook method, 0.1 suits fits that
-      are repeated hundreds of times, and 10 is thorough.
-    - `missing`: `"error"` refuses NaN. `"skip"` leaves it out of distances and means.
-    - `trace`: keep every half step of the winning start as `trace_`.
+    Parameters
+    ----------
+    n_clusters : int, default 8
+    init : {"k-means++", "random", "farthest"}, Seeding or array, default "k-means++"
+        An array of centres means that start alone and the textbook iteration, and label i belongs to start i.
+        Otherwise cluster 0 is the heaviest.
+    n_init : int or "auto", default "auto"
+        The number of starts. Raising `effort` usually gains more.
+    subsample : int or float, optional
+        The rows that each start works on, as a count or a share. By default 5,000, if there are over 10,000.
+        The best start is always finished on all rows.
+    max_iter : int, default 300
+        The most passes of one descent.
+    tol : float, default 1e-4
+        Stop when the centres' squared shifts add up to at most `tol` times the features' mean variance.
+        0 runs until nothing moves.
+    effort : float, default 1.0
+        How long to search past the first local minimum. 0 is the textbook method, 0.1 suits fits that are
+        repeated hundreds of times, and 10 is thorough.
+    missing : {"error", "skip"}, default "error"
+        "skip" leaves NaN out of distances and means, so that gaps make no clusters. A row with nothing known
+        gets the label -1.
+    random_state : int, Generator or None, default 0
+        A seed gives the same partition on any number of threads.
+    trace : bool, default False
+        Keep every half step of the winning start as `trace_`.
+
+    Attributes
+    ----------
+    cluster_centers_ : array of shape (clusters, features)
+    labels_ : array of shape (rows,)
+        Lazy for a Dask array, and not kept for a stream.
+    inertia_ : float
+    n_iter_ : int
+
+    Examples
+    --------
+    >>> X = [[1, 2], [2, 2], [2, 4], [7, 4], [8, np.nan]]
+    >>> KMeans(2, missing="skip").fit(X).labels_.tolist()
+    [0, 0, 0, 1, 1]
     """
 
     title = "k-means"
@@ -65,7 +94,7 @@ class KMeans(NearestCenter):
         """The smaller a share of the rows each start sees, the cheaper and the less sure it is."""
         return max(round(min(self.effort, 1) * min(math.sqrt(rows_per_sampled) * 1.4, 12)), 1)
 
-    def _mover(self, rows: Rows) -> Callable[[Solution], Solution]:
+    def _make_pass(self, rows: Rows) -> Callable[[Solution], Solution]:
         tally = rows.tally()
 
         def move(solution: Solution) -> Solution:

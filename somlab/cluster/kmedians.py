@@ -4,16 +4,36 @@ from collections.abc import Callable
 
 import numpy as np
 
-from somlab.cluster.base import Reporter, Run, Solution
+from somlab.cluster.base import Run, Solution
 from somlab.cluster.hard import NearestCenter
 from somlab.errors import InputError
 from somlab.kernels.rows import MemoryRows, Rows
+from somlab.progress import Reporter
 
 
 class KMedians(NearestCenter):
     """The partition of least Manhattan distance from rows to the medians of their clusters (`inertia_`).
 
-    Extreme values pull its centres less than those of `KMeans`, whose parameters it has.
+    Extreme values pull its centres less than those of `KMeans`. The rows must be in memory.
+
+    Parameters
+    ----------
+    n_clusters : int, default 8
+    tol : float, default 1e-4
+        The squared shift of the centres at which to stop, as a share of the features' mean variance.
+    init, n_init, subsample, max_iter, effort, random_state, trace
+        As in `KMeans`.
+
+    Attributes
+    ----------
+    cluster_centers_ : array of shape (clusters, features)
+    labels_ : array of shape (rows,)
+    inertia_ : float
+
+    Examples
+    --------
+    >>> KMedians(1).fit([[1], [2], [900]]).cluster_centers_.tolist()
+    [[2.0]]
     """
 
     title = "k-medians"
@@ -25,13 +45,13 @@ class KMedians(NearestCenter):
             raise InputError("KMedians needs its rows in memory. Fit it on a sample, or use KMeans.")
         return super()._train(rows, rng, report)
 
-    def _mover(self, rows: Rows) -> Callable[[Solution], Solution]:
+    def _make_pass(self, rows: Rows) -> Callable[[Solution], Solution]:
         assert isinstance(rows, MemoryRows)
 
         def move(solution: Solution) -> Solution:
             labels = self._labels(rows, solution)
             masses = np.bincount(labels, rows.weights, self.n_clusters).astype(float)
             moved = Solution(rows.sorted_columns.medians(labels, masses, solution.centers))
-            return moved if masses.all() else self._settle(rows, moved)
+            return moved if masses.all() else self._fill_empty_clusters(rows, moved)
 
         return move

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
 from somlab.arrays import Floats, Ints
-from somlab.cluster.base import Partitioner, Reporter, Run, Solution, order_by_size, run_starts
+from somlab.cluster.base import CenterClusterer, Run, Solution, order_by_size, run_starts
 from somlab.cluster.distances import METRICS, Points, Space, make_points, make_space
 from somlab.cluster.gower import GowerCoding
 from somlab.cluster.sampling import sample_space
@@ -24,8 +24,8 @@ from somlab.cluster.validation import (
     check_weights,
 )
 from somlab.errors import InputError
-from somlab.kernels.rows import is_out_of_core
-from somlab.progress import ProgressCallback
+from somlab.kernels.sources import is_out_of_core
+from somlab.progress import ProgressCallback, Reporter
 
 START_ROWS = 600
 """On a table of more than twice this many rows, each start works on a sample of this size (or 10 rows a cluster)."""
@@ -35,14 +35,39 @@ MOST_ROWS = 30_000
 _BUDGET = 6e7  # table entries that one search may visit
 
 
-class KMedoids(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Partitioner):
+class KMedoids(ClassNamePrefixFeaturesOutMixin, TransformerMixin, CenterClusterer):
     """The rows (`medoid_indices_`) to which all rows have the least sum of unsquared distances (`inertia_`).
 
-    `metric` is `"euclidean"`, `"manhattan"`, `"chebyshev"`, `"minkowski"` (with `p`), `"cosine"`, `"gower"` (frames
-    of numbers and text) or `"precomputed"`. An array `init` holds row positions, or centres whose nearest rows are
-    taken. `max_iter` limits the swaps a medoid. The other parameters are those of `KMeans`.
+    Choose it when each centre must be a real row, or the distance is not Euclidean. The rows must be in memory.
 
-    `sample_size_` is the number of rows on which the medoids were chosen: all, up to 30,000.
+    Parameters
+    ----------
+    n_clusters : int, default 8
+    metric : str, default "euclidean"
+        Or "manhattan", "chebyshev", "minkowski", "cosine", "gower" (for frames of numbers and text)
+        or "precomputed".
+    p : float, default 2.0
+        The power of the Minkowski distance, at least 1.
+    init : str, Seeding or array, default "k-means++"
+        As in `KMeans`. An array holds row positions, or centres whose nearest rows are taken.
+    max_iter : int, default 300
+        The most swaps a medoid.
+    n_init, subsample, effort, random_state, trace
+        As in `KMeans`.
+
+    Attributes
+    ----------
+    medoid_indices_ : array of shape (clusters,)
+    cluster_centers_ : array of shape (clusters, features)
+    labels_ : array of shape (rows,)
+    inertia_ : float
+    sample_size_ : int
+        The number of rows on which the medoids were chosen: all, up to 30,000.
+
+    Examples
+    --------
+    >>> KMedoids(2).fit([[0], [1], [2], [50]]).medoid_indices_.tolist()
+    [1, 3]
     """
 
     title = "k-medoids"

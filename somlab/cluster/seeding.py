@@ -83,7 +83,13 @@ class RandomRows(Seeding):
 
 @dataclass(frozen=True)
 class KMeansPlusPlus(Seeding):
-    """Rows drawn by their share of the current cost. Each pick is the best of `trials` draws (default: 2 + ln k)."""
+    """Rows drawn by their share of the current cost.
+
+    Parameters
+    ----------
+    trials : int, optional
+        Each pick is the best of this many draws: 2 + ln k by default, and 1 in the original method.
+    """
 
     trials: int | None = None
 
@@ -104,8 +110,19 @@ class KMeansPlusPlus(Seeding):
 class FarthestFirst(Seeding):
     """The two rows farthest apart, then always the row farthest from its nearest pick.
 
-    Outliers would be picked first, so the share `delta` of rows with the largest mean distance to their
-    `q` nearest neighbours is set aside. Above `EXACT_ROWS` rows, pair and neighbours come from a sample of that size.
+    Above 5,000 rows, the pair and the neighbours come from a sample of that size.
+
+    Parameters
+    ----------
+    q : int, default 5
+        A row's isolation is its mean distance to this many nearest neighbours.
+    delta : float, default 0.0
+        The share of the most isolated rows that is set aside, since outliers would be picked first. Try 0.05.
+
+    Examples
+    --------
+    >>> FarthestFirst(q=1, delta=0.2).pick([[0], [1], [8], [9], [90]], 2).tolist()
+    [0, 3]
     """
 
     q: int = 5
@@ -169,7 +186,24 @@ def check_seeding(init: Any) -> Seeding | None:
 
 
 def seed_rows(X: Any, n_clusters: int, init: str | Seeding = "k-means++", random_state: Any = 0) -> Ints:
-    """The positions of the rows that a seeding picks, in the order picked."""
+    """The positions of the rows that a seeding picks, in the order picked.
+
+    Parameters
+    ----------
+    X : array or frame of shape (rows, features)
+    n_clusters : int
+    init : {"k-means++", "random", "farthest"} or Seeding, default "k-means++"
+    random_state : int, Generator or None, default 0
+
+    Returns
+    -------
+    array of shape (n_clusters,)
+
+    Examples
+    --------
+    >>> seed_rows([[0], [1], [9]], 2, "farthest").tolist()
+    [0, 2]
+    """
     seeding = init if isinstance(init, Seeding) else SEEDINGS[check_choice("init", init, SEEDINGS)]
     return seeding.pick(X, n_clusters, random_state)
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from somlab.arrays import Floats
 from somlab.cluster.alternating import START_ROWS
-from somlab.cluster.base import Reporter, Run, Solution, order_by_size
+from somlab.cluster.base import Run, Solution, order_by_size
 from somlab.cluster.graded import Graded, MergedCentersWarning
 from somlab.cluster.kmeans import KMeans
 from somlab.cluster.sampling import sample_rows
@@ -19,6 +19,7 @@ from somlab.cluster.validation import SMALLEST, check_number, check_weights
 from somlab.kernels.memberships import Grader
 from somlab.kernels.rows import Rows
 from somlab.phrases import number
+from somlab.progress import Reporter
 
 _LEAST_WEIGHT = 1e-300  # keeps the logarithm finite
 
@@ -26,9 +27,34 @@ _LEAST_WEIGHT = 1e-300  # keeps the logarithm finite
 class SoftKMeans(Graded):
     """Memberships in proportion to `weights_` times exp(-d² / 2 scale²), and centres that are means by them.
 
-    `scale` is the clusters' standard deviation in each feature. `"auto"` estimates it anew on every pass.
-    Where that widens the clusters into one blur, and no start was given, it holds the scale of k-means instead.
-    `scale_` is the last value. `objective_` is minus the log-likelihood. The other parameters are those of `KMeans`.
+    `predict_proba` gives the memberships.
+
+    Parameters
+    ----------
+    n_clusters : int, default 8
+    scale : float or "auto", default "auto"
+        The clusters' standard deviation in each feature. "auto" estimates it anew on every pass. Where that
+        widens the clusters into one blur, and no start was given, it holds the scale of k-means instead.
+    tol : float, default 1e-6
+        The squared shift of the centres at which to stop, as a share of the features' mean variance.
+    init, n_init, subsample, max_iter, effort, random_state, trace
+        As in `KMeans`.
+
+    Attributes
+    ----------
+    cluster_centers_ : array of shape (clusters, features)
+    labels_ : array of shape (rows,)
+    weights_ : array of shape (clusters,)
+        Each cluster's share of the rows.
+    scale_ : float
+        The last scale.
+    objective_ : float
+        Minus the log-likelihood.
+
+    Examples
+    --------
+    >>> SoftKMeans(2).fit([[0], [1], [2], [20]]).weights_.round(2).tolist()
+    [0.75, 0.25]
     """
 
     title = "soft k-means"
@@ -99,7 +125,7 @@ class SoftKMeans(Graded):
     def _grader(self, solution: Solution) -> Grader:
         return Grader(rate=1 / (2 * solution.details["scale"] ** 2), offsets=_offsets(solution))
 
-    def _mover(self, rows: Rows) -> Callable[[Solution], Solution]:
+    def _make_pass(self, rows: Rows) -> Callable[[Solution], Solution]:
         given = self._held_scale
 
         def move(solution: Solution) -> Solution:

@@ -1,4 +1,7 @@
-"""The one check of what an estimator is given: rows, weights, starts and parameters."""
+"""The one check of what an estimator is given: rows, weights, starts and parameters.
+
+scikit-learn is imported only for input that needs it, so that a saved model scores without it.
+"""
 
 import math
 from collections.abc import Collection
@@ -7,12 +10,11 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
-from sklearn.exceptions import NotFittedError
-from sklearn.utils.validation import check_array, validate_data
 
 from somlab.arrays import Floats, Ints
 from somlab.errors import InputError
-from somlab.kernels.rows import MemoryRows, Rows, as_rows, is_out_of_core
+from somlab.kernels.rows import MemoryRows, Rows
+from somlab.kernels.sources import as_rows, is_out_of_core
 from somlab.phrases import count, listing
 
 # Between these sizes, squares and their sums stay clear of float64's overflow and underflow.
@@ -71,7 +73,9 @@ def gap_rule(estimator: Any) -> str | None:
 
 def check_features(X: Any, n_features: int, estimator: Any, *, reset: bool) -> None:
     """Record or compare the number and names of the features."""
-    if hasattr(X, "columns") or hasattr(estimator, "feature_names_in_"):
+    if hasattr(estimator, "feature_names_in_") or (hasattr(X, "columns") and hasattr(estimator, "fit")):
+        from sklearn.utils.validation import validate_data
+
         validate_data(estimator, X, reset=reset, skip_check_array=True)
     elif reset:
         estimator.n_features_in_ = n_features
@@ -84,6 +88,8 @@ def check_features(X: Any, n_features: int, estimator: Any, *, reset: bool) -> N
 
 def check_fitted(estimator: Any) -> None:
     if not hasattr(estimator, "n_features_in_"):
+        from sklearn.exceptions import NotFittedError
+
         raise NotFittedError(f"This {type(estimator).__name__} is not fitted yet: call fit first.")
 
 
@@ -125,6 +131,8 @@ def _as_matrix(X: Any) -> Floats:
         X = np.ma.filled(X.astype(np.float64), np.nan)
     # scikit-learn's check costs as much as a small fit, so plain matrices skip it.
     if not (type(X) is np.ndarray and X.ndim == 2 and X.dtype.kind in "fiub" and X.shape[1]):
+        from sklearn.utils.validation import check_array
+
         X = check_array(X, dtype=np.float64, ensure_all_finite=False, ensure_min_samples=0)
     # Each other layout would compile every kernel again.
     return np.require(X, np.float64, ["C", "W", "A", "E"])

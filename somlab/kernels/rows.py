@@ -1,6 +1,5 @@
 """The source of row blocks. A training loop asks it for small sums, and never knows where the rows are."""
 
-import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, reduce
@@ -234,25 +233,6 @@ class StreamRows(Rows):
         if not n_rows:
             raise InputError("The stream has no rows.")
         self._shape = n_rows, n_features
-
-
-def is_out_of_core(X: object) -> bool:
-    """Whether `X` is a source of rows or a Dask array, and so must not be turned into one array."""
-    dask_array = sys.modules.get("dask.array")
-    return isinstance(X, Rows) or (dask_array is not None and isinstance(X, dask_array.Array))
-
-
-def as_rows(X: Any, weights: Any = None) -> Rows:
-    """The source for an array, a Dask array or a source. Values are not checked: see `Rows.then`."""
-    if isinstance(X, Rows):
-        if weights is not None:
-            raise InputError("A stream carries its own weights: let it yield pairs of rows and weights.")
-        return X
-    if is_out_of_core(X):
-        from somlab.kernels.dask_rows import DaskRows
-
-        return DaskRows(X, weights)
-    return MemoryRows(X, weights)
 
 
 def load_rows(X: Floats, weights: Floats | None = None) -> MemoryRows:

@@ -7,9 +7,9 @@ from scipy.linalg import eigh, qr, svd
 from scipy.sparse import csgraph, csr_array
 
 from somlab.arrays import Floats, Ints
-from somlab.cluster.strata import rows_from_each
 from somlab.cluster.validation import check_seed
 from somlab.kernels.nearest import nearest
+from somlab.sampling import rows_from_each
 from somlab.som.regions import check_enough_cells
 
 N_NEIGHBORS = 10
@@ -57,7 +57,7 @@ def _distinct_sample(X: Floats, cells: Ints, weights: Floats, rng: np.random.Gen
     rows = np.flatnonzero(weights > 0)
     rows = rows[rows_from_each(cells[rows], MAX_ROWS, N_NEIGHBORS, rng)]
     points, first, copies = np.unique(X[rows], axis=0, return_index=True, return_inverse=True)
-    return points, cells[rows][first], np.bincount(copies, weights[rows] / weights[rows].max()).astype(float)
+    return points, cells[rows][first], np.bincount(copies.ravel(), weights[rows] / weights[rows].max()).astype(float)
 
 
 def _links(points: Floats, nodes: Ints, weights: Floats) -> Floats:
@@ -73,7 +73,11 @@ def _links(points: Floats, nodes: Ints, weights: Floats) -> Floats:
 
 
 def _spectral_cut(links: Floats, n_clusters: int) -> Ints:
-    """Labels from the leading eigenvectors by a pivoted QR, which needs no starts (Damle, Minden and Ying 2019)."""
+    """Labels from the leading eigenvectors by a pivoted QR, which needs no starts (Damle, Minden and Ying 2019).
+
+    scikit-learn's `spectral_clustering` drops the links within a node, which here are its rows, and so it cuts
+    FCPS's Target wrongly (an ARI of 0.64 against 1).
+    """
     scale, n_nodes = links.sum(axis=1) ** -0.5, len(links)
     vectors = eigh(links * scale * scale[:, None], subset_by_index=(n_nodes - n_clusters, n_nodes - 1))[1]
     pivots = qr(vectors.T, mode="r", pivoting=True)[1][:n_clusters]

@@ -8,66 +8,91 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
 from somlab.arrays import Floats, Ints
+from somlab.cluster.base import GapTagMixin
 from somlab.cluster.trace import Trace
-from somlab.cluster.validation import (
-    check_choice,
-    check_fitted,
-    check_integer,
-    check_rows,
-    check_seed,
-    check_source,
-    check_start,
-    check_weights,
-)
+from somlab.cluster.validation import check_choice, check_fitted, check_integer, check_seed, check_source, check_start
 from somlab.errors import InputError
 from somlab.kernels.block import Block
-from somlab.kernels.online import METRICS
 from somlab.kernels.rows import MemoryRows, Rows
-from somlab.progress import Progress, ProgressCallback
+from somlab.progress import ProgressCallback, Reporter
 from somlab.som import quality, schedule, start
+from somlab.som.fitted import FittedMap
 from somlab.som.grid import Grid
 from somlab.som.metrics import Metric
+from somlab.som.minisom import make_minisom, read_minisom
 from somlab.som.online import train_online
 from somlab.som.training import Plan, State, train_batch
 
 
-class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+class SOM(FittedMap, GapTagMixin, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """A Kohonen map: a sheet of cells whose prototypes follow the rows, so that like rows fall in nearby cells.
 
-    Scale the features first, or use `somlab.analyze`. Rows may be an array, a frame, and for batch training
-    a Dask array or a `StreamRows`. docs/som.md has advice on each parameter; None means chosen from the data.
+    Scale the features first, or use `somlab.analyze`. Start with the defaults: change `shape` for more or less
+    detail, and the end of `sigma` for a smoother or a closer map.
 
     Parameters
     ----------
-    shape : (rows, columns) of cells.
-    cell_shape : "hexagonal" or "rectangular".
-    toroidal : whether opposite sides are joined.
-    training : "batch" or "online".
-    epochs : passes over the rows.
-    init : "pca", "random" (sampled rows), or prototypes as (cells, features) or (rows, columns, features).
-    sigma : width of the neighbourhood in cells, as a start or (start, end).
-    learning_rate : likewise, up to 1. In batch training it damps each update; None there is Kohonen's rule.
-    decay : "exponential", "linear", "asymptotic" (start / (1 + 2t/T)) or "constant", for sigma and the rate.
-    decay_per : "row" or "epoch", what t counts in online training.
-    neighborhood : "gaussian", or "bubble" for all cells within sigma.
-    metric : "euclidean", "manhattan" or "cosine".
-    shuffle : whether online training takes the rows in a new order each epoch.
-    winner : "nearest" (Kohonen) or "smoothed" (Heskes), for training alone.
-    missing : "error" refuses NaN, and "skip" leaves it out of distances and means.
-    trace : whether to keep the start and every epoch in `trace_`.
-    random_state : seed of the sampled start and of the order of rows.
+    shape : (int, int), optional
+        Rows and columns of cells. By default about 5 sqrt(rows) cells, at most 1,600, with sides that follow
+        the two leading standard deviations. `somlab.som.sweep_sizes` compares several.
+    cell_shape : {"hexagonal", "rectangular"}, default "hexagonal"
+        All six neighbours of a hexagon are equally far, so hexagons favour no direction.
+    toroidal : bool, default False
+        Join opposite sides. No cell is then on an edge, but groups wrap round and are harder to read.
+    training : {"batch", "online"}, default "batch"
+        Batch training is much faster. Online, one row pulls at a time, as in most textbooks.
+    epochs : int, optional
+        Passes over all rows. 10 give a usable map, and 0 the start alone. By default batch training takes 40,
+        of which a large table runs 36 on a sample, and online training takes 500 steps a cell.
+    init : {"pca", "random"} or array, default "pca"
+        A flat sheet along the two leading directions, sampled rows (which can leave the map twisted), or
+        prototypes as (cells, features) or (rows, columns, features). A map from a random start is turned
+        at the end to lie as the sheet would, as far as the grid's symmetries allow.
+    sigma : float or (float, float), optional
+        The neighbourhood's width in cells: a start, or (start, end). By default from a sixth of the longer side
+        to 0.74. An end of 1 to 1.5 gives smoother planes, and below 0.5 the map crumples into k-means.
+    learning_rate : float or (float, float), optional
+        Likewise, up to 1. Online it goes from 0.3 to 0.03 by default. In batch training it damps each update,
+        and by default there is none, which is Kohonen's rule.
+    decay : {"exponential", "linear", "asymptotic", "constant"}, default "exponential"
+        How sigma and the rate fall. "asymptotic" is start / (1 + 2t/T).
+    decay_per : {"row", "epoch"}, default "row"
+        What t counts in online training.
+    neighborhood : {"gaussian", "bubble"}, default "gaussian"
+        A bubble pulls all cells within sigma equally, and gives rougher maps.
+    metric : {"euclidean", "manhattan", "cosine"}, default "euclidean"
+        It chooses the winner, and the update stays a weighted mean. Cosine compares proportions.
+    shuffle : bool, default True
+        Whether online training takes the rows in a new order each epoch. A sorted file needs it.
+    winner : {"nearest", "smoothed"}, default "nearest"
+        Kohonen's rule, or Heskes', which takes the cell whose whole neighbourhood is nearest. For training alone.
+    missing : {"error", "skip"}, default "error"
+        "skip" leaves NaN out of distances and means, so that gaps make no groups. A row with nothing known
+        gets the cell -1.
+    trace : bool, default False
+        Keep the start and every epoch in `trace_`.
+    random_state : int, Generator or None, default 0
+        Seeds the samples and the order of rows. A seed gives the same map on any number of threads.
 
     Attributes
     ----------
-    prototypes_ : (cells, features), row by row.
-    grid_ : the `Grid`.
-    sigma_ : the last width of the neighbourhood.
-    n_iter_ : epochs completed.
-    n_sampled_epochs_ : how many of them ran on a sample of a large table. 0 if `epochs` is given.
-    """
+    prototypes_ : array of shape (cells, features)
+        Row by row.
+    grid_ : Grid
+    sigma_ : float
+        The last width of the neighbourhood.
+    n_iter_ : int
+        Epochs completed.
+    n_sampled_epochs_ : int
+        How many of them ran on a sample of a large table. 0 if `epochs` is given.
 
-    grid_: Grid
-    prototypes_: Floats
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).normal(size=(500, 4))
+    >>> som = SOM((6, 8)).fit(X)
+    >>> som.predict(X).shape, som.u_matrix().shape
+    ((500,), (6, 8))
+    """
 
     def __init__(
         self,
@@ -110,33 +135,49 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
 
     @classmethod
     def from_prototypes(cls, prototypes: ArrayLike, grid: Grid, **params: Any) -> Self:
-        """A fitted map with the given (cells, features) prototypes."""
+        """A fitted map, without training.
+
+        Parameters
+        ----------
+        prototypes : array of shape (cells, features)
+        grid : Grid
+        **params
+            Other parameters of `SOM`, such as `metric`.
+        """
         som = cls(**{**params, "shape": grid.shape, "cell_shape": grid.cell_shape, "toroidal": grid.toroidal})
-        matrix = check_rows(prototypes)
-        if len(matrix) != grid.n_cells:
-            raise InputError(f"A map of shape {grid.shape} has {grid.n_cells:,} prototypes, not {len(matrix):,}.")
-        som.grid_, som.prototypes_, som.n_features_in_ = grid, matrix.copy(), matrix.shape[1]
         som.n_iter_ = som.n_sampled_epochs_ = 0
-        return som
+        return som._set_map(prototypes, grid)
 
-    @staticmethod
-    def from_minisom(minisom: Any) -> "SOM":
-        """A fitted map with the weights and geometry of a `MiniSom`."""
-        from somlab.som.interchange import from_minisom
+    @classmethod
+    def from_minisom(cls, minisom: Any) -> Self:
+        """A fitted map with the weights, geometry and winners of a `MiniSom`.
 
-        return from_minisom(minisom)
+        It warns of a neighbourhood that somlab lacks, and refuses such a distance.
+        """
+        prototypes, grid, params = read_minisom(minisom)
+        return cls.from_prototypes(prototypes, grid, **params)
 
     def to_minisom(self) -> Any:
-        """A `MiniSom` with this map's prototypes and geometry."""
-        from somlab.som.interchange import to_minisom
-
-        return to_minisom(self)
+        """A `MiniSom` with this map's prototypes, geometry and winners."""
+        check_fitted(self)
+        return make_minisom(self.prototypes_, self.grid_, self.get_params())
 
     def fit(self, X: Any, y: None = None, sample_weight: Any = None, callback: ProgressCallback | None = None) -> Self:
-        """Train the map. If `callback` returns True, training ends there and the map is kept as it stands."""
+        """Train the map.
+
+        Parameters
+        ----------
+        X : array or frame of shape (rows, features)
+            For batch training, also a Dask array or a `StreamRows`.
+        y : ignored
+        sample_weight : array of shape (rows,), optional
+            In batch training a weight of 2 counts as two rows. The default shape counts rows, not weights.
+        callback : callable, optional
+            Gets a `Progress` after each epoch. Returning True ends training, and keeps the map as it stands.
+        """
         rows = self._metric.rows(check_source(X, self, sample_weight))
-        rng = check_seed(self.random_state)
-        grid, prototypes = self._start(rows, rng)
+        rng, report = check_seed(self.random_state), Reporter("Training the map", callback)
+        grid, prototypes, sheet = self._start(rows, rng)
         plan = self._plan(grid, rows)
         self.grid_, self.prototypes_, self.sigma_ = grid, prototypes, plan.sigma.start
         self.n_iter_ = self.n_sampled_epochs_ = 0
@@ -148,58 +189,37 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
             if self.trace and state.epochs_done > self.n_iter_:
                 self._record("epoch", rows, state)
             self.prototypes_, self.n_iter_, self.sigma_ = state.prototypes, state.epochs_done, state.sigma
-            if callback and callback(Progress("Training the map", self.n_iter_, plan.epochs, self)):
-                break
+            if report(self.n_iter_, plan.epochs, som=self):
+                return self
+        if sheet is not None and self.init == "random" and plan.epochs:
+            order = start.turn_like_sheet(grid, self.prototypes_, sheet)
+            self.prototypes_ = self.prototypes_[order]
+            if self.trace:
+                self.trace_ = self.trace_.reordered(order)
         return self
 
-    def predict(self, X: Any) -> Ints:
-        """Each row's best cell. For a Dask array, a lazy one."""
-        return self._rows(X).labels(self._metric.prototypes(self.prototypes_), self._metric.search)
-
     def fit_predict(self, X: Any, y: None = None, **fit_params: Any) -> Ints:
+        """Train the map as `fit` does, and give each row's best cell."""
         return self.fit(X, **fit_params).predict(X)
 
     def transform(self, X: Any) -> Floats:
-        """(rows, 2): x and y of each row's best cell."""
+        """(rows, 2): x and y of each row's best cell. NaN for a row with nothing known."""
         return self._rows(X).per_row(_positions, self.prototypes_, self._metric, self.grid_.positions)
 
-    def locate(self, X: Any) -> quality.Location:
-        """Each row's best cell, second best cell and distance to the best, in one pass."""
-        parts = self._rows(X).map(quality.locate, self.prototypes_, self._metric)
-        return quality.Location(*map(np.concatenate, zip(*parts, strict=True)))
+    def score(self, X: Any, y: None = None, sample_weight: Any = None) -> float:
+        """Minus the Kaski-Lagus error, so that higher is better, as `GridSearchCV` needs.
 
-    def hits(self, X: Any, sample_weight: Any = None) -> Any:
-        """The number of rows in each cell, or their weight. Like `prototypes_`, it runs row by row."""
-        rows = self._rows(X, sample_weight)
-        hits = rows.sum(quality.sum_hits, self.prototypes_, self._metric)[0]
-        return hits.astype(np.intp) if sample_weight is None and (hits % 1 == 0).all() else hits
+        It adds to each row's distance from its best cell the way along the map to its second best, which is long
+        on a scrambled map. Scores under different metrics do not compare.
 
-    def u_matrix(self, full: bool = False) -> Floats:
-        """(rows, columns) of mean distances to the neighbours. The `full` one is (2 rows - 1, 2 columns - 1)."""
-        check_fitted(self)
-        return quality.u_matrix(self.grid_, self.prototypes_, self.metric, full)
-
-    def quantization_error(self, X: Any, sample_weight: Any = None) -> float:
-        """The mean distance from a row to its best cell."""
-        hits, distance = self._rows(X, sample_weight).sum(quality.sum_hits, self.prototypes_, self._metric)
-        return float(distance / hits.sum())
-
-    def topographic_error(self, X: Any, sample_weight: Any = None) -> float:
-        """The share of rows whose two best cells are not neighbours."""
-        return self.errors(X, sample_weight).topographic
-
-    def kaski_lagus_error(self, X: Any, sample_weight: Any = None) -> float:
-        """The mean distance from a row to its best cell, and on along the map to its second best."""
-        return self.errors(X, sample_weight).kaski_lagus
-
-    def errors(self, X: Any, sample_weight: Any = None) -> quality.Errors:
-        """`.quantization`, `.topographic` and `.kaski_lagus` from one pass, or from the result of `locate`."""
-        if isinstance(X, quality.Location):
-            weights = check_weights(sample_weight, len(X.cells))
-            counted = quality.count_pairs(X, np.ones(len(X.cells)) if weights is None else weights, self.grid_.n_cells)
-        else:
-            counted = self._rows(X, sample_weight).sum(quality.sum_pairs, self.prototypes_, self._metric)
-        return quality.Errors(self.grid_, self.prototypes_, self.metric, *counted)
+        Parameters
+        ----------
+        X : array, frame, Dask array or StreamRows of shape (rows, features)
+            Best held out from training, or the largest map will win.
+        y : ignored
+        sample_weight : array of shape (rows,), optional
+        """
+        return -self.kaski_lagus_error(X, sample_weight)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "prototypes_")
@@ -208,14 +228,7 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     def _n_features_out(self) -> int:
         return self.grid_.positions.shape[1]
 
-    @property
-    def _metric(self) -> Metric:
-        return Metric(check_choice("metric", self.metric, METRICS))
-
-    def _rows(self, X: Any, sample_weight: Any = None) -> Rows:
-        return self._metric.rows(check_source(X, self, sample_weight, reset=False))
-
-    def _start(self, rows: Rows, rng: np.random.Generator) -> tuple[Grid, Floats]:
+    def _start(self, rows: Rows, rng: np.random.Generator) -> tuple[Grid, Floats, start.Sheet | None]:
         shape, init = self.shape, self.init
         if not isinstance(init, str):
             init = np.asarray(init)
@@ -226,18 +239,17 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
             if init.ndim == 3 and init.shape[:2] != grid.shape:
                 raise InputError(f"init has shape {init.shape}, but the map has {grid.shape} cells.")
             flat = init.reshape(grid.n_cells, -1) if init.ndim == 3 else init
-            return grid, check_start(flat, grid.n_cells, rows.n_features)
+            return grid, check_start(flat, grid.n_cells, rows.n_features), None
         check_choice("init", init, ("pca", "random"))
-        sample = rows.sample(start.SAMPLE_ROWS, rng)
-        if sample.has_gaps:
-            sample = sample.filled(rows.moments.mean[None])
+        sample = start.starting_sample(rows, rng)
         sheet = start.leading_sheet(sample, rows)
         if shape is None:
-            shape = start.default_shape(rows.n_rows, sheet, self.cell_shape, self.toroidal)
+            shape = start.shape_for(start.default_cells(rows.n_rows), sheet, self.cell_shape, self.toroidal)
         grid = Grid(shape, self.cell_shape, self.toroidal)
-        if init == "pca":
-            return grid, start.sheet_prototypes(grid, sheet)
-        return grid, start.sampled_prototypes(grid, sample, rng)
+        prototypes = (
+            start.sheet_prototypes(grid, sheet) if init == "pca" else start.sampled_prototypes(grid, sample, rng)
+        )
+        return grid, prototypes, sheet
 
     def _plan(self, grid: Grid, rows: Rows) -> Plan:
         batch = check_choice("training", self.training, ("batch", "online")) == "batch"
@@ -251,8 +263,8 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
             raise InputError("Batch training has no smoothed winner for the Manhattan distance. Use winner='nearest'.")
         ordered = not (isinstance(self.init, str) and self.init == "random")
         widths = schedule.default_sigma(grid, ordered, neighborhood, smoothed)
-        sigma = schedule.make_course("sigma", self.sigma, widths, decay)
-        rate = schedule.make_course("learning_rate", self.learning_rate, (1, 1) if batch else (0.3, 0.03), decay, 1)
+        sigma = schedule.make_schedule("sigma", self.sigma, widths, decay)
+        rate = schedule.make_schedule("learning_rate", self.learning_rate, (1, 1) if batch else (0.3, 0.03), decay, 1)
         if batch and self.learning_rate is None:
             rate = rate._replace(decay="constant")
         epochs = schedule.default_epochs(grid, rows.n_rows, self.training) if self.epochs is None else self.epochs

@@ -25,9 +25,22 @@ _DIAGONAL_STEPS = [(1, 1), (1, -1), (-1, -1), (-1, 1)]
 
 @dataclass(frozen=True)
 class Grid:
-    """`shape` = (rows, columns) of cells, numbered row by row.
+    """The cells of a map, numbered row by row.
 
     Cells that share an edge are 1 apart. Hexagonal rows are sqrt(3)/2 apart, and odd rows are shifted by +0.5.
+
+    Parameters
+    ----------
+    shape : (int, int)
+        Rows and columns: at most 2,000 a side, and 250,000 cells.
+    cell_shape : {"hexagonal", "rectangular"}, default "hexagonal"
+    toroidal : bool, default False
+        Whether opposite sides are joined. Hexagons then need an even number of rows.
+
+    Examples
+    --------
+    >>> Grid((2, 3), "rectangular").neighbor_pairs(diagonals=False)[:2].tolist()
+    [[0, 1], [0, 3]]
     """
 
     shape: tuple[int, int]
@@ -89,6 +102,14 @@ class Grid:
         neighbors = self.neighbors if diagonals else self.neighbors[:, : len(self.outline)]
         cell, step = np.nonzero(neighbors > np.arange(self.n_cells)[:, None])
         return np.column_stack([cell, neighbors[cell, step]])
+
+    def symmetries(self) -> list[Ints]:
+        """The orders of cells that turn or flip the map onto itself, beginning with the plain one."""
+        cells = np.arange(self.n_cells).reshape(self.shape)
+        if self.hexagonal:  # the shift of odd rows allows only one
+            return [cells.ravel(), (cells[::-1] if self.shape[0] % 2 else cells[::-1, ::-1]).ravel()]
+        sheets = [cells, cells.T] if self.shape[0] == self.shape[1] else [cells]
+        return [sheet[::down, ::right].ravel() for sheet, down, right in product(sheets, (1, -1), (1, -1))]
 
     def borders(self, labels: ArrayLike) -> Floats:
         """(segments, 2 ends, 2): the edges between cells whose labels differ. On a torus, at both sides of the seam."""

@@ -1,9 +1,9 @@
-"""Maps to and from minisom, and SOM_PAK's .cod files. The geometry is kept both ways."""
+"""Maps to and from SOM_PAK's .cod files, with the same geometry."""
 
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,12 +11,12 @@ from somlab.arrays import Floats
 from somlab.cluster.validation import check_fitted
 from somlab.errors import InputError
 from somlab.files import PathName, replacing
-from somlab.kernels.online import METRICS
 from somlab.som.estimator import SOM
 from somlab.som.grid import Grid
 
 _COD_CELL_SHAPES = {"hexa": "hexagonal", "rect": "rectangular"}
 _COD_HEADER = re.compile(r"([1-9]\d*) (hexa|rect) (\d+) (\d+) (bubble|gaussian)( .*)?")
+_COD_OPTIONS = ("weight=", "fixed=")  # stand among the labels, but tell SOM_PAK how to train on a line
 
 
 class Codebook(NamedTuple):
@@ -27,46 +27,23 @@ class Codebook(NamedTuple):
     feature_names: list[str] | None
 
 
-def from_minisom(minisom: Any) -> SOM:
-    """A fitted `SOM` with the weights of a `MiniSom`, whose x counts our columns and y our rows."""
-    weights = minisom.get_weights()
-    grid = Grid((weights.shape[1], weights.shape[0]), minisom.topology)
-    metrics = [name for name in METRICS if minisom._activation_distance == getattr(minisom, f"_{name}_distance")]
-    if not metrics:
-        raise InputError("This MiniSom's distance is not Euclidean, Manhattan or cosine, so its winners would change.")
-    return SOM.from_prototypes(
-        _mirrored(weights.swapaxes(0, 1), grid).reshape(grid.n_cells, -1),
-        grid,
-        training="online",
-        sigma=minisom._sigma,
-        learning_rate=minisom._learning_rate,
-        decay="asymptotic",
-        neighborhood="bubble" if minisom.neighborhood == minisom._bubble else "gaussian",
-        metric=metrics[0],
-    )
-
-
-def to_minisom(som: SOM) -> Any:
-    """A `MiniSom` with the map's prototypes and distance, and its first sigma and learning rate where it names them."""
-    from minisom import MiniSom
-
-    grid = _flat_grid(som, "minisom")
-    given = {"sigma": som.sigma, "learning_rate": som.learning_rate}
-    minisom = MiniSom(
-        grid.shape[1],
-        grid.shape[0],
-        som.n_features_in_,
-        topology=grid.cell_shape,
-        neighborhood_function=som.neighborhood,
-        activation_distance=som.metric,
-        **{name: np.ravel(value)[0] for name, value in given.items() if value is not None},
-    )
-    minisom.get_weights()[:] = _mirrored(som.prototypes_.reshape(*grid.shape, -1), grid).swapaxes(0, 1)
-    return minisom
-
-
 def read_cod(path: PathName, encoding: str = "utf-8-sig") -> Codebook:
-    """Read a SOM_PAK codebook."""
+    """Read a SOM_PAK codebook.
+
+    Parameters
+    ----------
+    path : str or Path
+    encoding : str, default "utf-8-sig"
+
+    Returns
+    -------
+    Codebook
+        `som`, `labels` and `feature_names`. The training options `weight=` and `fixed=` are no labels, and are dropped.
+
+    Examples
+    --------
+    >>> som, labels, feature_names = read_cod("wine.cod")  # doctest: +SKIP
+    """
     name = Path(path).name
     try:
         text = Path(path).read_text(encoding=encoding)
@@ -85,7 +62,8 @@ def read_cod(path: PathName, encoding: str = "utf-8-sig") -> Codebook:
         raise InputError(f"{name} names {len(feature_names)} features, but its header says {n_features}.")
     prototypes = [_numbers(words, n_features, f"Line {number} of {name}") for number, words in lines[1:]]
     som = SOM.from_prototypes(prototypes, grid, neighborhood=header[5])
-    return Codebook(som, [words[n_features:] for _, words in lines[1:]], feature_names)
+    labels = [[word for word in words[n_features:] if not word.startswith(_COD_OPTIONS)] for _, words in lines[1:]]
+    return Codebook(som, labels, feature_names)
 
 
 def write_cod(
@@ -94,8 +72,27 @@ def write_cod(
     labels: Sequence[str | Sequence[str]] | None = None,
     feature_names: Iterable[str] | None = None,
 ) -> None:
-    """Write a SOM_PAK codebook, with a label or a list of labels for each cell. Spaces in names become underscores."""
-    grid = _flat_grid(som, "A .cod file")
+    """Write a SOM_PAK codebook.
+
+    Parameters
+    ----------
+    som : SOM
+        A fitted, Euclidean map that is no torus, since the format holds no other.
+    path : str or Path
+    labels : sequence, optional
+        A label or a list of labels for each cell. Spaces become underscores. A leading `weight=` or `fixed=`
+        gets a colon in place of its sign, or SOM_PAK would take it for an option.
+    feature_names : iterable of str, optional
+        By default, those of the frame that the map was fitted on.
+
+    Examples
+    --------
+    >>> write_cod(som, "wine.cod", [f"segment_{s}" for s in segments.cell_labels_])  # doctest: +SKIP
+    """
+    check_fitted(som)
+    grid = som.grid_
+    if grid.toroidal:
+        raise InputError("A .cod file cannot hold a toroidal map.")
     if som.metric != "euclidean":
         raise InputError(f"A .cod file is always Euclidean, so the winners of this {som.metric} map would change.")
     if labels is not None and len(labels) != grid.n_cells:
@@ -108,21 +105,9 @@ def write_cod(
         lines.append(" ".join(["#n", *(_word(name) or "_" for name in names)]))
     for cell, prototype in enumerate(som.prototypes_.tolist()):
         own = [] if labels is None else np.ravel(labels[cell]).tolist()
-        lines.append(" ".join([*map(repr, prototype), *filter(None, map(_word, own))]))
+        lines.append(" ".join([*map(repr, prototype), *filter(None, map(_label, own))]))
     with replacing(path) as draft:
         draft.write_text("\n".join(lines) + "\n", encoding="utf-8")
-
-
-def _mirrored(sheet: Floats, grid: Grid) -> Floats:
-    """On hexagonal maps of even height minisom shifts the other rows, which makes its map our mirror image."""
-    return sheet[:, ::-1] if grid.hexagonal and grid.shape[0] % 2 == 0 else sheet
-
-
-def _flat_grid(som: SOM, target: str) -> Grid:
-    check_fitted(som)
-    if som.grid_.toroidal:
-        raise InputError(f"{target} cannot hold a toroidal map.")
-    return som.grid_
 
 
 def _numbers(words: list[str], n_features: int, place: str) -> Floats:
@@ -130,6 +115,11 @@ def _numbers(words: list[str], n_features: int, place: str) -> Floats:
         return np.asarray_chkfinite(words[:n_features], dtype=np.float64).reshape(n_features)
     except ValueError:
         raise InputError(f"{place} does not start with {n_features} finite numbers.") from None
+
+
+def _label(label: object) -> str:
+    word = _word(label)
+    return word.replace("=", ":", 1) if word.startswith(_COD_OPTIONS) else word
 
 
 def _word(label: object) -> str:

@@ -7,6 +7,8 @@ import numpy as np
 from somlab.arrays import Floats
 from somlab.kernels.rows import Rows
 
+METRICS = ("euclidean", "manhattan", "cosine")
+
 
 class Metric(NamedTuple):
     name: str

@@ -6,9 +6,10 @@ import numpy as np
 
 from somlab.arrays import Floats, Ints
 from somlab.kernels.compile import aligned, frozen
-from somlab.kernels.online import METRICS, pull_rows, pull_scratch
+from somlab.kernels.online import pull_rows, pull_scratch
 from somlab.kernels.rows import MemoryRows
 from somlab.kernels.simd import DOUBLE_LANES
+from somlab.som.metrics import METRICS
 from somlab.som.training import Plan, State
 
 _WORK_BETWEEN_REPORTS = 1e9  # rows x cells x features

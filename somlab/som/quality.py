@@ -3,7 +3,6 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.sparse import coo_array
 
 from somlab.arrays import Floats, Ints, Mask
 from somlab.kernels.block import Block
@@ -45,6 +44,8 @@ def sum_pairs(block: Block, prototypes: Floats, metric: Metric) -> tuple[Any, fl
 
 def count_pairs(location: Location, weights: Floats, n_cells: int) -> tuple[Any, float]:
     """The weight of the rows by best and second best cell (sparse), and the weighted sum of their distances."""
+    from scipy.sparse import coo_array
+
     if not (placed := location.cells >= 0).all():
         location, weights = Location(*(values[placed] for values in location)), weights[placed]
     pairs = coo_array((weights, (location.cells, location.second)), shape=(n_cells, n_cells)).tocsr()
@@ -81,6 +82,7 @@ def apart(grid: Grid, cells: Ints, second: Ints) -> Mask:
 
 def path_lengths(grid: Grid, prototypes: Floats, cells: Ints, second: Ints, metric: str = "euclidean") -> Floats:
     """The shortest ways from `cells` to `second`, from neighbour to neighbour, in distances between prototypes."""
+    from scipy.sparse import coo_array
     from scipy.sparse.csgraph import dijkstra
 
     a, b = grid.neighbor_pairs().T

@@ -15,7 +15,7 @@ from somlab.som.grid import Grid
 
 def cut_by_kmeans(prototypes: Floats, hits: Floats, n_clusters: int, random_state: Any = 0) -> Ints:
     """k-means on the prototypes, weighted by hits. A segment may lie in several pieces."""
-    from somlab.cluster import KMeans
+    from somlab.cluster.kmeans import KMeans
 
     occupied = hits > 0
     check_enough_cells(len(distinct_rows(prototypes[occupied], n_clusters)), n_clusters)
@@ -76,6 +76,12 @@ def cut_tree(merges: Floats, hits: Floats, n_clusters: int) -> Ints:
     for step, (a, b) in reversed(list(enumerate(merges[: n_cells - n_clusters, :2].astype(int).tolist()))):
         regions[a] = regions[b] = regions[n_cells + step]
     return number_by_size(regions[:n_cells], hits)
+
+
+def segment_means(prototypes: Floats, labels: Ints, hits: Floats) -> Floats:
+    """(segments, features): the mean of each segment's prototypes, weighted by hits."""
+    members = [labels == label for label in range(labels.max() + 1)]
+    return np.array([np.average(prototypes[own], 0, hits[own] if hits[own].any() else None) for own in members])
 
 
 def number_by_size(labels: Ints, hits: Floats) -> Ints:

@@ -15,7 +15,7 @@ DECAYS = ("exponential", "linear", "asymptotic", "constant")
 FULL_EPOCHS = 4
 
 
-class Course(NamedTuple):
+class Schedule(NamedTuple):
     """A value that goes from `start` to `end`. The asymptotic and constant decays have no use for `end`."""
 
     start: float
@@ -35,17 +35,17 @@ class Course(NamedTuple):
         return np.where(along == 1, self.end, values)  # a bubble of 0.999... would hold no neighbours
 
 
-def make_course(name: str, given: Any, default: tuple[float, float], decay: str, most: float = math.inf) -> Course:
+def make_schedule(name: str, given: Any, default: tuple[float, float], decay: str, most: float = math.inf) -> Schedule:
     """From None, a start, or (start, end)."""
     if given is None:
-        return Course(*default, decay)
+        return Schedule(*default, decay)
     values = [check_number(name, value, 1e-100) for value in (given if np.ndim(given) == 1 else [given])]
     if len(values) not in (1, 2) or max(values) > most:
         limit = f", at most {most:g}" if most < math.inf else ""
         raise InputError(f"{name} must be a start or (start, end){limit}, not {given!r}.")
     if len(values) == 2 and decay in ("asymptotic", "constant") and values[0] != values[1]:
         raise InputError(f"The {decay} decay takes only a start for {name}, not {given!r}.")
-    return Course(values[0], values[1] if len(values) == 2 else min(values[0], default[1]), decay)
+    return Schedule(values[0], values[1] if len(values) == 2 else min(values[0], default[1]), decay)
 
 
 def default_sigma(grid: Grid, ordered: bool, neighborhood: str, smoothed: bool) -> tuple[float, float]:

@@ -9,7 +9,7 @@ from somlab.arrays import Floats
 from somlab.kernels.rows import Rows
 from somlab.som.grid import Grid
 from somlab.som.metrics import Metric
-from somlab.som.schedule import Course
+from somlab.som.schedule import Schedule
 
 
 class Plan(NamedTuple):
@@ -17,8 +17,8 @@ class Plan(NamedTuple):
 
     grid: Grid
     epochs: int
-    sigma: Course
-    learning_rate: Course
+    sigma: Schedule
+    learning_rate: Schedule
     neighborhood: str
     metric: Metric
     smoothed: bool

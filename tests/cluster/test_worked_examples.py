@@ -54,3 +54,16 @@ def test_memberships(row, centers, answer):
 def test_counting_partitions():
     assert [count_partitions(*case) for case in [(4, 2), (5, 3), (10, 2), (6,), (3, 5)]] == [7, 25, 511, 203, 0]
     assert count_partitions(50, 10) == stirling2(50, 10, exact=True) == pytest.approx(2.615e43, rel=1e-3)
+
+
+def test_a_trace_never_rises_and_each_move_is_to_the_means_of_its_labels():
+    rng = np.random.default_rng(0)
+    starts = [[[4, 4], [3, 7]], [[1, 2], [2, 2], [1, 6]], SIX, *(rng.integers(10, size=(3, 2)) for _ in range(40))]
+    for start in starts:
+        trace = KMeans(len(start), init=np.array(start), tol=0, trace=True).fit(SIX).trace_
+        assert [step.kind for step in trace] == ["start", *["assign", "move"] * (len(trace) // 2 - 1), "assign"]
+        assert (np.diff(trace.objectives) <= 1e-12).all()
+        assert (trace[-1].labels == trace[-2].labels).all()
+        for move in trace[2::2]:
+            for label in set(move.labels):
+                assert_allclose(move.centers[label], SIX[move.labels == label].mean(axis=0))

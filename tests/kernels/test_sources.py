@@ -11,7 +11,8 @@ from sklearn.base import clone
 from sklearn.datasets import make_blobs
 
 from somlab import SOM, FuzzyCMeans, KMeans, SOMClustering
-from somlab.kernels.rows import MemoryRows, StreamRows, as_rows
+from somlab.kernels.rows import MemoryRows, StreamRows
+from somlab.kernels.sources import as_rows
 
 X = make_blobs(6000, 5, centers=4, cluster_std=3, random_state=0)[0] + 1000
 WEIGHTS = np.random.default_rng(0).integers(3, size=len(X)) / 2

@@ -34,7 +34,7 @@ def test_a_fitted_map_is_reused_and_an_unfitted_one_left_alone():
 def test_known_cells_save_the_search(monkeypatch):
     som = SOM((5, 5)).fit(X)
     cells, expected = som.predict(X), SOMClustering(3, som).fit(X).labels_
-    monkeypatch.delattr(SOM, "predict")
+    monkeypatch.setattr(SOM, "predict", None)
     np.testing.assert_array_equal(SOMClustering(3, som).fit(X, cells=cells).labels_, expected)
     for given, wrong in (som, cells[1:]), (som, cells + 25), (None, cells):
         with pytest.raises(ValueError, match="cells must"):

@@ -62,3 +62,12 @@ def test_maps_that_the_format_cannot_hold(params, tmp_path):
     with pytest.raises(ValueError, match=r"toroidal|cosine"):
         write_cod(SOM((2, 2), **params).fit(np.eye(3)), tmp_path / "map.cod")
     assert not list(tmp_path.iterdir())
+
+
+def test_training_options_are_no_labels_either_way(tmp_path):
+    path = tmp_path / "map.cod"
+    path.write_text("1 rect 2 1 gaussian\n0 ant weight=2\n1 fixed=0,1 size=3\n")
+    som, labels, _ = read_cod(path)
+    assert labels == [["ant"], ["size=3"]]
+    write_cod(som, path, ["weight=heavy", "fixed=no"])
+    assert read_cod(path).labels == [["weight:heavy"], ["fixed:no"]]

@@ -92,3 +92,11 @@ def test_what_cannot_be_carried_over_is_refused():
         SOM.from_minisom(reference(3, 3, "rectangular", activation_distance="chebyshev"))
     with pytest.raises(ValueError, match="toroidal"):
         SOM((4, 4), toroidal=True, epochs=1).fit(X).to_minisom()
+
+
+@pytest.mark.parametrize("neighborhood", ["mexican_hat", "triangle"])
+def test_a_neighbourhood_that_somlab_lacks_is_named(neighborhood):
+    minisom = reference(4, 3, "rectangular", neighborhood_function=neighborhood)
+    with pytest.warns(UserWarning, match=f"no {neighborhood} neighbourhood"):
+        som = SOM.from_minisom(minisom)
+    assert som.quantization_error(X) == pytest.approx(minisom.quantization_error(X))
