@@ -221,8 +221,8 @@ class Alternating(CenterClusterer):
 
 def _with_rescued_rows(labels: Ints, distances: Floats, weights: Floats) -> Ints:
     """The labels after a move. Where that put an empty cluster's centre on a row, the row has gone over to it."""
-    labels, own = labels.copy(), distances[np.arange(len(labels)), labels]
+    labels = labels.copy()
     for empty in np.flatnonzero(weigh_labels(labels, weights, distances.shape[1]) == 0):
-        for row in np.flatnonzero((distances[:, empty] == 0) & (own > 0) & (weights > 0))[:1]:
-            labels[row], own[row] = empty, 0
+        has_company = weigh_labels(labels, weights, distances.shape[1])[labels] > weights
+        labels[np.flatnonzero((distances[:, empty] == 0) & has_company & (weights > 0))[:1]] = empty
     return labels

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from somlab.arrays import Floats
 from somlab.cluster.base import GapTagMixin, Solution
 from somlab.cluster.hard import NearestCenter
 from somlab.cluster.sampling import farthest_rows
@@ -100,17 +101,22 @@ class KMeans(GapTagMixin, NearestCenter):
         def move(solution: Solution) -> Solution:
             centers = solution.centers.copy()
             sums, masses, known = tally(centers)
-            if len(empty := np.flatnonzero(masses == 0)):
-                # As in scikit-learn, the rows that are served worst leave their clusters for the empty ones.
-                far, _ = farthest_rows(rows, centers, len(empty))
+            if not masses.all():
                 known = known * np.ones(sums.shape)
-                leavers = far.labels(centers), far.filled(centers).X, far.weights, ~np.isnan(far.X)
-                for new, old, row, weight, is_known in zip(empty, *leavers, strict=False):
-                    if masses[old] > weight * (1 + 1e-9):
-                        left = known[old] - weight * is_known
-                        sums[old] -= weight * is_known * row
-                        masses[old], known[old] = masses[old] - weight, left * (left > 1e-9 * weight)
-                    sums[new], known[new] = row, 1
+                _rescue_empty_clusters(rows, centers, sums, masses, known)
             return Solution(np.divide(sums, known, out=centers, where=known > 0))
 
         return move
+
+
+def _rescue_empty_clusters(rows: Rows, centers: Floats, sums: Floats, masses: Floats, known: Floats) -> None:
+    """As in scikit-learn, the rows that are served worst go over to them, but never the last row of a cluster."""
+    empty = np.flatnonzero(masses == 0).tolist()
+    far, _ = farthest_rows(rows, centers, len(centers))
+    leavers = zip(far.labels(centers), far.filled(centers).X, far.weights, ~np.isnan(far.X), strict=True)
+    for old, row, weight, is_known in leavers:
+        if empty and masses[old] > weight * (1 + 1e-9):
+            new, left = empty.pop(0), known[old] - weight * is_known
+            sums[old] -= weight * is_known * row
+            masses[old], known[old] = masses[old] - weight, left * (left > 1e-9 * weight)
+            sums[new], known[new] = row, 1

@@ -47,7 +47,7 @@ def count_pairs(location: Location, weights: Floats, n_cells: int) -> tuple[Any,
     from scipy.sparse import coo_array
 
     if not (placed := location.cells >= 0).all():
-        location, weights = Location(*(values[placed] for values in location)), weights[placed]
+        location, weights = Location._make(values[placed] for values in location), weights[placed]
     pairs = coo_array((weights, (location.cells, location.second)), shape=(n_cells, n_cells)).tocsr()
     return pairs, float((location.distances * weights).sum())
 

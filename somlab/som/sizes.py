@@ -65,7 +65,7 @@ def sweep_sizes(
     shape_for = partial(start.shape_for, sheet=sheet, cell_shape=som.cell_shape, toroidal=som.toroidal)
     if sizes is None:
         sizes = [shape_for(share * start.default_cells(rows.n_rows)) for share in _SHARES_OF_THE_DEFAULT]
-    given = {Grid(size).shape if np.iterable(size) else shape_for(check_integer("A size", size)) for size in sizes}
+    given = {Grid(size).shape if np.ndim(size) else shape_for(check_integer("A size", size)) for size in sizes}
     shapes = sorted(given, key=lambda shape: (shape[0] * shape[1], shape))
     if not shapes:
         raise InputError("sizes is empty. Give at least one shape or number of cells.")

@@ -65,5 +65,5 @@ def test_a_trace_never_rises_and_each_move_is_to_the_means_of_its_labels():
         assert (np.diff(trace.objectives) <= 1e-12).all()
         assert (trace[-1].labels == trace[-2].labels).all()
         for move in trace[2::2]:
-            for label in set(move.labels):
+            for label in range(len(start)):
                 assert_allclose(move.centers[label], SIX[move.labels == label].mean(axis=0))
