@@ -68,7 +68,7 @@ def coarse(ordered: Floats, n_rows: int) -> Floats:
 def ends(ordered: Floats) -> tuple[float, float]:
     """The lowest and the highest of ascending values. Unless five rows hold it, each is rounded outwards."""
     low, high = float(ordered[0]), float(ordered[-1])
-    exponent = math.floor(math.log10(high - low or abs(high) or 1.0)) - 1  # a step of 1% to 10% of the range
+    exponent = math.floor(math.log10(high - low or abs(high) or 1.0)) - 2  # a step of at most 1% of the range
 
     def outwards(value: float, direction: Callable[[float], int]) -> float:
         steps = direction(round(value / 10.0**exponent, 9))

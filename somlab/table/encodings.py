@@ -1,6 +1,5 @@
 """How one column becomes columns of the matrix, and how those are read back in the user's units."""
 
-import zlib
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from datetime import date, timedelta
@@ -10,13 +9,13 @@ import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike
 
-from somlab import phrases
+from somlab import phrases, privacy
 from somlab.arrays import Floats, Ints
 from somlab.errors import InputError
 from somlab.notes import Importance, Note
 from somlab.table.levels import DESCRIBED_LEVELS, FEATURE_LEVELS, RARE_SHARE, as_levels, level_counts
-from somlab.table.reading.levels import level_key
-from somlab.table.transforms import LONE_ROWS, Scale, count_absurd, fit_scale, is_placeholder, is_two_valued, middle
+from somlab.table.reading.levels import level_keys
+from somlab.table.transforms import LONE_ROWS, Scale, count_absurd, fit_scale, is_placeholder, is_two_valued
 
 _UNKNOWN = "treated as unknown"
 
@@ -29,7 +28,7 @@ class NumberEncoding:
     kind: str
     scaling: Scale
     fill: float
-    """The training median, in original units."""
+    """The training median, in original units, as `privacy.median` gives it."""
     binary: bool
     variance: float
     """On the prepared scale, before weighting."""
@@ -49,12 +48,13 @@ class NumberEncoding:
             return cls(column.name, kind, Scale(), 0.0, False, 0.0)
         if max(-ordered[0], ordered[-1]) > 1e305:
             raise InputError(f"{column.name!r} has values beyond 1e305, which are too large to scale. Make them gaps.")
+        ordered = privacy.coarse(ordered, len(column))
         scale = fit_scale(ordered, scaling)
         step = len(ordered) // 10_000 + 1  # quantiles are enough for a share
         with np.errstate(over="ignore"):
             variance = min(float(scale.forward(ordered[step // 2 :: step]).var()) * len(ordered) / len(column), 1e300)
         n_absurd = sum(count_absurd(ordered)) if scale.tamed else 0
-        return cls(column.name, kind, scale, middle(ordered), is_two_valued(ordered), variance, n_absurd)
+        return cls(column.name, kind, scale, privacy.median(ordered), is_two_valued(ordered), variance, n_absurd)
 
     def values(self, frame: pl.DataFrame) -> Floats:
         """The column in original units (days since 1970 for dates, steps from 1 for answers), with NaN for gaps."""
@@ -113,8 +113,8 @@ class CategoryEncoding:
     levels: list[str]
     """Most frequent first. If any were pooled, the last is the pool."""
     shares: list[float]
-    pooled: list[int] = field(default_factory=list)
-    """Checksums of the pooled levels. They tell rare from new, and keep rare values out of a saved model."""
+    pooled: int = 0
+    """How many levels were pooled. Nothing else is kept of them, since a rare level may name a person."""
     weight: float = 1.0
     columns: slice | None = None
     kind: ClassVar[str] = "category"
@@ -126,16 +126,17 @@ class CategoryEncoding:
         total = sum(counts.values())
         most, least = (FEATURE_LEVELS, max(RARE_SHARE * total, 2)) if trained else (DESCRIBED_LEVELS, 1)
         levels = list(counts)
-        n_common = sum(n >= least for n in counts.values())
-        if len(levels) <= min(most, n_common + 1) or (len(levels) <= most and not n_common):
+        n_named = sum(n >= privacy.least_level_rows(len(column)) for n in counts.values())
+        n_common = min(n_named, sum(n >= least for n in counts.values()))
+        if len(levels) <= min(most, n_named, n_common + 1 if n_common else most):
             return cls(column.name, levels, [n / total for n in counts.values()])
         kept = levels[: min(n_common, most - 1)]
         pool = "Other"
-        while _checksums([pool])[0] in _checksums(kept):
+        while level_keys([pool])[0] in level_keys(kept):
             pool += " (rare)"
         sizes = [counts[level] for level in kept]
         shares = [n / total for n in (*sizes, total - sum(sizes))]
-        return cls(column.name, [*kept, pool], shares, sorted(_checksums(levels[len(kept) :])))
+        return cls(column.name, [*kept, pool], shares, len(levels) - len(kept))
 
     @property
     def width(self) -> int:
@@ -151,9 +152,9 @@ class CategoryEncoding:
         codes = text.cast(pl.Enum(self.levels), strict=False).to_physical().cast(pl.Int32)
         if codes.null_count() > text.null_count():
             others = text.filter(codes.is_null()).drop_nulls().unique().to_list()
-            index = {key: code for code, key in enumerate(_keys(self.levels))}
+            index = {key: code for code, key in enumerate(level_keys(self.levels))}
             fallback = self.width - 1 if self.pooled else -1
-            found = {level: index.get(key, fallback) for level, key in zip(others, _keys(others), strict=True)}
+            found = {level: index.get(key, fallback) for level, key in zip(others, level_keys(others), strict=True)}
             codes = codes.fill_null(text.replace_strict(found, default=None, return_dtype=pl.Int32))
         return codes.fill_null(-1).to_numpy()
 
@@ -165,21 +166,27 @@ class CategoryEncoding:
 
     def remarks_on(self, frame: pl.DataFrame, skips_gaps: bool) -> list[Note]:
         column, unknown = _column(frame, self.name), _UNKNOWN if skips_gaps else "counted for no level"
-        known, counts = {*self.pooled, *_checksums(self.levels)}, level_counts(column)
-        sums = _checksums(list(counts))
-        new = {level: counts[level] for level, checksum in zip(counts, sums, strict=True) if checksum not in known}
+        known, counts = set(level_keys(self.levels)), level_counts(column)
+        new = {
+            level: counts[level]
+            for level, key in zip(counts, level_keys(list(counts)), strict=True)
+            if key not in known
+        }
         remarks = _gap_note(self.name, column.null_count(), unknown)
-        if new:
-            wording = "{column}: {n_levels:new level} ({cells:4}) in {count:row}, {fate}."
-            details = {"n_levels": len(new), "fate": f"counted as {self.levels[-1]}" if self.pooled else unknown}
-            remarks.append(
-                Note("new levels", wording, self.name, sum(new.values()), Importance.GUESS, tuple(new), details)
-            )
-        return remarks
+        n_rows = sum(new.values())
+        n_expected = self.shares[-1] * (len(column) - column.null_count()) if self.pooled else 0
+        if not new or (len(new), n_rows) == (self.pooled, round(n_expected)):  # the training table's own pool
+            return remarks
+        # A new level cannot be told from a pooled one, but a pool that has outgrown chance can be seen.
+        importance = Importance.GUESS if n_rows > n_expected + 3 * n_expected**0.5 else Importance.DETAIL
+        what = "{n_levels:new or rare level}" if self.pooled else "{n_levels:new level}"
+        wording = "{column}: " + what + " ({cells:4}) in {count:row}, {fate}."
+        details = {"n_levels": len(new), "fate": f"counted as {self.levels[-1]}" if self.pooled else unknown}
+        return [*remarks, Note("new levels", wording, self.name, n_rows, importance, tuple(new), details)]
 
     def summary(self) -> str:
         """What is done to the column, in a few words."""
-        pooled = f", {len(self.pooled):,} rare ones pooled" if self.pooled else ""
+        pooled = f", {self.pooled:,} rare ones pooled" if self.pooled else ""
         return phrases.count(self.width - bool(self.pooled), "level") + pooled
 
 
@@ -197,6 +204,8 @@ def encoding_from_dict(state: dict[str, Any]) -> Encoding:
         fields["scaling"] = Scale(**state["scaling"])
         return NumberEncoding(**fields)
     del fields["kind"]
+    if isinstance(fields["pooled"], list):  # version 1 kept a checksum of each
+        fields["pooled"] = len(fields["pooled"])
     return CategoryEncoding(**fields)
 
 
@@ -220,11 +229,3 @@ def _steps(column: pl.Series, answers: Sequence[str]) -> pl.Series:
 
 def _gap_note(column: str, n_gaps: int, fate: str) -> list[Note]:
     return [Note("gaps", "{column}: {count:gap}, {fate}.", column, n_gaps, details={"fate": fate})] if n_gaps else []
-
-
-def _keys(levels: list[str]) -> list[str]:
-    return pl.select(level_key(pl.lit(pl.Series(levels, dtype=pl.String)))).to_series().to_list()
-
-
-def _checksums(levels: list[str]) -> list[int]:
-    return [zlib.crc32(key.encode()) for key in _keys(levels)]

@@ -370,7 +370,7 @@ def _decisions(features: list[Encoding], weights: Mapping[str, float], damping: 
             f"{encoding.name} ({encoding.n_absurd:,})" for encoding in numbers if encoding.n_absurd
         ],
         ("rare levels", "Rare levels were pooled: {columns}."): [
-            f"{e.name} ({len(e.pooled):,})" for e in features if isinstance(e, CategoryEncoding) and e.pooled
+            f"{e.name} ({e.pooled:,})" for e in features if isinstance(e, CategoryEncoding) and e.pooled
         ],
         ("weights", "Only features have weights, so none was given to {columns}."): [
             name for name in weights if name not in {encoding.name for encoding in features}

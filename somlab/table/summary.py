@@ -13,7 +13,6 @@ from somlab.table.encodings import CategoryEncoding, NumberEncoding
 from somlab.table.preparation import NoFeatures, Preparation
 from somlab.table.purchases import looks_like_log
 from somlab.table.table import Table
-from somlab.table.transforms import middle
 
 _BARS = 24
 
@@ -131,6 +130,6 @@ def _numbers(column: pl.Series, encoding: NumberEncoding) -> tuple[str, list[tup
         )
     elif len(distinct) > 2:
         values += f" to {show(ordered[-1])}" + (
-            f", median {show(middle(ordered))}" if encoding.kind == "number" else ""
+            f", median {show(float(np.median(ordered)))}" if encoding.kind == "number" else ""
         )
     return values, list(zip(labels, sizes.tolist(), strict=True))

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
+from somlab import privacy
 from somlab.arrays import Floats, Mask
 
 SCALINGS = ("auto", "standard", "log", "range", "none")
@@ -58,6 +59,7 @@ def fit_scale(ordered: Floats, scaling: str) -> Scale:
     if low == high:
         return Scale("standard", low, abs(low) or 1.0, tamed=True)
     if scaling == "range":
+        low, high = privacy.ends(ordered)
         return Scale("range", low, high - low)
     if scaling == "standard":
         return Scale("standard", *_moments(ordered)[:2])
@@ -84,10 +86,6 @@ def fit_scale(ordered: Floats, scaling: str) -> Scale:
         _reach(ordered[::-1][:n_high], len(ordered), highest),
     )
     return replace(scale, floor=floor and -floor, ceiling=ceiling)
-
-
-def middle(ordered: Floats) -> float:
-    return float(ordered[(len(ordered) - 1) // 2] + ordered[len(ordered) // 2]) / 2
 
 
 def is_two_valued(ordered: Floats) -> bool:
@@ -136,7 +134,8 @@ def _reach(absurd: Floats, n_rows: int, credible_end: float) -> float | None:
     """How far out absurd values may lie: enough to stand out, too little to win a segment."""
     if not len(absurd) or sum(not is_placeholder(value) for value in absurd) > LONE_ROWS:
         return None
-    return max(_TAIL_START, float(credible_end), math.sqrt(0.02 * n_rows / len(absurd)))
+    credible_end = math.ceil(2 * credible_end) / 2  # as it stands, it is one row's value
+    return max(_TAIL_START, credible_end, math.sqrt(0.02 * n_rows / len(absurd)))
 
 
 def _asinh(values: Floats) -> Floats:
@@ -149,7 +148,7 @@ def _asinh(values: Floats) -> Floats:
 def _knee(ordered: Floats) -> float:
     """Where asinh turns from straight to logarithmic. Tied to the values, so the unit does not matter."""
     signed = ordered[ordered != 0]
-    typical = middle(signed if signed[0] > 0 else np.sort(np.abs(signed)))
+    typical = privacy.median(signed if signed[0] > 0 else np.sort(np.abs(signed)))
     # A low knee would stretch a peak that lies on zero into two.
     straddles_zero = signed[len(signed) // 10] < 0 < signed[-1 - len(signed) // 10]
     return typical * 2 if straddles_zero else typical / 2

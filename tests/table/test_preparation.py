@@ -52,7 +52,8 @@ def customers(rng):
 def test_plain_scalings_are_scikit_learns(rng, scaling, scaler):
     X = rng.lognormal(size=(300, 2))
     _, matrix = prepare({"a": X[:, 0], "b": X[:, 1]}, scaling=scaling)
-    np.testing.assert_allclose(matrix, scaler.fit_transform(X), atol=1e-12)
+    # The lowest and the highest value are single rows', so the model keeps them rounded.
+    np.testing.assert_allclose(matrix, scaler.fit_transform(X), atol=0.02 if scaling == "range" else 1e-12)
 
 
 def test_skew_is_taken_out_only_where_that_helps(rng):
@@ -152,7 +153,7 @@ def test_a_weight_multiplies_its_own_columns(customers):
 def test_gaps_are_filled_and_said(customers):
     preparation = Preparation.fit(customers)
     matrix, age, shop = preparation.transform(customers.frame), *map(preparation.encodings.get, ("age", "shop"))
-    assert age.unscale(matrix[3, age.columns]) == pytest.approx(customers.frame["age"].median())
+    assert age.unscale(matrix[3, age.columns]) == pytest.approx(customers.frame["age"].median(), abs=0.5)
     np.testing.assert_allclose(matrix[5, shop.columns], matrix[:, shop.columns].mean(axis=0))
     assert [remark.split(" gap")[0] for remark in preparation.remarks(customers.frame)] == ["age: 2", "shop: 1"]
     gapped = preparation.transform(customers.frame, keep_gaps=True)
@@ -174,7 +175,7 @@ def test_next_months_levels(customers):
     assert [plan.levels[code] for code in plan.codes(later)] == ["Gold", "Other", "Other"]
     assert shop.codes(later).tolist() == [shop.levels.index("web"), -1, shop.levels.index("web")]
     assert preparation.remarks(later) == [
-        "plan: 1 new level (Platinum) in 1 row, counted as Other.",
+        "plan: 2 new or rare levels (Founder and Platinum) in 2 rows, counted as Other.",
         "shop: 1 new level (kiosk) in 1 row, treated as unknown.",
     ]
 
