@@ -1,8 +1,10 @@
 """Writing files so that nothing is lost."""
 
 import secrets
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+import shutil
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from os import PathLike
 from pathlib import Path
 
@@ -13,24 +15,126 @@ PathName = str | PathLike[str]
 
 def refuse_overwriting(target: PathName, inputs: Iterable[PathName | None]) -> None:
     """Raise if `target` is one of `inputs`, under any name or link."""
-    path = Path(target)
-    if path.exists() and any(source and Path(source).exists() and path.samefile(source) for source in inputs):
-        raise InputError(f"{path} is an input, and would be overwritten. Choose another name for the output.")
+    if is_among(target, inputs):
+        raise InputError(f"{target} is an input, and would be overwritten. Choose another name for the output.")
+
+
+def is_among(path: PathName, others: Iterable[PathName | None]) -> bool:
+    """Whether `path` is one of the other files, under any name or link."""
+    return Path(path).exists() and any(
+        other and Path(other).exists() and Path(path).samefile(other) for other in others
+    )
+
+
+def require_writable(target: PathName, inputs: Iterable[PathName | None] = ()) -> None:
+    """Raise now, before long work, if `target` could not be written after it. Nothing is left on the disk."""
+    refuse_overwriting(target, inputs)
+    path = _file(target)
+    with _naming(target):
+        if path.exists():
+            path.open("r+b").close()  # Windows refuses this while Excel has the file open
+        tempfile.TemporaryFile(dir=next(folder for folder in path.parents if folder.exists())).close()
 
 
 @contextmanager
 def replacing(target: PathName, inputs: Iterable[PathName | None] = ()) -> Iterator[Path]:
     """Yield a draft path that takes the place of `target` only if the block succeeds."""
     refuse_overwriting(target, inputs)
+    path = _file(target)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with _beside(path) as draft:
+            yield draft
+            _put(draft, path)
+    except OSError as error:
+        if error.errno is None:
+            raise
+        raise OSError(error.errno, error.strerror, str(target)) from error  # the draft's name would mean nothing
+
+
+def write_together(writers: Mapping[Path, Callable[[Path], object]], moves: Mapping[Path, Path] | None = None) -> None:
+    """Write several files, and move others from their old names to new ones: all of it, or nothing.
+
+    Each writer is given a draft path with its file's suffix. A file may be both moved and written anew.
+    """
+    moves = moves or {}
+    with ExitStack() as leftovers, ExitStack() as undo:
+        drafts: dict[Path, Path | None] = {}
+        for target in [*moves.values(), *writers]:
+            _make_folder(target, undo)
+        for old, new in moves.items():
+            drafts[new] = leftovers.enter_context(_second_name(old))
+        drafts |= dict.fromkeys(moves)
+        for target, write in writers.items():
+            with _naming(target):
+                drafts[target] = draft = leftovers.enter_context(_beside(_file(target)))
+                write(draft)
+        for target, ready in drafts.items():
+            path = _file(target)
+            with _naming(target):
+                earlier = leftovers.enter_context(_second_name(path)) if path.exists() else None
+                _put(ready, path)
+            undo.callback(_put, earlier, path)
+        undo.pop_all()
+
+
+def _make_folder(target: Path, undo: ExitStack) -> None:
+    for folder in reversed(target.parents):
+        if not folder.exists():
+            with _naming(target):
+                folder.mkdir()
+            undo.callback(shutil.rmtree, folder)
+
+
+def _file(target: PathName) -> Path:
     path = Path(target).resolve()
     if path.is_dir():
         raise InputError(f"{target} is a folder. Give the name of a file.")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.stem}.{secrets.token_hex(4)}{path.suffix}")
+    return path
+
+
+def _put(draft: Path | None, path: Path) -> None:
+    """Give `path` the draft's content in one step, or remove it if there is no draft."""
+    if draft is None:
+        return path.unlink()
+    if path.exists():
+        draft.chmod(path.stat().st_mode)
+    draft.replace(path)
+
+
+@contextmanager
+def _beside(path: Path) -> Iterator[Path]:
+    """A free, hidden name on the same disk. Whatever still has it afterwards is removed."""
+    hidden = path.with_name(f".{path.stem}.{secrets.token_hex(4)}{path.suffix}")
     try:
-        yield draft
-        if path.exists():
-            draft.chmod(path.stat().st_mode)
-        draft.replace(path)
+        yield hidden
     finally:
-        draft.unlink(missing_ok=True)
+        hidden.unlink(missing_ok=True)
+
+
+@contextmanager
+def _second_name(path: Path) -> Iterator[Path]:
+    """The file's present content under a hidden name, where it outlives the file's replacement."""
+    with _beside(path) as hidden:
+        try:
+            hidden.hardlink_to(path)
+        except OSError:  # memory sticks and some shared drives have no links
+            with _naming(path):
+                shutil.copy2(path, hidden)
+        yield hidden
+
+
+@contextmanager
+def _naming(target: PathName) -> Iterator[None]:
+    """Turn the disk's refusal, however deep it arose, into one line with the name that the user knows."""
+    try:
+        yield
+    except Exception as error:
+        cause: BaseException | None = error
+        while cause and not isinstance(cause, OSError):
+            cause = cause.__cause__ or cause.__context__
+        if cause is None:
+            raise
+        advice = " If it is open in another program, close it." if isinstance(cause, PermissionError) else ""
+        reason = cause.strerror or cause
+        raise InputError(f"{target} cannot be written: {reason}.{advice * Path(target).exists()}") from error

@@ -3,10 +3,11 @@ import pandas as pd
 import pytest
 
 from somlab.errors import InputError
+from somlab.notes import Importance
 from somlab.table import read_table
 from somlab.table.preparation import Preparation
 from somlab.table.purchases import guess_log_columns, looks_like_log
-from somlab.table.rfm import SHARE_LEVELS, rfm
+from somlab.table.rfm import SHARE_LEVELS, customers_like, rfm
 
 LOG = b"""InvoiceNo,Aisle,Quantity,InvoiceDate,UnitPrice,CustomerID
 1001,tea,2,2024-03-01 09:00:00,5.0,007
@@ -44,7 +45,7 @@ def test_a_log_worked_by_hand():
 def test_as_of_leaves_out_what_came_later_and_says_so():
     customers = rfm(LOG, as_of="2024-03-05")
     assert customers.frame.rows() == [("007", 4, 1, 20.0, 4), ("012", 0, 1, 4.0, 0)]
-    assert "Left out: 3 lines after 2024-03-05." in customers.notes
+    assert "Left out: 4 lines after 2024-03-05." in customers.notes
 
 
 def test_without_invoices_purchases_are_told_by_their_time():
@@ -77,6 +78,7 @@ def test_lookalike_columns_are_passed_over():
         "Total Price",
         "Qty",
         "Unit Price",
+        *[None] * 3,
     ]
     assert rfm(table).frame["money"].item() == 6
     assert rfm(table, price="Unit Price").frame["money"].item() == 7.5
@@ -97,8 +99,11 @@ def test_a_log_is_told_from_a_table_of_customers():
     ("options", "message"),
     [
         ({"customer": "Customer"}, "Did you mean 'CustomerID'"),
-        ({"date": "Aisle"}, "must be a column of dates"),
-        ({"price": "", "amount": ""}, "which column holds the money"),
+        ({"date": "Aisle"}, "should hold dates"),
+        ({"price": "", "amount": "", "measures": ["order_value"]}, "has no money"),
+        ({"measures": ["margin"]}, "no measure 'margin'"),
+        ({"window": 0}, "whole number of days"),
+        ({"amount": "Quantity", "quantity": "Quantity"}, "cannot be both"),
         ({"as_of": "soon"}, "not a date"),
         ({"as_of": "2020-01-01"}, "No line has a customer and a date up to 2020-01-01"),
     ],
@@ -106,3 +111,49 @@ def test_a_log_is_told_from_a_table_of_customers():
 def test_a_mistake_is_named(options, message):
     with pytest.raises(InputError, match=message):
         rfm(LOG, **options)
+
+
+YEAR = b"""customer,date,aisle,amount
+Ann,2024-01-01,tea,100
+Bob,2024-01-11,cups,50
+Ann,2024-03-01,tea,30
+Ann,2024-03-21,cups,10
+Ann,2024-03-25,tea,-10
+Cy,2024-03-30,tea,8
+"""
+
+
+def test_a_window_bounds_frequency_money_and_the_measures_but_not_tenure():
+    customers = rfm(YEAR, window=30, measures=["order_value", "return_rate", "days_between"])
+    assert customers.frame.rows() == [
+        ("Ann", 10, 2, 30, 90, 20, 0.25, 20),
+        ("Bob", 80, 0, 0, 80, None, None, None),
+        ("Cy", 1, 1, 8, 1, 8, 0, None),
+    ]
+    assert rfm(YEAR, window=29).frame["frequency"].to_list() == [1, 0, 1]
+
+
+def test_a_later_log_is_summed_up_over_as_many_days_and_the_same_categories():
+    first = rfm(YEAR, category="aisle")
+    settings, conventions = first.overrides["purchases"], first.conventions()
+    assert customers_like(YEAR, settings, conventions).frame.equals(first.frame)
+    assert customers_like(first.frame, settings, conventions).frame.equals(first.frame)
+    later = customers_like(YEAR + b"Cy,2024-04-05,jam,24\n", settings, conventions)
+    assert later.frame.columns == first.frame.columns
+    assert later.frame.rows() == [
+        ("Ann", 16, 2, 30, 96, 0.75, 0.25),
+        ("Bob", 86, 1, 50, 86, 0, 1),
+        ("Cy", 1, 2, 32, 7, 0.25, 0),
+    ]
+    assert not any(name in str(settings) for name in ("Ann", "Bob"))
+
+
+def test_a_log_that_is_shorter_than_the_models_raises_an_alarm():
+    first = rfm(YEAR)
+    cut = customers_like(YEAR, first.overrides["purchases"], first.conventions(), as_of="2024-01-31")
+    assert [note.count for note in cut.remarks if note.importance == Importance.ALARM] == [31]
+
+
+def test_the_recorded_call_repeats_the_result():
+    first = rfm(YEAR, category="aisle", window=40, measures=["order_value"], as_of="2024-03-22")
+    assert rfm(YEAR, **first.overrides["rfm"]).frame.equals(first.frame)

@@ -1,0 +1,84 @@
+"""The lines of a purchase log under fixed names, each with the money that it brought in or paid back."""
+
+import polars as pl
+
+from somlab import phrases
+from somlab.errors import InputError
+from somlab.table.levels import as_levels
+from somlab.table.purchases.columns import Log
+from somlab.table.purchases.status import CANCELLED, REFUNDED, RETURN, fates
+from somlab.table.table import Table
+
+
+def log_lines(log: Log, category: str | None, per_order: bool) -> pl.DataFrame:
+    """A frame of customer, day, order, category, currency, cancelled, is_purchase, bought and returned.
+
+    `bought` and `returned` are money, neither negative, and null where the log gives none. An amount `per_order` is
+    spread over the order's lines, by quantity x price or else evenly.
+    """
+
+    def number(part: str, default: float | None = None) -> pl.Series | pl.Expr:
+        column = log.column(part)
+        return pl.lit(default, pl.Float64) if column is None else column.cast(pl.Float64)
+
+    status, currency = log.column("status"), log.column("currency")
+    lines = log.frame.select(
+        customer=_as_typed(log.table, log.columns["customer"]),
+        day=log.frame[log.columns["date"]].dt.date(),
+        order=log.orders(),
+        category=as_levels(log.frame[category]) if category else None,
+        currency=None if currency is None else as_levels(currency),
+        fate=pl.lit(None, pl.String) if status is None else fates(status),
+        stated=number("amount" if log.columns["amount"] else "price"),
+        quantity=number("quantity", 1),
+        price=number("price", 1),
+        refund=number("refund", 0),
+    )
+    stated, quantity, refund, fate = (pl.col(name) for name in ("stated", "quantity", "refund", "fate"))
+    if status is not None and status.has_nulls() and (per_order or _is_once_an_order(status, lines["order"])):
+        lines = lines.with_columns(fate=pl.when(status.is_null()).then(fate.max().over("order")).otherwise(fate))
+    if per_order:
+        size = (quantity * pl.col("price")).abs().fill_null(0) + 1e-12
+        part = size / size.sum().over("order")
+        lines = lines.with_columns(stated.mean().over("order") * part, refund.mean().over("order") * part)
+
+    money = (stated if log.columns["amount"] else stated * quantity).abs()
+    is_return = ((stated < 0) | (quantity < 0) | (fate == RETURN)).fill_null(False)
+    is_refunded = (fate == REFUNDED).fill_null(False) & (refund.fill_null(0) == 0)
+    return lines.select(
+        "customer",
+        "day",
+        "order",
+        "category",
+        "currency",
+        cancelled=(fate == CANCELLED).fill_null(False),
+        is_purchase=~is_return,
+        bought=pl.when(is_return).then(0 * money).otherwise(money),
+        returned=pl.when(is_return | is_refunded).then(money).otherwise(refund.abs().fill_null(0)),
+    )
+
+
+def _is_once_an_order(column: pl.Series, orders: pl.Series) -> bool:
+    """Shops write what holds for a whole order on just one of its lines."""
+    return column.count() == orders.filter(column.is_not_null()).n_unique() == orders.n_unique()
+
+
+def require_one_currency(log: Log, lines: pl.DataFrame) -> None:
+    """Raise if the lines' money is in several currencies, by the currency column or by the signs in its cells."""
+    name = log.columns["amount"] or log.columns["price"]
+    currencies = lines["currency"].filter(lines["bought"].is_not_null()).drop_nulls().unique().sort().to_list()
+    for note in log.table.remarks:
+        if note.column == name and note.topic == "units" and not log.columns["currency"]:
+            currencies = note.details.get("units", currencies)
+    if len(currencies) > 1:
+        raise InputError(
+            f"{name!r} mixes {phrases.listing(currencies)}, which cannot be added up. Name a converted column as the "
+            "amount (--amount). If it is all in one currency already, give '' as the currency (--currency)."
+        )
+
+
+def _as_typed(log: Table, name: str) -> pl.Series:
+    """Ids that differ in case are different ids, though as levels they were merged."""
+    if log.kinds[name] != "category" or name not in log.as_typed:
+        return as_levels(log.frame[name])
+    return log.as_typed[name].cast(pl.String).str.strip_chars().set(log.frame[name].is_null(), None)
