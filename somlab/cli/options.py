@@ -27,7 +27,11 @@ def _names(lists: list[str]) -> list[str]:
 def _pairs(texts: list[str]) -> dict[str, str]:
     if unpaired := [text for text in texts if "=" not in text]:
         raise ValueError(unpaired)
-    return {name.strip(): value.strip().lower() for name, _, value in (text.rpartition("=") for text in texts)}
+    return {name.strip(): value.strip() for name, _, value in (text.rpartition("=") for text in texts)}
+
+
+def _kinds(texts: list[str]) -> dict[str, str | list[str]]:
+    return {name: _names([kind]) if "," in kind else kind.lower() for name, kind in _pairs(texts).items()}
 
 
 def _weights(texts: list[str]) -> dict[str, float]:
@@ -35,7 +39,9 @@ def _weights(texts: list[str]) -> dict[str, float]:
 
 
 def _scaling(texts: list[str]) -> str | dict[str, str]:
-    return texts[0] if len(texts) == 1 and "=" not in texts[0] else _pairs(texts)
+    if len(texts) == 1 and "=" not in texts[0]:
+        return texts[0]
+    return {name: scaling.lower() for name, scaling in _pairs(texts).items()}
 
 
 def _shape(text: str) -> tuple[int, int]:
@@ -43,8 +49,20 @@ def _shape(text: str) -> tuple[int, int]:
     return int(rows), int(columns)
 
 
-_KINDS = _Option("--kind", "COLUMN=KIND", "number, category, date, id or text. May be repeated.", list[str], _pairs)
-_PANELS = {"reading": "Reading (guessed by default)", "columns": "Columns (guessed by default)", "training": "Training"}
+_KINDS = _Option(
+    "--kind",
+    "COLUMN=KIND",
+    "number, category, ordered, date, id or text; or the answers in order, as low,mid,high. May be repeated.",
+    list[str],
+    _kinds,
+)
+_PANELS = {
+    "reading": "Reading (guessed by default)",
+    "columns": "Columns (guessed by default)",
+    "training": "Training",
+    "log": "Purchase log (columns are guessed by default; '' for none)",
+    "measures": "Purchase log (columns are guessed by default; '' for none)",
+}
 _GROUPS = {
     "reading": {
         "encoding": _Option("--encoding", "NAME", "Such as utf-8, cp1252 or cp1251."),
@@ -81,6 +99,24 @@ _GROUPS = {
         "cut": _Option("--cut", "HOW", "How the map is cut: kmeans (the default), ward or connectivity."),
         "random_state": _Option("--seed", "N", "Another seed than 0.", int),
     },
+    "log": {
+        "as_of": _Option("--as-of", "YYYY-MM-DD", "Count days up to this one. By default, the day after the log ends."),
+        "window": _Option("--window", "DAYS", "Count only the last so many days for frequency and money.", int),
+        "customer": _Option("--customer", "COLUMN", "Who bought."),
+        "date": _Option("--date", "COLUMN", "When."),
+        "invoice": _Option("--invoice", "COLUMN", "What the lines of one purchase share."),
+        "amount": _Option("--amount", "COLUMN", "The money."),
+        "amount_per": _Option("--amount-per", "WHAT", "line, or order if the amount is the whole order's."),
+        "quantity": _Option("--quantity", "COLUMN", "The units of a line; negative for a return."),
+        "price": _Option("--price", "COLUMN", "The price of a unit, if there is no amount."),
+        "refund": _Option("--refund", "COLUMN", "Money that was paid back."),
+        "status": _Option("--status", "COLUMN", "Says which orders were cancelled or refunded."),
+        "currency": _Option("--currency", "COLUMN", "Several currencies are never added up."),
+    },
+    "measures": {
+        "category": _Option("--category", "COLUMN", "Add each customer's shares of money by this column."),
+        "measures": _Option("--measures", "A,B", "Add order_value, return_rate or days_between.", list[str], _names),
+    },
 }
 
 
@@ -91,9 +127,9 @@ Scheduler = Annotated[
 
 
 def shared_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Turn a command's parameters `reading`, `columns` and `training` into groups of options.
+    """Turn a command's parameters that are named after a group, such as `reading`, into that group's options.
 
-    Each gets a dict of the options that were given, as `read_table`, `Preparation.fit` and `analyze` take them.
+    Each gets a dict of the options that were given, as `read_table`, `analyze` or `rfm` takes them.
     """
     parameters = inspect.signature(command, eval_str=True).parameters
     groups = [group for group in _GROUPS if group in parameters]
