@@ -86,3 +86,20 @@ def test_no_input_is_overwritten(tmp_path):
     assert source.read_text() == "mine"
     with pytest.raises(InputError, match=r"must end in \.csv"):
         write_table(frame, tmp_path / "out.xls")
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_wide_table_keeps_its_shape(format):
+    frame = pl.DataFrame({f"x{column}": [column / 8 + 0.01, 1.5, None] for column in range(2_001)})
+    frame = frame.with_columns(who=pl.Series(["Ann", "Bob", "Cy"]))
+    assert read_table(table_bytes(frame, format)).frame.equals(frame)
+
+
+def test_further_sheets_follow_the_rows():
+    rows, sheets = pl.DataFrame({"n": [1]}), {"Profiles": pl.DataFrame({"name": ["=1+1"], "share": [0.5]})}
+    book = openpyxl.load_workbook(io.BytesIO(table_bytes(rows, "xlsx", sheets)))
+    assert {sheet.title: list(sheet.values) for sheet in book} == {
+        "Rows": [("n",), (1,)],
+        "Profiles": [("name", "share"), ("=1+1", 0.5)],
+    }
+    assert table_bytes(rows, "csv", sheets) == b"n\n1\n"

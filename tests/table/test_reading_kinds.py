@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from somlab import InputError, read_table
+from somlab.table import parse_number
 
 
 def read(text, **options):
@@ -202,3 +203,17 @@ def test_one_row_reads_like_the_training_table_unless_it_says_otherwise(march, t
 def test_a_known_number_column_that_holds_only_words_is_refused(march):
     with pytest.raises(InputError, match="spend should hold numbers"):
         read("spend;branch\n" + "high;7\n" * 9, like=march)
+
+
+def test_a_typed_number():
+    typed = {"100,000": 1e5, " 1 234,5": 1234.5, "1.234": 1.234, "-2,5": -2.5, "$40K": 4e4, "12%": 0.12, "1e3": 1e3}
+    assert {text: parse_number(text) for text in typed} == typed
+    assert parse_number("100.000", decimal=",") == 1e5
+    for text in ("", "many", "1,2,3", "inf"):
+        with pytest.raises(InputError, match="is not a number"):
+            parse_number(text)
+
+
+def test_a_date_of_zeros_is_a_gap():
+    table = column(["0000-00-00", "2024-01-31", "0000-00-00 00:00:00"])
+    assert (table.frame["x"].to_list(), table.notes) == ([None, date(2024, 1, 31), None], [])

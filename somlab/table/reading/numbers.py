@@ -1,11 +1,13 @@
 """Numbers as people write them: 1 234,50, $1,234.50, 12 %, (45.00)."""
 
 import math
+import re
 from typing import NamedTuple
 
 import polars as pl
 
-from somlab.table.reading.cells import sample
+from somlab.errors import InputError
+from somlab.table.reading.cells import excerpt, sample
 
 _CURRENCY = (
     r"(?:US|CA|AU|NZ|HK|[ACRS])?\p{Sc}|(?i:usd|eur|gbp|chf|rub|pln|sek|nok|dkk|czk|jpy|cny|inr|cad|aud|brl|uah)"
@@ -50,6 +52,33 @@ class Numbers(NamedTuple):
     def mark(self) -> str | None:
         """The decimal mark, if the column itself tells."""
         return max(self.votes, key=self.votes.__getitem__) if any(self.votes.values()) else None
+
+
+def parse_number(text: str, decimal: str | None = None) -> float:
+    """Read one number as a person types it.
+
+    Parameters
+    ----------
+    text : str
+        Such as "100,000", "1.234,5", "$40K" or "12%", which is 0.12.
+    decimal : {".", ","}, optional
+        The decimal mark, where the text could have either. By default a point: "100,000" is a hundred thousand.
+
+    Raises
+    ------
+    InputError
+        If the text is no number.
+
+    Examples
+    --------
+    >>> parse_number("100,000"), parse_number("2,5"), parse_number("1.2M")
+    (100000.0, 2.5, 1200000.0)
+    """
+    short = re.fullmatch(r"(.*\d) ?([kmbt])", text.strip(), re.IGNORECASE)
+    value = take_apart(pl.Series([short[1] if short else text])).values(decimal or ".")[0]
+    if value is None:
+        raise InputError(f"{excerpt(text)} is not a number.")
+    return float(value) * 1000.0 ** ("kmbt".index(short[2].lower()) + 1 if short else 0)
 
 
 def take_apart(text: pl.Series) -> Numbers:
