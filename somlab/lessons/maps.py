@@ -1,7 +1,6 @@
 """Plots of a map's cells, drawn as everywhere else in somlab."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -9,58 +8,23 @@ from somlab.arrays import Floats, Ints
 from somlab.lessons import draw
 from somlab.lessons.controls import Box, Point, Points
 from somlab.lessons.scene import Plot, Trace
-from somlab.phrases import number
-from somlab.plots import theme
-from somlab.plots.panel import RIM, Panel, bar_drawing, bounds
+from somlab.plots import Panel
+from somlab.plots.cells import plotly_parts
+from somlab.plots.sheet import Sheet
 from somlab.som.grid import Grid
 
-_PANEL_PIXELS = 280
-
-
-def shaded(
-    title: str, values: Floats | Ints, ends: Sequence[str] = (), low: float | None = None, **panel: Any
-) -> Panel:
-    """Cells coloured from the lowest of `values` to the highest. `ends` names the two, in place of their numbers."""
-    values = np.ravel(values).astype(float)
-    low, high = float(values.min() if low is None else low), float(values.max())
-    ticks = list(zip((0, 1), ends or (number(low), number(high)), strict=True))
-    texts = None if ends else [number(value) for value in values.tolist()]
-    return Panel(title, shades=(values - low) / (high - low or 1), ticks=ticks, values=texts, **panel)
-
-
-def u_matrix(heights: Floats, **panel: Any) -> Panel:
-    return shaded("U-matrix", heights, ("alike", "different"), scale=theme.U_MATRIX_SCALE, **panel)
+_PANEL_PIXELS = 190  # the smallest that a panel is shown at; the page stretches it
 
 
 def cells(grid: Grid, panel: Panel, marks: Sequence[Trace] = (), click: str | None = None, linked: bool = True) -> Plot:
     """One panel, with `marks` over it at `grid.positions`. On `linked` plots, pointing at a cell finds it on all."""
-    (left, top), (across, down) = bounds(grid)
-    # The axis points down, so an image's "top" is its lowest y.
-    picture = panel.drawing(grid, cell_pixels=_PANEL_PIXELS / across).data_uri()
-    images = [draw.image(picture, Box(left, left + across, top - down, top))]
-    traces, bottom = [{"x": [], "y": [], "text": panel.values}, *marks], top + down
-    if marked := panel.lettering(grid):
-        places = np.array([mark.position for mark in marked])
-        traces.append(draw.named_dots(places, [mark.lines[0] for mark in marked], "#ffffff", 21))
-    if bar := panel.bar:
-        start, reach, thickness = left + RIM, across - 2 * RIM, 0.025 * across
-        box = Box(start, start + reach, bottom - thickness, bottom)
-        images.append(draw.image(bar_drawing(bar.scale).data_uri(), box))
-        for (shade, text), side in ((min(bar.ticks), "right"), (max(bar.ticks), "left")):
-            place = [start + shade * reach, bottom + 0.9 * thickness]
-            traces.append(draw.words(place, [text], f"bottom {side}", draw.MUTED, 12))
-        bottom += thickness
-    axis = {"visible": False, "constrain": "domain"}
-    layout: dict[str, Any] = {
-        "xaxis": axis | {"range": [left, left + across]},
-        "yaxis": axis | {"range": [bottom, top], "scaleanchor": "x", "constraintoward": "top"},
-        "images": images,
-        "margin": {"b": 20 if bar else 4},
-    }
-    if linked:
-        frames = [{"x": 0, "y": 0, "scale": 1, "trace": 0}]
-        layout["meta"] = {"cells": {"positions": grid.positions, "outline": grid.outline, "panels": frames}}
-    return Plot(panel.title, traces, layout, [click] if click else [], click)
+    sheet = Sheet(grid, [panel.replace(title="", caption="")], 1, _PANEL_PIXELS, dark=False)
+    (hover, *texts), layout = plotly_parts(sheet)
+    kept = {name: layout[name] for name in ("xaxis", "images", *["meta"] * linked)}
+    kept["yaxis"] = layout["yaxis"] | {"constraintoward": "top"}
+    # The linked pointer needs only the values, and a tooltip would cover the cells.
+    values = {"x": [], "y": [], "text": hover["text"]}
+    return Plot(panel.title, [values, *marks, *texts], kept, [click] if click else [], click)
 
 
 def gridlines(grid: Grid) -> Trace:

@@ -1,5 +1,6 @@
 """A practice map from a seed. Drafts are thrown away until the picture shows one clear answer to each question."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import combinations
@@ -13,7 +14,8 @@ from somlab.kernels.nearest import nearest
 from somlab.lessons import maps
 from somlab.lessons.questions import Choose, Question, Task
 from somlab.phrases import listing
-from somlab.plots import Borders, Labels, Outline, Panel
+from somlab.plots import Borders, Labels, Outline, Panel, u_matrix_panel, values_panel
+from somlab.plots.layers import Canvas, Lettering
 from somlab.som import SOM, Grid
 
 GRID = Grid((18, 18))
@@ -25,6 +27,13 @@ UNRELATED = 0.6
 _MOST_DRAFTS = 50  # most first drafts are clear
 # Before the features are shuffled: 0 parts the first two groups, and 1 and 2 go together.
 _SEPARATOR, _TWINS, _N_FEATURES = 0, (1, 2), 5
+
+
+class _LargeLabels(Labels):
+    """Few enough to be large, for the back row."""
+
+    def write(self, canvas: Canvas) -> Iterator[Lettering]:
+        return (lettering._replace(size=17) for lettering in super().write(canvas))
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,13 +74,13 @@ class Puzzle:
 
     def panels(self, revealed: bool = False, clicked: int | None = None) -> list[Panel]:
         marks = dict(zip(self.middles, "AB", strict=False)) | ({self.middles[-1]: "★"} if revealed else {})
-        planes = [maps.shaded(name, self.som.prototypes_[:, i]) for i, name in enumerate(self.features)]
+        planes = [values_panel(name, self.som.prototypes_[:, i]) for i, name in enumerate(self.features)]
         layers = [
             *[Borders(self.groups)] * revealed,
             Outline([] if clicked is None else [clicked]),
-            Labels([marks.get(cell, "") for cell in range(GRID.n_cells)]),
+            _LargeLabels([marks.get(cell, "") for cell in range(GRID.n_cells)]),
         ]
-        return [panel.adding(*layers) for panel in [maps.u_matrix(self.som.u_matrix()), *planes]]
+        return [panel.adding(*layers) for panel in [u_matrix_panel(self.som.u_matrix()), *planes]]
 
     def questions(self, clicked: int | None = None) -> list[Question]:
         k, (a, b) = len(self.profiles), self.som.prototypes_[self.middles[:2]]

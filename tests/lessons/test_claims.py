@@ -51,7 +51,6 @@ def k_means_settings():
         }
 
 
-@pytest.mark.xfail(reason="the trace keeps old labels when it rescues a centre", strict=False)
 def test_k_means_never_raises_the_sse_and_ends_finished_at_its_means():
     for values in k_means_settings():
         scene = part("k-means").scene(values)

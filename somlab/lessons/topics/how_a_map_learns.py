@@ -30,7 +30,7 @@ from somlab.lessons import (
     yes_or_no,
 )
 from somlab.phrases import count, number, percent
-from somlab.plots import Panel, Shades, theme
+from somlab.plots import Panel, Shades, hits_panel, theme, u_matrix_panel
 from somlab.som import SOM, Grid
 
 PULL_SCALE = ("#eef0f4", "#f2c078", "#d1502a")
@@ -166,7 +166,7 @@ def unfolding(cloud: str) -> Scene:
         reach = Panel("The neighbourhood", Shades(_pull(grid, grid.n_cells // 2, step.details["sigma"]), PULL_SCALE))
         som = SOM.from_prototypes(step.centers, grid)
         heights, hits = som.u_matrix().ravel(), som.hits(X)
-        cells = [reach, maps.u_matrix(heights), maps.shaded("Hits", hits, low=0, empty=hits == 0)]
+        cells = [reach, u_matrix_panel(heights), hits_panel(hits)]
         start = f"**Start.** Each prototype is a random row. The average row is {step.objective:.2f} from its winner."
         panels = [net, *(maps.cells(grid, panel, linked=panel is not reach) for panel in cells)]
         frames.append(Frame(panels, _progress(epoch, step) if epoch else start))
@@ -228,7 +228,7 @@ def twisted(sigma: float, start: int) -> Scene:
     for epoch, (step, net) in enumerate(zip(steps, nets, strict=True)):
         som = SOM.from_prototypes(step.centers, grid)
         error = som.topographic_error(X)
-        heights = maps.cells(grid, maps.u_matrix(som.u_matrix()), linked=False)
+        heights = maps.cells(grid, u_matrix_panel(som.u_matrix()), linked=False)
         frames.append(Frame([net, heights], f"{_progress(epoch, step)} The topographic error is **{percent(error)}**."))
     questions = [
         yes_or_no(

@@ -9,7 +9,7 @@ from somlab import datasets
 from somlab.arrays import Ints
 from somlab.lessons import Box, Choice, Choose, Frame, Lesson, Point, Scene, Slider, challenge, draw, maps, part, shown
 from somlab.phrases import count, listing, number, percent
-from somlab.plots import Panel
+from somlab.plots import Outline, Panel, hits_panel, plane_panel, u_matrix_panel, values_panel
 from somlab.som import SOM, Grid
 from somlab.study import Study, analyze
 
@@ -51,10 +51,10 @@ def colors(spot: tuple[Point, ...]) -> Scene:
     som, hits = _paint_map()
     heights, chosen = som.u_matrix().ravel(), [maps.cell_at(GRID, spot)] if spot else []
     panels = [
-        Panel("The prototypes", fills=draw.css_colors(som.prototypes_), outlined=chosen),
-        maps.u_matrix(heights, outlined=chosen),
-        maps.shaded("Hits", hits, empty=hits == 0, outlined=chosen),
-        *(maps.shaded(f"{name} plane", som.prototypes_[:, i], outlined=chosen) for i, name in enumerate(CHANNELS)),
+        Panel("The prototypes", fills=draw.css_colors(som.prototypes_)),
+        u_matrix_panel(heights),
+        hits_panel(hits),
+        *(values_panel(f"{name} plane", som.prototypes_[:, i]) for i, name in enumerate(CHANNELS)),
     ]
     caption, on_ridge, level = "All six pictures show **the same cells**, in the same places.", False, np.zeros(3)
     if chosen:
@@ -85,7 +85,8 @@ def colors(spot: tuple[Point, ...]) -> Scene:
             "On a plane, yellow is high and dark purple is low.",
         ),
     ]
-    return Scene([Frame([maps.cells(GRID, panel, click="spot") for panel in panels], caption)], questions, "abc def")
+    plots = [maps.cells(GRID, panel.adding(Outline(chosen)), click="spot") for panel in panels]
+    return Scene([Frame(plots, caption)], questions, "abc def")
 
 
 HABITS = ["Spend", "Visits", "Days since last visit", "Basket value", "Fuel %", "Discount %", "Own brand %"]
@@ -118,11 +119,8 @@ def _households() -> Study:
 )
 def customers(source: str, spot: tuple[Point, ...]) -> Scene:
     study, chosen = _households(), [maps.cell_at(WIDE_GRID, spot)] if spot else []
-    planes = {name: study.plane(name, SOURCES[source]) for name in [*HABITS, LOTTERY]}
-    panels = [maps.u_matrix(study.som.u_matrix(), outlined=chosen)]
-    panels += [
-        Panel(name, shades=p.shades, ticks=p.ticks, values=p.texts, outlined=chosen) for name, p in planes.items()
-    ]
+    planes = [study.plane(name, SOURCES[source]) for name in [*HABITS, LOTTERY]]
+    panels = [u_matrix_panel(study.som.u_matrix()), *map(plane_panel, planes)]
     shades = {name: study.plane(name).shades for name in HABITS}
     likeness = {name: np.corrcoef(shades["Visits"], shades[name])[0, 1] for name in HABITS if name != "Visits"}
     readings = dict(study.plane_readings().select("column", "morans_i").rows())
@@ -160,7 +158,7 @@ def customers(source: str, spot: tuple[Point, ...]) -> Scene:
             "Look for a long time since the last visit.",
         ),
     ]
-    plots = [maps.cells(WIDE_GRID, panel, click="spot") for panel in panels]
+    plots = [maps.cells(WIDE_GRID, panel.adding(Outline(chosen)), click="spot") for panel in panels]
     return Scene([Frame(plots, caption)], questions, "abc def ghi")
 
 
@@ -189,7 +187,7 @@ def edges(sigma: float) -> Scene:
     traces = [draw.dots(X, on_rim[som.predict(X)].astype(int), 4), maps.net(grid, som.prototypes_)]
     panels = [
         draw.space("Orange rows belong to cells on the rim", traces, Box(-5.3, 5.3, -5.3, 5.3)),
-        maps.cells(grid, maps.shaded("Hits", hits, low=0)),
+        maps.cells(grid, values_panel("Hits", hits, span=(0, hits.max()))),
     ]
     questions = [
         Choose(

@@ -7,7 +7,7 @@ from somlab.cluster import KMeans
 from somlab.comparing.agreement import adjusted_rand
 from somlab.core.matching import crosstab, match_labels
 from somlab.lessons import Choice, Choose, Frame, Lesson, Scene, Shuffle, challenge, draw, maps, part, shown
-from somlab.plots import Panel
+from somlab.plots import Panel, u_matrix_panel
 from somlab.som import SOM, SOMClustering
 
 
@@ -105,7 +105,7 @@ def fooled(shape: str, seed: int) -> Scene:
         draw.space("k-means", [*straight, draw.centers(kmeans.cluster_centers_, by_kmeans, 12)], box),
         draw.space("The map's connectivity cut", [draw.dots(X, by_map[cut.labels_], 5)], box),
         draw.space("The map's net", [draw.dots(X, "#8fb4ea", 4), maps.net(grid, som.prototypes_, width=0.7)], box),
-        maps.cells(grid, maps.u_matrix(som.u_matrix())),
+        maps.cells(grid, u_matrix_panel(som.u_matrix())),
         maps.cells(grid, Panel("The cut, on the cells", segments=by_map[cut.cell_labels_], empty=empty)),
     ]
     verdict = VERDICTS[scores[0] > GOOD, scores[1] > GOOD]
