@@ -17,7 +17,7 @@ from somlab.progress import Progress, ProgressCallback
 from somlab.sampling import even_rows
 from somlab.table import limits
 from somlab.table.reading import read_table
-from somlab.table.reading.frames import parquet_errors, parquet_parts
+from somlab.table.reading.parquet import parquet_errors, parquet_parts
 from somlab.table.table import Table
 
 LARGE_VALUES = 30_000_000

@@ -10,6 +10,7 @@ import polars as pl
 from somlab import phrases
 from somlab.table.checks import check_table
 from somlab.table.encodings import CategoryEncoding, NumberEncoding
+from somlab.table.levels import level_counts
 from somlab.table.preparation import NoFeatures, Preparation
 from somlab.table.purchases import looks_like_log
 from somlab.table.table import Table
@@ -53,6 +54,8 @@ def summarize_columns(table: Table, preparation: Preparation) -> list[ColumnSumm
             values, bars = "empty", list[tuple[str, int]]()
         elif isinstance(encoding, CategoryEncoding):
             values, bars = _levels(column, encoding)
+        elif kind == "ordered":
+            values, bars = _answers(column, getattr(encoding, "answers", None) or table.orders.get(name, []))
         elif kind in ("number", "date"):
             values, bars = _numbers(column, encoding or NumberEncoding.fit(column, kind, "auto"))
         elif (n_distinct := column.drop_nulls().n_unique()) <= _BARS and kind == "category":
@@ -79,13 +82,18 @@ def inspect_table(table: Table, **options: Any) -> dict[str, Any]:
     columns = [
         asdict(c) | {"weight": weights.get(c.name), "verdict": c.verdict} for c in summarize_columns(table, preparation)
     ]
+    remarks = [*table.remarks, *preparation.decisions, *preparation.remarks_on(table.frame)]
     return {
         "name": table.name,
         "rows": len(table),
         "reading": asdict(table.reading),
         "reading_in_words": table.reading.describe(),
         "columns": columns,
-        "notes": [*table.notes, *preparation.notes, *preparation.remarks(table.frame)],
+        "notes": [str(note) for note in remarks],
+        "remarks": [
+            {"topic": n.topic, "column": n.column, "importance": n.importance.name.lower(), "text": str(n)}
+            for n in remarks
+        ],
         "findings": [asdict(finding) for finding in check_table(table, preparation)],
         "purchase_log": looks_like_log(table),
         "problem": problem,
@@ -105,6 +113,13 @@ def _levels(column: pl.Series, encoding: CategoryEncoding) -> tuple[str, list[tu
     bars = list(zip(encoding.levels, sizes.tolist(), strict=True))
     shares = (f"{level} {phrases.percent(size / max(sizes.sum(), 1))}" for level, size in bars)
     return phrases.listing(shares, 3), bars
+
+
+def _answers(column: pl.Series, order: list[str]) -> tuple[str, list[tuple[str, int]]]:
+    counts = level_counts(column)
+    return " < ".join(order if len(order) <= 4 else [*order[:2], "…", order[-1]]), [
+        (a, counts.get(a, 0)) for a in order
+    ]
 
 
 def _numbers(column: pl.Series, encoding: NumberEncoding) -> tuple[str, list[tuple[str, int]]]:

@@ -26,6 +26,7 @@ class Reading:
     sheet: str | None = None
     date_order: str | None = None
     sheets: tuple[str, ...] = ()  # all that the workbook has
+    epoch: int | None = None  # 1904, for a workbook that counts its days from then
 
     def describe(self) -> dict[str, str]:
         """The decisions in words, by title."""
@@ -54,6 +55,8 @@ class Table:
         For each column, "number", "category", "ordered", "date", "id" or "text".
     orders : dict of str to list of str
         For each ordered column, its answers from low to high. Every filled cell is one of them.
+    units : dict of str to str
+        For numbers that were written with one, such as "$" or "days". Those with "%" were divided by 100.
     remarks : list of Note
         All that was guessed, left out or merged. `notes` has the same as sentences.
     reading : Reading
@@ -70,6 +73,9 @@ class Table:
     overrides: dict[str, Any] = field(default_factory=dict)  # the options that `read_table` was given
     date_orders: dict[str, str] = field(default_factory=dict)  # by column, where dates do not begin with the year
     orders: dict[str, list[str]] = field(default_factory=dict)
+    units: dict[str, str] = field(default_factory=dict)
+    placeholders: dict[str, list[float]] = field(default_factory=dict)  # the numbers that were read as gaps
+    declared_roles: dict[str, str] = field(default_factory=dict)  # by a format that marks keys and classes
 
     @property
     def notes(self) -> list[str]:
@@ -85,11 +91,14 @@ class Table:
         """What `read_table(like=...)` needs to read another file as this one was read. JSON, and free of rows."""
         return {
             "kinds": dict(self.kinds),
+            "encoding": self.reading.encoding,
             "separator": self.reading.separator,
             "decimal": self.reading.decimal,
             "date_order": self.reading.date_order,
             "date_orders": dict(self.date_orders),
             "orders": {name: list(order) for name, order in self.orders.items()},
+            "units": dict(self.units),
+            "placeholders": dict(self.placeholders),
             "has_header": self.reading.header_row != 0,
             "sheet": self.reading.sheet,
         }

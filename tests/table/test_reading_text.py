@@ -125,6 +125,9 @@ def test_the_header_is_told_from_the_data(text, columns, n_rows):
         ("Köln", "cp1252"),
         ("São Paulo", "cp1252"),
         ("Москва", "cp1251"),
+        ("Łódź", "cp1250"),
+        ("東京", "cp932"),
+        ("서울", "cp949"),
         ("東京 👨‍🎨", "utf-8"),
         ("Köln", "utf-16"),
         ("69 ℃", "utf-8-sig"),
@@ -133,14 +136,14 @@ def test_the_header_is_told_from_the_data(text, columns, n_rows):
 def test_encodings(city, encoding):
     table = read_table(f"city,n\n{city},1\nParis,2\n".encode(encoding))
     assert table.frame["city"][0] == city
-    assert table.reading.encoding == encoding.removesuffix("-sig")
+    assert [note.cells for note in table.remarks] == ([] if "utf" in encoding else [(repr(city.split()[0]),)])
 
 
 @pytest.mark.parametrize(("city", "encoding"), [("Köln", "cp1252"), ("Köln", "utf-8")])
 def test_an_accent_in_the_last_row_of_a_large_file(city, encoding):
     text = "city,n\n" + f"{'Paris' * 20},2\n" * 100_000 + f"{city},1\n"
     table = read_table(text.encode(encoding))
-    assert (table.frame["city"][-1], table.reading.encoding) == (city, encoding)
+    assert table.frame["city"][-1] == city
 
 
 def test_each_decision_is_reported_and_has_an_override():

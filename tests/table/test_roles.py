@@ -4,12 +4,14 @@ import numpy as np
 import polars as pl
 import pytest
 
+from somlab import analyze, score
 from somlab.errors import InputError
 from somlab.table import read_table
 from somlab.table.choices import choose
 from somlab.table.levels import FEATURE_LEVELS
 from somlab.table.limits import MAX_LEVELS
 from somlab.table.preparation import Preparation
+from somlab.table.roles import guess_roles
 from somlab.table.summary import draft_preparation
 
 N = 600
@@ -104,3 +106,44 @@ def test_any_run_of_edits_changes_only_what_was_asked(seed):
         preparation, problem = draft_preparation(table, **options)
         assert preparation.roles == expected
         assert bool(problem) == ("feature" not in expected.values())
+
+
+def roles_of(columns):
+    table = read_table(pl.DataFrame(columns))
+    return {name: guess.role for name, guess in guess_roles(table, table.frame.to_dict()).items()}
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "role"),
+    [
+        ("x", rng.permutation(N), "id"),
+        ("x", rng.permutation(N + 50)[:N] + 7001, "id"),
+        ("x", rng.integers(0, N, N), "feature"),
+        ("x", rng.choice(10**6, N, replace=False), "feature"),
+        ("Middle Name", np.array(list("ABJLE"))[CODES], "ignored"),
+        ("Plan name", np.array(list("ABJLE"))[CODES], "feature"),
+        ("Account manager", np.array(["", "Ann Lee", "Bo Ray", "Cy Poe", "Di Fox"])[CODES], "ignored"),
+        ("guardian", np.array(["", "mother", "father", "aunt", "other"])[CODES], "feature"),
+        ("login", [f"a{code}@example.org" for code in CODES], "ignored"),
+        ("remark", ["call back"] * 6 + ["moved", "ill", "rude"] + [None] * (N - 9), "ignored"),
+        ("sample_weight", AMOUNTS, "ignored"),
+        ("weight", AMOUNTS / 50, "ignored"),
+        ("weight", AMOUNTS, "feature"),
+    ],
+)
+def test_what_names_or_weighs_rows_is_no_feature(name, values, role):
+    assert roles_of({"spend": AMOUNTS, name: values}) == {"spend": "feature", name: role}
+
+
+@pytest.mark.parametrize("ids", [[f"K-{n}" for n in range(N)], rng.choice(10**6, N, replace=False) + 10**6])
+def test_a_column_that_repeats_the_ids_is_left_out(ids):
+    columns = {"RowNumber": np.arange(N), "CustomerId": ids, "via": np.array(ids)[CODES], "visits": CODES}
+    assert list(roles_of(columns).values()) == ["ignored", "id", "ignored", "feature"]
+
+
+def test_a_table_that_was_scored_before_trains_on_its_own_columns():
+    study = analyze(pl.DataFrame({"distance": AMOUNTS, "visits": CODES, "churn": FLAGS}), k=2, methods=["som", "fcm"])
+    scored = study.assignments(forecast="churn")
+    for frame in (scored, score(study.model, scored).assignments()):
+        assert [name for name, role in roles_of(frame).items() if role == "feature"] == ["distance", "visits"]
+    assert set(roles_of({"cell": AMOUNTS, "distance": AMOUNTS, "segment_length": AMOUNTS}).values()) == {"feature"}

@@ -20,6 +20,8 @@ from somlab.table.reading.layout import name_key, unique_names
 from somlab.table.reading.options import Options, Raw
 from somlab.table.table import Table
 
+_BY_COLUMN = ("kinds", "as_typed", "date_orders", "orders", "units", "placeholders", "declared_roles")
+
 
 def read_table(
     source: Any,
@@ -42,11 +44,12 @@ def read_table(
     Parameters
     ----------
     source : path, bytes, open file, pandas or polars frame, array, or Table
-        Files are delimited text, Excel or ODS workbooks, Parquet (a folder too) or SOM_PAK data.
+        Files are delimited text, Excel or ODS workbooks, Parquet (a folder too), ARFF, .lrn, Orange's .tab or
+        SOM_PAK data.
     encoding : str, optional
         Any that Python knows, such as "cp1250".
     separator : str, optional
-        A character, or "comma", "semicolon", "tab", "pipe" or "space".
+        Any character, or "comma", "semicolon", "tab", "pipe" or "space".
     decimal : {".", ","}, optional
         The decimal mark. It tells whether 12.345 is twelve and a bit, or twelve thousand.
     header_row : int, optional
@@ -121,38 +124,54 @@ def _renaming_note(renamed: dict[str, str]) -> list[Note]:
     return [Note("names", wording, details={"pairs": pairs})] if pairs else []
 
 
+def _rename(table: Table, renamed: dict[str, str]) -> Table:
+    by_column = {
+        field: {renamed.get(n, n): value for n, value in getattr(table, field).items()} for field in _BY_COLUMN
+    }
+    by_column["as_typed"] = {name: column.alias(name) for name, column in by_column["as_typed"].items()}
+    changes: dict[str, Any] = {"frame": table.frame.rename(renamed), "remarks": table.remarks + _renaming_note(renamed)}
+    return replace(table, **changes | by_column)
+
+
 def _retype(table: Table, options: Options) -> Table:
-    """The table with other kinds. Only the columns that change are read again, from what the user typed."""
+    """The table as the options would have read it. Only the columns that change are read again, as they were typed."""
     if renamed := _known_names(table.frame.columns, options):
-        table = replace(
-            table,
-            frame=table.frame.rename(renamed),
-            kinds={renamed.get(name, name): kind for name, kind in table.kinds.items()},
-            as_typed={renamed.get(n, n): column.alias(renamed.get(n, n)) for n, column in table.as_typed.items()},
-            orders={renamed.get(name, name): order for name, order in table.orders.items()},
-            remarks=table.remarks + _renaming_note(renamed),
-        )
+        table = _rename(table, renamed)
     require_columns(options.kinds, table.frame.columns, "a column with a kind")
     wanted = {**options.known_kinds, **options.kinds}
-    changed = {name: wanted[name] for name, kind in table.kinds.items() if wanted.get(name, kind) != kind}
-    for name, order in table.orders.items():
-        if name not in changed and list(options.order_of(name) or order) != order:
-            changed[name] = "ordered"
+    changed = {name: wanted[name] for name in table.kinds if name in wanted and _differs(table, name, options)}
     if not changed:
         return table
     raw = Raw(pl.DataFrame([table.original[name] for name in changed]), table.reading, has_types=True)
-    like = {**table.conventions(), **{key: value for key, value in options.like.items() if value}, "kinds": changed}
+    own = table.conventions() | {"placeholders": {}}
+    like = {**own, **{key: value for key, value in options.like.items() if value}, "kinds": changed}
     kinds = {name: kind for name, kind in options.kinds.items() if name in changed}
     given = {name: options.orders.get(name, kind) for name, kind in kinds.items()}
-    date_order = options.date_order or table.overrides.get("date_order")
-    part = type_columns(raw, replace(options, kinds=kinds, like=like, date_order=date_order))
+    decided = {key: getattr(options, key) or table.overrides.get(key) for key in ("decimal", "date_order")}
+    part = type_columns(raw, replace(options, kinds=kinds, like=like, **decided))
+    by_column: dict[str, Any] = {
+        field: {n: value for n, value in getattr(table, field).items() if n not in changed} | getattr(part, field)
+        for field in _BY_COLUMN
+    }
     return replace(
         table,
+        **by_column | {"kinds": table.kinds | changed},
         frame=table.frame.with_columns(part.frame.get_columns()),
-        kinds=table.kinds | changed,
         remarks=[note for note in table.remarks if note.column not in changed] + part.remarks,
-        as_typed={name: column for name, column in table.as_typed.items() if name not in changed} | part.as_typed,
         overrides=table.overrides | ({"kinds": {**table.overrides.get("kinds", {}), **given}} if given else {}),
-        date_orders=table.date_orders | part.date_orders,
-        orders={name: order for name, order in table.orders.items() if name not in changed} | part.orders,
+    )
+
+
+def _differs(table: Table, name: str, options: Options) -> bool:
+    """Whether a column is wanted with another kind, order, unit of time or placeholders than it has."""
+    kind = options.kinds.get(name) or options.known_kinds[name]
+    if kind != table.kinds[name]:
+        return True
+    if kind == "ordered":
+        return list(options.order_of(name) or table.orders[name]) != table.orders[name]
+    if name in options.kinds:
+        return name in table.placeholders
+    unit, placeholders = (options.like.get(key, {}).get(name) for key in ("units", "placeholders"))
+    return placeholders != table.placeholders.get(name) or (
+        name in table.units and unit not in (None, table.units[name])
     )

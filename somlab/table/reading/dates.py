@@ -1,5 +1,7 @@
 """Dates and times as people write them, in one order a column."""
 
+import re
+from datetime import datetime
 from typing import NamedTuple
 
 import polars as pl
@@ -31,7 +33,8 @@ _WRITTEN_TIME = (
     r" ?(?:z|utc|gmt)?(?:(?<zone_sign>[+-])(?<zone_hours>\d\d):?(?<zone_minutes>\d\d)?)?)$"
 )
 _ORDERS = ("dmy", "mdy", "ymd")
-_FIRST_YEAR = 1940  # of the hundred that two digits can mean
+_FIRST_YEAR = 1940  # of the hundred that two digits can mean, unless the column is of the past
+_BIRTH = re.compile(r"(?i)birth|born|dob\b|geb|naci|naiss|рожд")
 _ISO_FORMATS = {
     "%Y-%m-%d": pl.Date(),
     "%Y-%m-%d %H:%M:%S": pl.Datetime("us"),
@@ -48,6 +51,7 @@ class Dates(NamedTuple):
     fitting: tuple[str, ...]  # the orders that the values allow, the likeliest first; none if the order is no matter
     example: str | None = None  # a cell that depends on the order
     has_zones: bool = False
+    backdated: str | None = None  # a cell whose two-digit year went to the last century, for lying in the future
 
 
 def read_dates(text: pl.Series) -> Dates:
@@ -64,17 +68,31 @@ def read_dates(text: pl.Series) -> Dates:
         text=cell.str.slice(0, cut.fill_null(100)), clock=pl.when(cut >= 0).then(cell.str.slice(cut))
     )
     days, times = _read_days(rows["text"].unique(maintain_order=True)), _read_times(rows["clock"].unique())
+    days, backdated = _backdate(days, bool(_BIRTH.search(text.name)))
     rows = rows.join(days, on="text", how="left", maintain_order="left")
     rows = rows.join(times, on="clock", how="left", maintain_order="left", nulls_equal=True)
     by_order = {order: rows[order] + rows["time"] for order in _ORDERS}
     has_zones = bool(times["has_zone"].any())
     open_cells = days.filter("is_open", pl.coalesce(_ORDERS).is_not_null())
     if open_cells.is_empty():
-        return Dates(by_order, (), None, has_zones)
+        return Dates(by_order, (), None, has_zones, backdated)
     fitting = _fitting_orders(open_cells)
     differing = open_cells.filter(pl.col(fitting[0]) != pl.col(fitting[-1]))
     example = (differing if len(differing) else open_cells)["text"][0].strip()
-    return Dates(by_order, fitting if len(differing) else fitting[:1], example, has_zones)
+    return Dates(by_order, fitting if len(differing) else fitting[:1], example, has_zones, backdated)
+
+
+def _backdate(days: pl.DataFrame, is_birth: bool) -> tuple[pl.DataFrame, str | None]:
+    """In a column that reaches back before 1970, as births do, the year 31 is 1931 and not 2031."""
+    is_short = ~days["text"].str.contains(r"\d{4}")
+    likeliest = max((days[order] for order in _ORDERS), key=pl.Series.count)
+    if not is_birth and not (is_short & (likeliest.dt.year() < 1970)).any():
+        return days, None
+    future = {order: is_short & (days[order] > datetime.now()) for order in _ORDERS}
+    moved = [
+        days[order].dt.offset_by("-100y").zip_with(future[order].fill_null(False), days[order]) for order in _ORDERS
+    ]
+    return days.with_columns(moved), next(iter(days["text"].filter(future[likeliest.name])), None)
 
 
 def _fitting_orders(cells: pl.DataFrame) -> tuple[str, ...]:
@@ -119,8 +137,8 @@ def _read_days(text: pl.Series) -> pl.DataFrame:
     is_open = c.is_not_null() & ~(long_a | named_a | named_b) & (pl.col("between") != " ")
     open_orders = {"dmy": _date(c, b, a), "mdy": _date(c, a, b), "ymd": _date(a, b, c)}
     by_order = {
-        order: pl.when(is_open).then(date).otherwise("settled").cast(pl.Datetime("us"))
-        for order, date in open_orders.items()
+        order: pl.when(is_open).then(day).otherwise("settled").cast(pl.Datetime("us"))
+        for order, day in open_orders.items()
     }
     return (
         _parts(text, _WRITTEN_DAY).with_columns(settled=settled).select("text", is_open=is_open, **by_order).collect()
@@ -153,10 +171,10 @@ def _read_times(clock: pl.Series) -> pl.DataFrame:
     return _parts(clock, _WRITTEN_TIME).select("clock", time=pl.when(is_read).then(time), has_zone=has_zone).collect()
 
 
-def from_numbers(values: pl.Series, last_serial: int = 99_999) -> pl.Series:
+def from_numbers(values: pl.Series, last_serial: int = 99_999, epoch: int | None = None) -> pl.Series:
     """Dates that were saved as numbers: 20240131, a spreadsheet's count of days, or seconds since 1970."""
     value = pl.first().cast(pl.Float64)
-    seconds = ((value - 25_569) * 86_400).round()  # day 25,569 is 1 January 1970
+    seconds = ((value - (24_107 if epoch == 1904 else 25_569)) * 86_400).round()  # the day of 1 January 1970
     compact = value.cast(pl.Int64, strict=False).cast(pl.String).str.to_datetime("%Y%m%d", time_unit="us", strict=False)
     dates = (
         pl.when(value.is_between(19_000_101, 21_001_231))

@@ -1,39 +1,32 @@
 """CSV and other delimited text."""
 
-import csv
-import io
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import chain, islice, repeat, zip_longest
+from itertools import accumulate, chain, repeat, zip_longest
 from pathlib import Path
-from typing import NamedTuple
 
 import polars as pl
 
-from somlab import phrases
 from somlab.errors import InputError
-from somlab.notes import Importance, Note
+from somlab.notes import Note
 from somlab.table import limits
-from somlab.table.reading import cells, layout, numbers
+from somlab.table.reading import layout, numbers
 from somlab.table.reading.kinds import may_be_code
 from somlab.table.reading.options import Options, Raw
+from somlab.table.reading.records import Record, mend, split_records
 from somlab.table.reading.text import Text
 from somlab.table.reading.trimming import trim
 from somlab.table.table import Reading
 
 _SEPARATORS = "\t;|, "  # of two that fit equally well, the earlier is less likely to be part of a cell
 _SAMPLE_ROWS = 400
+_SEPARATOR_EVIDENCE = 1_000_000  # characters: of very long lines, a few are enough
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.\d+)?(?:[eE][-+]?\d+)?", re.ASCII)
 _LONE_VALUE = re.compile(r"-?\d{1,3}(?:[ .]?\d{3})*(?:,\d+)?|\d+[-/.]\d+[-/.]\d+ \d+:[\d:.+APMZ ]+")
-
-
-class _Record(NamedTuple):
-    line: int  # where it begins, counted from 0
-    fields: list[str]
 
 
 def read_delimited(text: Text, options: Options) -> Raw:
@@ -42,13 +35,14 @@ def read_delimited(text: Text, options: Options) -> Raw:
     if declared:
         lines[0] = "\n"
     separator = options.separator or declared or _find_separator(lines)
-    records = list(_records(lines, separator))
+    records = []
+    for record in split_records(lines, separator):
+        limits.check_columns(len(record.fields))
+        records.append(record)
     rows = [[field.strip() for field in record.fields] for record in records]
     if options.separator is None and _are_rows_in_cells(lines, rows):
-        inner = "".join(f"{''.join(record.fields)}\n" for record in _records(text.first_lines(None), separator))
-        raw = read_delimited(Text(inner.encode(), "utf-8"), options)
-        return replace(raw, reading=replace(raw.reading, encoding=text.encoding))
-    limits.check_columns(max(map(len, rows), default=0))
+        inner = "".join(f"{''.join(record.fields)}\n" for record in split_records(text.lines(), separator))
+        return read_delimited(Text(inner.encode(), replace(options, encoding="utf-8")), options)
     found = layout.find_layout(rows, options)
     if found.start == len(records):
         raise InputError("The file has a header, but no rows.")
@@ -60,31 +54,22 @@ def read_delimited(text: Text, options: Options) -> Raw:
     if usual == width + 1 and _has_row_names(lines, records[found.start :], usual):
         names = ["row_id", *names]
     first_line = records[found.start].line
-    frame, notes = _parse(text, separator, first_line, names, options)
+    valued = [i for i in layout.valued_columns(rows[found.start :]) if i < len(names)]
+    frame, notes = _parse(text, separator, first_line, names, valued, options)
     mark = "." if any(dtype.is_float() for dtype in frame.dtypes) else None
     frame, left_out = trim(frame, names)
     header_row = 0 if found.header is None else found.header + 1
-    reading = Reading("delimited text", text.encoding, separator, mark, header_row)
+    reading = Reading("delimited text", separator=separator, decimal=mark, header_row=header_row)
     return Raw(frame, reading, found.notes + notes + left_out)
-
-
-def _records(lines: Sequence[str] | Iterator[str], separator: str) -> Iterator[_Record]:
-    """Split lines as a spreadsheet would. Slow, but it forgives loose quotes and knows where each row begins."""
-    source = (line.strip(" \t\r\n").replace("\t", " ") + "\n" for line in lines) if separator == " " else lines
-    reader = csv.reader(source, delimiter=separator, skipinitialspace=True)
-    line = 0
-    try:
-        for fields in reader:
-            yield _Record(line, fields)
-            line = reader.line_num
-    except csv.Error:
-        raise InputError(
-            f"Line {line + 1:,} opens a quotation mark that is never closed, or is no row of a table."
-        ) from None
 
 
 def _find_separator(lines: list[str]) -> str:
     """The separator that splits most lines alike. One column is read with one that its lines lack."""
+    lines = [
+        line
+        for line, end in zip(lines, accumulate(map(len, lines)), strict=True)
+        if end - len(line) < _SEPARATOR_EVIDENCE
+    ]
     filled = [line.strip() for line in lines if line.strip()]
     if len(filled) > 1 and _is_one_column(filled):
         return ";"
@@ -102,7 +87,7 @@ def _is_one_column(lines: list[str]) -> bool:
 def _fit(lines: list[str], separator: str) -> float:
     """1 if the separator splits all lines into as many fields, and less the more they differ."""
     try:
-        rows = [record.fields for record in _records(lines, separator) if "".join(record.fields).strip()]
+        rows = [record.fields for record in split_records(lines, separator) if "".join(record.fields).strip()]
     except InputError:
         return 0
     widths = Counter(len(row) for row in rows if len(row) > 1)
@@ -130,7 +115,7 @@ def _are_rows_in_cells(lines: list[str], rows: list[list[str]]) -> bool:
     return any(_fit([row[0] for row in rows if row], separator) == 1 for separator in ",;")
 
 
-def _has_row_names(lines: list[str], records: list[_Record], width: int) -> bool:
+def _has_row_names(lines: list[str], records: list[Record], width: int) -> bool:
     """R writes a quoted name before each row, and none for that column."""
     filled = [record for record in records if record.fields]
     is_named = all(
@@ -142,21 +127,26 @@ def _has_row_names(lines: list[str], records: list[_Record], width: int) -> bool
 
 
 def _parse(
-    text: Text, separator: str, first_line: int, names: list[str], options: Options
+    text: Text, separator: str, first_line: int, names: list[str], valued: Collection[int], options: Options
 ) -> tuple[pl.DataFrame, list[Note]]:
     """The rows from `first_line` on, and a note on those that are short."""
     lines = text.first_lines(first_line + _SAMPLE_ROWS)
     head, dtypes = "".join(lines), _first_dtypes(["\n"] * first_line + lines[first_line:], separator, names, options)
-    is_loose = f'{separator} "' in head or (separator == " " and re.search(r"(?m)  |\t|^ | \r?$", head))
-    if not is_loose:
-        # polars ends lines at \n alone.
-        source = re.sub("\r\n?", "\n", text.whole()).encode() if re.search("\r(?!\n)", head) else text.utf8()
+    is_aligned = separator == " " and re.search(r"(?m)  |\t|^ | \r?$", head)
+    if separator.isascii() and not (is_aligned or f'{separator} "' in head or '\\"' in head):
+        source = text.utf8()
+        if re.search("\r(?!\n)", head):  # polars ends lines at \n alone
+            source = re.sub(b"\r\n?", b"\n", source if isinstance(source, bytes) else source.read_bytes())
         with suppress(pl.exceptions.PolarsError):
             frame = _read_typed(source, separator, first_line, dtypes)
-            if not _may_have_slipped(source, frame, separator, first_line):
+            body = pl.scan_lines(source, glob=False).slice(first_line)
+            if not (
+                _may_have_slipped(body, frame, separator)
+                or (text.has_quotes and _may_hide_rows(body, frame, separator))
+            ):
                 return frame, []
-    mended, notes = _mend(text, separator, first_line, len(names))
-    return _read_typed(mended, "\t" if separator == " " else separator, 0, dtypes), notes
+    mended, notes = mend(text.lines(), separator, first_line, len(names), valued)
+    return _read_typed(mended, ",", 0, dtypes), notes
 
 
 def _read_typed(source: Path | bytes, separator: str, skip: int, dtypes: list[pl.DataType]) -> pl.DataFrame:
@@ -179,7 +169,7 @@ def _read_typed(source: Path | bytes, separator: str, skip: int, dtypes: list[pl
 
 def _first_dtypes(lines: list[str], separator: str, names: list[str], options: Options) -> list[pl.DataType]:
     """Numeric for the columns that begin with nothing but plain numbers, which saves holding them as text."""
-    rows = [record.fields for record in _records(lines, separator)]
+    rows = [record.fields for record in split_records(lines, separator)]
     columns = chain(zip_longest(*rows, fillvalue=""), repeat(()))
     kinds = {layout.name_key(name): kind for name, kind in {**options.known_kinds, **options.kinds}.items()}
     return [
@@ -201,7 +191,7 @@ def _plain_dtype(filled: list[str], options: Options) -> pl.DataType:
     return pl.Float64() if is_clear and options.decimal != "," else pl.String()
 
 
-def _may_have_slipped(source: Path | bytes, frame: pl.DataFrame, separator: str, skip: int) -> bool:
+def _may_have_slipped(lines: pl.LazyFrame, frame: pl.DataFrame, separator: str) -> bool:
     """polars fills a short row with gaps, and says nothing. A row that truly ends in a gap ends in a separator."""
     if separator == " ":  # nor does it take two spaces for one
         return len(set(frame.null_count().row(0))) > 1
@@ -209,49 +199,15 @@ def _may_have_slipped(source: Path | bytes, frame: pl.DataFrame, separator: str,
     if n_gaps == 0 or frame.width == 1:
         return False
     line = pl.first().str.strip_chars_end("\r")
-    lines = pl.scan_lines(source, glob=False).slice(skip)
     return lines.select((line.str.ends_with(separator) | (line == "")).sum()).collect().item() != n_gaps
 
 
-def _mend(text: Text, separator: str, first_line: int, width: int) -> tuple[bytes, list[Note]]:
-    """Write the rows again as strict CSV, or name the line that cannot be a row."""
-    lines = list(io.StringIO(text.whole(), newline=None))
-    lines[:first_line] = ["\n"] * first_line
-    mended = io.StringIO()
-    writer = csv.writer(mended, delimiter="\t" if separator == " " else separator, lineterminator="\n")
-    short, padded, ends_in_gap = [], None, False
-    for line, fields in islice(_records(lines, separator), first_line, None):
-        n_filled = sum(map(bool, fields))
-        if len(fields) > width and n_filled:
-            if any(field.strip() for field in fields[width:]):
-                raise _too_long(line, fields, width, lines)
-            padded = padded or _too_long(line, fields, width, lines)
-        elif len(fields) == width and n_filled > 1:
-            ends_in_gap = ends_in_gap or not fields[-1]
-        elif len(fields) < width and n_filled > 1:
-            short.append(line + 1)
-        if n_breaks := sum(field.count("\n") for field in fields):
-            _require_closed_quotes(lines[line : line + n_breaks + 1], line, separator)
-        writer.writerow(fields[:width] if n_filled else [])
-    # Where the last column may be empty, a spare separator at the end may as well be a row that slipped.
-    if padded and ends_in_gap:
-        raise padded
-    wording = "{count:row} had fewer than {width} fields, and the last count as gaps: {lines}."
-    details = {"width": width, "lines": [f"line {line:,}" for line in short]}
-    note = Note("short rows", wording, count=len(short), importance=Importance.GUESS, details=details)
-    return mended.getvalue().encode(), [note] if short else []
-
-
-def _too_long(line: int, fields: list[str], width: int, lines: list[str]) -> InputError:
-    return InputError(
-        f"Line {line + 1:,} has {len(fields):,} fields, and the table has {phrases.count(width, 'column')}: "
-        f"{cells.excerpt(lines[line].strip())}. Put quotation marks round any cell that holds the separator."
-    )
-
-
-def _require_closed_quotes(lines: list[str], line: int, separator: str) -> None:
-    """A cell may span lines, but a stray quotation mark must not swallow the rows below it."""
-    try:
-        list(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
-    except csv.Error:
-        raise InputError(f"Line {line + 1:,} opens a quotation mark that is never closed.") from None
+def _may_hide_rows(lines: pl.LazyFrame, frame: pl.DataFrame, separator: str) -> bool:
+    """Whether lines went missing, or into a cell with enough separators to be rows."""
+    n_inner = lines.select(pl.len()).collect().item() - frame.height
+    if n_inner == 0:
+        return False
+    long = [text.filter(text.str.contains("\n", literal=True)) for text in frame if text.dtype == pl.String]
+    if sum(text.str.count_matches("\n", literal=True).sum() for text in long) != n_inner:
+        return True
+    return any((text.str.count_matches(separator, literal=True) >= frame.width - 1).any() for text in long)

@@ -1,10 +1,7 @@
-"""Sources that bring their own types: Parquet, pandas and polars frames, and arrays. None needs pyarrow."""
+"""Sources that bring their own types: pandas and polars frames, and arrays. None needs pyarrow."""
 
-import re
 import sys
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from pathlib import Path
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -16,40 +13,6 @@ from somlab.table.reading.cells import as_text
 from somlab.table.reading.layout import unique_names
 from somlab.table.reading.options import Raw
 from somlab.table.table import Reading
-
-
-def parquet_parts(source: Path | bytes) -> list[pl.LazyFrame]:
-    """A Parquet file, or all those below a folder, with part-2 before part-10. Folders named key=value add a column."""
-    if isinstance(source, bytes) or not source.is_dir():
-        return [pl.scan_parquet(source, glob=False, hive_partitioning=False)]
-    parts = [
-        path
-        for path in source.rglob("*")
-        if path.suffix.lower() in (".parquet", ".pq")
-        and path.is_file()
-        and not any(name.startswith((".", "_")) for name in path.relative_to(source).parts)
-    ]
-    if not parts:
-        raise InputError(f"{source} is a folder with no Parquet files. Give the name of a file.")
-    parts.sort(key=lambda path: re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(path)))
-    is_hive = "=" in str(parts[0].parent.relative_to(source))
-    return [pl.scan_parquet(part, glob=False, hive_partitioning=is_hive) for part in parts]
-
-
-@contextmanager
-def parquet_errors() -> Iterator[None]:
-    """Turn what polars raises on damaged Parquet into one line for the user."""
-    try:
-        yield
-    except pl.exceptions.PolarsError as error:
-        raise InputError(f"The Parquet data cannot be read: {str(error).splitlines()[0]}") from error
-
-
-def read_parquet(source: Path | bytes) -> Raw:
-    with parquet_errors():
-        scan = pl.concat(parquet_parts(source), how="diagonal_relaxed")
-        limits.check_columns(len(scan.collect_schema()))
-        return Raw(scan.collect(), Reading("Parquet"), has_types=True)
 
 
 def from_memory(source: Any) -> Raw:
@@ -64,11 +27,13 @@ def from_memory(source: Any) -> Raw:
     if pandas and isinstance(source, pandas.DataFrame):
         limits.check_columns(source.shape[1])
         return Raw(_from_pandas(source), has_types=True)
+    if is_sparse := hasattr(source, "toarray"):
+        limits.check_columns(source.shape[-1])
     try:
         is_records = isinstance(source, list) and source and isinstance(source[0], Mapping)
         if is_records or isinstance(source, Mapping):
             return from_memory(pl.DataFrame(source, strict=False, infer_schema_length=None))
-        array = source.toarray() if hasattr(source, "toarray") else np.asanyarray(source)
+        array = source.toarray() if is_sparse else np.asanyarray(source)
     except (ValueError, TypeError, pl.exceptions.PolarsError) as error:
         raise InputError(f"This {type(source).__name__} is no table: {str(error).splitlines()[0]}") from error
     return _from_array(array, type(source).__name__)

@@ -6,13 +6,13 @@ import polars as pl
 
 from somlab.table.limits import MAX_LEVELS
 from somlab.table.names import name_words
-from somlab.table.reading import cells, dates, numbers
+from somlab.table.reading import cells, dates, durations, numbers
 
 _FEW_LEVELS = 20
 _OWNERS = "customer|cust|client|user|member|account|household|person|patient|visitor|subscriber|kunden?|клиента?"
-_NAMES_A_ROW = re.compile(rf"(?:{_OWNERS}|row)?(?:id|uuid|guid)|(?:id|код|номер)(?:{_OWNERS})|unnamed0")
+_NAMES_A_ROW = re.compile(rf"(?:{_OWNERS}|row)?(?:id|uuid|guid)|(?:id|код|номер)(?:{_OWNERS})|unnamed0|rownames")
 _NUMBERS_A_ROW = re.compile(
-    rf"(?:{_OWNERS}|invoice|receipt|card|serial|contract|policy|row)(?:no|nr|num|number|nummer|key|code|ref)"
+    rf"(?:{_OWNERS}|invoice|order|receipt|card|serial|contract|policy|row)(?:no|nr|num|number|nummer|key|code|ref)"
 )
 _RUN_TOGETHER = re.compile(r"(?:order|product|item|store|shop|invoice|transaction|session|employee|loan)id|\w+code")
 _CODE_WORDS = {"id", "uuid", "guid", "code", "sku", "ean", "isbn", "iban", "zip", "zipcode", "postcode", "plz", "инн"}
@@ -22,7 +22,7 @@ _DATE_WORDS = {"date", "dt", "datum", "дата", "fecha", "dob", "birthday", "b
 _EVENT_WORDS = {"joined", "seen", "created", "updated", "registered", "signup", "born", "since"}
 
 
-def guess_kind(column: pl.Series) -> str:
+def guess_kind(column: pl.Series, decimal: str | None = None) -> str:
     if column.dtype in (pl.Date, pl.Datetime):
         return "date"
     if column.dtype in (pl.Boolean, pl.Enum):
@@ -33,13 +33,40 @@ def guess_kind(column: pl.Series) -> str:
         return "text"
     if column.dtype.is_numeric():
         return _kind_of_numbers(column)
-    return _kind_of_text(cells.as_text(column))
+    text = cells.as_text(column)
+    return "category" if decimal != "," and lists_choices(text) else _kind_of_text(text)
 
 
 def may_be_code(name: str) -> bool:
     """Whether the name alone speaks for keeping a column as typed."""
     words = name_words(name)
     return _names_rows(name) or _is_code_name(words) or _is_serial_name(words)
+
+
+def lists_choices(text: pl.Series) -> bool:
+    """Whether cells such as 3, 1,2 and 2,4 list the options that were ticked, and have no decimal comma."""
+    if not text.head(100).str.contains(r"^\d\d?,").any():
+        return False
+    some = cells.sample(text).str.replace_all(" ", "", literal=True)
+    some = some.filter(~cells.is_gap(some))
+    if not some.str.contains(r"^[1-9]\d?(?:,[1-9]\d?)*$").all():
+        return False
+    lists = [list(map(int, cell.split(","))) for cell in some.unique() if "," in cell]
+    if any(len(ticked) > 2 for ticked in lists):
+        return True
+    # Options are listed in rising order, as decimals would be half of the time. But half marks are 1,5 to 4,5.
+    firsts, seconds = ({ticked[i] for ticked in lists} for i in (0, 1))
+    is_rising = all(first < second < 10 for first, second in lists) and min(len(firsts), len(seconds)) > 1
+    return is_rising and len(lists) >= 3 and len(lists) < some.n_unique() <= len(some) / 3
+
+
+def holds_durations(text: pl.Series) -> bool:
+    """Whether most cells are lengths of time or times of day."""
+    some = cells.sample(text)
+    some = some.filter(some.str.contains(r"\d"))
+    return 2 * some.str.contains(r"\d ?\p{L}|:").sum() > len(some) and 2 * durations.read_durations(some)[
+        0
+    ].count() > len(some)
 
 
 def _names_rows(name: str) -> bool:
@@ -60,9 +87,11 @@ def _kind_of_numbers(column: pl.Series) -> str:
     words = name_words(column.name)
     is_dated = (_DATE_WORDS | _EVENT_WORDS) & {*words[:1], *words[-1:]} and not _COUNT_WORDS & set(words)
     # No count or amount is this long, and a float could not hold it.
-    head = column.head(50).drop_nulls().to_list() if column.dtype.is_integer() else []
-    if 2 * sum(abs(value) >= 1e15 for value in head) > len(head):
+    head = column.head(50).drop_nulls().to_list()
+    if column.dtype.is_integer() and 2 * sum(abs(value) >= 1e15 for value in head) > len(head):
         return "id"
+    # Of numbers with eight digits, few are days by chance.
+    is_dated = is_dated or (len(set(head)) >= 10 and 19_000_101 <= min(head) <= max(head) <= 21_001_231)
     if not (is_dated or may_be_code(column.name)):
         return "number"
     values = numbers.finite(cells.sample(column).cast(pl.Float64)).drop_nulls()
@@ -104,6 +133,12 @@ def _kind_of_text(text: pl.Series) -> str:
         values = numbers.read_numbers(filled).plain["."].cast(pl.Float64, strict=False)
         if _holds_numbers(filled, values):
             return _kind_of_numbers(values.alias(text.name))
+        if (
+            filled.n_unique() > 2
+            and holds_durations(filled)
+            and _holds_numbers(filled, durations.read_durations(filled)[0])
+        ):
+            return "number"
     if _is_code_name(words) or (_is_serial_name(words) and filled.str.contains(r"\d").all()):
         return _kind_of_codes(filled)
     return _kind_of_words(text, filled)

@@ -17,6 +17,9 @@ _VALUE = re.compile(r"[-+−(]?\W?[-(]?[.,]?\d[\d\s.,'’]*(?:[eE][-+]?\d+)?\)?\
 _DATE = re.compile(r"(?:\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|\d\d?[- ][^\W\d]{3,9}[- ]\d{2,4})(?:[ T]\d.*)?")
 _GAP = re.compile(r"(?i)|[-–—?.]+|#?n/?a|nan|null|none")
 _UNIT = re.compile(r"|[-–—=]+|[(\[].*[)\]]")
+_RULE = re.compile(r"[-=+:| ]*")
+_SURVEY_HEADING = re.compile(r'(?:Open-Ended )?Response|\{"ImportId".*')
+_MOST_SUBHEADERS = 3
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 Row = Sequence[str]
@@ -89,12 +92,17 @@ def find_layout(rows: Sequence[Row], options: Options) -> Layout:
             wording = "The file has no header, so its columns are named c1, c2 and so on."
             notes.append(Note("header", wording, importance=Importance.GUESS))
         return Layout(None, first, notes)
-    if header + 2 < len(rows) and _is_units(rows[header + 1], valued):
-        wording = "Left out a row of units below the header: {cells}."
-        return Layout(
-            header, header + 2, [*notes, Note("left out", wording, count=1, cells=(show_row(rows[header + 1]),))]
-        )
-    return Layout(header, header + 1, notes)
+    start = header + 1
+    while (
+        start + 1 < len(rows)
+        and start <= header + _MOST_SUBHEADERS
+        and _is_subheader(rows[start], rows[header], valued)
+    ):
+        start += 1
+    if below := tuple(show_row(row) for row in rows[header + 1 : start]):
+        wording = "Left out {count:further row} of the header: {cells}."
+        notes.append(Note("left out", wording, count=len(below), cells=below))
+    return Layout(header, start, notes)
 
 
 def _filled(row: Row) -> int:
@@ -187,6 +195,19 @@ def _is_header(row: Row, below: Sequence[Row], valued: dict[int, list[str]], opt
     others = [other for other in below if other != row or len(row) == 1]
     repeated = sum(any(other[i : i + 1] == [cell] for other in others) for i, cell in enumerate(row) if cell)
     return 2 * repeated < _filled(row)
+
+
+def _is_subheader(row: Row, header: Row, valued: dict[int, list[str]]) -> bool:
+    """Whether a row below the names holds more about the columns: a ruled line, units, or a survey's questions."""
+    if not any(row) or any(map(is_value, row)):
+        return False
+    if all(map(_RULE.fullmatch, row)):
+        return any(len(cell) > 2 for cell in row)
+    n_echoes = sum(name_key(cell) == name_key(name) for cell, name in zip(row, header, strict=False) if cell)
+    words = {cell for i, cell in enumerate(row) if i in valued and not _GAP.fullmatch(cell)}
+    # One row of data may say "unknown" or "soon" for a number, but hardly something else for each of three.
+    is_worded = n_echoes > (0 if words else 1) or len(words) > 2
+    return is_worded or any(map(_SURVEY_HEADING.fullmatch, row)) or _is_units(row, valued)
 
 
 def _is_units(row: Row, valued: dict[int, list[str]]) -> bool:

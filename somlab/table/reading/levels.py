@@ -8,7 +8,7 @@ from somlab.notes import Note
 from somlab.table.reading.cells import column_note, excerpt, sample
 
 # What programs write for a gap. People's words (NA, None, unknown) are levels.
-_PROGRAM_GAPS = ("", "NULL", "null", "NaN", "nan", "#N/A", "<NA>", "\\N")
+PROGRAM_GAPS = ("", "NULL", "null", "NaN", "nan", "#N/A", "<NA>", "\\N")
 
 
 def trim(text: pl.Series) -> pl.Series:
@@ -20,7 +20,7 @@ def trim(text: pl.Series) -> pl.Series:
         trimmed = trimmed.str.replace(r"^'([=+\-@])", "$1")
     if trimmed.str.starts_with('="').any():  # how programs keep Excel from dropping leading zeros
         trimmed = trimmed.str.replace(r'^="([^"]*)"$', "$1")
-    is_blank = trimmed.is_in(_PROGRAM_GAPS)
+    is_blank = trimmed.is_in(PROGRAM_GAPS)
     return trimmed.set(is_blank.fill_null(False), None) if is_blank.any() else trimmed
 
 

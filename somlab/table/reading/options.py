@@ -40,10 +40,9 @@ class Options:
             self.encoding = codecs.lookup(self.encoding).name
         if self.separator is not None:
             self.separator = _SEPARATOR_NAMES.get(self.separator.lower(), self.separator)
-            if len(self.separator.encode()) != 1 or self.separator in '"\r\n':
+            if len(self.separator) != 1 or self.separator in '"\r\n':
                 raise InputError(
-                    f"The separator must be one ASCII character or one of {', '.join(SEPARATORS)}, "
-                    f"not {self.separator!r}."
+                    f"The separator must be one character or one of {', '.join(SEPARATORS)}, not {self.separator!r}."
                 )
         if self.decimal is not None:
             self.decimal = _DECIMAL_NAMES.get(self.decimal.lower(), self.decimal)
@@ -85,4 +84,5 @@ class Raw:
     reading: Reading = field(default_factory=Reading)
     notes: list[Note] = field(default_factory=list)
     kinds: dict[str, str] = field(default_factory=dict)  # those that the format itself settles
+    roles: dict[str, str] = field(default_factory=dict)  # those that the file declares
     has_types: bool = False  # the source chose its dtypes, so an export gives them back

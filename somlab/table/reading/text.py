@@ -1,66 +1,100 @@
 """Bytes as text."""
 
 import io
-import math
+import re
+from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import islice
+from itertools import chain, filterfalse, islice
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO
+
+import chardet
 
 from somlab.errors import InputError
+from somlab.notes import Importance, Note
+from somlab.table import limits
+from somlab.table.reading.cells import excerpt
+from somlab.table.reading.options import Options
 
-_CANDIDATES = ["ascii", "utf_8", "utf_16", "cp1252", "cp1251"]
-_EVIDENCE_BYTES = 8 << 20  # enough to tell the encoding; the whole of a large file would take as long as parsing it
+Source = Path | bytes | Callable[[], IO[bytes]]
+"""A file, an upload, or a way to open what an archive holds."""
 
-
-def open_bytes(source: Path | bytes) -> BinaryIO:
-    return io.BytesIO(source) if isinstance(source, bytes) else source.open("rb")
-
-
-def _evidence(source: Path | bytes) -> bytes:
-    """Whole characters from where the file stops being ASCII, which says nothing of its encoding."""
-    with open_bytes(source) as file:
-        start = next((block for block in iter(partial(file.read, 1 << 17), b"") if not block.isascii()), b"")
-        part = start + file.read(_EVIDENCE_BYTES) + file.readline()
-    return part[:-1] if len(part) % 2 and part.endswith(b"\n") else part
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+_CODE_PAGES = ("cp1250", "cp1251", "cp1252", "cp932", "gb18030", "cp949")
+_BLOCK_BYTES = 1 << 18
+_SAMPLED_BLOCKS = 8  # of those that are not ASCII: more than the detector looks at
 
 
-def _find_encoding(source: Path | bytes) -> str:
-    from charset_normalizer import from_bytes
-
-    matches = from_bytes(
-        _evidence(source),
-        steps=16,
-        chunk_size=2048,
-        threshold=math.inf,
-        cp_isolation=_CANDIDATES,
-        preemptive_behaviour=False,
+def open_bytes(source: Source) -> IO[bytes]:
+    return (
+        io.BytesIO(source) if isinstance(source, bytes) else source.open("rb") if isinstance(source, Path) else source()
     )
-    if not matches:
-        raise InputError("The file is not text in UTF-8, UTF-16, cp1252 or cp1251. If it is text, set its encoding.")
-    # Tables have too few words for the library's ranking by language, which takes some UTF-8 for cp1251.
-    best = min(matches, key=lambda match: (match.encoding[:2] == "cp", match.chaos, _CANDIDATES.index(match.encoding)))
-    return best.encoding.replace("ascii", "utf_8").replace("_", "-")
 
 
 class Text:
-    """A file or an upload, with its encoding."""
+    """A source of text, with its encoding. Making one refuses a line or an archive that is past its limit."""
 
-    def __init__(self, source: Path | bytes, encoding: str | None) -> None:
-        self.source = source
-        self.encoding = encoding or _find_encoding(source)
+    def __init__(self, source: Source, options: Options) -> None:
+        self.source, self.has_quotes = source, False
+        self.notes: list[Note] = []
+        sample = self._scan()
+        self.encoding = options.encoding or self._detect(sample, options)
 
-    def first_lines(self, n_lines: int | None) -> list[str]:
+    def _scan(self) -> bytes:
+        """The first line and the cells that are not ASCII, each once. Numbers would drown what these say."""
+        sample: dict[bytes, None] = {}
+        line, size, n_sampled = b"", 0, 0
+        with open_bytes(self.source) as file:
+            for block in chain(iter(partial(file.read, _BLOCK_BYTES), b""), [b"\n"]):
+                size += len(block)
+                self.has_quotes = self.has_quotes or b'"' in block
+                end = max(block.rfind(b"\n"), block.rfind(b"\r")) + 1
+                if end and n_sampled < _SAMPLED_BLOCKS and not (sample and line.isascii() and block.isascii()):
+                    lines, n_sampled = (line + block[:end]).splitlines(keepends=True), n_sampled + 1
+                    sample = sample or {lines.pop(0): None}
+                    cells = re.split(rb"[,;\t\r\n]", b"".join(filterfalse(bytes.isascii, lines)))
+                    sample |= dict.fromkeys(cell + b" " for cell in filterfalse(bytes.isascii, cells))
+                line = block[end:] if end else line + block
+                limits.check_line(len(line))
+                limits.check_unpacked(size if callable(self.source) else 0)
+        return b"".join(sample)
+
+    def _detect(self, sample: bytes, options: Options) -> str:
+        known = options.like.get("encoding") or "utf-8"
+        pages: tuple[str, ...] = _CODE_PAGES if known.startswith("utf") else (known,)
+        if "has_header" in options.like and "encoding" not in options.like:
+            pages = ("cp1251", "cp1252")  # a model of version 1 was trained on text that was read as one of these
+        plain = sample.replace(b"\x01", b",") if options.separator == "\x01" else sample  # Hive's is no text
+        found = chardet.detect(plain, include_encodings=(*_UNICODE, *pages), compat_names=False, no_match_encoding=None)
+        encoding = found["encoding"]
+        if encoding is None:
+            raise InputError("The file is not text, or needs its encoding set, such as to cp1252.")
+        if encoding in _UNICODE:
+            return "utf-8" if encoding in ("ascii", "utf-8-sig") else encoding
+        words = re.findall(r"[\w'’]*[^\x00-\x7f]+[\w'’]*", sample.decode(encoding, "replace"))
+        wording = (
+            "The file is not UTF-8. It was read as {encoding}, which gives {cells}. If that is wrong, set the encoding."
+        )
+        importance = Importance.GUESS if len(pages) > 1 else Importance.DETAIL
+        quoted = tuple(map(excerpt, islice(dict.fromkeys(words), 4)))
+        self.notes.append(Note("encoding", wording, None, None, importance, quoted, {"encoding": encoding}))
+        return encoding
+
+    def lines(self) -> Iterator[str]:
         """Lines with their own ends, whichever system wrote them."""
         try:
             with io.TextIOWrapper(open_bytes(self.source), self.encoding, newline="") as file:
-                lines = list(islice(file, n_lines))
+                yield from (line.removeprefix("\ufeff") for line in islice(file, 1))
+                yield from file
         except UnicodeError:
             raise InputError(f"The file is not all {self.encoding}. Set its encoding, such as cp1252.") from None
-        return [line.removeprefix("\ufeff") for line in lines[:1]] + lines[1:]
 
-    def whole(self) -> str:
-        return "".join(self.first_lines(None))
+    def first_lines(self, n_lines: int) -> list[str]:
+        return list(islice(self.lines(), n_lines))
 
     def utf8(self) -> Path | bytes:
-        return self.source if self.encoding == "utf-8" else self.whole().encode()
+        if self.encoding == "utf-8" and not callable(self.source):
+            return self.source
+        recoded = io.BytesIO()
+        recoded.writelines(line.encode() for line in self.lines())
+        return recoded.getvalue()

@@ -1,8 +1,7 @@
 """Excel and OpenDocument workbooks."""
 
 import logging
-import re
-import zipfile
+from datetime import datetime
 from pathlib import Path
 
 import fastexcel
@@ -20,36 +19,10 @@ from somlab.table.table import Reading
 logging.getLogger("fastexcel").addHandler(logging.NullHandler())  # or each empty column prints a warning
 
 _TABLE_ROWS = 20  # a sheet with fewer may be a cover or a summary
-_DIMENSION = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
-_FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]*[^/>]?(?<!/)><[^/]')
+_LONGEST_SECONDS = 366 * 86_400
 
 
-def check_extent(archive: zipfile.ZipFile) -> None:
-    """One stray cell in a far corner would make the parser take more memory than there is."""
-    for member in archive.namelist():
-        if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", member):
-            continue
-        with archive.open(member) as sheet:
-            block = sheet.read(1 << 16)
-            stated = _DIMENSION.search(block)
-            if stated and _column_number(stated[1]) * int(stated[2]) <= limits.MAX_SHEET_CELLS:
-                continue
-            # The stated extent is missing, or counts cells that have only a format.
-            n_rows = n_columns = 0
-            while block:
-                if found := _FILLED_CELL.findall(block):
-                    n_rows = max(n_rows, int(found[-1][1]))
-                    n_columns = max(n_columns, *map(_column_number, {letters for letters, _ in found}))
-                    limits.check_sheet(n_rows, n_columns)
-                more = sheet.read(1 << 20)
-                block = more and block[-100:] + more
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * 26**power for power, letter in enumerate(reversed(letters)))
-
-
-def read_workbook(source: Path | bytes, format: str, options: Options) -> Raw:
+def read_workbook(source: Path | bytes, options: Options) -> Raw:
     try:
         book = fastexcel.read_excel(source.read_bytes() if isinstance(source, Path) else source)
         name, rows = _choose_sheet(book, options)
@@ -65,7 +38,7 @@ def read_workbook(source: Path | bytes, format: str, options: Options) -> Raw:
         wording = "Read the sheet {sheet!r}, and left out {others}. If that is wrong, set the sheet."
         notes.insert(0, Note("sheet", wording, importance=Importance.GUESS, details={"sheet": name, "others": others}))
     header_row = 0 if found.header is None else found.header + 1
-    return Raw(frame, Reading(format, header_row=header_row, sheet=name, sheets=tuple(book.sheet_names)), notes)
+    return Raw(frame, Reading(header_row=header_row, sheet=name, sheets=tuple(book.sheet_names)), notes)
 
 
 def _choose_sheet(book: fastexcel.ExcelReader, options: Options) -> tuple[str, list[list[str]]]:
@@ -115,9 +88,19 @@ def _load_cells(book: fastexcel.ExcelReader, name: str, start: int) -> pl.DataFr
             exact = (exact + "0").zip_with(exact.str.contains(numbers.DOUBTFUL), exact)
             is_exact = is_number[column].is_not_null() & ~frame[column].is_in(["true", "false"])
             frame = frame.with_columns(exact.zip_with(is_exact.fill_null(False), frame[column]))
-    return frame.with_columns(_clock_times(column) for column in frame if column.dtype == pl.Datetime)
+    return frame.with_columns([_clock_times(column) for column in frame if column.dtype in (pl.Datetime, pl.Duration)])
 
 
 def _clock_times(column: pl.Series) -> pl.Series:
-    """A time of day comes as a date in 1899."""
-    return column.dt.time() if (column.dt.year() < 1900).all() else column
+    """Times of day and lengths of time as 25:30:00, as in the sheet's CSV. Some come as dates of its first days."""
+    if column.dtype == pl.Datetime:
+        first_day = datetime(1904, 1, 1) if (column.dt.year() == 1904).all() else datetime(1899, 12, 31)
+        seconds = (column - first_day).dt.total_seconds()
+        if not (seconds.is_between(1, 86_399).any() and seconds.is_between(0, _LONGEST_SECONDS).all()):
+            return column
+    else:
+        seconds = column.dt.total_seconds()
+    size = seconds.abs()
+    parts = [part.cast(pl.String).str.zfill(2) for part in (size // 3600, size // 60 % 60, size % 60)]
+    sign = pl.when(seconds < 0).then(pl.lit("-")).otherwise(pl.lit(""))
+    return pl.select((sign + pl.concat_str(parts, separator=":")).alias(column.name)).to_series()

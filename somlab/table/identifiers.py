@@ -1,0 +1,92 @@
+"""Columns that identify rows or people, and so say nothing of what they are like."""
+
+import re
+from collections.abc import Mapping
+
+import polars as pl
+
+from somlab.table.names import name_words
+from somlab.table.reading.cells import as_text
+from somlab.table.reading.numbers import is_whole
+
+_CONTACT = {"zip", "zipcode", "postcode", "postal", "postalcode", "plz", "pincode", "ssn", "iban"}
+_PHONE = {"phone", "telephone", "tel", "mobile", "fax"}
+_PEOPLE = (
+    "customer|client|user|member|person|patient|contact|employee|manager|owner|agent|rep|salesperson|advis[eo]r"
+    "|guardian|parent|father|mother|spouse|referrer|sponsor"
+)
+_PERSONAL_NAME = re.compile(
+    rf"(?:.*(?:{_PEOPLE})s?)?(?:first|middle|last|given|family|full|maiden|nick|sur|fore|vor|nach)(?:name|initial)s?"
+    rf"|.*(?:{_PEOPLE})s?name|фамилия|имя|отчество|фио"
+)
+_POINTS_AT_PEOPLE = re.compile(rf"(?:.* )?(?:{_PEOPLE}|by|assigned to)(?: id)?")
+_POSITION = re.compile(r"row\w*|index|idx|unnamed0|s?no|nr")
+_LEVELS_COMPARED = 200
+
+
+def is_running_number(known: pl.Series) -> bool:
+    """Whether whole numbers repeat far less than measurements in their range would by chance."""
+    if not known.dtype.is_numeric() or len(known) < 10 or not is_whole(known):
+        return False
+    head = known.head(5_000)
+    if head.n_unique() < 0.98 * len(head):  # a few rows may be there twice
+        return False
+    distinct = known.cast(pl.Float64).unique().sort()
+    n, span = len(distinct), distinct[-1] - distinct[0] + 1
+    chance_repeats = n * (n - 1) / (2 * span)
+    if n >= max(0.8 * span, 0.98 * len(known)):
+        return bool(distinct[0] in (0, 1) or chance_repeats >= 20)
+    # Rows were left out of the count, so it takes more proof.
+    return bool(n == len(known) and chance_repeats >= 200 and (distinct.diff() == 1).any())
+
+
+def best_id(columns: list[pl.Series]) -> str:
+    """The column that tells most rows apart. Of equals, one that means more than a row's position."""
+
+    def rank(column: pl.Series) -> tuple[float, bool, bool]:
+        joined = "".join(name_words(column.name))
+        share = round(column.drop_nulls().n_unique() / len(column), 2)
+        return share, not _POSITION.fullmatch(joined), bool(re.match(_PEOPLE, joined))
+
+    return max(columns, key=rank).name
+
+
+def personal_reason(known: pl.Series, kind: str) -> str | None:
+    """Why a column seems to name people or say how to reach them, if it does."""
+    words = name_words(known.name)
+    if _CONTACT & set(words[-1:]) or (_CONTACT & set(words) and "code" in words) or _is_phone(words, known):
+        return "a postcode or a phone number, by its name"
+    if kind != "category":
+        return None
+    levels = known.unique()
+    if levels.str.contains(r"^\S+@\S+\.\w+$").all():
+        return "e-mail addresses"
+    is_named = _POINTS_AT_PEOPLE.fullmatch(" ".join(words)) and (
+        words[-1] == "id" or levels.str.contains(r"^\p{Lu}\S*(?: \S+)? \p{Lu}\S*$").sum() >= 0.8 * len(levels)
+    )
+    return (
+        "people's names or ids" if len(levels) > 2 and (is_named or _PERSONAL_NAME.fullmatch("".join(words))) else None
+    )
+
+
+def _is_phone(words: list[str], known: pl.Series) -> bool:
+    is_phone = _PHONE & set(words) and set(words) <= _PHONE | {"number", "no", "home", "work", "cell"}
+    return bool(is_phone) and known.n_unique() > 0.9 * len(known) and (known.dtype == pl.String or is_whole(known))
+
+
+def repeats_of(keys: pl.Series, columns: Mapping[str, pl.Series]) -> list[str]:
+    """The columns whose values are among `keys`, which name the rows, as those of "Referred by" are."""
+    serials = keys.head(10_000).cast(pl.Float64, strict=False).drop_nulls().sort()
+    # Any count lies among the ids 1 to 1,000, but hardly among ids that leave most numbers out.
+    is_sparse = len(serials) > 1 and serials[0] >= 1000 and serials[-1] - serials[0] > 10 * len(keys)
+    levels = {}
+    for name, column in columns.items():
+        known = column.drop_nulls().head(10_000)
+        is_worded = known.dtype == pl.String and not known.str.contains(r"^\d+$").all()
+        if is_worded or ((is_sparse or _POINTS_AT_PEOPLE.fullmatch(" ".join(name_words(name)))) and is_whole(known)):
+            levels[name] = set(as_text(known.unique(maintain_order=True).head(_LEVELS_COMPARED)))
+    if not levels:
+        return []
+    text = as_text(keys)
+    found = set(text.filter(text.is_in(list(set().union(*levels.values())))))
+    return [name for name, own in levels.items() if len(own) > 2 and len(own & found) > 0.8 * len(own)]

@@ -1,0 +1,249 @@
+"""Exports that hide rows or disguise values. Each has its right reading, or a refusal that names the cause."""
+
+import csv
+import gzip
+import io
+import json
+import struct
+import zipfile
+from datetime import date, timedelta
+
+import numpy as np
+import polars as pl
+import pytest
+import xlsxwriter
+
+from somlab import InputError, read_table
+from somlab.notes import Importance
+from somlab.table import limits
+from somlab.table.blocks import ParquetBlocks
+from somlab.table.reading.levels import level_keys
+
+
+def read(text, **options):
+    return read_table(text.encode(), **options)
+
+
+def column(cells, name="x", **options):
+    return read_table(pl.DataFrame({name: cells}), **options)
+
+
+def guesses(table):
+    return [note.topic for note in table.remarks if note.importance >= Importance.GUESS]
+
+
+def zipped(members):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_subtotal_must_add_up(seed):
+    rng = np.random.default_rng(seed)
+    rows, lines = [], ["shop,rating,spend,visits"]
+    for region in range(4):
+        group = [(f"S{region}{i}", rng.choice(["Good", "Average"]), *rng.integers(1, [900, 4])) for i in range(6)]
+        rows += group
+        lines += [",".join(map(str, row)) for row in group]
+        lines += [f"R{region} Total,,{sum(row[2] for row in group)},"] * (seed % 2)
+    lines += [f"Total,,{sum(row[2] for row in rows)},{sum(row[3] for row in rows)}"] * (seed % 3 > 0)
+    assert read("\n".join(lines)).frame.rows() == rows
+
+
+@pytest.mark.parametrize(
+    ("cell", "value"),
+    [(r'"a 24\" screen"', 'a 24" screen'), (r'"say \"a, b\" now"', 'say "a, b" now'), ('"', '"'), ('"C:\\"', "C:\\")],
+)
+@pytest.mark.parametrize("n_above", [0, 600])
+def test_quotation_marks_swallow_no_rows(cell, value, n_above):
+    table = read("n,item,spend\n" + "0,nut,5\n" * n_above + f"1,{cell},10\n2,bolt,20\n3,{cell},30\n4,nut,40\n")
+    assert table.frame.tail(4).rows() == [(1, value, 10), (2, "bolt", 20), (3, value, 30), (4, "nut", 40)]
+
+
+def test_a_cell_may_still_span_lines():
+    rows = [(1, "12 High St,\nLeeds, UK", 10), (2, "a\n\nb", 20), (3, "York", 30)]
+    file = io.StringIO()
+    csv.writer(file).writerows([("n", "address", "spend"), *rows])
+    assert read(file.getvalue()).frame.rows() == rows
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'StartDate,Q1\nStart Date,How old are you?\n"{""ImportId"":""a""}","{""ImportId"":""b""}"\n5,31\n6,42\n7,19\n',
+        "StartDate,Q1\n,Open-Ended Response\n5,31\n6,42\n7,19\n",
+        " StartDate | Q1\n-----------+----\n   5 | 31\n   6 | 42\n   7 | 19\n(3 rows)\n",
+        "| StartDate | Q1 |\n|---|--:|\n| 5 | 31 |\n| 6 | 42 |\n| 7 | 19 |\n",
+        "+---+---+\n| StartDate | Q1 |\n+---+---+\n| 5 | 31 |\n| 6 | 42 |\n| 7 | 19 |\n+---+---+\n",
+    ],
+)
+def test_further_lines_of_a_header_are_no_rows(text):
+    assert read(text).frame.to_dict(as_series=False) == {"StartDate": [5, 6, 7], "Q1": [31, 42, 19]}
+
+
+@pytest.mark.parametrize("separator", ["§", "\x01", "~"])
+def test_any_character_can_separate(separator):
+    assert read("a_b\n1,5_x\n2_y\n".replace("_", separator), separator=separator).frame.rows() == [(1.5, "x"), (2, "y")]
+
+
+def test_the_encoding_is_named_and_kept():
+    first = read_table("Ilość,Miasto\n1,Łódź\n2,Gdańsk\n".encode("cp1250"))
+    assert (first.reading.encoding, guesses(first)) == ("cp1250", ["encoding"])
+    assert "'Łódź'" in first.notes[0]
+    like = first.conventions() | {"kinds": {}}
+    for encoding in ("cp1250", "utf-8"):
+        assert read_table("n,town\n1,Pańsk\n".encode(encoding), like=like).frame["town"][0] == "Pańsk"
+
+
+def test_lists_of_choices_are_no_decimals():
+    assert column(["1,3", "2", "2,4", "3,5", "4"] * 4).kinds["x"] == "category"
+    assert column(["1,2,4", "2", "3,1"]).kinds["x"] == "category"
+    for cells in (["1,5", "2", "2,5", "3,5", "4,5"], ["1,3", "2", "2,1", "3,5"], ["1,25", "2", "2,75", "3,5"]):
+        assert column(cells * 4).kinds["x"] == "number"
+
+
+def test_births_lie_in_the_past():
+    years = list(range(1936, 2006, 3))
+    table = column([f"21/03/{year % 100:02}" for year in years])
+    assert (table.frame["x"].dt.year().to_list(), guesses(table)) == (years, ["dates"])
+    assert column(["21/03/38"], "born").frame["born"][0].year == 1938
+    assert column(["21/03/24", "21/03/38"], "expires").frame["expires"][1].year == 2038
+
+
+@pytest.mark.parametrize(
+    ("cells", "values", "unit"),
+    [
+        (["75 days", "1 day", "1,200 days", "2 weeks"], [75, 1, 1200, 14], "days"),
+        (["3 days 12:00:00", "0 days 06:00:00", "-1 days +18:00:00"], [3.5, 0.25, -0.25], "days"),
+        (["0:01:30", "1:00:00", "25:30:00"], [1.5, 60, 1530], "minutes"),
+        (["1h 30min", "45 min", "2 min 30 sec"], [90, 45, 2.5], "minutes"),
+    ],
+)
+def test_lengths_of_time_are_numbers(cells, values, unit):
+    table = column(cells)
+    assert (table.frame["x"].to_list(), table.units) == (pytest.approx(values), {"x": unit})
+    later = column(["1 week"], like=table.conventions())
+    assert later.frame["x"][0] == (7 if unit == "days" else 7 * 24 * 60)
+
+
+@pytest.mark.parametrize("is_mac", [False, True])
+def test_days_and_lengths_of_time_in_a_workbook(is_mac):
+    file, days = io.BytesIO(), [date(2021, 6, day) for day in (1, 2, 3)]
+    with xlsxwriter.Workbook(file, {"date_1904": is_mac}) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["order date", "seen", "call"])
+        for row, (day, minutes) in enumerate(zip(days, (2, 95, 1530), strict=True), 1):
+            sheet.write_datetime(row, 0, day)
+            sheet.write_datetime(row, 1, day, book.add_format({"num_format": "yyyy-mm-dd"}))
+            sheet.write_number(
+                row, 2, timedelta(minutes=minutes) / timedelta(1), book.add_format({"num_format": "[h]:mm"})
+            )
+    assert read_table(file.getvalue()).frame.rows() == list(zip(days, days, (2, 95, 1530), strict=True))
+
+
+@pytest.mark.parametrize(
+    ("name", "rest", "odd", "is_placeholder"),
+    [
+        ("days", range(30), 999, True),
+        ("answer", range(1, 6), 99, True),
+        ("answer", range(1, 6), -9, True),
+        ("days", range(0, 300, 7), -1, True),
+        ("income", range(20_000, 90_000, 999), 999_999, True),
+        ("age", range(18, 96), 99, False),
+        ("mood", range(2), -1, False),
+        ("change", range(-20, 20), -1, False),
+        ("plan", [10, 25], 99, False),
+        ("price", range(5, 200, 5), 999, False),
+    ],
+)
+def test_placeholders_are_gaps(name, rest, odd, is_placeholder):
+    cells = [*rest, *[odd] * 9]
+    table = column(cells, name)
+    assert table.frame[name].to_list() == [*rest, *[None if is_placeholder else odd] * 9]
+    assert guesses(table) == ["placeholders"] * is_placeholder
+    assert table.original[name].to_list() == cells
+    like = json.loads(json.dumps(table.conventions()))
+    for later in (column([odd], name, like=like), read_table(column([odd], name), like=like)):
+        assert later.frame[name].null_count() == is_placeholder
+    for kept in (column(cells, name, kinds={name: "number"}), read_table(table, kinds={name: "number"})):
+        assert kept.frame[name].to_list() == cells
+
+
+def test_a_level_or_a_flag_that_was_saved_again_is_the_same():
+    assert set(level_keys(["01", "1", "1.0", "TRUE"])) == {"1"}
+    assert len(set(level_keys(["10", "1", "0", "1.05", "A01", "A1"]))) == 6
+    assert column(["TRUE", "FALSE"], like=column([0, 1]).conventions()).frame["x"].to_list() == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("text", "rows", "roles"),
+    [
+        (
+            "% a, b\n" * 150 + "@RELATION r\n@attribute 'n' real\n@attribute home {'a, b',c}\n@data\n"
+            "1.250, 'a, b'\n% aside\n?,c\n",
+            [(1.25, "a, b"), (None, "c")],
+            {},
+        ),
+        ("# made up\n%2\n%2\n%9\t1\n%n\thome\n1\t0.5\n2\tNaN\n", [("1", 0.5), ("2", None)], {"n": "id"}),
+        ("n\thome\nc\td\n\tclass\n1.5\t7\n?\t8\n", [(1.5, "7"), (None, "8")], {"home": "describe"}),
+    ],
+    ids=["ARFF", "LRN", "Orange"],
+)
+def test_formats_that_declare_their_columns(text, rows, roles):
+    table = read(text)
+    assert (table.frame.columns, table.frame.rows(), table.declared_roles) == (["n", "home"], rows, roles)
+    with pytest.raises(InputError, match="has 3 fields, and the file declares 2"):
+        read(text + "1\t2\t3\n")
+
+
+def test_the_options_of_sompak_are_no_labels():
+    table = read("2\n1 2 owl weight=2\n3 4 fixed=0,1 barn owl\n")
+    assert table.frame.rows() == [(1, 2, "owl", 2, None), (3, 4, "barn owl", 1, "0,1")]
+
+
+def test_hive_keys_are_read_as_typed_and_only_below_the_folder(tmp_path):
+    root = tmp_path / "year=2024"
+    for x, key in enumerate(["007", "010", "__HIVE_DEFAULT_PARTITION__"]):
+        (root / f"shop={key}" / "town=New%20York").mkdir(parents=True)
+        pl.DataFrame({"x": [x]}).write_parquet(root / f"shop={key}" / "town=New%20York" / "a.parquet")
+    rows = [(0, "007", "New York"), (1, "010", "New York"), (2, None, "New York")]
+    assert read_table(root).frame.rows() == ParquetBlocks.open(root).sample().frame.rows() == rows
+    (root / "_delta_log").mkdir()
+    for folder in (tmp_path, root, root / "shop=007"):
+        with pytest.raises(InputError, match="Delta Lake"):
+            read_table(folder)
+
+
+def test_the_sample_of_blocks_keeps_the_overrides(tmp_path):
+    pl.DataFrame({"x": ["1.200"], "day": ["01/02/2024"]}).write_parquet(tmp_path / "a.parquet")
+    blocks = ParquetBlocks.open(tmp_path / "a.parquet")
+    like = blocks.sample(decimal=",", date_order="dmy").conventions()
+    assert read_table(blocks.spans[0].read(), like=like).frame.rows() == [(1200, date(2024, 2, 1))]
+
+
+def test_a_long_line_is_refused_in_any_wrapping():
+    data = b"a,b\n" * 200 + b"1," * limits.MAX_LINE_BYTES
+    for source in (data, gzip.compress(data, 1), zipped({"a.csv": data})):
+        with pytest.raises(InputError, match="line past the limit of 2 MB"):
+            read_table(source)
+
+
+@pytest.mark.parametrize(
+    "members",
+    [
+        {"xl/worksheets/sheet1.xml": '<dimension ref="A1:B2"/><c t="n" r="AX1000000"><v>1</v></c>'},
+        {"xl/worksheets/sheet1.bin": struct.pack("<BBI", 0, 4, 999_999) + struct.pack("<BBI8x", 2, 12, 49)},
+        {
+            "content.xml": '<table:table><table:table-row table:number-rows-repeated="1000000">'
+            '<table:table-cell table:number-columns-repeated="50" office:value-type="float"/>'
+            "</table:table-row></table:table>"
+        },
+    ],
+    ids=["xlsx", "xlsb", "ods"],
+)
+def test_a_far_cell_is_refused_before_the_sheet_is_parsed(members):
+    with pytest.raises(InputError, match="1,000,000 rows and 50 columns"):
+        read_table(zipped(members))
