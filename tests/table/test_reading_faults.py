@@ -75,6 +75,8 @@ def test_a_cell_may_still_span_lines():
     [
         'StartDate,Q1\nStart Date,How old are you?\n"{""ImportId"":""a""}","{""ImportId"":""b""}"\n5,31\n6,42\n7,19\n',
         "StartDate,Q1\n,Open-Ended Response\n5,31\n6,42\n7,19\n",
+        "StartDate,Q1\n,-\n5,31\n6,42\n7,19\n",
+        "StartDate,Q1\ntime,weight\n5 days,31 kg\n6 days,42 kg\n7 days,19 kg\n",
         " StartDate | Q1\n-----------+----\n   5 | 31\n   6 | 42\n   7 | 19\n(3 rows)\n",
         "| StartDate | Q1 |\n|---|--:|\n| 5 | 31 |\n| 6 | 42 |\n| 7 | 19 |\n",
         "+---+---+\n| StartDate | Q1 |\n+---+---+\n| 5 | 31 |\n| 6 | 42 |\n| 7 | 19 |\n+---+---+\n",
@@ -96,6 +98,12 @@ def test_the_encoding_is_named_and_kept():
     like = first.conventions() | {"kinds": {}}
     for encoding in ("cp1250", "utf-8"):
         assert read_table("n,town\n1,Pańsk\n".encode(encoding), like=like).frame["town"][0] == "Pańsk"
+
+
+def test_one_measure_is_a_unit_and_several_are_no_numbers():
+    table = column(["1.5 m", "2 m", "1,200 m"])
+    assert (table.frame["x"].to_list(), table.units) == ([1.5, 2, 1200], {"x": "m"})
+    assert column(["500 MB", "2 GB"] * 3).kinds == {"x": "category"}
 
 
 def test_lists_of_choices_are_no_decimals():

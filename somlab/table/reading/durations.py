@@ -13,6 +13,7 @@ _SPELLINGS = (
     "minutes?|mins?",
     "seconds?|secs?",
 )
+ANY_UNIT = "|".join(_SPELLINGS)
 _WRITTEN = (
     "^(?<minus>-)?"
     + "".join(
@@ -30,7 +31,13 @@ def read_durations(text: pl.Series, unit: str | None = None) -> tuple[pl.Series,
     if text.dtype == pl.Duration:
         unit = unit if unit in SECONDS else "days"
         return text.dt.total_microseconds() / (1e6 * SECONDS[unit]), unit
-    parts = text.str.strip_chars().str.to_lowercase().str.extract_groups(_WRITTEN).struct.unnest()
+    parts = (
+        text.str.normalize("NFKC")
+        .str.strip_chars(" \t\r\n\x00")
+        .str.to_lowercase()
+        .str.extract_groups(_WRITTEN)
+        .struct.unnest()
+    )
     if unit not in SECONDS:
         unit = max(reversed(SECONDS), key=lambda name: (parts[name].count(), name == "minutes"))
     whole = pl.all().str.replace_all(r",(\d{3})\b", "$1").str.replace(",", ".", literal=True)

@@ -130,8 +130,10 @@ def _kind_of_text(text: pl.Series) -> str:
             return "id"
         if _holds_dates(filled):
             return "date"
-        values = numbers.read_numbers(filled).plain["."].cast(pl.Float64, strict=False)
-        if _holds_numbers(filled, values):
+        read = numbers.read_numbers(filled)
+        values = read.plain["."].cast(pl.Float64, strict=False)
+        mixes_measures = len(read.units) > 1 and any(map(numbers.is_measure, read.units))  # 500 MB is less than 2 GB
+        if _holds_numbers(filled, values) and not mixes_measures:
             return _kind_of_numbers(values.alias(text.name))
         if (
             filled.n_unique() > 2

@@ -10,10 +10,13 @@ from typing import NamedTuple
 from somlab.errors import InputError
 from somlab.notes import Importance, Note
 from somlab.table.reading import cells
+from somlab.table.reading.durations import ANY_UNIT
+from somlab.table.reading.numbers import MEASURES
 from somlab.table.reading.options import Options
 
 HEAD_ROWS = 100
 _VALUE = re.compile(r"[-+−(]?\W?[-(]?[.,]?\d[\d\s.,'’]*(?:[eE][-+]?\d+)?\)?\s?[^\w\s]?\)?")
+_MEASURED = re.compile(rf"-?\d[\d.,]*\s?(?:{MEASURES}|{ANY_UNIT})|\d+:\d\d(?::\d\d)?")
 _DATE = re.compile(r"(?:\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|\d\d?[- ][^\W\d]{3,9}[- ]\d{2,4})(?:[ T]\d.*)?")
 _GAP = re.compile(r"(?i)|[-–—?.]+|#?n/?a|nan|null|none")
 _UNIT = re.compile(r"|[-–—=]+|[(\[].*[)\]]")
@@ -32,8 +35,8 @@ class Layout(NamedTuple):
 
 
 def is_value(cell: str) -> bool:
-    """Whether a cell looks like a number or a date."""
-    return bool(_VALUE.fullmatch(cell) or _DATE.fullmatch(cell))
+    """Whether a cell looks like a number, a measure or a date."""
+    return bool(_VALUE.fullmatch(cell) or _MEASURED.fullmatch(cell) or _DATE.fullmatch(cell))
 
 
 def name_key(name: str) -> str:
@@ -101,7 +104,11 @@ def find_layout(rows: Sequence[Row], options: Options) -> Layout:
         start += 1
     if below := tuple(show_row(row) for row in rows[header + 1 : start]):
         wording = "Left out {count:further row} of the header: {cells}."
-        notes.append(Note("left out", wording, count=len(below), cells=below))
+        could_be_names = len(set(rows[header + 1]) - {""}) == _filled(rows[header]) > 1 and len(below) == 1
+        importance = (
+            Importance.GUESS if could_be_names and not _RULE.fullmatch(rows[header + 1][0]) else Importance.DETAIL
+        )
+        notes.append(Note("header", wording, None, len(below), importance, below))
     return Layout(header, start, notes)
 
 
@@ -201,8 +208,8 @@ def _is_subheader(row: Row, header: Row, valued: dict[int, list[str]]) -> bool:
     """Whether a row below the names holds more about the columns: a ruled line, units, or a survey's questions."""
     if not any(row) or any(map(is_value, row)):
         return False
-    if all(map(_RULE.fullmatch, row)):
-        return any(len(cell) > 2 for cell in row)
+    if all(map(_RULE.fullmatch, row)) and any(len(cell) > 2 for cell in row):
+        return True
     n_echoes = sum(name_key(cell) == name_key(name) for cell, name in zip(row, header, strict=False) if cell)
     words = {cell for i, cell in enumerate(row) if i in valued and not _GAP.fullmatch(cell)}
     # One row of data may say "unknown" or "soon" for a number, but hardly something else for each of three.

@@ -13,12 +13,13 @@ _CURRENCY = (
     r"(?:US|CA|AU|NZ|HK|[ACRS])?\p{Sc}|(?i:usd|eur|gbp|chf|rub|pln|sek|nok|dkk|czk|jpy|cny|inr|cad|aud|brl|uah)"
     r"|zł|Kč|kr\.?|Rs\.?|руб\.?|р\.|грн\.?"
 )
+MEASURES = r"mm|cm|km|mi|miles|ft|m2|sq ?ft|mg|kg|lbs?|oz|ml|[KMGT]B|Mbps|kWh|°[CF]|km/h|mph|pcs| [mgl]"
 _SPACED = r"\d{1,3}(?:[ '’]\d{3})+"
 _EXPONENT = r"(?:[eE][+-]?\d+)?"
 _WRITTEN = (
     rf"^(?<open>\()? ?(?<sign>[+-])? ?(?<before>{_CURRENCY})? ?(?<inner>[(-])? ?"
     rf"(?<digits>(?:{_SPACED}(?:[.,]\d*)?|[\d.,]*\d[.,]?){_EXPONENT})"
-    rf"(?<close>\))? ?(?<after>%|{_CURRENCY})? ?(?<end>[)-])?$"
+    rf"(?<close>\))? ?(?<after>%|{_CURRENCY}|{MEASURES})? ?(?<end>[)-])?$"
 )
 _VALID = {
     ".": rf"^(?:\d*|[1-9]\d{{0,2}}(?:,\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}})(?:\.\d*)?{_EXPONENT}$",
@@ -40,7 +41,7 @@ class Numbers(NamedTuple):
     plain: dict[str, pl.Series]  # by decimal mark: each cell as a program would write it
     votes: dict[str, int]  # by decimal mark: the cells that allow no other
     doubt: str | None  # a cell whose value depends on the mark
-    units: list[str]  # currencies, or the per cent sign
+    units: list[str]  # currencies, measures, or the per cent sign
     hint: str | None = None  # the likelier mark, if there is a doubt
     cast: pl.Series | None = None  # the values, if they are known already
 
@@ -97,7 +98,7 @@ def take_apart(text: pl.Series) -> Numbers:
             **{mark: digits.str.contains(valid).fill_null(False) for mark, valid in _VALID.items()},
             sign=pl.when(minus).then(pl.lit("-")).otherwise(zero),
             scale=pl.when(pl.col("after") == "%").then(pl.lit("e-2")).otherwise(zero),
-            units=pl.coalesce("before", "after"),
+            units=pl.coalesce("before", "after").str.strip_chars(),
             # Spaces between thousands leave a point or a comma no other job.
             spaced=digits.str.contains("[ '’]"),
         )
@@ -181,6 +182,10 @@ def _cast(plain: pl.Series) -> pl.Series:
         if whole.null_count() == plain.null_count():
             return whole
     return plain.cast(pl.Float64, strict=False)
+
+
+def is_measure(unit: str) -> bool:
+    return bool(re.fullmatch(f" ?(?:{MEASURES})", f" {unit}"))
 
 
 def finite(values: pl.Series) -> pl.Series:

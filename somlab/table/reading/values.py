@@ -69,7 +69,7 @@ def type_durations(text: pl.Series, unit: str | None) -> Typed:
 def without_placeholders(typed: Typed, known: list[float] | None) -> Typed:
     """Make gaps of the `known` placeholders, or if that is None, of those that the values show."""
     values = typed.values
-    is_money = typed.unit is not None and typed.unit not in durations.SECONDS
+    is_money = typed.unit is not None and typed.unit not in durations.SECONDS and not numbers.is_measure(typed.unit)
     found = find_placeholders(values, is_money) if known is None else known
     if not found or not (is_placeholder := values.cast(pl.Float64).is_in(found).fill_null(False)).any():
         return typed._replace(placeholders=found)
