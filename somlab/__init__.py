@@ -1,9 +1,14 @@
 """Kohonen maps and clustering: from a customer table to named segments."""
 
 from importlib import import_module
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
+
+# In a clone, the folders that install as somlab.dashboards and somlab.datasets lie beside this one.
+if Path(__file__).parent.with_name("pyproject.toml").is_file():
+    __path__.append(str(Path(__file__).parent.parent))
 
 # Names load on first use, so that `somlab --help` imports nothing heavy.
 _PUBLIC_NAMES = {
@@ -19,18 +24,64 @@ _PUBLIC_NAMES = {
     "table.summary": ["inspect_table"],
 }
 _HOMES = {name: module for module, names in _PUBLIC_NAMES.items() for name in names}
-_SUBPACKAGES = ["analysis", "cluster", "datasets", "plots", "som", "study", "table"]
 
-__all__ = [*_HOMES, *_SUBPACKAGES]
+__all__ = [
+    "SOM",
+    "FuzzyCMeans",
+    "InputError",
+    "KMeans",
+    "KMedians",
+    "KMedoids",
+    "Model",
+    "Preparation",
+    "SOMClustering",
+    "SoftKMeans",
+    "Stopped",
+    "Study",
+    "Table",
+    "analysis",
+    "analyze",
+    "analyze_blocks",
+    "cluster",
+    "datasets",
+    "explore",
+    "inspect_table",
+    "load_model",
+    "plots",
+    "read_table",
+    "rfm",
+    "score",
+    "score_blocks",
+    "silhouette_score",
+    "som",
+    "study",
+    "table",
+    "write_report",
+    "write_table",
+]
 
+if TYPE_CHECKING:  # the same names, for editors and type checkers
+    import somlab.datasets as datasets
+    from somlab import analysis, cluster, plots, som, study, table
+    from somlab.cluster import FuzzyCMeans, KMeans, KMedians, KMedoids, SoftKMeans, silhouette_score
+    from somlab.dashboards import explore
+    from somlab.errors import InputError, Stopped
+    from somlab.model import Model, load_model
+    from somlab.report import write_report
+    from somlab.som import SOM, SOMClustering
+    from somlab.study import Study, analyze, score
+    from somlab.study.blocks import analyze_blocks, score_blocks
+    from somlab.table import Preparation, Table, read_table, write_table
+    from somlab.table.rfm import rfm
+    from somlab.table.summary import inspect_table
+else:
 
-def __getattr__(name: str) -> Any:
-    if name in _HOMES:
-        return getattr(import_module(f"somlab.{_HOMES[name]}"), name)
-    if name in _SUBPACKAGES:
-        return import_module(f"somlab.{name}")
-    raise AttributeError(f"module 'somlab' has no attribute {name!r}")
+    def __getattr__(name):
+        if name in _HOMES:
+            return getattr(import_module(f"somlab.{_HOMES[name]}"), name)
+        if name in __all__:
+            return import_module(f"somlab.{name}")
+        raise AttributeError(f"module 'somlab' has no attribute {name!r}")
 
-
-def __dir__() -> list[str]:
-    return sorted(__all__)
+    def __dir__():
+        return __all__

@@ -1,7 +1,7 @@
 """What users should be told about their table, as data. The words are made last."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from string import Formatter
 from typing import Any
@@ -27,7 +27,7 @@ class Note:
     topic: str
     """What it is about, in a word or two, such as "encoding" or "gaps"."""
     wording: str
-    """A sentence with places for `{column}`, `{count}`, `{cells}` and the `details`. Users' text never goes in here.
+    """A sentence with places for `{column}`, `{count}`, `{cells}`, `{n_cells}` and the `details`, and no users' text.
 
     `{count:row}` gives "1 row" or "2 rows", `{count:row is|rows are}` spells out the plural, and a list is joined.
     """
@@ -44,7 +44,24 @@ class Note:
         return bool(self.cells)
 
     def __str__(self) -> str:
-        return _Words().format(self.wording, column=self.column, count=self.count, cells=self.cells, **self.details)
+        own = {"column": self.column, "count": self.count, "cells": self.cells, "n_cells": len(self.cells)}
+        return _Words().format(self.wording, **own | dict(self.details))
+
+
+def by_importance(notes: Iterable[Note]) -> list[Note]:
+    """The alarms first. All others keep their order, which tells the story from the file to the map."""
+    return sorted(notes, key=lambda note: note.importance < Importance.ALARM)
+
+
+def merged(notes: Iterable[Note]) -> list[Note]:
+    """The notes on several blocks of a table as notes on the whole: counts add up, and cells are joined."""
+    whole: dict[tuple[str, str, str | None], Note] = {}
+    for note in notes:
+        if first := whole.get(key := (note.topic, note.wording, note.column)):
+            count = None if first.count is None else first.count + (note.count or 0)
+            note = replace(first, count=count, cells=tuple(dict.fromkeys(first.cells + note.cells)))
+        whole[key] = note
+    return list(whole.values())
 
 
 class _Words(Formatter):

@@ -1,8 +1,10 @@
 """A table's columns as the analyses see them, and their sums by group."""
 
+import unicodedata
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -14,15 +16,26 @@ _BLOCK_ROWS = 32_768
 
 
 @dataclass(frozen=True, eq=False)
-class NumberColumn:
-    """Numbers or dates (as days). Gaps are NaN."""
-
+class _Named:
     name: str
+    given_label: str = field(default="", kw_only=True)
+    unit: str = field(default="", kw_only=True)
+
+    @property
+    def label(self) -> str:
+        """What pages and figures call the column."""
+        return self.given_label or self.name
+
+
+@dataclass(frozen=True, eq=False)
+class NumberColumn(_Named):
+    """Numbers, dates (as days) or ordered answers (as ranks). Gaps are NaN."""
+
     values: Floats
     scale: Callable[[Floats], Floats] = np.asarray
     """From original units to the prepared scale, where skew and tails are tamed."""
     unscale: Callable[[Floats], Floats] = np.asarray
-    format: Callable[[float], str] = phrases.number
+    words: Callable[[float], str] = phrases.number
     trained: bool = True
     kind: str = "number"
     binary: bool = False
@@ -40,35 +53,60 @@ class NumberColumn:
         known = self.scaled[~np.isnan(self.scaled)] if self.has_gaps else self.scaled
         return float(known.var(dtype=np.float64)) if known.size else 0.0
 
-    def sums(self, groups: Ints, n_groups: int, scaled: bool = False) -> tuple[Floats, Floats]:
-        """Per group: how many rows have a value, and the sum of the values."""
-        values = self.scaled if scaled else self.values
-        totals = np.zeros((2, n_groups))
-        for start in range(0, len(values), _BLOCK_ROWS):  # bincount makes copies, which then stay in the cache
-            own, some = groups[start : start + _BLOCK_ROWS], values[start : start + _BLOCK_ROWS]
-            if self.has_gaps:
-                known = ~np.isnan(some)
-                own, some = own[known], some[known]
-            totals += np.bincount(own, minlength=n_groups), np.bincount(own, some, n_groups)
-        return totals[0], totals[1]
+    def variance(self, weights: Floats | None = None) -> float:
+        """On the prepared scale."""
+        if weights is None:
+            return self.scaled_variance
+        known = ~np.isnan(self.scaled)
+        values, weights = self.scaled[known].astype(float), weights[known]
+        return float(np.cov(values, aweights=weights, ddof=0)) if weights.any() else 0.0
+
+    def format(self, value: float) -> str:
+        """A value in words, with its unit. A currency's sign comes first, as in -$12."""
+        text, unit = self.words(value), self.unit
+        if not unit or self.kind != "number" or text == phrases.NO_VALUE:
+            return text
+        if unicodedata.category(unit[-1]) == "Sc":
+            return f"-{unit}{text[1:]}" if text.startswith("-") else unit + text
+        return text + unit if unit == "%" else f"{text} {unit}"
+
+    def sums(
+        self, groups: Ints, n_groups: int, scaled: bool = False, weights: Floats | None = None
+    ) -> tuple[Floats, Floats]:
+        """Per group: how many rows have a value, or their weight, and the sum of the values."""
+        return group_sums(self.scaled if scaled else self.values, groups, n_groups, weights, self.has_gaps)
 
 
 @dataclass(frozen=True, eq=False)
-class CategoryColumn:
+class CategoryColumn(_Named):
     """Each row's index in `levels`, or -1 for a gap or an unknown level."""
 
-    name: str
     codes: Ints
     levels: tuple[str, ...]
     trained: bool = True
     kind: str = "category"
 
-    def counts(self, groups: Ints, n_groups: int) -> Ints:
-        """Rows per group and level."""
-        return crosstab(groups, self.codes, shape=(n_groups, len(self.levels)))
+    def counts(self, groups: Ints, n_groups: int, weights: Floats | None = None) -> Any:
+        """Rows, or their weight, per group and level."""
+        return crosstab(groups, self.codes, (n_groups, len(self.levels)), weights=weights)
 
 
 Column = NumberColumn | CategoryColumn
+
+
+def group_sums(
+    values: Floats, groups: Ints, n_groups: int, weights: Floats | None = None, has_gaps: bool = True
+) -> tuple[Floats, Floats]:
+    """Per group: the weight of the rows with a value, and the weighted sum. Gaps and the group -1 are left out."""
+    totals = np.zeros((2, n_groups + 1))
+    for start in range(0, len(values), _BLOCK_ROWS):  # bincount makes copies, which then stay in the cache
+        block = slice(start, start + _BLOCK_ROWS)
+        slots, some, own = groups[block] + 1, values[block], None if weights is None else weights[block]
+        if has_gaps:
+            slots *= some == some
+        weighted = some if own is None else some * own
+        totals += np.bincount(slots, own, n_groups + 1), np.bincount(slots, weighted, n_groups + 1)
+    return totals[0, 1:], totals[1, 1:]
 
 
 def ratio(top: Floats | Ints | float, bottom: Floats | Ints | float) -> Floats:
@@ -76,19 +114,21 @@ def ratio(top: Floats | Ints | float, bottom: Floats | Ints | float) -> Floats:
     return np.asarray(top / np.where(np.equal(bottom, 0), np.nan, bottom))
 
 
-def variance_explained(column: Column, groups: Ints, n_groups: int) -> float:
+def variance_explained(column: Column, groups: Ints, n_groups: int, weights: Floats | None = None) -> float:
     """The share of a column's variance that lies between groups, less the share that chance would give."""
     if isinstance(column, CategoryColumn):
-        sums = column.counts(groups, n_groups).astype(float)
+        sums = column.counts(groups, n_groups, weights).astype(float)
         counts = sums.sum(axis=1)
         variance = 1 - float((ratio(sums.sum(axis=0), counts.sum()) ** 2).sum())
     else:
-        counts, totals = column.sums(groups, n_groups, scaled=True)
-        sums, variance = totals[:, None], column.scaled_variance
+        counts, totals = column.sums(groups, n_groups, scaled=True, weights=weights)
+        sums, variance = totals[:, None], column.variance(weights)
     filled = counts > 0
-    n_rows, n_filled = counts.sum(), int(filled.sum())
+    total, n_filled = counts.sum(), int(filled.sum())
+    # What chance gives depends on the number of rows, not on the scale of their weights.
+    n_rows = total if weights is None else total / weights.mean()
     if n_rows <= n_filled or not variance > 0:
         return 0.0
-    offsets = sums[filled] / counts[filled, None] - sums.sum(axis=0) / n_rows
-    between = counts[filled] @ (offsets**2).sum(axis=1) / (n_rows * variance)
+    offsets = sums[filled] / counts[filled, None] - sums.sum(axis=0) / total
+    between = counts[filled] @ (offsets**2).sum(axis=1) / (total * variance)
     return float(np.clip(1 - (1 - between) * (n_rows - 1) / (n_rows - n_filled), 0, 1))

@@ -1,5 +1,7 @@
 """Matching two labellings of the same rows. Labels are 0-based integers, and -1 is noise."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -9,8 +11,15 @@ from somlab.errors import InputError
 MAX_TABLE_SIZE = 25_000_000
 
 
-def crosstab(a: ArrayLike, b: ArrayLike, shape: tuple[int, int] | None = None, *, noise: bool = False) -> Ints:
-    """How many rows have each pair of labels: (labels of a, labels of b), at least as large as `shape`.
+def crosstab(
+    a: ArrayLike,
+    b: ArrayLike,
+    shape: tuple[int, int] | None = None,
+    *,
+    noise: bool = False,
+    weights: Floats | None = None,
+) -> Any:
+    """The number or weight of rows with each pair of labels: (labels of a, labels of b), at least as large as `shape`.
 
     Noise is left out. With `noise=True` it gets a last row and column, so that the label -1 indexes them.
     """
@@ -25,7 +34,7 @@ def crosstab(a: ArrayLike, b: ArrayLike, shape: tuple[int, int] | None = None, *
     pairs = first * width
     pairs += second
     pairs += width + 1
-    counts = np.bincount(pairs, minlength=height * width).reshape(height, width)
+    counts = np.bincount(pairs, weights, height * width).reshape(height, width)
     return np.roll(counts, -1, axis=(0, 1)) if noise else counts[1:, 1:].copy()
 
 

@@ -19,5 +19,11 @@ class Memory(dict[Hashable, Any]):
                 self[key] = compute()
             return self[key]
 
+    def keeping(self, *keys: Hashable) -> "Memory":
+        """A new memory that starts with these results."""
+        kept = Memory()
+        kept.update({key: self[key] for key in keys if key in self})
+        return kept
+
     def __reduce__(self) -> tuple[Any, ...]:
         return Memory, ()

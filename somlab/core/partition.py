@@ -1,6 +1,7 @@
 """A table's rows, split into segments."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from numbers import Integral
@@ -8,87 +9,157 @@ from typing import Any
 
 import numpy as np
 
-from somlab import phrases
+from somlab import phrases, privacy
 from somlab.arrays import Floats, Ints
-from somlab.core.columns import CategoryColumn, variance_explained
+from somlab.core.columns import CategoryColumn, group_sums, variance_explained
 from somlab.core.contrast import Difference, contrast_segments
 from somlab.core.matching import crosstab
 from somlab.core.memory import Memory
 from somlab.core.placement import Placement
 from somlab.errors import InputError
-from somlab.model import Segmentation, SegmentSummary
+from somlab.kernels.nearest import nearest
+from somlab.model import LearnedPartition, SegmentSummary
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Partition:
     """A learned partition, applied to the rows of a table."""
 
-    segmentation: Segmentation
+    learned: LearnedPartition
     placement: Placement
     clusters: Ints
-    """Each row's cluster, as the method found it, before merges and sets of cells."""
-    recipe: Any = None
+    """Each row's cluster, as the method found it, before the user's edits."""
+    estimator: Any = None
     """The user's own clusterer, for fitting again."""
     seconds: float = math.nan
     """The time that fitting took."""
-    known: Memory = field(default_factory=Memory)
+    memory: Memory = field(default_factory=Memory)
     """Slow results about these segments. A renamed partition shares them."""
+
+    @classmethod
+    def of(cls, learned: LearnedPartition, placement: Placement) -> "Partition":
+        return cls(learned, placement, learned.clusters(placement.rows_for(learned.predictor), placement.cells))
+
+    @property
+    def segmentation(self) -> LearnedPartition:
+        return self.learned
+
+    @property
+    def known(self) -> Memory:
+        return self.memory
+
+    @property
+    def recipe(self) -> Any:
+        return self.estimator
 
     @property
     def key(self) -> str:
-        return self.segmentation.key
+        return self.learned.key
 
     @property
     def title(self) -> str:
-        return self.segmentation.title
+        return self.learned.title
+
+    @property
+    def method(self) -> str | None:
+        """The name of a built-in method, or None for the user's own clusterer or labels."""
+        return self.learned.method
+
+    @property
+    def clusterer(self) -> Any:
+        """The fitted estimator, unless this is a cut of the map or cannot label new rows."""
+        return self.learned.clusterer
+
+    @property
+    def is_fuzzy(self) -> bool:
+        return self.learned.is_fuzzy
 
     @property
     def names(self) -> tuple[str, ...]:
-        return self.segmentation.names
+        return self.learned.names
+
+    @property
+    def segment_notes(self) -> tuple[str, ...]:
+        """What the user wrote about each segment."""
+        return tuple(segment.note for segment in self.learned.segments)
 
     @property
     def colors(self) -> tuple[int, ...]:
         """Each segment's slot in the palette. Segments that match across partitions share one."""
-        return self.segmentation.colors
+        return self.learned.colors
 
     @property
     def n_segments(self) -> int:
-        return len(self.names)
+        return len(self.learned.segments)
 
     @property
     def cell_labels(self) -> Ints | None:
         """For a cut of the map: each cell's segment."""
-        return self.segmentation.cell_labels
+        return self.learned.cell_labels
 
     @cached_property
     def labels(self) -> Ints:
-        """Each row's segment, or -1 for noise."""
-        return self.segmentation.segments(self.clusters, self.placement.cells)
+        """Each row's segment, or -1 for noise and for a row with nothing known."""
+        return self.learned.labels(self.clusters, self.placement.cells)
 
     @cached_property
     def cell_counts(self) -> Ints:
         """(cells, segments): rows in each. What a cell's hits have beyond these is noise."""
         return crosstab(self.placement.cells, self.labels, (len(self.placement.hits), self.n_segments))
 
+    @cached_property
+    def cell_weights(self) -> Floats:
+        """`cell_counts`, with each row counted by its weight."""
+        if (weights := self.placement.row_weights) is None:
+            return self.cell_counts.astype(float)
+        return crosstab(self.placement.cells, self.labels, (len(self.placement.hits), self.n_segments), weights=weights)
+
     @property
     def sizes(self) -> Ints:
+        """Each segment's number of rows."""
         return self.cell_counts.sum(axis=0)
+
+    @property
+    def weights(self) -> Floats:
+        """Each segment's weight, which is its size unless the rows are weighted."""
+        return self.cell_weights.sum(axis=0)
+
+    @property
+    def shares(self) -> Floats:
+        """Each segment's share of the weight of all rows."""
+        return self.weights / self.placement.total_weight
+
+    @cached_property
+    def leading_segments(self) -> Ints:
+        """For every cell, the label that most of its rows have. An empty cell follows the most similar filled one."""
+        if self.cell_labels is not None:
+            return self.cell_labels
+        hits, prototypes = self.placement.weighted_hits, self.placement.map.prototypes_
+        leading = np.column_stack([hits - self.cell_weights.sum(axis=1), self.cell_weights]).argmax(axis=1) - 1
+        return np.where(hits > 0, leading, leading[hits > 0][nearest(prototypes, prototypes[hits > 0])[0]])
 
     @cached_property
     def memberships(self) -> Floats | None:
         """(rows, segments) for a fuzzy method, else None."""
-        return self.segmentation.memberships(self.placement.matrix, self.placement.cells)
+        learned, placement = self.learned, self.placement
+        return learned.memberships(placement.rows_for(learned.predictor), placement.cells) if self.is_fuzzy else None
 
-    @cached_property
+    @property
     def differences(self) -> list[list[Difference]]:
         """Per segment: every column against everyone, by falling v-test."""
-        return contrast_segments(self.placement.columns.values(), self.labels, self.n_segments)
+        columns = self.placement.columns.values()
+        return self.memory.remember("differences", lambda: contrast_segments(columns, self.labels, self.n_segments))
 
-    @cached_property
+    @property
     def separation(self) -> dict[str, float]:
         """Per column: the share of its variance that lies between the segments."""
-        columns, groups = self.placement.columns, self.groups
-        return {name: variance_explained(column, groups, self.n_segments + 1) for name, column in columns.items()}
+
+        def measure() -> dict[str, float]:
+            groups, n_groups, weights = self.groups, self.n_segments + 1, self.placement.row_weights
+            columns = self.placement.columns.items()
+            return {name: variance_explained(column, groups, n_groups, weights) for name, column in columns}
+
+        return self.memory.remember("separation", measure)
 
     @property
     def groups(self) -> Ints:
@@ -108,26 +179,26 @@ class Partition:
 
         A category is shown by the level that is most over-represented in one of them.
         """
-        found = [{(one.column, one.level): one for one in self.differences[segment]} for segment in segments]
+        differences, separation = self.differences, self.separation
+        found = [{(one.column, one.level): one for one in differences[segment]} for segment in segments]
         lines: dict[str, list[Difference]] = {}
         for line in sorted(([own[key] for own in found] for key in (found[0] if found else ())), key=_strength):
             lines[line[0].column] = line
-        return sorted(lines.values(), key=lambda line: (not line[0].trained, -self.separation[line[0].column]))
+        return sorted(lines.values(), key=lambda line: (not line[0].trained, -separation[line[0].column]))
 
-    def summarize(self, features: bool = False) -> SegmentSummary:
-        """Sums by segment of the describe-only columns, which a model keeps, and on request of the features too."""
-        groups, n_groups = self.groups, self.n_segments + 1
+    def sums(self, names: Iterable[str], shared: bool = False) -> SegmentSummary:
+        """Sums of these columns by segment. If they are to be `shared`, they give no row's value away."""
+        groups, n_groups, weights = self.groups, self.n_segments + 1, self.placement.row_weights
         totals = {}
-        for name in self.placement.column_names:
-            if not features and self.placement.preparation.roles[name] == "feature":
-                continue
+        for name in names:
             column = self.placement.column(name)
             if isinstance(column, CategoryColumn):
-                counts = column.counts(groups, n_groups)
+                counts = column.counts(groups, n_groups, weights)
                 totals[name] = np.column_stack([counts.sum(axis=1), counts]).astype(float)[:-1]
             else:
-                totals[name] = np.column_stack(column.sums(groups, n_groups))[:-1]
-        return SegmentSummary(self.sizes, totals)
+                values = privacy.summable(column.values, groups, n_groups) if shared else column.values
+                totals[name] = np.column_stack(group_sums(values, groups, n_groups, weights))[:-1]
+        return SegmentSummary(self.sizes, self.weights, totals)
 
     def __repr__(self) -> str:
         return f"<Partition {self.key}: {phrases.count(self.n_segments, 'segment')}>"

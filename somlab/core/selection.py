@@ -10,11 +10,14 @@ import polars as pl
 from numpy.typing import ArrayLike, NDArray
 
 from somlab.arrays import Floats, Ints, Mask
-from somlab.core.columns import CategoryColumn
+from somlab.core.columns import CategoryColumn, Column
 from somlab.core.placement import Placement
 from somlab.errors import InputError
 from somlab.sampling import squared_distances
-from somlab.table.encodings import as_levels, as_numbers
+from somlab.table.encodings import as_numbers
+from somlab.table.levels import as_levels, level_counts
+
+_MOST_CLASSES = 50  # more than a legend or a cross-table can show
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,20 +48,35 @@ def row_mask(rows: ArrayLike, n_rows: int) -> Mask:
 
 
 def in_cells(placement: Placement, cells: Iterable[int]) -> Mask:
-    chosen = np.zeros(len(placement.hits), dtype=bool)
-    chosen[cell_numbers(cells, len(chosen))] = True
+    chosen = np.zeros(len(placement.hits) + 1, dtype=bool)  # the last is for rows without a cell
+    chosen[cell_numbers(cells, len(placement.hits))] = True
     return chosen[placement.cells]
+
+
+def levels_of(placement: Placement, name: str) -> list[str]:
+    """All that a column's rows have, also the rare levels that were pooled: in their order, or the commonest first."""
+
+    def find() -> list[str]:
+        return list(placement.table.orders.get(name) or level_counts(placement.table.frame[name]))
+
+    return placement.remember(("levels", placement.column(name).name), find)
+
+
+def label_columns(placement: Placement) -> list[str]:
+    """The columns with so few distinct values that they may be known classes."""
+    frame = placement.table.frame
+    most = min(_MOST_CLASSES, len(frame) // 2)
+    few = [column for column in frame if column.head(2_000).n_unique() <= most + 1]
+    return [column.name for column in few if 1 < column.drop_nulls().n_unique() <= most]
 
 
 def in_ranges(placement: Placement, between: Mapping[str, Any]) -> Mask:
     kept = np.ones(len(placement.cells), dtype=bool)
     for name, wanted in between.items():
         column = placement.column(name)
-        if isinstance(column, CategoryColumn):
-            levels = [wanted] if isinstance(wanted, str) else list(map(str, wanted))
-            if unknown := [level for level in levels if level not in column.levels]:
-                raise InputError(f"{name!r} has no level {unknown[0]!r}.")
-            kept &= np.isin(column.codes, [column.levels.index(level) for level in levels])
+        in_words = column.kind == "ordered" and all(isinstance(one, str) for one in wanted)
+        if isinstance(column, CategoryColumn) or in_words:
+            kept &= _in_levels(placement, column, [wanted] if isinstance(wanted, str) else list(map(str, wanted)))
             continue
         try:
             low, high = (None if end is None else _as_number(end, column.kind) for end in wanted)
@@ -91,10 +109,24 @@ def most_similar(placement: Placement, row: int, count: int) -> tuple[Ints, Floa
     """The other rows nearest to `row` on the prepared scale, and their distances."""
     squared = squared_distances(placement.matrix, placement.matrix[row])
     squared[row] = np.inf
-    count = max(min(count, len(squared) - 1), 0)
+    squared[~placement.placed] = np.inf
+    count = max(min(count, int(placement.placed.sum()) - 1), 0) if placement.placed[row] else 0
     rows = np.argpartition(squared, count)[:count]
     rows = rows[np.lexsort((rows, squared[rows]))]
     return rows, np.sqrt(squared[rows])
+
+
+def _in_levels(placement: Placement, column: Column, levels: list[str]) -> Mask:
+    """A level is one of the model's, such as the pool of rare ones, or any that the table has."""
+    named = column.levels if isinstance(column, CategoryColumn) else ()
+    chosen = np.zeros(len(placement.cells), dtype=bool)
+    if isinstance(column, CategoryColumn):
+        chosen |= np.isin(column.codes, [named.index(level) for level in levels if level in named])
+    if others := [level for level in levels if level not in named]:
+        if unknown := set(others).difference(levels_of(placement, column.name)):
+            raise InputError(f"{column.name!r} has no level {min(unknown)!r}.")
+        chosen |= as_levels(placement.table.frame[column.name]).is_in(others).fill_null(False).to_numpy()
+    return chosen
 
 
 def _as_number(end: Any, kind: str) -> float:

@@ -1,6 +1,9 @@
 """What was learned from a table, and its file."""
 
-from somlab.model.model import MapSummary, Model, load_model
-from somlab.model.segmentation import Segmentation, SegmentSummary
+from somlab.model.contents import MapSummary
+from somlab.model.learned import LearnedPartition, Segment, SegmentSummary
+from somlab.model.model import Model, load_model
+from somlab.model.recipe import Recipe
+from somlab.model.wording import Wording
 
-__all__ = ["MapSummary", "Model", "SegmentSummary", "Segmentation", "load_model"]
+__all__ = ["LearnedPartition", "MapSummary", "Model", "Recipe", "Segment", "SegmentSummary", "Wording", "load_model"]

@@ -1,13 +1,34 @@
 """Fitted clusterers as plain numbers, for a file without pickle."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from somlab import cluster
+from somlab.arrays import Floats, Ints
+from somlab.kernels.nearest import nearest
 
 _OWN = ("KMeans", "KMedians", "KMedoids", "FuzzyCMeans", "SoftKMeans")
 _MIXTURE_STATE = ("weights_", "means_", "covariances_", "precisions_cholesky_")
+
+
+class NearestCenter:
+    """A loaded k-means. It labels rows as the estimator does, and builds that only on request, to start quickly."""
+
+    def __init__(self, state: dict[str, Any]) -> None:
+        self._state, self.missing = state, state.get("missing", "error")
+        self.cluster_centers_ = np.asarray_chkfinite(state["centers"], dtype=np.float64)
+
+    def predict(self, rows: Floats) -> Ints:
+        return nearest(rows, self.cluster_centers_)[0]
+
+    def fitted_state(self) -> dict[str, Any]:
+        return self._state
+
+    @cached_property
+    def estimator(self) -> Any:
+        return cluster.KMeans.from_centers(**self._state)
 
 
 def can_store(clusterer: Any) -> bool:
@@ -27,6 +48,8 @@ def encode(clusterer: Any) -> dict[str, Any]:
 
 def decode(stored: dict[str, Any]) -> Any:
     arrays = {name: np.array(value) for name, value in stored["arrays"].items()}
+    if stored["kind"] == "KMeans":
+        return NearestCenter(stored["values"] | arrays)
     if stored["kind"] in _OWN:
         return getattr(cluster, stored["kind"]).from_centers(**stored["values"], **arrays)
     if stored["kind"] != "GaussianMixture":
@@ -41,6 +64,8 @@ def decode(stored: dict[str, Any]) -> Any:
 
 def _kind(clusterer: Any) -> str | None:
     """The class's name, if it is one whose state is known. A subclass may predict in its own way."""
+    if isinstance(clusterer, NearestCenter):
+        return "KMeans"
     module, name = type(clusterer).__module__, type(clusterer).__name__
     known = _OWN if module.startswith("somlab.") else ("GaussianMixture",) if module.startswith("sklearn.") else ()
     return name if name in known else None

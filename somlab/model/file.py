@@ -1,10 +1,12 @@
-"""The model file: one JSON document in a zip archive, whose checksum shows damage. See docs/model-file.md."""
+"""The model file: one JSON document in a zip archive, whose checksum shows damage."""
 
 import io
 import json
 import zipfile
 import zlib
-from pathlib import Path
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
@@ -13,121 +15,162 @@ from somlab import __version__
 from somlab.arrays import Ints
 from somlab.errors import InputError
 from somlab.model import clusterers
-from somlab.model.model import MapSummary, Model
-from somlab.model.segmentation import Segmentation, SegmentSummary
-from somlab.som import SOM, Grid
+from somlab.model.contents import Contents, MapSummary
+from somlab.model.learned import LearnedPartition, Segment, SegmentSummary
+from somlab.model.recipe import Recipe
+from somlab.model.usual import Usual
+from somlab.model.wording import Wording
+from somlab.som import FittedMap, Grid
 from somlab.table.preparation import Preparation
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_UNPACKED_BYTES = 1 << 30
 _ENTRY = "model.json"
 
-
-class _NewerFile(Exception):
-    pass
+Document = dict[str, Any]
 
 
-def encode(model: Model) -> bytes:
+def as_json(values: Any) -> str:
+    return json.dumps(values, ensure_ascii=False, allow_nan=False, default=lambda value: value.tolist())
+
+
+def pack(document: Document) -> bytes:
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        # The entry has no date, so the same model gives the same bytes.
+        archive.writestr(zipfile.ZipInfo(_ENTRY), as_json(document), zipfile.ZIP_DEFLATED, 1)
+    return packed.getvalue()
+
+
+def unpack(content: bytes, name: str) -> Document:
+    """The document in a file's content, brought up to the present version."""
+    with naming_damage(name), zipfile.ZipFile(io.BytesIO(content)) as archive:
+        if archive.getinfo(_ENTRY).file_size > MAX_UNPACKED_BYTES:
+            raise ValueError(f"it unpacks to more than {MAX_UNPACKED_BYTES >> 20:,} MB")
+        document = json.loads(archive.read(_ENTRY))
+        if document["version"] <= FORMAT_VERSION:
+            return _from_version_1(document) if document["version"] == 1 else document
+    raise InputError(
+        f"{name} has format version {document['version']}, and this somlab reads up to {FORMAT_VERSION}. "
+        "Upgrade somlab to open it."
+    )
+
+
+@contextmanager
+def naming_damage(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, LookupError, TypeError, ValueError) as error:
+        raise InputError(f"{name} is damaged, or is not a somlab model ({error}).") from error
+
+
+def read(content: bytes, name: str) -> dict[str, Any]:
+    """The fields of the model in a file's content."""
+    document = unpack(content, name)
+    with naming_damage(name):
+        return decode(document)
+
+
+def encode(model: Contents) -> Document:
     if model.preparation is None or model.summary is None:
         raise InputError("This map has not met a table yet. Score one with it first, or save it as a .cod file.")
-    grid = model.som.grid_
-    document = {
+    grid, recipe = model.map.grid_, model.recipe
+    if not isinstance((recipe.som or {}).get("init", ""), str):  # given prototypes may be rows of the table
+        recipe = replace(recipe, som={**(recipe.som or {}), "init": "pca"}, shape=grid.shape)
+    return {
         "format": "somlab model",
         "version": FORMAT_VERSION,
         "written_by": f"somlab {__version__}",
+        "recipe": asdict(recipe),
+        "wording": asdict(model.wording),
         "conventions": model.conventions,
         "preparation": model.preparation.to_dict(),
         "map": {
             "shape": grid.shape,
             "cell_shape": grid.cell_shape,
             "toroidal": grid.toroidal,
-            "metric": model.som.metric,
-            "prototypes": model.som.prototypes_,
-            "hits": model.summary.hits,
-            "outlier_limit": model.summary.outlier_limit,
+            "metric": model.map.metric,
+            "prototypes": model.map.prototypes_,
             "cell_texts": model.cell_texts,
+            **asdict(model.summary),
         },
-        "partitions": [_encode_partition(one) for one in model.segmentations.values()],
-    }
-    text = json.dumps(document, ensure_ascii=False, allow_nan=False, default=lambda value: value.tolist())
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
-        # The entry has no date, so the same model gives the same bytes.
-        archive.writestr(zipfile.ZipInfo(_ENTRY), text, zipfile.ZIP_DEFLATED, 1)
-    return packed.getvalue()
-
-
-def read(path: Path) -> Model:
-    if not path.is_file():
-        raise InputError(f"There is no model file {path}.")
-    try:
-        with zipfile.ZipFile(io.BytesIO(path.read_bytes())) as archive:
-            if archive.getinfo(_ENTRY).file_size > MAX_UNPACKED_BYTES:
-                raise ValueError(f"it unpacks to more than {MAX_UNPACKED_BYTES >> 20:,} MB")
-            document = json.loads(archive.read(_ENTRY))
-        if document["version"] > FORMAT_VERSION:
-            raise _NewerFile
-        return _decode(document)
-    except _NewerFile:
-        raise InputError(
-            f"{path} has format version {document['version']}, and this somlab reads up to {FORMAT_VERSION}. "
-            "Upgrade somlab to open it."
-        ) from None
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, LookupError, TypeError, ValueError) as error:
-        raise InputError(f"{path} is damaged, or is not a somlab model ({error}).") from error
-
-
-def _encode_partition(one: Segmentation) -> dict[str, Any]:
-    return {
-        "key": one.key,
-        "title": one.title,
-        "method": one.method,
-        "clusterer": None if one.cell_clusters is not None else clusterers.encode(one.clusterer),
-        "cell_clusters": one.cell_clusters,
-        "segment_of": one.segment_of,
-        "claims": one.claims,
-        "names": one.names,
-        "colors": one.colors,
-        "sizes": one.summary.sizes,
-        "totals": one.summary.totals,
+        "partitions": [encode_partition(one) for one in model.partitions.values()],
+        "lead": model.lead,
+        "lead_reason": model.lead_reason,
+        "k_reason": model.k_reason,
     }
 
 
-def _decode(document: dict[str, Any]) -> Model:
+def decode(document: Document) -> dict[str, Any]:
     stored = document["map"]
     grid = Grid(stored["shape"], stored["cell_shape"], stored["toroidal"])
     preparation = Preparation.from_dict(document["preparation"])
     prototypes = np.array(stored["prototypes"], dtype=np.float64).reshape(grid.n_cells, preparation.n_columns)
-    return Model(
-        som=SOM.from_prototypes(prototypes, grid, metric=stored["metric"]),
-        preparation=preparation,
-        segmentations={one["key"]: _decode_partition(one, grid.n_cells) for one in document["partitions"]},
-        summary=MapSummary(np.reshape(stored["hits"], grid.n_cells), float(stored["outlier_limit"])),
-        conventions=document["conventions"],
-        cell_texts=stored["cell_texts"] and tuple(stored["cell_texts"]),
-    )
+    usual = {name: Usual.guessed(preparation.encodings[name]) for name in preparation.features}
+    usual |= {name: Usual(**values) for name, values in stored["usual"].items()}
+    hits, weighted_hits = (np.reshape(stored[name], grid.n_cells) for name in ("hits", "weighted_hits"))
+    return {
+        "map": FittedMap(prototypes, grid, stored["metric"], "skip" if preparation.skips_gaps else "error"),
+        "preparation": preparation,
+        "partitions": {one["key"]: decode_partition(one, grid.n_cells) for one in document["partitions"]},
+        "summary": MapSummary(hits, weighted_hits.astype(float), float(stored["outlier_limit"]), usual),
+        "recipe": Recipe.of(**document["recipe"]),
+        "wording": Wording().updated(**document["wording"]),
+        "cell_texts": stored["cell_texts"] and tuple(stored["cell_texts"]),
+        **{name: document[name] for name in ("conventions", "lead", "lead_reason", "k_reason")},
+    }
 
 
-def _decode_partition(stored: dict[str, Any], n_cells: int) -> Segmentation:
-    n_segments = len(stored["names"])
+def encode_partition(one: LearnedPartition) -> Document:
+    return {
+        "key": one.key,
+        "title": one.title,
+        "method": one.method,
+        "clusterer": clusterers.encode(one.predictor) if clusterers.can_store(one.predictor) else None,
+        "cell_clusters": one.cell_clusters,
+        "segment_of": one.segment_of,
+        "overrides": one.overrides,
+        "segments": [asdict(segment) for segment in one.segments],
+        **asdict(one.summary),
+    }
 
-    def numbers(name: str, length: int, below: int) -> Ints:
-        values = np.array(stored[name], dtype=np.intp).reshape(length)
+
+def decode_partition(stored: Document, n_cells: int) -> LearnedPartition:
+    segments = tuple(Segment(**one) for one in stored["segments"])
+    n_segments = len(segments)
+
+    def numbers(name: str, shape: int | tuple[int, int], below: int) -> Ints:
+        values = np.array(stored[name], dtype=np.intp).reshape(shape)
         if values.min(initial=0) < -1 or values.max(initial=-1) >= below:
             raise ValueError(f"{name} is out of range")
         return values
 
     segment_of = numbers("segment_of", -1, n_segments)
+    sizes, weights = (np.reshape(stored[name], n_segments) for name in ("sizes", "weights"))
     totals = {name: np.array(sums, dtype=float).reshape(n_segments, -1) for name, sums in stored["totals"].items()}
-    return Segmentation(
+    return LearnedPartition(
         key=stored["key"],
         title=stored["title"],
         method=stored["method"],
         segment_of=segment_of,
-        names=tuple(map(str, stored["names"])),
-        colors=tuple(np.reshape(stored["colors"], n_segments).tolist()),
-        summary=SegmentSummary(np.reshape(stored["sizes"], n_segments), totals),
-        clusterer=stored["clusterer"] and clusterers.decode(stored["clusterer"]),
+        segments=segments,
+        summary=SegmentSummary(sizes, weights.astype(float), totals),
+        predictor=stored["clusterer"] and clusterers.decode(stored["clusterer"]),
         cell_clusters=stored["cell_clusters"] and numbers("cell_clusters", n_cells, len(segment_of)),
-        claims=stored["claims"] and numbers("claims", n_cells, n_segments),
+        overrides=stored["overrides"] and numbers("overrides", (len(segment_of) + 1, n_cells), n_segments),
     )
+
+
+def _from_version_1(document: Document) -> Document:
+    """Version 1 kept no settings but the map's own, and did not tell typed names from suggested ones."""
+    stored, partitions = document["map"], document["partitions"]
+    for one in partitions:
+        pairs = zip(one["names"], one["colors"], strict=True)
+        one["segments"] = [{"name": str(name), "color": int(color), "named_by_user": True} for name, color in pairs]
+        one["overrides"] = one["claims"] and [one["claims"]] * (len(one["segment_of"]) + 1)
+        one["weights"] = one["sizes"]
+    stored |= {"weighted_hits": stored["hits"], "usual": {}}
+    recipe = {name: stored[name] for name in ("shape", "cell_shape", "toroidal")}
+    recipe["som"] = None if stored["metric"] == "euclidean" else {"metric": stored["metric"]}
+    lead = partitions[0]["key"] if partitions else None
+    return document | {"recipe": recipe, "wording": {}, "lead": lead, "lead_reason": "", "k_reason": ""}

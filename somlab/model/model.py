@@ -1,68 +1,92 @@
 """All that was learned from a table."""
 
+import hashlib
 import warnings
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
 from somlab import phrases
-from somlab.arrays import Floats, Ints
+from somlab.errors import InputError
 from somlab.files import PathName, replacing
-from somlab.model.segmentation import Segmentation
-from somlab.som import SOM
+from somlab.model import cod, file
+from somlab.model.clusterers import can_store
+from somlab.model.contents import Contents, feature_prototypes, in_own_units
 from somlab.table.encodings import CategoryEncoding
-from somlab.table.preparation import Preparation
 
-
-@dataclass(frozen=True, eq=False)
-class MapSummary:
-    """The training rows on the map."""
-
-    hits: Ints
-    outlier_limit: float
-    """A row farther than this from every settled cell is an outlier."""
+if TYPE_CHECKING:
+    from somlab.som import SOM
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Model:
+class Model(Contents):
     """The preparation, the map, the partitions and summaries of the training rows. It holds no ids and no table.
 
-    A map read from a SOM_PAK file comes with no partitions or summary, and perhaps no preparation.
-    `score` adds them.
+    Get one from `Study.model` or `load_model`, and apply it to a table with `score`. A map from a SOM_PAK file or a
+    bare `SOM` comes with no partitions or summary, and perhaps no preparation. `score` adds them.
+
+    Attributes
+    ----------
+    som : SOM
+        The fitted map, on the prepared scale.
+    preparation : Preparation
+        Each column's role, scale and weight.
+    partitions : dict of str to LearnedPartition
+        By key: how rows get their segments, and the segments' names and notes.
+    lead : str
+        The key of the partition that is handed over.
+    recipe : Recipe
+        Every setting of reading, preparation and training.
+    wording : Wording
+        The title, the noun for rows, and the columns' labels and units.
+
+    Examples
+    --------
+    >>> study = somlab.analyze("march.csv")
+    >>> study.model.save("march.somlab")
+    >>> somlab.score(somlab.load_model("march.somlab"), "april.csv").assignments()
     """
 
-    som: SOM
-    preparation: Preparation | None = None
-    segmentations: dict[str, Segmentation] = field(default_factory=dict)
-    summary: MapSummary | None = None
-    conventions: dict[str, Any] = field(default_factory=dict)
-    """How the training table was read, so that the next one is read alike."""
-    cell_texts: tuple[str, ...] | None = None
-    """The labels that a SOM_PAK file gave its cells."""
-    source: Path | None = None
-    """The file that this was learned or loaded from. It is not saved."""
+    @classmethod
+    def from_som(cls, som: "SOM", names: Iterable[str] | None = None) -> "Model":
+        """Wrap a fitted `SOM`, which takes a table's numbers unscaled: the columns `names`, or else all in order."""
+        return cls(**cod.bare_map(som, getattr(som, "feature_names_in_", None) if names is None else names))
+
+    @property
+    def segmentations(self) -> Any:
+        return self.partitions
+
+    @cached_property
+    def identity(self) -> str:
+        """Twelve characters that change whenever the map, the lead or its segments' names do."""
+        digest = hashlib.sha256(self.map.prototypes_.tobytes())
+        if lead := self.partitions.get(self.lead or ""):
+            stored = file.encode_partition(lead)
+            deciding = [stored[name] for name in ("clusterer", "cell_clusters", "segment_of", "overrides")]
+            digest.update(file.as_json([*deciding, lead.names]).encode())
+        return digest.hexdigest()[:12]
 
     def prototypes(self) -> pl.DataFrame:
         """A row for each cell and a column for each feature, in original units. A category shows its top level."""
         if self.preparation is None:
-            names = self.conventions.get("features") or [f"c{i + 1}" for i in range(self.som.n_features_in_)]
-            return pl.DataFrame(self.som.prototypes_, schema=names, orient="row")
+            names = self.conventions.get("features") or [f"c{i + 1}" for i in range(self.map.prototypes_.shape[1])]
+            return pl.DataFrame(self.map.prototypes_, schema=names, orient="row")
         columns = {}
         for name in self.preparation.features:
             encoding = self.preparation.encodings[name]
-            scaled = self.som.prototypes_[:, encoding.columns] / encoding.weight
+            scaled = feature_prototypes(self.map.prototypes_, encoding)
             if isinstance(encoding, CategoryEncoding):
                 columns[name] = pl.Series(encoding.levels).gather(scaled.argmax(axis=1))
             else:
-                columns[name] = from_numbers(encoding.unscale(scaled[:, 0]), encoding.kind)
+                columns[name] = in_own_units(encoding.unscale(scaled[:, 0]), encoding)
         return pl.DataFrame(columns)
 
     def save(self, path: PathName) -> None:
         """Write the model file, atomically. A name that ends in .cod gets the map alone, in SOM_PAK's format."""
-        from somlab.model import cod
-
         inputs = [] if self.source is None or self.source.suffix in (".somlab", ".cod") else [self.source]
         with replacing(path, inputs) as draft:
             if Path(path).suffix.lower() == ".cod":
@@ -72,40 +96,55 @@ class Model:
 
     def to_bytes(self) -> bytes:
         """The content of the model file. It warns of any partition that the file cannot hold."""
-        from somlab.model import file
-
-        unsaved = self.unsaved()
-        if unsaved:
+        if unsaved := self.unsaved():
             reasons = phrases.listing(f"{key!r} ({reason})" for key, reason in unsaved.items())
             warnings.warn(f"Not saved in the model: {reasons}.", stacklevel=3)
-        saved = {key: one for key, one in self.segmentations.items() if key not in unsaved}
-        return file.encode(replace(self, segmentations=saved))
+        return file.pack(file.encode(self.without(unsaved)))
 
     def unsaved(self) -> dict[str, str]:
         """The partitions that `save` leaves out, and why."""
-        from somlab.model.clusterers import can_store
-
         return {
             key: "only pickle could store its clusterer" if one.can_predict else "it cannot label new rows"
-            for key, one in self.segmentations.items()
-            if one.cell_clusters is None and not can_store(one.clusterer)
+            for key, one in self.partitions.items()
+            if one.cell_clusters is None and not can_store(one.predictor)
         }
 
+    def without(self, keys: Iterable[str]) -> "Model":
+        """Without these partitions. If the lead is among them, the first that is left leads."""
+        gone = set(keys)
+        kept = {key: one for key, one in self.partitions.items() if key not in gone}
+        if self.lead not in gone:
+            return replace(self, partitions=kept)
+        reason = f"{self.partitions[str(self.lead)].title} led in training, but cannot label new rows."
+        return replace(self, partitions=kept, lead=next(iter(kept), None), lead_reason=reason)
+
     def __repr__(self) -> str:
-        rows, columns = self.som.grid_.shape
-        partitions = ", ".join(f"{key} ({len(one.names)})" for key, one in self.segmentations.items())
-        return f"<Model: {rows}x{columns} {self.som.grid_.cell_shape} map; partitions: {partitions or 'none'}>"
+        rows, columns = self.map.grid_.shape
+        partitions = ", ".join(f"{key} ({len(one.segments)})" for key, one in self.partitions.items())
+        return f"<Model: {rows}x{columns} {self.map.grid_.cell_shape} map; partitions: {partitions or 'none'}>"
 
 
-def from_numbers(values: Floats, kind: str) -> pl.Series:
-    """Values in original units as a column: NaN is a gap, and days since 1970 are dates."""
-    series = pl.Series(values).fill_nan(None)
-    return series.floor().cast(pl.Int32).cast(pl.Date) if kind == "date" else series
+def load_model(path: PathName | bytes, name: str = "model.somlab") -> Model:
+    """Read a model file, or a SOM_PAK .cod map. No code in the file is ever run.
 
+    Parameters
+    ----------
+    path : path or bytes
+        The file, or its content.
+    name : str, default "model.somlab"
+        The file's name, if its content is given. One that ends in .cod is a SOM_PAK map.
 
-def load_model(path: PathName) -> Model:
-    """Read a model file, or a SOM_PAK .cod map. No code in the file is ever run."""
-    from somlab.model import cod, file
+    Returns
+    -------
+    Model
 
-    source = Path(path)
-    return replace(cod.read(source) if source.suffix.lower() == ".cod" else file.read(source), source=source)
+    Raises
+    ------
+    InputError
+        If the file is missing, damaged, or from a newer somlab.
+    """
+    source = None if isinstance(path, bytes) else Path(path)
+    if source and not source.is_file():
+        raise InputError(f"There is no model file {source}.")
+    content, name = (path, name) if isinstance(path, bytes) else (Path(path).read_bytes(), str(path))
+    return Model(**(cod.read if name.lower().endswith(".cod") else file.read)(content, name), source=source)

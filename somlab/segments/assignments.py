@@ -7,17 +7,17 @@ import polars as pl
 
 from somlab import phrases
 from somlab.arrays import Floats, Ints
-from somlab.core.columns import CategoryColumn, NumberColumn
+from somlab.core.columns import NumberColumn, ratio
 from somlab.core.partition import Partition
 from somlab.core.placement import Placement
 from somlab.errors import InputError
-from somlab.maps import outliers
+from somlab.maps import misfits
 from somlab.model import MapSummary, SegmentSummary
-from somlab.model.model import from_numbers
+from somlab.model.contents import in_own_units
 from somlab.table.encodings import CategoryEncoding
 from somlab.table.preparation import Preparation
 
-NOISE = "Noise"
+NOISE = phrases.NOISE
 
 
 def free_name(name: str, taken: Iterable[str]) -> str:
@@ -32,66 +32,73 @@ def free_name(name: str, taken: Iterable[str]) -> str:
 def assignments(
     placement: Placement,
     partitions: Mapping[str, Partition],
+    lead: str | None,
     summary: MapSummary,
     forecast: Iterable[str],
     rows: Ints | None,
-) -> pl.DataFrame:
-    """See `Study.assignments`."""
+) -> dict[str, pl.Series]:
+    """The columns that `Study.assignments` sets beside the user's."""
     picked = slice(None) if rows is None else rows
-    added: dict[str, pl.Series] = {"cell": pl.Series(placement.cells[picked], dtype=pl.Int32)}
+    added = {} if lead is None else _segment_columns("segment", partitions[lead], picked)
+    added["cell"] = pl.Series(placement.cells[picked], dtype=pl.Int32)
     for key, partition in partitions.items():
-        labels = partition.labels[picked]
-        added[f"segment_{key}"] = pl.Series(labels, dtype=pl.Int32)
-        added[f"segment_{key}_name"] = pl.Series([*partition.names, NOISE]).gather(labels)
+        added |= _segment_columns(f"segment_{key}", partition, picked)
     for key, partition in partitions.items():
         if partition.memberships is not None:
             for segment, memberships in enumerate(partition.memberships[picked].T):
-                added[f"membership_{key}_{segment}"] = pl.Series(memberships)
-    added["distance"] = pl.Series(placement.distances[picked])
-    strays, features, _ = _strays(placement, summary)
+                added[f"membership_{key}_{segment}"] = pl.Series(memberships, nan_to_null=True)
+    added["distance"] = pl.Series(placement.distances[picked], nan_to_null=True)
+    added["known"] = pl.Series(placement.known[picked])
+    found = misfits.find_outliers(placement, summary)
     blamed = np.full(len(placement.cells), -1, dtype=np.int32)
-    blamed[strays] = features
+    blamed[found.rows] = found.features
     added["outlier"] = pl.Series(blamed[picked] >= 0)
     added["outlier_feature"] = pl.Series([*placement.preparation.features, None]).gather(blamed[picked])
     for name in forecast:
         for partition in partitions.values():
             added |= {title: means.gather(partition.labels[picked]) for title, means in _forecasts(partition, name)}
-    own = placement.table.original
-    return _beside(own if rows is None else own[rows], added)
+    return added
+
+
+def slim_assignments(partition: Partition, identity: str, rows: Ints | None) -> pl.DataFrame:
+    """Each row's id, segment, name and confidence, and the model's identity. Without ids, the row's number."""
+    placement, picked = partition.placement, slice(None) if rows is None else rows
+    own, name = placement.table.original, placement.preparation.id
+    ids = own[name] if name in own.columns else pl.Series("row_number", np.arange(len(own)) + 1)
+    added = _segment_columns("segment", partition, picked)
+    added["confidence"] = pl.Series(confidence(partition)[picked].round(3), nan_to_null=True)
+    added["model"] = pl.repeat(identity, len(added["segment"]), eager=True)
+    return beside(ids[picked].to_frame(), added)
+
+
+def confidence(partition: Partition) -> Floats:
+    """From 0 to 1, how clearly each row belongs to its segment, times the share of the row that is known.
+
+    That is its membership, for a fuzzy method. For others it is the segment's share of the map round the row's cell,
+    which falls to about a half on a border.
+    """
+    placement, labels = partition.placement, partition.labels
+    if partition.memberships is not None:
+        shares = partition.memberships[np.arange(len(labels)), labels]
+    else:
+        cell_labels = partition.leading_segments[:, None] == np.arange(partition.n_segments)
+        nearby = placement.map.grid_.spread(cell_labels.astype(float), 1.0)
+        shares = ratio(nearby, nearby.sum(axis=1, keepdims=True))[placement.cells, labels]
+    return np.where(labels >= 0, shares * placement.known, np.nan)
 
 
 def outlier_table(placement: Placement, summary: MapSummary) -> pl.DataFrame:
     """See `Study.outliers`."""
-    rows, blamed, shares = _strays(placement, summary)
-    cells, distances = placement.misfits(summary.hits)
-    features, preparation = placement.preparation.features, placement.preparation
-    reasons = np.empty(len(rows), dtype=object)
-    for index in np.unique(blamed):
-        column, encoding, these = (
-            placement.column(features[index]),
-            preparation.encodings[features[index]],
-            blamed == index,
-        )
-        usual = placement.som.prototypes_[cells[rows[these]]][:, encoding.columns] / encoding.weight
-        if isinstance(column, CategoryColumn):
-            own = [column.levels[code] if code >= 0 else "unknown" for code in column.codes[rows[these]]]
-            expected = [f"mostly {column.levels[code]}" for code in usual.argmax(axis=1)]
-        else:
-            own = [column.format(value) if value == value else "empty" for value in column.values[rows[these]].tolist()]
-            expected = [f"about {column.format(value)}" for value in column.unscale(usual[:, 0]).tolist()]
-        pairs = zip(own, expected, strict=True)
-        reasons[these] = [
-            f"{column.name} is {value}, where the most similar rows have {other}" for value, other in pairs
-        ]
+    found = misfits.find_outliers(placement, summary)
     added = {
-        "row_number": pl.Series(rows + 1),
-        "cell": pl.Series(placement.cells[rows]),
-        "distance": pl.Series(distances[rows]),
-        "feature": pl.Series(features).gather(blamed),
-        "blame": pl.Series(shares),
-        "reason": pl.Series(reasons.tolist(), dtype=pl.String),
+        "row_number": pl.Series(found.rows + 1),
+        "cell": pl.Series(placement.cells[found.rows]),
+        "distance": pl.Series(found.distances),
+        "feature": pl.Series(placement.preparation.features).gather(found.features),
+        "blame": pl.Series(found.blames),
+        "reason": pl.Series(misfits.reasons(placement, found), dtype=pl.String),
     }
-    return _beside(placement.table.original[rows], added, first=True)[np.argsort(-distances[rows], kind="stable")]
+    return beside(placement.table.original[found.rows], added, first=True)[np.argsort(-found.distances, kind="stable")]
 
 
 def profile(partition: Partition, statistic: str) -> pl.DataFrame:
@@ -99,17 +106,17 @@ def profile(partition: Partition, statistic: str) -> pl.DataFrame:
     if statistic not in ("mean", "median"):
         raise InputError(f"The statistic is 'mean' or 'median', not {statistic!r}.")
     placement = partition.placement
-    frame = mean_profile(
-        partition.names, partition.summarize(features=True), placement.preparation, len(placement.cells)
-    )
+    sums = partition.sums(placement.column_names)
+    frame = mean_profile(partition.names, sums, placement.preparation, placement.total_weight)
     numbers = [column for column in placement.columns.values() if isinstance(column, NumberColumn)]
     return frame.with_columns(
-        from_numbers(_medians(column, partition.groups, partition.n_segments), column.kind).alias(column.name)
+        in_own_units(_medians(column, partition), placement.preparation.encodings[column.name]).alias(column.name)
         for column in (numbers if statistic == "median" else [])
     )
 
 
-def mean_profile(names: Sequence[str], summary: SegmentSummary, preparation: Preparation, n_rows: int) -> pl.DataFrame:
+def mean_profile(names: Sequence[str], summary: SegmentSummary, preparation: Preparation, total: float) -> pl.DataFrame:
+    """A row for each segment. `total` is the weight of all rows, of which each gets its share."""
     values = {}
     for name in summary.totals:
         encoding, means = preparation.encodings[name], summary.means(name)
@@ -118,55 +125,51 @@ def mean_profile(names: Sequence[str], summary: SegmentSummary, preparation: Pre
             shares = np.column_stack([np.nan_to_num(means), np.full(len(names), 1e-300)])
             values[name] = pl.Series([*encoding.levels, None], dtype=pl.String).gather(shares.argmax(axis=1))
         else:
-            values[name] = from_numbers(means[:, 0], encoding.kind)
+            values[name] = in_own_units(means[:, 0], encoding)
     added = {
         "segment": pl.Series(range(len(names))),
         "name": pl.Series(names, dtype=pl.String),
         "rows": pl.Series(summary.sizes),
-        "share": pl.Series(summary.sizes / n_rows),
+        "share": pl.Series(summary.weights / total),
     }
-    return _beside(pl.DataFrame(values), added, first=True)
+    return beside(pl.DataFrame(values), added, first=True)
 
 
-def _medians(column: NumberColumn, groups: Ints, n_segments: int) -> Floats:
-    found = (
-        pl.DataFrame({"group": groups, "value": column.values})
-        .group_by("group")
-        .agg(pl.col("value").drop_nans().median())
-    )
-    medians = np.full(n_segments + 1, np.nan)
+def _segment_columns(title: str, partition: Partition, picked: Ints | slice) -> dict[str, pl.Series]:
+    """A row with nothing known has no name, while noise is called that."""
+    labels, placed = partition.labels[picked], partition.placement.placed[picked]
+    names = pl.Series([*partition.names, None, phrases.NOISE], dtype=pl.String).gather(np.where(placed, labels, -2))
+    return {title: pl.Series(labels, dtype=pl.Int32), f"{title}_name": names}
+
+
+def _medians(column: NumberColumn, partition: Partition) -> Floats:
+    frame, value = pl.DataFrame({"group": partition.groups, "value": column.values}), pl.col("value")
+    median = value.median()
+    if (weights := partition.placement.row_weights) is not None:
+        frame = frame.with_columns(weight=weights).filter(pl.col("weight") > 0).sort("value")
+        passed, half = pl.col("weight").cum_sum(), pl.col("weight").sum() / 2
+        median = (value.filter(passed >= half).first() + value.filter(passed > half).first()) / 2
+    found = frame.filter(value.is_not_nan()).group_by("group").agg(median)
+    medians = np.full(partition.n_segments + 1, np.nan)
     medians[found["group"].to_numpy()] = found["value"].to_numpy()
     return medians[:-1]
 
 
-def _strays(placement: Placement, summary: MapSummary) -> tuple[Ints, Ints, Floats]:
-    """The outliers' rows, the feature most to blame in each, and its share of the blame."""
-
-    def find() -> tuple[Ints, Ints, Floats]:
-        cells, distances = placement.misfits(summary.hits)
-        rows = np.flatnonzero(distances > summary.outlier_limit)
-        encodings = placement.preparation.encodings
-        places = [encodings[name].columns or slice(0) for name in placement.preparation.features]
-        return rows, *outliers.blame(placement.uncapped(rows), placement.som.prototypes_[cells[rows]], places)
-
-    return placement.remember("strays", find)
-
-
 def _forecasts(partition: Partition, name: str) -> list[tuple[str, pl.Series]]:
     """Titles, and the training means by segment with a last gap for noise. A category has a share for each level."""
-    summary = partition.segmentation.summary
+    summary = partition.learned.summary
     if name not in summary.totals:
         choices = phrases.listing(summary.totals, 12) or "none"
         raise InputError(f"A forecast needs a describe-only column, and {name!r} is not one. The model has: {choices}.")
     encoding, means = partition.placement.preparation.encodings[name], summary.means(name)
     titles = [f"{name}_{level}" for level in encoding.levels] if isinstance(encoding, CategoryEncoding) else [name]
     return [
-        (f"forecast_{partition.key}_{title}", from_numbers(np.append(column, np.nan), encoding.kind))
+        (f"forecast_{partition.key}_{title}", in_own_units(np.append(column, np.nan), encoding))
         for title, column in zip(titles, means.T, strict=True)
     ]
 
 
-def _beside(own: pl.DataFrame, added: Mapping[str, pl.Series], first: bool = False) -> pl.DataFrame:
+def beside(own: pl.DataFrame, added: Mapping[str, pl.Series], first: bool = False) -> pl.DataFrame:
     """Our columns beside the user's, which keep their names."""
     names, columns = own.columns, []
     for name, series in added.items():

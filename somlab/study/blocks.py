@@ -1,50 +1,51 @@
 """Training and scoring on Parquet data larger than memory. Each block becomes a Study, so results are the same."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial, reduce
 from typing import Any, NamedTuple
 
+import numpy as np
 import polars as pl
-from sklearn.base import clone
 
-from somlab import phrases
-from somlab.arrays import Floats, Ints
-from somlab.core.memory import Memory
-from somlab.core.placement import Placement
+from somlab import phrases, privacy
+from somlab.arrays import Floats
+from somlab.core.partition import Partition
+from somlab.core.placement import Placement, read_row_weights
 from somlab.errors import InputError
 from somlab.files import PathName
+from somlab.kernels.gaps import holds_gaps
 from somlab.model import Model, SegmentSummary
+from somlab.notes import Importance, Note
 from somlab.progress import ProgressCallback, Stages
 from somlab.segments import assignments
-from somlab.study import script
-from somlab.study.analyze import analyze
-from somlab.study.scoring import score
+from somlab.study import scoring, script
+from somlab.study.api import analyze, score
+from somlab.study.remarks import Findings
 from somlab.study.study import Study
 from somlab.study.workers import Workers
-from somlab.table import Table, read_table
 from somlab.table.blocks import ParquetBlocks, Span
-from somlab.table.export import write_blocks
+from somlab.table.export import format_of, write_blocks
 
 MAP_EPOCHS = 2
 MOST_PASSES = 5
 """Fits start from the sample's result, which is close, so a few passes over all rows settle them."""
 _FITTED_ON_ALL = ("kmeans", "fcm")
+_READING_OPTIONS = ("decimal", "date_order")
+"""All that can be in doubt in a Parquet file: numbers and dates that are stored as text."""
 
 
 class Totals(NamedTuple):
     """Sums over rows, which add up from block to block."""
 
-    hits: Ints
+    weight: float
     segments: dict[str, SegmentSummary]
     """Per partition, over every feature and describe-only column."""
-    n_outliers: int
-    gaps: Counter[str]
+    findings: Findings
 
     def plus(self, other: "Totals") -> "Totals":
         segments = {key: own + other.segments[key] for key, own in self.segments.items()}
-        return Totals(self.hits + other.hits, segments, self.n_outliers + other.n_outliers, self.gaps + other.gaps)
+        return Totals(self.weight + other.weight, segments, self.findings.plus(other.findings))
 
 
 @dataclass(eq=False, repr=False)
@@ -53,76 +54,120 @@ class BlockStudy:
 
     model: Model
     workers: Workers
+    reading: dict[str, Any] = field(default_factory=dict)
+    scored: bool = True
+    """Whether the model was trained on another table."""
     known_totals: Totals | None = None
 
     @property
     def n_rows(self) -> int:
         return self.workers.blocks.n_rows
 
+    @property
+    def lead(self) -> str | None:
+        return self.model.lead
+
     @cached_property
     def sample(self) -> Study:
         """A study of a random sample, for figures, cards and the report."""
-        return score(self.model, self.workers.blocks.sample(like=self.model.conventions))
+        return score(self.model, self.workers.blocks.sample(seed=self.model.recipe.random_state, **self.reading))
+
+    @property
+    def remarks(self) -> list[Note]:
+        """As `Study.remarks`, with the counts of all rows."""
+        return self.totals().findings.remarks(self.model, self.scored)
+
+    @property
+    def alarms(self) -> list[Note]:
+        return [note for note in self.remarks if note.importance == Importance.ALARM]
 
     @property
     def notes(self) -> list[str]:
-        gaps = self.totals().gaps
-        return [f"{name}: {phrases.count(count, 'gap')} filled." for name, count in gaps.items()]
+        return list(map(str, self.remarks))
 
     def totals(self, progress: ProgressCallback | None = None) -> Totals:
         if self.known_totals is None:
-            parts = self.workers.each(partial(_total, self.model), Stages(progress).begin("Counting segments"))
-            self.known_totals = reduce(Totals.plus, parts)
+            work = partial(_total, self.model, self.reading)
+            self.known_totals = reduce(
+                Totals.plus, self.workers.each(work, Stages(progress).begin("Counting segments"))
+            )
         return self.known_totals
 
     def profile(self, key: str | None = None) -> pl.DataFrame:
         """As `Study.profile`, with the means of all rows."""
-        learned, key = self.model.segmentations, key or next(iter(self.model.segmentations))
+        learned, key = self.model.partitions, key or self.lead
         if key not in learned or self.model.preparation is None:
             raise InputError(f"There is no partition {key!r}. The model has {phrases.listing(learned, 20)}.")
-        summary = self.totals().segments[key]
-        return assignments.mean_profile(learned[key].names, summary, self.model.preparation, self.n_rows)
+        totals = self.totals()
+        return assignments.mean_profile(learned[key].names, totals.segments[key], self.model.preparation, totals.weight)
 
     def sizes(self, key: str | None = None) -> pl.DataFrame:
         return self.profile(key)[:, :4]
 
     def assignments(
-        self, forecast: str | Iterable[str] = (), progress: ProgressCallback | None = None
+        self, forecast: str | Iterable[str] = (), progress: ProgressCallback | None = None, slim: bool = False
     ) -> Iterator[pl.DataFrame]:
         """`Study.assignments` for each block in turn."""
-        columns = [forecast] if isinstance(forecast, str) else list(forecast)
-        work = partial(_assign, self.model, columns, self.known_totals is None)
-        totals = None
+        options = {"forecast": [forecast] if isinstance(forecast, str) else list(forecast), "slim": slim}
+        work = partial(_assign, self.model, self.reading, options, self.known_totals is None)
+        totals, n_done = None, 0
         for frame, part in self.workers.each(work, Stages(progress).begin("Writing")):
             totals = totals.plus(part) if totals else part
-            yield frame
+            yield frame.with_columns(pl.col("^row_number$") + n_done) if slim else frame
+            n_done += len(frame)
         self.known_totals = self.known_totals or totals
 
     def write_assignments(
-        self, path: PathName, forecast: str | Iterable[str] = (), progress: ProgressCallback | None = None
+        self,
+        path: PathName,
+        forecast: str | Iterable[str] = (),
+        progress: ProgressCallback | None = None,
+        slim: bool = False,
     ) -> None:
-        write_blocks(self.assignments(forecast, progress), path, [self.workers.blocks.path, self.model.source])
+        sheets = {"Profiles": self.profile()} if format_of(path) == "xlsx" and self.lead else {}
+        inputs = [self.workers.blocks.path, self.model.source]
+        write_blocks(self.assignments(forecast, progress, slim), path, inputs, sheets)
 
     def summary(self, progress: ProgressCallback | None = None) -> dict[str, Any]:
-        """As `Study.summary`. The counts of rows, segments and outliers are of all rows; the rest is of the sample."""
+        """As `Study.summary`. The notes and the counts are of all rows; the rest is of the sample."""
         summary, totals = self.sample.summary(progress), self.totals(progress)
         for key, partition in summary["partitions"].items():
-            for segment, size in zip(partition["segments"], totals.segments[key].sizes.tolist(), strict=True):
-                segment.update(size=size, share=size / self.n_rows)
-        return summary | {"rows": self.n_rows, "sample_rows": summary["rows"], "outliers": totals.n_outliers}
+            whole = totals.segments[key]
+            for segment, size, weight in zip(partition["segments"], whole.sizes, whole.weights, strict=True):
+                segment.update(size=int(size), share=float(weight / totals.weight))
+        return summary | {
+            "rows": self.n_rows,
+            "sample_rows": summary["rows"],
+            "outliers": totals.findings.n_outliers,
+            "notes": list(map(str, privacy.notes(self.remarks))),
+        }
 
     def __repr__(self) -> str:
         return f"<BlockStudy of {self.workers.blocks.path.name}: {phrases.count(self.n_rows, 'row')}>"
 
 
-def score_blocks(model: Model, source: PathName | ParquetBlocks, *, scheduler: Any = None) -> BlockStudy:
+def score_blocks(
+    model: Model, source: PathName | ParquetBlocks, *, scheduler: Any = None, **reading: Any
+) -> BlockStudy:
     """`score` for a Parquet file or folder of any size. Rows are read only when a result is asked for.
 
-    scheduler: the address of a Dask scheduler, or a `Client`. Its workers must reach the files by the same path.
+    Parameters
+    ----------
+    model : Model
+    source : path
+    scheduler : str or distributed.Client, optional
+        A Dask scheduler. Its workers must reach the files by the same path.
+    **reading
+        `decimal` and `date_order`, as for `read_table`, for numbers and dates that are stored as text.
+
+    Returns
+    -------
+    BlockStudy
     """
     if model.summary is None:
         raise InputError("A SOM_PAK map has no segments yet. Score a small table with it, and save that model first.")
-    return BlockStudy(model, Workers(_blocks(source), scheduler))
+    model = model.without(key for key, one in model.partitions.items() if not one.can_predict)
+    return BlockStudy(model, Workers(_blocks(source), scheduler), reading)
 
 
 def analyze_blocks(
@@ -133,88 +178,117 @@ def analyze_blocks(
     progress: ProgressCallback | None = None,
     **options: Any,
 ) -> BlockStudy:
-    """`analyze` for a Parquet file or folder of any size, with the same options.
+    """`analyze` for a Parquet file or folder of any size.
 
     The preparation, k, the names and the starts come from a sample. The map, k-means and fuzzy c-means then train on
     all rows. Other methods keep their fit to the sample, and every row is assigned.
+
+    Parameters
+    ----------
+    source : path
+    k : int, optional
+    scheduler : str or distributed.Client, optional
+        A Dask scheduler. Its workers must reach the files by the same path.
+    progress : callable, optional
+    **options
+        Those of `analyze`, and `decimal` and `date_order` as for `read_table`.
+
+    Returns
+    -------
+    BlockStudy
     """
     stages, workers = Stages(progress), Workers(_blocks(source), scheduler)
-    table = workers.blocks.sample(stages.begin("Drawing a sample"), kinds=options.get("kinds") or {})
+    reading = {name: options.pop(name) for name in _READING_OPTIONS if name in options}
+    seed, kinds = options.get("random_state", 0), options.get("kinds") or {}
+    table = workers.blocks.sample(stages.begin("Drawing a sample"), seed, kinds=kinds, **reading)
     first = analyze(table, k, **options, progress=progress)
-    if unable := [key for key, one in first.model.segmentations.items() if not one.can_predict]:
+    if unable := [key for key, one in first.model.partitions.items() if not one.can_predict]:
         raise InputError(f"{phrases.listing(unable)} cannot label rows beyond a sample. Choose other methods.")
     with workers.in_use():
-        return _with_totals(_train_on_all(first, workers, stages), workers, progress)
-
-
-def _train_on_all(first: Study, workers: Workers, stages: Stages) -> Study:
-    """The study of the sample, under a model that has gone on to train on all rows."""
-    rows = workers.rows(partial(_prepare, first.model), first.matrix.shape[1])
-    som = clone(first.som).set_params(shape=first.grid.shape, init=first.som.prototypes_, epochs=MAP_EPOCHS)
-    som.set_params(training="batch", learning_rate=None, sigma=first.som.sigma_, decay="constant")
-    som.fit(rows, callback=stages.begin("Training the map on all rows"))
-    # As it was asked for, so that refits for stability start afresh.
-    som.set_params(**first.som.get_params())
-    placement = Placement.of(first.table, first.preparation, som, first.matrix)
-    base = replace(first.base_model, som=som, summary=placement.summary())
-    study = replace(first, placement=placement, base_model=base, partitions={})
-    for key, start in first.partitions.items():
-        learned = start.segmentation
-        if learned.cell_clusters is not None:
-            study = study.with_methods({key: str(learned.method)}, first.k, stages)
-            continue
-        clusterer = learned.clusterer
-        if learned.method in _FITTED_ON_ALL:
-            clusterer = clone(clusterer).set_params(init=clusterer.cluster_centers_, max_iter=MOST_PASSES)
-            clusterer.set_params(**{"m": learned.clusterer.m_} if learned.method == "fcm" else {})
-            clusterer.fit(rows, callback=stages.begin(f"{learned.title} on all rows"))
-        refitted = replace(learned, clusterer=clusterer)
-        clusters = refitted.clusters(placement.matrix, placement.cells)
-        study = study.adding(
-            replace(start, segmentation=refitted, placement=placement, clusters=clusters, known=Memory())
-        )
-    return study
-
-
-def _with_totals(study: Study, workers: Workers, progress: ProgressCallback | None) -> BlockStudy:
-    """Put the sums of all rows in the model, in place of the sample's."""
-    totals = BlockStudy(study.model, workers).totals(progress)
-    described, partitions = study.preparation.described, {}
-    for key, partition in study.partitions.items():
-        whole = totals.segments[key]
-        summary = SegmentSummary(whole.sizes, {name: whole.totals[name] for name in described})
-        partitions[key] = replace(partition, segmentation=replace(partition.segmentation, summary=summary))
-    call = script.call("somlab.analyze_blocks", str(workers.blocks.path), **study.options)
-    remark = f"The map and the model's sums come from all {workers.blocks.n_rows:,} rows."
-    study = replace(study, partitions=partitions, scored=True, script=(f"study = {call}.sample",), remarks=(remark,))
-    result = BlockStudy(study.model, workers, totals)
+        study = _train_on_all(first, workers, reading, stages)
+        totals = BlockStudy(study.model, workers, reading).totals(progress)
+    call = script.call("somlab.analyze_blocks", script.portable(workers.blocks.path), **study.options, **reading)
+    note = Note("sample", "The map was trained on all {count:row}.", count=workers.blocks.n_rows)
+    study = replace(_with_sums_of_all(study, totals), script=(f"study = {call}.sample",), own_remarks=(note,))
+    result = BlockStudy(study.model, workers, reading, scored=False, known_totals=totals)
     result.sample = study
     return result
+
+
+def _train_on_all(first: Study, workers: Workers, reading: dict[str, Any], stages: Stages) -> Study:
+    """The study of the sample, under a model that has gone on to train on all rows."""
+    from sklearn.base import clone
+
+    from somlab.segments import fitting
+    from somlab.study import training
+
+    def all_rows(clusterer: Any) -> dict[str, Any]:
+        prepare = partial(_prepare, first.model, reading, getattr(clusterer, "missing", None) == "skip")
+        return workers.rows(prepare, first.preparation.n_columns, weighted=first.row_weights is not None)
+
+    som = clone(first.som).set_params(shape=first.grid.shape, init=first.som.prototypes_, epochs=MAP_EPOCHS)
+    som.set_params(training="batch", learning_rate=None, sigma=first.som.sigma_, decay="constant")
+    som.fit(**all_rows(som), callback=stages.begin("Training the map on all rows"))
+    # As it was asked for, so that refits for stability start afresh.
+    som.set_params(**first.som.get_params())
+    placement, partitions = training.shareable(first.placement.on(som)), {}
+    placement.memory.update(first.placement.memory.keeping("suggestion"))
+    for key, start in first.partitions.items():
+        clusterer = start.clusterer
+        if start.cell_labels is not None:
+            partitions[key] = fitting.from_method(placement, key, str(start.method), start.n_segments)
+            continue
+        if start.method in _FITTED_ON_ALL:
+            clusterer = clone(clusterer).set_params(init=clusterer.cluster_centers_, max_iter=MOST_PASSES)
+            clusterer.set_params(**{"m": start.clusterer.m_} if start.method == "fcm" else {})
+            clusterer.fit(**all_rows(clusterer), callback=stages.begin(f"{start.title} on all rows"))
+        partitions[key] = Partition.of(replace(start.learned, predictor=clusterer), placement)
+    model = replace(first.base_model, map=som, summary=training.summarize(placement))
+    partitions = training.finished(partitions, str(first.lead), on_training_rows=True)
+    return replace(first, placement=placement, base_model=model, partitions=partitions)
+
+
+def _with_sums_of_all(study: Study, totals: Totals) -> Study:
+    """Put the sums of all rows in the model. Where the sample's held a segment's values back, they stay back."""
+    partitions = {}
+    for key, partition in study.partitions.items():
+        whole, shared = totals.segments[key], partition.learned.summary.totals
+        plain = partition.sums(shared).totals
+        sums = {
+            name: np.where((shared[name] == plain[name]).all(axis=1, keepdims=True), whole.totals[name], shared[name])
+            for name in shared
+        }
+        partitions[key] = replace(partition, learned=replace(partition.learned, summary=replace(whole, totals=sums)))
+    return replace(study, partitions=partitions)
 
 
 def _blocks(source: PathName | ParquetBlocks) -> ParquetBlocks:
     return source if isinstance(source, ParquetBlocks) else ParquetBlocks.open(source)
 
 
-def _table(model: Model, span: Span) -> Table:
-    return read_table(span.read(), like=model.conventions)
-
-
-def _prepare(model: Model, span: Span) -> Floats:
+def _prepare(model: Model, reading: dict[str, Any], keep_gaps: bool, span: Span) -> tuple[Floats, Floats | None]:
+    """A block's rows, with their gaps or completed from the sample's map, and their weights."""
     assert model.preparation is not None
-    return model.preparation.transform(_table(model, span).frame)
+    table = scoring.read_for(model, span.read(), **reading)
+    rows, weights = model.preparation.transform(table.frame, True), read_row_weights(table, model.recipe.row_weights)
+    if keep_gaps or not holds_gaps(rows):
+        return rows, weights
+    placement = Placement.of(table, model.preparation, model.map, rows)
+    return placement.matrix, placement.placed * (1.0 if weights is None else weights)
 
 
-def _total(model: Model, span: Span) -> Totals:
-    return _totals_of(score(model, _table(model, span)))
+def _total(model: Model, reading: dict[str, Any], span: Span) -> Totals:
+    return _totals_of(score(model, span.read(), **reading))
 
 
-def _assign(model: Model, forecast: list[str], count: bool, span: Span) -> tuple[pl.DataFrame, Totals | None]:
-    study = score(model, _table(model, span))
-    return study.assignments(forecast), _totals_of(study) if count else None
+def _assign(
+    model: Model, reading: dict[str, Any], options: dict[str, Any], count: bool, span: Span
+) -> tuple[pl.DataFrame, Totals | None]:
+    study = score(model, span.read(), **reading)
+    return study.assignments(**options), _totals_of(study) if count else None
 
 
 def _totals_of(study: Study) -> Totals:
-    segments = {key: partition.summarize(features=True) for key, partition in study.partitions.items()}
-    gaps = Counter({name: study.table.frame[name].null_count() for name in study.preparation.features})
-    return Totals(study.hits, segments, int(study.is_outlier.sum()), +gaps)
+    placement = study.placement
+    segments = {key: partition.sums(placement.column_names) for key, partition in study.partitions.items()}
+    return Totals(placement.total_weight, segments, Findings.of(placement, study.model.summary))

@@ -1,5 +1,6 @@
 """Applying a model to another table."""
 
+import io
 from dataclasses import replace
 from typing import Any
 
@@ -8,49 +9,74 @@ from somlab.core.partition import Partition
 from somlab.core.placement import Placement
 from somlab.errors import InputError
 from somlab.model import Model
-from somlab.progress import ProgressCallback, Stages
+from somlab.notes import Note
+from somlab.progress import Stages
+from somlab.som import FittedMap
 from somlab.study import script
-from somlab.study.study import Study
+from somlab.study.base import StudyBase
 from somlab.table import Table, read_table
 from somlab.table.preparation import Preparation
+from somlab.table.rfm import customers_like, is_rfm
 
 
-def score(model: Model, source: Any, *, progress: ProgressCallback | None = None, **reading: Any) -> Study:
-    """Place the rows of `source` on the model's map and in its segments. Nothing is trained.
+def read_for(model: Model, source: Any, **reading: Any) -> Table:
+    """Read `source` as the training table was read. Only a feature that cannot be read stops that."""
+    if model.preparation is None:
+        return read_table(source, **reading)
+    if model.recipe.purchases or is_rfm(model.conventions.get("kinds", ())):
+        return customers_like(source, model.recipe.purchases, model.conventions, **reading)
+    start = source.tell() if isinstance(source, io.IOBase) and source.seekable() else None
+    try:
+        return read_table(source, like=model.conventions, **reading)
+    except InputError:
+        if start is not None:
+            source.seek(start)
+        return _read_features_first(model.conventions, model.preparation, source, reading)
 
-    Columns are matched by name, and read as the model knows them. Partitions that cannot label new rows are left out.
-    A map from a SOM_PAK file has no segments, so it is cut here, by these rows.
-    `reading` takes the overrides of `read_table`.
-    """
-    if not isinstance(model, Model):
-        raise InputError("score takes a model first: study.model, or somlab.load_model(path).")
-    stages = Stages(progress)
-    stages.begin("Reading")
-    table = read_table(source, like=model.conventions if model.preparation else None, **reading)
+
+def apply(model: Model, table: Table, stages: Stages, cut: bool = True) -> StudyBase:
+    """Place the table's rows on the model's map and in its segments. A bare map is `cut` by these rows."""
     if not len(table):
         raise InputError("The table has no rows.")
     stages.begin("Preparing")
     preparation = model.preparation or _as_they_are(model, table)
-    matrix = preparation.transform(table.frame)
+    gapped = preparation.transform(table.frame, keep_gaps=preparation.skips_gaps)
+    if preparation.skips_gaps and model.map.missing != "skip":
+        model = replace(model, map=FittedMap(model.map.prototypes_, model.map.grid_, model.map.metric, "skip"))
     stages.begin("Placing rows on the map")
-    placement = Placement.of(table, preparation, model.som, matrix)
+    placement = Placement.of(table, preparation, model.map, gapped, recipe=model.recipe, wording=model.wording)
     lines = script.score_call(table, model.source)
     if model.summary is None:
-        model = replace(model, preparation=preparation, summary=placement.summary(), conventions=table.conventions())
-        return Study(placement, model, {}, {}, lines).with_methods({"som": "som", "kmeans": "kmeans"}, None, stages)
+        from somlab.study import training
+
+        summary = training.summarize(placement)
+        model = replace(model, preparation=preparation, summary=summary, conventions=table.conventions())
+        study = StudyBase(placement, model, {}, lines)
+        return training.partitioned(study, {"som": "som", "kmeans": "kmeans"}, stages) if cut else study
 
     stages.begin("Assigning segments")
-    partitions = {
-        key: Partition(segmentation, placement, segmentation.clusters(matrix, placement.cells))
-        for key, segmentation in model.segmentations.items()
-        if segmentation.can_predict
-    }
-    return Study(placement, model, partitions, {}, lines, scored=True)
+    model = model.without(key for key, one in model.partitions.items() if not one.can_predict)
+    partitions = {key: Partition.of(learned, placement) for key, learned in model.partitions.items()}
+    return StudyBase(placement, model, partitions, lines, scored=True)
+
+
+def _read_features_first(like: dict[str, Any], preparation: Preparation, source: Any, reading: dict[str, Any]) -> Table:
+    """The features as the model knows them, and then each other column that allows it."""
+    kinds = like.get("kinds", {})
+    loose = {name: kind if name in preparation.features else "text" for name, kind in kinds.items()}
+    table = read_table(source, like=like | {"kinds": loose}, **reading)
+    for name in [name for name in table.frame.columns if loose.get(name) != kinds.get(name)]:
+        try:
+            table = read_table(table, like=like | {"kinds": {name: kinds[name]}})
+        except InputError:
+            wording = "{column} cannot be read as it was in training. It is no feature, so the segments are sound."
+            table = replace(table, remarks=[*table.remarks, Note("unreadable", wording, name)])
+    return table
 
 
 def _as_they_are(model: Model, table: Table) -> Preparation:
     """A foreign map takes the columns of its features' names, or else the table's numbers in order."""
-    n_features = model.som.prototypes_.shape[1]
+    n_features = model.map.prototypes_.shape[1]
     names = [name for name, kind in table.kinds.items() if kind == "number"]
     has_header = names != [f"c{number + 1}" for number in range(len(names))]
     if has_header and (wanted := model.conventions.get("features")):

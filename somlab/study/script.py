@@ -1,34 +1,12 @@
 """The lines of Python that reproduce a study."""
 
-import inspect
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from somlab import datasets
+from somlab.model.recipe import given_arguments, plain
 from somlab.table import Table
-
-
-def given_options(function: Callable[..., Any], arguments: Mapping[str, Any]) -> dict[str, Any]:
-    """The options of a call that differ from their defaults, as plain values."""
-    options = {}
-    for name, parameter in inspect.signature(function).parameters.items():
-        value = plain(arguments[name])
-        if name not in ("source", "progress") and value != plain(parameter.default):
-            options[name] = tuple(value) if name == "shape" and isinstance(value, list) else value
-    return options
-
-
-def plain(value: Any) -> Any:
-    """`value` in Python's own types, whose `repr` is code."""
-    if isinstance(value, np.generic | np.ndarray):
-        return value.tolist()
-    if isinstance(value, Mapping):
-        return {key: plain(item) for key, item in value.items()}
-    if isinstance(value, Iterable) and not isinstance(value, str | bytes):
-        return [plain(item) for item in value]
-    return value
 
 
 def call(function: str, *arguments: Any, **options: Any) -> str:
@@ -45,27 +23,41 @@ class Name(str):
 
 
 def analyze_call(table: Table, options: Mapping[str, Any]) -> tuple[str, ...]:
-    return (*_table_lines(table), "study = " + call("somlab.analyze", Name("table"), **options))
+    summing = (
+        ["table = " + call("somlab.rfm", Name("table"), **table.overrides["rfm"])] if "rfm" in table.overrides else []
+    )
+    return (_reading_line(table), *summing, "study = " + call("somlab.analyze", Name("table"), **options))
 
 
-def score_call(table: Table, model_path: Any) -> tuple[str, ...]:
-    model = Name(call("somlab.load_model", str(model_path or "model.somlab")))
-    return (*_table_lines(table), "study = " + call("somlab.score", model, Name("table")))
+def score_call(table: Table, model_path: Path | None) -> tuple[str, ...]:
+    model = Name(call("somlab.load_model", portable(model_path or Path("model.somlab"))))
+    period = {name: value for name, value in table.overrides.get("rfm", {}).items() if name in ("as_of", "window")}
+    return (_reading_line(table), "study = " + call("somlab.score", model, Name("table"), **period))
 
 
-def _table_lines(table: Table) -> list[str]:
-    if "rfm" in table.overrides:
-        log = Name(call("somlab.read_table", str(table.path or table.name), **_overrides(table.overrides["log"])))
-        return ["table = " + call("somlab.rfm", log, **table.overrides["rfm"])]
-    if samples := [name for name in datasets.SAMPLES if table.path == datasets.path(name)]:
-        return ["table = " + call("somlab.datasets.load", samples[0])]
-    if table.reading.format == "frame":
-        return ["# table = the frame or array that was analysed"]
-    return ["table = " + call("somlab.read_table", str(table.path or table.name), **_overrides(table.overrides))]
+def reading_options(table: Table) -> dict[str, Any]:
+    """The options that the user gave in reading the table, or the log that it was made from."""
+    given = table.overrides["log"] if "rfm" in table.overrides else table.overrides
+    return plain({name: value for name, value in given.items() if name not in ("name", "like")})
 
 
-def _overrides(given: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in given.items() if name not in ("name", "like")}
+def portable(path: Path) -> str:
+    """A path that tells nothing of this computer: from the working folder if it lies within, and else the name."""
+    path = path.absolute()
+    return path.relative_to(Path.cwd()).as_posix() if path.is_relative_to(Path.cwd()) else path.name
+
+
+def _reading_line(table: Table) -> str:
+    """The line that reads the table, or the purchase log that it was made from."""
+    name = table.overrides.get("log_name", table.name)
+    if samples := [sample for sample in datasets.SAMPLES if table.path == datasets.path(sample)]:
+        return "table = " + call("somlab.datasets.load", samples[0])
+    is_frame = name == "table" if "rfm" in table.overrides else table.reading.format == "frame"
+    if is_frame and table.path is None:
+        return "# table = the frame or array that was analysed"
+    return "table = " + call(
+        "somlab.read_table", portable(table.path) if table.path else name, **reading_options(table)
+    )
 
 
 def imports(value: Any) -> list[str]:
@@ -79,5 +71,5 @@ def imports(value: Any) -> list[str]:
 def _code(value: Any) -> str:
     if not (hasattr(value, "get_params") and type(value).__module__.startswith("somlab.")):
         return repr(value)
-    given = given_options(type(value), value.get_params(deep=False))
+    given = given_arguments(type(value), value.get_params(deep=False))
     return call(f"somlab.{type(value).__name__}", **given)

@@ -3,46 +3,50 @@
 import math
 from typing import TYPE_CHECKING, Any
 
-from somlab import __version__
-from somlab.progress import Stages
-from somlab.segments.cards import MIN_SHARED_ROWS, Card
+from somlab import __version__, privacy
+from somlab.progress import ProgressCallback, Stages
+from somlab.study.of_map import OfMap
+from somlab.study.of_rows import OfRows
+from somlab.study.of_segments import OfSegments
 
 if TYPE_CHECKING:
-    from somlab.study.study import Study
+    from somlab.segments.cards import Card
 
 
-def summarize(study: "Study", stages: Stages) -> dict[str, Any]:
-    quality, preparation, keys = study.quality, study.preparation, list(study.partitions)
-    partitions = {}
-    for key, partition in study.partitions.items():
-        study.stability(key, stages.begin(f"Testing stability: {partition.title}"))
-        partitions[key] = {
-            "title": partition.title,
-            "segments": [_segment(card) for card in study.cards(key, min_rows=MIN_SHARED_ROWS)],
+class Summarizing(OfMap, OfRows, OfSegments):
+    def summary(self, progress: ProgressCallback | None = None) -> dict[str, Any]:
+        """The segments, the map's quality, the verdicts and the comparisons, as values that JSON can hold."""
+        stages, partitions = Stages(progress), {}
+        for key, partition in self.partitions.items():
+            self.stability(key, stages.begin(f"Testing stability: {partition.title}"))
+            cards = zip(self.cards(key, min_rows=privacy.MIN_ROWS), partition.segment_notes, strict=True)
+            partitions[key] = {"title": partition.title, "segments": [_segment(*pair) for pair in cards]}
+        stages.begin("Looking for natural groups")
+        structure = self.structure_evidence
+        measures = ("quantization_error", "topographic_error", "kaski_lagus_error", "explained", "verdict", "sentence")
+        summary = {
+            "somlab": __version__,
+            "title": self.title,
+            "table": self.table.name,
+            "rows": self.n_rows,
+            "features": self.preparation.features,
+            "described": self.preparation.described,
+            "notes": self.shareable_notes,
+            "map": {"shape": self.grid.shape, "cell_shape": self.grid.cell_shape}
+            | {name: getattr(self.quality, name) for name in measures},
+            "k": self.k,
+            "k_reason": self.k_reason,
+            "lead": self.lead,
+            "lead_reason": self.lead_reason,
+            "structure": {"verdict": structure.verdict, "sentence": structure.sentence},
+            "outliers": int(self.is_outlier.sum()),
+            "partitions": partitions,
+            "comparisons": [self.compare(self.lead, key).to_dict() for key in self.partitions if key != self.lead],
         }
-    stages.begin("Looking for natural groups")
-    structure = study.structure_evidence
-    measures = ("quantization_error", "topographic_error", "kaski_lagus_error", "explained", "verdict", "sentence")
-    summary = {
-        "somlab": __version__,
-        "table": study.table.name,
-        "rows": len(study.cells),
-        "features": preparation.features,
-        "described": preparation.described,
-        "notes": study.shareable_notes,
-        "map": {"shape": study.grid.shape, "cell_shape": study.grid.cell_shape}
-        | {name: getattr(quality, name) for name in measures},
-        "k": study.k,
-        "k_reason": study.k_reason,
-        "structure": {"verdict": structure.verdict, "sentence": structure.sentence},
-        "outliers": len(study.outliers()),
-        "partitions": partitions,
-        "comparisons": [study.compare(keys[0], other).to_dict() for other in keys[1:]],
-    }
-    return _without_nan(summary)
+        return _without_nan(summary)
 
 
-def _segment(card: Card) -> dict[str, Any]:
+def _segment(card: "Card", note: str) -> dict[str, Any]:
     def differences(name: str) -> list[dict[str, Any]]:
         return [
             {"column": one.label, "segment": one.text, "everyone": one.reference_text, "effect": one.effect}
@@ -52,7 +56,9 @@ def _segment(card: Card) -> dict[str, Any]:
     rule = card.rule and {"text": card.rule.text, "precision": card.rule.precision, "recall": card.rule.recall}
     plain = {name: getattr(card, name) for name in ("segment", "name", "size", "share", "total", "total_share")}
     return (
-        plain | {"stability": card.stability, "rule": rule} | {name: differences(name) for name in ("traits", "lifts")}
+        plain
+        | {"note": note, "stability": card.stability, "rule": rule}
+        | {name: differences(name) for name in ("traits", "lifts")}
     )
 
 

@@ -37,16 +37,20 @@ class Workers:
 
         return self.blocks.each(next_result, progress)
 
-    def rows(self, prepare: Callable[[Span], Floats], width: int) -> Any:
-        """The prepared rows, as a source that the estimators can train on."""
+    def rows(
+        self, prepare: Callable[[Span], tuple[Floats, Floats | None]], width: int, weighted: bool
+    ) -> dict[str, Any]:
+        """The prepared rows and their weights, as the arguments of an estimator's `fit`."""
         if self._client is None:
-            return StreamRows(lambda: self.blocks.each(prepare), (self.blocks.n_rows, width))
+            return {"X": StreamRows(lambda: self.blocks.each(prepare), (self.blocks.n_rows, width))}
         import dask
         import dask.array as da
 
         load = dask.delayed(prepare)
-        spans = [(dask.delayed(span, traverse=False), span.n_rows) for span in self.blocks.spans]
-        return da.concatenate([da.from_delayed(load(span), (n_rows, width), float) for span, n_rows in spans])
+        parts = [(load(dask.delayed(span, traverse=False)), span.n_rows) for span in self.blocks.spans]
+        rows = da.concatenate([da.from_delayed(part[0], (n_rows, width), float) for part, n_rows in parts])
+        weights = da.concatenate([da.from_delayed(part[1], (n_rows,), float) for part, n_rows in parts])
+        return {"X": rows, "sample_weight": weights if weighted else None}
 
     def in_use(self) -> AbstractContextManager[Any]:
         """While this lasts, Dask arrays are computed on the cluster."""

@@ -26,15 +26,17 @@ def test_assignments_keep_every_row_in_order(study, customers):
     assigned = study.assignments()
     assert assigned.select(customers.columns).equals(customers)
     ours = assigned.columns[customers.width :]
-    assert ours[:5] == ["cell", "segment_som", "segment_som_name", "segment_kmeans", "segment_kmeans_name"]
+    assert ours[:5] == ["segment", "segment_name", "cell", "segment_som", "segment_som_name"]
     assert assigned["segment_kmeans"].to_list() == study.labels("kmeans").tolist()
-    assert assigned["segment_som_name"].to_list() == [study.partition().names[label] for label in study.labels()]
+    assert assigned["segment_som_name"].to_list() == [
+        study.partition("som").names[label] for label in study.labels("som")
+    ]
     np.testing.assert_allclose(assigned.select(pl.sum_horizontal("^membership_fcm_.*$")).to_series(), 1)
-    offsets = study.matrix[:, None] - study.som.prototypes_
+    offsets = np.nan_to_num(study.placement.gapped[:, None] - study.som.prototypes_)
     np.testing.assert_allclose(assigned["distance"], np.linalg.norm(offsets, axis=2).min(axis=1))
 
 
-def test_gaps_are_filled_and_said(study):
+def test_gaps_are_said(study):
     assert any("visits" in note and "2 gaps" in note for note in study.notes)
 
 
@@ -171,7 +173,8 @@ def test_with_k_keeps_the_map_and_own_partitions(study):
     assert (finer.retrain().labels("kmeans") == finer.labels("kmeans")).all()
 
 
-def test_the_python_lines_reproduce_an_edited_study(customers, tmp_path):
+def test_the_python_lines_reproduce_an_edited_study(customers, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     path = tmp_path / "it's.csv"
     customers.write_csv(path, separator="|")
     study = somlab.analyze(somlab.read_table(path, separator="|"), shape=(6, 7), describe=("churn",))
@@ -179,6 +182,9 @@ def test_the_python_lines_reproduce_an_edited_study(customers, tmp_path):
     study = study.with_partition("six", somlab.KMedians(n_clusters=6)).with_partition(
         "theirs", KMeans(2, random_state=1)
     )
+    study = study.split("kmeans", 0, "Half").annotate("som", 0, "Call\nthem").with_lead("kmeans")
+    study = study.with_wording("March", labels={"age": "Years"})
+    assert str(tmp_path) not in study.to_python()
     scope = {}
     exec(study.to_python(), scope)
     assert scope["study"].assignments().equals(study.assignments())

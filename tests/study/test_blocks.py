@@ -45,8 +45,8 @@ def test_training_goes_past_the_sample(trained, table):
     assert any("sample of 400 of the 3,000" in note for note in trained.sample.notes)
     whole = somlab.score(trained.model, table[0])
     assert adjusted_rand_score(table[1], whole.labels("som")) > 0.99
-    means = [whole.matrix[whole.labels("kmeans") == segment].mean(axis=0) for segment in range(3)]
-    np.testing.assert_allclose(trained.model.segmentations["kmeans"].clusterer.cluster_centers_, means, atol=1e-9)
+    means = [np.nanmean(whole.placement.gapped[whole.labels("kmeans") == segment], axis=0) for segment in range(3)]
+    np.testing.assert_allclose(trained.model.partitions["kmeans"].clusterer.cluster_centers_, means, atol=1e-9)
     assigned = whole.assignments("churn")
     np.testing.assert_allclose(
         assigned["forecast_som_churn"], assigned.select(pl.mean("churn").over("segment_som"))[:, 0]
@@ -60,7 +60,7 @@ def test_results_by_block_are_those_in_memory(trained, source, table, tmp_path):
     whole = somlab.score(trained.model, table[0])
     assert_frame_equal(pl.read_parquet(tmp_path / "out.parquet"), whole.assignments("churn"))
     assert_frame_equal(scored.profile("fcm"), whole.profile("fcm"))
-    assert scored.notes == ["visits: 2 gaps filled."]
+    assert scored.notes == whole.notes
     assert [one["size"] for one in trained.summary()["partitions"]["som"]["segments"]] == whole.sizes()[
         "rows"
     ].to_list()

@@ -98,14 +98,14 @@ def test_the_file_is_plain_json_without_ids(study, tmp_path):
     with zipfile.ZipFile(tmp_path / "m.somlab") as archive:
         assert archive.namelist() == ["model.json"]
         text = archive.read("model.json").decode()
-    assert json.loads(text)["version"] == 1
+    assert json.loads(text)["version"] == 2
     assert '"00042"' not in text
 
 
 def test_saving_says_what_it_leaves_out(study, reloaded):
     grown = study.with_partition("dense", DBSCAN()).with_partition("tree", Birch(n_clusters=3))
     with pytest.warns(UserWarning, match="'dense' .it cannot label new rows. and 'tree' .only pickle"):
-        assert list(reloaded(grown).segmentations) == list(study.partitions)
+        assert list(reloaded(grown).partitions) == list(study.partitions)
 
 
 def test_damaged_and_newer_files_get_a_message(study, tmp_path):
@@ -130,7 +130,7 @@ def test_a_version_1_file_still_scores_as_it_did():
     expected = pl.read_csv(FIXTURES / "version1_scored.csv", schema_overrides={"customer_id": pl.String})
     table = expected.select(expected.columns[: expected.columns.index("cell")])
     scored = somlab.score(somlab.load_model(FIXTURES / "version1.somlab"), table).assignments("churn")
-    assert_frame_equal(scored.drop("joined"), expected.drop("joined"), check_dtypes=False)
+    assert_frame_equal(scored.select(expected.columns).drop("joined"), expected.drop("joined"), check_dtypes=False)
 
 
 def test_a_som_pak_map_goes_out_and_comes_back(reloaded):
@@ -138,7 +138,7 @@ def test_a_som_pak_map_goes_out_and_comes_back(reloaded):
     study = somlab.analyze(table, k=3, scaling="none")
     scored = somlab.score(reloaded(study, "map.cod"), table.select(table.columns[::-1]))
     assert (scored.cells == study.cells).all()
-    assert list(reloaded(scored).segmentations) == ["som", "kmeans"]
+    assert list(reloaded(scored).partitions) == ["som", "kmeans"]
 
 
 def test_drift_finds_the_shift_and_who_moved(study, april):

@@ -1,0 +1,86 @@
+"""A study's questions about the map."""
+
+from dataclasses import replace
+from typing import Self
+
+import polars as pl
+
+from somlab.arrays import Floats
+from somlab.core.placement import Placement
+from somlab.maps import planes, quality
+from somlab.maps.fuzziness import Fuzziness, fuzziness
+from somlab.maps.planes import Plane
+from somlab.maps.projection import Projection, centers, projection
+from somlab.maps.quality import MapQuality
+from somlab.maps.tree import MapTree, map_tree
+from somlab.study.base import StudyBase
+
+
+class OfMap(StudyBase):
+    def plane(self, column: str, source: str = "auto", level: str | None = None, min_rows: int = 0) -> Plane:
+        """Colour the map by a column, or by the share of one `level` of a category.
+
+        source: "prototypes" (smoothed rows, for a column that was not trained on), or "rows" for each cell's own.
+        min_rows: leave out what fewer rows than this would give away.
+        """
+        options = column, source, level, min_rows
+        return self.placement.remember(("plane", *options), lambda: planes.column_plane(self.placement, *options))
+
+    def planes(self, order: str = "separation", source: str = "auto", key: str | None = None) -> list[Plane]:
+        """A plane for each feature and describe-only column, by "separation" of the segments, "likeness" or "table"."""
+        return planes.ordered(
+            [self.plane(name, source) for name in self.placement.columns], self._separation(key), order
+        )
+
+    def layer(self, name: str = "u_matrix") -> Plane:
+        """Colour the map by one of `somlab.study.LAYERS`."""
+        return self.placement.remember(("layer", name), lambda: planes.layer(self.placement, name))
+
+    def plane_readings(self, key: str | None = None) -> pl.DataFrame:
+        """Per column: the shares of its variance between segments (`separation`) and between cells (`explained`).
+
+        Its `pattern` is "connected", "patchy" or "scattered", by Moran's I against what shuffles give.
+        """
+        return planes.readings(self.placement, self._separation(key))
+
+    @property
+    def quality(self) -> MapQuality:
+        """The map's errors and folds on these rows, with a verdict in words."""
+        return self.placement.remember("quality", lambda: quality.assess(self.placement))
+
+    @property
+    def tree(self) -> MapTree:
+        """The order in which SOM-Ward merges the map's regions."""
+        return map_tree(self.placement)
+
+    @property
+    def projection(self) -> Projection:
+        """The two leading directions of the prepared rows."""
+        return projection(self.placement)
+
+    def centers(self, key: str | None = None) -> Floats:
+        """(segments, prepared columns): the method's own centres, or else the segments' means."""
+        return centers(self.partition(key))
+
+    def fuzziness(self, key: str | None = None) -> Fuzziness:
+        """Where on the map a fuzzy partition is unsure."""
+        return fuzziness(self.partition(key))
+
+    def cell_shapes(self) -> dict[str, Self]:
+        """The rows on a "hexagonal" and a "rectangular" map of this one's size and settings, without partitions."""
+        return {shape: replace(self, placement=one, partitions={}) for shape, one in self._by_cell_shape().items()}
+
+    def cell_shape_table(self) -> pl.DataFrame:
+        """The errors of the two maps of `cell_shapes`."""
+        from somlab.comparing.cell_shapes import error_table
+
+        return error_table(self._by_cell_shape())
+
+    def _by_cell_shape(self) -> dict[str, Placement]:
+        from somlab.comparing.cell_shapes import placements_by_shape
+
+        return placements_by_shape(self.placement, retrain=self.scored)
+
+    def _separation(self, key: str | None) -> dict[str, float]:
+        """A scored study has no partition if none of the model's can label new rows."""
+        return self.partition(key).separation if key or self.partitions else dict.fromkeys(self.placement.columns, 0.0)

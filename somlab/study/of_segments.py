@@ -1,0 +1,140 @@
+"""A study's questions about segments: what they are like, how far to trust them, and how methods compare.
+
+Evidence needs scikit-learn, and is imported when it is asked for, so that scoring starts quickly. It is slow the first
+time, and then remembered.
+"""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from somlab.arrays import Floats, Ints
+from somlab.progress import ProgressCallback
+from somlab.segments import assignments
+from somlab.study.base import StudyBase
+
+if TYPE_CHECKING:
+    from somlab.comparing.comparison import Comparison
+    from somlab.comparing.measures import Silhouettes
+    from somlab.evidence.choice import Suggestion
+    from somlab.evidence.curves import KEvidence
+    from somlab.evidence.stability import Stability
+    from somlab.evidence.structure import Structure
+    from somlab.segments.cards import Card
+
+
+class OfSegments(StudyBase):
+    def cell_counts(self, key: str | None = None) -> Ints:
+        """(cells, segments): the rows in each."""
+        return self.partition(key).cell_counts
+
+    def cell_weights(self, key: str | None = None) -> Floats:
+        """`cell_counts`, with each row counted by its weight."""
+        return self.partition(key).cell_weights
+
+    def sizes(self, key: str | None = None) -> pl.DataFrame:
+        """A row for each segment: its number, name, rows and share. The share is weighted if the rows are."""
+        partition, total = self.partition(key), self.placement.total_weight
+        return assignments.mean_profile(partition.names, partition.sums([]), self.preparation, total)
+
+    def profile(self, key: str | None = None, statistic: str = "mean") -> pl.DataFrame:
+        """A row for each segment: its size, each number's "mean" or "median", and each category's commonest level."""
+        return assignments.profile(self.partition(key), statistic)
+
+    def cards(
+        self, key: str | None = None, total: str | None = None, stability: bool = True, min_rows: int = 1
+    ) -> list["Card"]:
+        """A card for each segment: its size, traits, rule, typical row and stability.
+
+        Parameters
+        ----------
+        key : str, optional
+        total : str, optional
+            The column whose sum is shared out. By default, one that looks like spend.
+        stability : bool, default True
+            It takes refits, and can be left out.
+        min_rows : int, default 1
+            A smaller segment's card has no figures but its size. Use 5 for cards that are shared.
+        """
+        from somlab.segments.cards import cards
+
+        return cards(self.partition(key), total or self.total, self.stability(key) if stability else None, min_rows)
+
+    @property
+    def total(self) -> str | None:
+        """The column that looks most like money spent."""
+        from somlab.segments.cards import guess_total
+
+        return self.placement.remember("total", lambda: guess_total(self.placement))
+
+    # Evidence
+
+    def stability(self, key: str | None = None, progress: ProgressCallback | None = None) -> "Stability | None":
+        """How well refits on resampled rows find each segment again. None for mere labels, or too few rows."""
+        from somlab.evidence import refitting
+
+        partition = self.partition(key)
+        return partition.memory.remember("stability", lambda: refitting.stability(partition, self.seed, progress))
+
+    def choose_k(self, key: str | None = None, progress: ProgressCallback | None = None) -> "KEvidence":
+        """The elbow, silhouette, Davies-Bouldin, gap and stability for each k, with a suggestion and its reason.
+
+        Here None means k-means, which is much the quickest. A `key` tries that partition's method instead.
+        """
+        from somlab.evidence import refitting
+        from somlab.evidence.choice import compare_k
+
+        memory = self.placement.memory if key is None else self.partition(key).memory
+        fit = None if key is None else refitting.fitter(self.partition(key), self.seed)
+        continuous = self.preparation.continuous
+        return memory.remember(
+            "k", lambda: compare_k(self.matrix, fit, continuous=continuous, random_state=self.seed, callback=progress)
+        )
+
+    @property
+    def suggestion(self) -> "Suggestion":
+        """The k that the data suggest, and why."""
+        from somlab.study.training import suggestion
+
+        return suggestion(self.placement)
+
+    @property
+    def structure_evidence(self) -> "Structure":
+        return self.suggestion.structure
+
+    @property
+    def structure(self) -> str:
+        """Whether the rows form groups: "distinct", "overlapping" or "none"."""
+        return self.structure_evidence.verdict
+
+    # Comparing
+
+    @property
+    def titles(self) -> dict[str, str]:
+        """By key, a title that no other partition has."""
+        from somlab.comparing.measures import distinct_titles
+
+        return dict(zip(self.partitions, distinct_titles(list(self.partitions.values())), strict=True))
+
+    def compare(self, first: str | None = "som", second: str | None = "kmeans") -> "Comparison":
+        """Where two partitions agree, where they do not, and why."""
+        from somlab.comparing.comparison import compare_partitions
+
+        return compare_partitions(self.partition(first), self.partition(second))
+
+    def silhouettes(self, key: str | None = None) -> "Silhouettes | None":
+        """Each row's silhouette, by segment, on at most 10,000 rows. None if there is only one segment."""
+        from somlab.comparing.measures import silhouettes
+
+        return silhouettes(self.partition(key))
+
+    def method_table(
+        self, keys: str | Iterable[str] | None = None, stability: bool = True, progress: ProgressCallback | None = None
+    ) -> pl.DataFrame:
+        """A row of measures for each partition, or for those of `keys`. `stability=False` skips the refits."""
+        from somlab.comparing.measures import measure_methods
+
+        wanted = self.partitions if keys is None else [keys] if isinstance(keys, str) else keys
+        refits = (lambda partition: self.stability(partition.key, progress)) if stability else None
+        return measure_methods([self.partition(key) for key in wanted], refits)

@@ -1,0 +1,124 @@
+"""From a table and a recipe to a trained map with its partitions."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from somlab import phrases, privacy
+from somlab.core.partition import Partition
+from somlab.core.placement import Placement, read_row_weights
+from somlab.errors import InputError
+from somlab.evidence.choice import Suggestion, suggest_k
+from somlab.kernels.block import weigh_labels
+from somlab.maps.misfits import training_limit
+from somlab.model import MapSummary, Model, Recipe
+from somlab.model.usual import Usual
+from somlab.progress import Stages
+from somlab.sampling import even_rows
+from somlab.segments import edits, fitting, naming
+from somlab.segments.limits import check_k, check_size
+from somlab.segments.methods import CUTS, method_named
+from somlab.study import script
+from somlab.study.base import StudyBase
+from somlab.table import read_table
+from somlab.table.names import require_columns
+from somlab.table.preparation import FIT_ROWS, Preparation
+from somlab.threads import map_ordered
+
+
+def train(source: Any, recipe: Recipe, stages: Stages) -> StudyBase:
+    methods = _methods(recipe)
+    stages.begin("Reading")
+    table = read_table(source, kinds=recipe.kinds)
+    recipe = replace(recipe, reading=script.reading_options(table), purchases=table.overrides.get("purchases"))
+
+    stages.begin("Preparing")
+    options = recipe.preparation_options
+    if recipe.row_weights is not None:
+        require_columns([recipe.row_weights], table.frame.columns, "the rows' weights")
+        options["ignore"] = [*(recipe.ignore or []), recipe.row_weights]
+    weights = read_row_weights(table, recipe.row_weights)
+    preparation = Preparation.fit(table, **options)
+    gapped = preparation.transform(table.frame, keep_gaps=True)
+    for method in methods.values():
+        check_size(method, gapped.shape, recipe.k or 1)
+
+    som = recipe.new_map(missing="skip").fit(gapped, sample_weight=weights, callback=stages.begin("Training the map"))
+    placement = shareable(Placement.of(table, preparation, som, gapped, recipe=recipe))
+    model = Model(som, preparation, {}, summarize(placement), table.conventions(), recipe, source=table.path)
+    return partitioned(StudyBase(placement, model, {}, script.analyze_call(table, recipe.options)), methods, stages)
+
+
+def partitioned(study: StudyBase, methods: Mapping[str, str], stages: Stages) -> StudyBase:
+    """With new partitions by `methods`, given by key, for the recipe's k or the suggested one, and with a lead."""
+    placement, k, k_reason = study.placement, study.recipe.k, ""
+    if k is None:
+        stages.begin("Choosing k")
+        suggested = suggestion(placement)
+        k, k_reason = min(suggested.k, int((placement.hits > 0).sum())), suggested.reason
+    fitted = {
+        key: fitting.from_method(placement, key, method, k, stages.begin(method_named(method).title))
+        for key, method in methods.items()
+    }
+    lead, lead_reason = _choose_lead(fitted, study.recipe)
+    model = replace(study.base_model, lead=lead, lead_reason=lead_reason, k_reason=k_reason)
+    return replace(study, base_model=model, partitions=finished(fitted, lead, on_training_rows=not study.scored))
+
+
+def finished(partitions: Mapping[str, Partition], lead: str, on_training_rows: bool) -> dict[str, Partition]:
+    """With sums, names and colours. The lead gets its own, and the others take theirs from it where they match."""
+    first = naming.introduced(partitions[lead], None)
+    named = {key: first if key == lead else naming.introduced(one, first) for key, one in partitions.items()}
+    return {key: edits.with_sums(one, on_training_rows) for key, one in named.items()}
+
+
+def suggestion(placement: Placement) -> Suggestion:
+    def suggest() -> Suggestion:
+        rows = placement.matrix if placement.placed.all() else placement.complete(placement.placed)
+        return suggest_k(rows, continuous=placement.preparation.continuous, random_state=placement.seed)
+
+    return placement.remember("suggestion", suggest)
+
+
+def summarize(placement: Placement) -> MapSummary:
+    """What a model keeps of the rows that it was trained on."""
+    features, encodings = placement.preparation.features, placement.preparation.encodings
+    sample = placement.table.frame[features][even_rows(len(placement.cells), FIT_ROWS, placement.seed)]
+    usual = dict(zip(features, map_ordered(lambda name: Usual.of(encodings[name], sample), features), strict=True))
+    return MapSummary(placement.hits, placement.weighted_hits, training_limit(placement), usual)
+
+
+def shareable(placement: Placement) -> Placement:
+    """With no prototype that a lone row has pulled onto itself, since a model keeps the prototypes."""
+    som, counts = placement.som, placement.hits[:, None].astype(float)
+    if placement.has_gaps:
+        counts = counts.repeat(placement.gapped.shape[1], axis=1)
+        for name in placement.preparation.features:
+            gaps = placement.cells[placement.table.frame[name].is_null().to_numpy()]
+            counts[:, placement.preparation.encodings[name].columns] -= weigh_labels(gaps, None, len(counts))[:, None]
+    blurred = privacy.prototypes(som.prototypes_, counts, som.grid_.spread, som.sigma_)
+    if np.array_equal(blurred, som.prototypes_):
+        return placement
+    som.prototypes_ = blurred
+    return placement.on(som)
+
+
+def _methods(recipe: Recipe) -> dict[str, str]:
+    """The methods by key. Bad options are refused here, before any work is done."""
+    keys = list(dict.fromkeys([*recipe.methods, *filter(None, [recipe.lead])]))
+    if not [method_named(key) for key in keys]:
+        raise InputError("Name at least one method, such as 'som' or 'kmeans'.")
+    if recipe.cut not in CUTS:
+        raise InputError(f"There is no cut {recipe.cut!r}. The cuts are {phrases.listing(CUTS)}.")
+    if recipe.k is not None:
+        check_k(recipe.k)
+    return {key: CUTS[recipe.cut] if key == "som" else key for key in keys}
+
+
+def _choose_lead(partitions: Mapping[str, Partition], recipe: Recipe) -> tuple[str, str]:
+    if recipe.lead is not None and recipe.lead in partitions:
+        return recipe.lead, f"You chose {partitions[recipe.lead].title}."
+    first = next(iter(partitions.values()))
+    return first.key, f"{first.title} comes first among the methods."
