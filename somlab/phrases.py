@@ -1,6 +1,7 @@
 """Numbers and lists as a person would write them, for messages, figures and reports."""
 
 import math
+import re
 from collections.abc import Iterable
 
 NO_VALUE = "–"
@@ -39,6 +40,11 @@ def percent(share: float | None) -> str:
 def count(n: int, noun: str, plural: str | None = None) -> str:
     """`1 row`, `2,469 rows`."""
     return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
+
+
+def rows(n: int, noun: str = "rows") -> str:
+    """`2,469 customers`, or `1 customer`, from the plural."""
+    return count(n, re.sub(r"(?<!s)s$", "", re.sub(r"ies$", "y", noun)) if noun != "people" else "person", noun)
 
 
 def gaps(n: int) -> str:

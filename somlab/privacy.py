@@ -39,16 +39,23 @@ def notes(remarks: Iterable[Note]) -> list[Note]:
     return shared
 
 
-def median(ordered: Floats) -> float:
-    """The median of ascending values if five rows hold it, and else the mean of the five or six middle ones.
+def median(ordered: Floats, middle: int | None = None) -> float:
+    """The median of ascending values if five rows hold it, and else the mean of the five or six round it.
 
-    The lowest and the highest value never count, so that it stays as robust as a median.
+    The lowest and the highest value never count, so that it stays as robust as a median. `middle` is the place of a
+    weighted median.
     """
     n_values = len(ordered)
-    start = (n_values - 1) // 2
-    if _holders(ordered, ordered[start]) < MIN_ROWS:
-        start = min(start, max((n_values - MIN_ROWS) // 2, 1))
-    return float(ordered[start : n_values - start].mean())
+    low, high = ((n_values - 1) // 2, n_values // 2) if middle is None else (middle, middle)
+    if n_values > 2 and _holders(ordered, ordered[low]) < MIN_ROWS:
+        low, high = max(low - MIN_ROWS // 2, 1), min(high + MIN_ROWS // 2, n_values - 2)
+    return float(ordered[low : high + 1].mean())
+
+
+def thresholds(cuts: Floats, ordered: Floats) -> Floats:
+    """Those of a rule's `cuts` that are not the value of under five of the ascending `ordered`, or else are round."""
+    is_round = np.array([float(f"{cut:.2g}") == cut for cut in cuts.tolist()], dtype=bool)
+    return cuts[is_round | ~thin(_holders(ordered, cuts), least_level_rows(len(ordered)))]
 
 
 def coarse(ordered: Floats, n_rows: int) -> Floats:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from somlab.arrays import Ints, Mask
+from somlab.arrays import Floats, Ints, Mask
 from somlab.core.matching import best_pairs
 
 
@@ -23,12 +23,13 @@ class Agreement:
     """Which entries of the cross-table count as agreement."""
 
 
-def measure_agreement(table: Ints) -> Agreement:
-    """The agreement in a `crosstab(a, b, noise=True)`."""
+def measure_agreement(weights: Ints | Floats) -> Agreement:
+    """The agreement in a `crosstab(a, b, noise=True)`. ARI and AMI count pairs of rows, so weights are rounded."""
+    table = np.rint(weights).astype(np.int64)
     paired = np.zeros(table.shape, dtype=bool)
     paired[best_pairs(table[:-1, :-1])] = True
     paired[-1, -1] = True
-    share = float(table[paired].sum() / table.sum())
+    share = float(weights[paired].sum() / weights.sum())
     return Agreement(table, share, adjusted_rand(table), adjusted_mutual_information(table), paired)
 
 

@@ -1,7 +1,6 @@
 """The same rows on a map of hexagons and on one of rectangles."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 import polars as pl
@@ -29,22 +28,21 @@ def error_table(placements: Mapping[str, Placement]) -> pl.DataFrame:
     return pl.DataFrame({"cell_shape": list(placements), **errors})
 
 
-def both_shapes(study: Any) -> dict[str, Any]:
-    placements = placements_by_shape(study.placement, study.scored)
-    return {shape: replace(study, placement=one, partitions={}) for shape, one in placements.items()}
+def both_shapes(study: Any) -> Any:
+    return study.cell_shapes()
 
 
-def cell_shape_table(study: Any) -> pl.DataFrame:
-    return error_table(placements_by_shape(study.placement, study.scored))
+def cell_shape_table(study: Any) -> Any:
+    return study.cell_shape_table()
 
 
 def _trained(placement: Placement, cell_shape: str) -> Placement:
     def train() -> Placement:
-        som, matrix = placement.som, placement.matrix
+        som = placement.som
         (rows, columns), toroidal = som.grid_.shape, som.grid_.toroidal
         rows += rows % 2 if toroidal and cell_shape == "hexagonal" else 0
         init = som.init if isinstance(som.init, str) else "pca"
         twin = clone(som).set_params(shape=(rows, columns), cell_shape=cell_shape, toroidal=toroidal, init=init)
-        return Placement.of(placement.table, placement.preparation, twin.fit(matrix), matrix)
+        return placement.on(twin.fit(placement.rows_for(twin), sample_weight=placement.row_weights))
 
     return placement.remember(("cell shape", cell_shape), train)

@@ -11,20 +11,17 @@ import polars as pl
 from numpy.typing import ArrayLike
 
 from somlab.arrays import Floats, Ints, Mask
-from somlab.cluster.strata import rows_from_each
 from somlab.comparing.agreement import Agreement, measure_agreement
 from somlab.comparing.disputes import PULL_ROWS, Flow, Pull, find_pulls
-from somlab.comparing.measures import distinct_titles, method_table
+from somlab.comparing.measures import distinct_titles
 from somlab.comparing.words import describe, describe_pulls
 from somlab.core import selection
-from somlab.core.columns import ratio
 from somlab.core.matching import crosstab, match_labels
 from somlab.core.partition import Partition
 from somlab.errors import InputError
 from somlab.phrases import NOISE
+from somlab.sampling import rows_from_each
 from somlab.segments.assignments import free_name
-
-__all__ = ["Comparison", "compare", "compare_partitions", "method_table"]
 
 _REMEMBERED = 4
 """Each comparison holds a mask of the rows, and people go back and forth between just a few."""
@@ -36,7 +33,8 @@ Kept = TypeVar("Kept")
 class Comparison:
     """Segments are paired one to one by best overlap, and a row that lies in no such pair is disputed.
 
-    Noise, -1, is paired with noise alone. ARI and AMI count it as one more group.
+    Noise, -1, is paired with noise alone. ARI and AMI count it as one more group. With row weights, the
+    pairing, the measures and every share are weighted, and counts of rows stay counts.
     """
 
     first: Partition
@@ -95,19 +93,19 @@ class Comparison:
     def cell_disputes(self) -> Ints:
         """Each cell's number of disputed rows."""
         placement = self.first.placement
-        return np.bincount(placement.cells[self.disputed], minlength=len(placement.hits))
+        return np.bincount(placement.cells[self.disputed & placement.placed], minlength=len(placement.hits))
 
     @property
     def cell_disagreement(self) -> Floats:
         """The share of each cell's rows that are disputed. NaN for an empty cell."""
-        return ratio(self.cell_disputes, self.first.placement.hits)
+        return self.first.placement.cell_means(self.disputed.astype(np.float32))
 
     @cached_property
     def sentences(self) -> list[str]:
         """What the comparison shows, in words. They hold no row's values."""
         largest = next((flow for flow in self.disputes() if min(flow.first, flow.second) >= 0), None)
         dispute = largest and (largest, self.pulls(largest.first, largest.second))
-        return describe((self.first, self.second), self._measures, self.cell_disputes, dispute)
+        return describe((self.first, self.second), self._measures, self.disputed, dispute)
 
     @cached_property
     def labeled_rows(self) -> pl.DataFrame:
@@ -157,7 +155,7 @@ class Comparison:
         """At most `size` row numbers, drawn at random, but with a few from every flow."""
         if size not in self._samples:
             flows = (self.first.labels + 1) * (self.second.n_segments + 1) + self.second.labels + 1
-            self._samples[size] = rows_from_each(flows, size, least=3)
+            self._samples[size] = rows_from_each(flows, size, 3, self.first.placement.seed)
         return self._samples[size]
 
     def pulls(self, first: int | str, second: int | str, among: ArrayLike | None = None) -> list[Pull]:
@@ -201,7 +199,7 @@ class Comparison:
             "agreement": self.agreement,
             "ari": self.ari,
             "ami": self.ami,
-            "disputed_rows": int(self.cell_disputes.sum()),
+            "disputed_rows": int(self.disputed.sum()),
             "first_segments": down,
             "second_segments": across,
             "crosstab": self.crosstab.tolist(),
@@ -223,7 +221,14 @@ class Comparison:
 
     @cached_property
     def _measures(self) -> Agreement:
-        return measure_agreement(self._all)
+        if (weights := self.first.placement.row_weights) is None:
+            return measure_agreement(self._all)
+        # Whole weights are repeated rows. Any others have no natural unit, and are scaled to the number of rows.
+        table = np.zeros(self._all.shape)
+        np.add.at(
+            table, (self.first.labels, self.second.labels), weights / (weights.mean() if (weights % 1).any() else 1)
+        )
+        return measure_agreement(table)
 
     def _core_rows(self, partition: Partition, segment: int, rows: Mask) -> Mask:
         if segment < 0:
@@ -238,10 +243,6 @@ def compare_partitions(first: Partition, second: Partition) -> Comparison:
     recent: dict[Any, Comparison] = first.placement.remember("comparisons", dict)
     known = recent.pop((first, second), None)
     return _remember(recent, (first, second), known or Comparison(first, second))
-
-
-def compare(study: Any, first: str = "som", second: str = "kmeans") -> Comparison:
-    return compare_partitions(study.partition(first), study.partition(second))
 
 
 def _remember(recent: dict[Any, Kept], key: Any, value: Kept) -> Kept:

@@ -58,26 +58,29 @@ def find_pulls(placement: Placement, rows: Mask, first_core: Mask, second_core: 
 
 
 def _by_level(placement: Placement, *groups: Mask) -> Iterator[Pull]:
-    samples = [_sample(group) for group in groups]
+    samples = [_sample(group, placement.seed) for group in groups]
     kept, part = np.concatenate(samples), np.repeat([0, 1, 2], [len(sample) for sample in samples])
     features = {name: _take(column, kept) for name, column in placement.columns.items() if column.trained}
-    to_second = {(one.column, one.level): one for one in contrast(features.values(), part == 0, part == 2)}
-    for first in contrast(features.values(), part == 0, part == 1):
+    weights = None if placement.row_weights is None else placement.row_weights[kept]
+    to_second = {
+        (one.column, one.level): one for one in contrast(features.values(), part == 0, part == 2, weights=weights)
+    }
+    for first in contrast(features.values(), part == 0, part == 1, weights=weights):
         second, column = to_second[first.column, first.level], features[first.column]
         texts = [first.text, first.reference_text, second.reference_text]
         if isinstance(column, NumberColumn):
-            strength = (second.effect**2 - first.effect**2) * column.scaled_variance
+            strength = (second.effect**2 - first.effect**2) * column.variance(weights)
             texts = texts if column.binary else _typical(column, first, second, strength)
         else:
             strength = (second.mean - second.reference_mean) ** 2 - (first.mean - first.reference_mean) ** 2
         if not math.isnan(first.mean + first.reference_mean + second.reference_mean):  # a group of nothing but gaps
             weight = placement.preparation.encodings[first.column].weight
-            yield Pull(first.column, first.label, strength * weight**2, *texts)
+            yield Pull(first.column, first.title if first.level is None else first.label, strength * weight**2, *texts)
 
 
-def _sample(group: Mask) -> Ints:
+def _sample(group: Mask, seed: int) -> Ints:
     members = np.flatnonzero(group)
-    return members[even_rows(len(members), PULL_ROWS, np.random.default_rng(0))]
+    return members[even_rows(len(members), PULL_ROWS, seed)]
 
 
 def _take(column: Column, rows: Ints) -> Column:

@@ -1,141 +1,352 @@
 """What changed between two tables under one model."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 import polars as pl
 
-from somlab import phrases
-from somlab.arrays import Floats, Ints
-from somlab.core.columns import Column
-from somlab.core.contrast import contrast, differences_frame
-from somlab.core.matching import crosstab
+from somlab import phrases, privacy
+from somlab.arrays import Floats, Ints, Mask
+from somlab.comparing.moves import ABSENT, Matching, Move, match_ids
+from somlab.core import selection
+from somlab.core.columns import CategoryColumn, Column
+from somlab.core.contrast import Difference, contrast, differences_frame
 from somlab.core.partition import Partition
-from somlab.core.placement import Placement, as_column
 from somlab.errors import InputError
 from somlab.maps.planes import Plane
-from somlab.segments.assignments import NOISE, free_name
-from somlab.table.encodings import as_levels
+from somlab.notes import Note
+from somlab.segments.assignments import free_name
 
 _BEYOND_CHANCE = 3.5
-"""A smoothed cell must change by this many standard errors to count as filled or emptied."""
+"""In standard errors. Of the hundreds of cells and columns that are tested, hardly any passes this by chance."""
+_LEAST_MOVE = 0.1
+"""In standard deviations. In large tables a smaller change of a column is sure, but too small to act on."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Drift:
-    partition: str
-    shares: pl.DataFrame
-    """Per segment: rows and share before and after, and the change of share."""
-    cell_change: Floats
-    """Per cell: its share of the rows after, less that before."""
-    filled_cells: Ints
-    """Where the map gained more rows than chance explains."""
-    emptied_cells: Ints
-    plane: Plane
-    """The smoothed change, for drawing. The shade 0.5 is no change."""
-    differences: pl.DataFrame
-    """Each column after, against before."""
-    movers: pl.DataFrame | None
-    """The ids that changed segment, from which to which. None unless both tables have unique ids."""
-    flows: Ints | None
-    """(segments before, segments after): how many ids went each way."""
-    n_joined: int | None
-    n_left: int | None
-    sentences: list[str]
+    """What changed from one table to a later one, under one model. Made by `Study.drift`.
+
+    Shares and cells need only the model. The columns that moved need both tables, and who moved needs an id in both.
+
+    Examples
+    --------
+    >>> drift = study.drift("april.csv")  # doctest: +SKIP
+    >>> print(*drift.sentences, sep="\\n")  # doctest: +SKIP
+    >>> win_back = drift.rows(target=drift.ABSENT)  # doctest: +SKIP
+    """
+
+    before: Partition | None
+    """None where the model's training rows stand for the earlier table."""
+    after: Partition
+    names: tuple[str, ...]
+    sizes_before: Ints
+    shares_before: Floats
+    hits_before: Floats
+    remarks: Sequence[Note] = ()
+    """Alarms on columns that have shifted in scale or gone empty. While there are any, the rest cannot be believed."""
+    min_rows: int = 1
+    """Above 1, the columns' figures follow the rules for sharing. See `shareable`."""
+
+    ABSENT: ClassVar[int] = ABSENT
+
+    @property
+    def partition(self) -> str:
+        return self.after.key
+
+    @property
+    def colors(self) -> tuple[int, ...]:
+        return self.after.colors
+
+    def shareable(self) -> "Drift":
+        """The same, with no single row's value in its sentences and its columns' figures."""
+        return replace(self, remarks=privacy.notes(self.remarks), min_rows=privacy.MIN_ROWS)
+
+    @cached_property
+    def sentences(self) -> list[str]:
+        """The findings in words, any alarms first."""
+        return [*map(str, self.remarks), self._on_shares(), self._on_cells(), *self._on_columns(), self._on_moves()]
+
+    # Segments and cells
+
+    @cached_property
+    def shares(self) -> pl.DataFrame:
+        """Per segment: rows and share before and after, and the change of share."""
+        return pl.DataFrame(
+            {
+                "segment": range(len(self.names)),
+                "name": self.names,
+                "rows_before": self.sizes_before,
+                "rows_after": self.after.sizes,
+                "share_before": self.shares_before,
+                "share_after": self.after.shares,
+                "change": self.after.shares - self.shares_before,
+            }
+        )
+
+    @cached_property
+    def cell_change(self) -> Floats:
+        """Per cell: its share of the rows after, less that before."""
+        old, new = self.hits_before, self.after.placement.weighted_hits
+        return new / (new.sum() or 1) - old / (old.sum() or 1)
+
+    @property
+    def filled_cells(self) -> Ints:
+        """Where the map gained more rows than chance explains."""
+        return np.flatnonzero(self._cell_scores > _BEYOND_CHANCE)
+
+    @property
+    def emptied_cells(self) -> Ints:
+        return np.flatnonzero(self._cell_scores < -_BEYOND_CHANCE)
+
+    @cached_property
+    def plane(self) -> Plane:
+        """The smoothed change, for drawing. The shade 0.5 is no change."""
+        smooth = self.after.placement.som.grid_.smooth(self.cell_change, 1.0)
+        reach = float(np.abs(smooth).max())
+        shades, most = 0.5 + smooth / (2 * reach or 1.0), phrases.number(float(f"{100 * reach:.2g}"))
+        ticks = ((0.0, f"emptied, -{most}%"), (0.5, "0"), (1.0, f"filled, +{most}%")) if reach else ((0.5, "0"),)
+        noun = self.after.placement.noun
+        how_to_read = f"The change in each cell's share of the {noun}, smoothed over its neighbours."
+        return Plane("drift", "Change", how_to_read, "number", smooth, shades, ticks, "{:+.2%}".format, "smoothed")
+
+    # Columns
+
+    @property
+    def differences(self) -> pl.DataFrame | None:
+        """Each column after, against before. None without the earlier table."""
+        return None if self.before is None else differences_frame(self._differences)
+
+    @property
+    def moved(self) -> list[Difference]:
+        """The columns that changed beyond chance, a line each: those with an alarm first, then the largest change."""
+        alarmed, lines = {note.column for note in self.remarks}, {}  # type: ignore[var-annotated]
+        for one in self._differences:
+            if abs(one.v_test) > _BEYOND_CHANCE and abs(one.effect) >= _LEAST_MOVE:
+                lines.setdefault(one.column, one)
+        return sorted(lines.values(), key=lambda one: one.column not in alarmed)
+
+    # Who moved. All of it is None unless both tables have unique ids, and `why_no_moves` then says so.
+
+    @property
+    def why_no_moves(self) -> str | None:
+        return self._matching if isinstance(self._matching, str) else None
+
+    @property
+    def moves(self) -> list[Move] | None:
+        """Every way that ids went, staying, leaving and joining included, the largest first."""
+        if isinstance(self._matching, str):
+            return None
+        table, labels = self._matching.table, [*range(len(self.names)), ABSENT, -1]
+        found = [Move(labels[i], labels[j], int(table[i, j])) for i, j in np.argwhere(table)]
+        return sorted(found, key=lambda move: -move.rows)
+
+    @property
+    def flows(self) -> Ints | None:
+        """(segments before, segments after): how many ids went each way."""
+        return None if isinstance(self._matching, str) else self._matching.table[:ABSENT, :ABSENT]
+
+    @property
+    def from_to(self) -> pl.DataFrame | None:
+        """`flows` with names, a last row for those who joined, and a last column for those who left."""
+        if isinstance(self._matching, str):
+            return None
+        table = self._matching.table
+        down, across = ([*range(len(self.names)), *[-1] * bool(side[-1].any()), ABSENT] for side in (table, table.T))
+        columns: dict[str, Iterable[object]] = {"From": map(self.source_name, down)}
+        for target in across:
+            columns[free_name(self.target_name(target), columns)] = table[down, target].tolist()
+        return pl.DataFrame({title: list(values) for title, values in columns.items()})
+
+    @property
+    def n_joined(self) -> int | None:
+        return None if isinstance(self._matching, str) else int(self._matching.table[ABSENT].sum())
+
+    @property
+    def n_left(self) -> int | None:
+        return None if isinstance(self._matching, str) else int(self._matching.table[:, ABSENT].sum())
+
+    @cached_property
+    def movers(self) -> pl.DataFrame | None:
+        """The ids that changed segment or left, from which segment to which. A leaver's `to_segment` is null."""
+        if isinstance(matching := self._matching, str):
+            return None
+        sources, targets = matching.labels(0)
+        moved, placement = sources != targets, matching.before.placement
+        ours = {
+            "from_segment": pl.Series(sources[moved]),
+            "to_segment": pl.Series(targets[moved]).replace(ABSENT, None),
+            **self._named(sources[moved], targets[moved]),
+        }
+        ids = placement.table.original[str(placement.preparation.id)].gather(matching.named[0][moved])
+        return pl.DataFrame({free_name(ids.name, ours): ids} | ours)
+
+    def source_name(self, label: int) -> str:
+        return (*self.names, "Joined", phrases.NOISE)[label]
+
+    def target_name(self, label: int) -> str:
+        return (*self.names, "Left", phrases.NOISE)[label]
+
+    # The rows behind each part
+
+    def select(
+        self,
+        side: str | None = None,
+        segment: int | str | None = None,
+        cells: Iterable[int] | None = None,
+        source: int | str | None = None,
+        target: int | str | None = None,
+    ) -> Mask:
+        """The rows of one of the two tables that meet all that is given.
+
+        Parameters
+        ----------
+        side : {"before", "after"}, optional
+            The table. By default it is the later one, or the earlier one for those who left.
+        segment : int or str, optional
+            A segment in that table, by number or name.
+        cells : iterable of int, optional
+            Cells of the map, such as `filled_cells`.
+        source, target : int or str, optional
+            The segment that a row came from, and the one that it went to. `source=ABSENT` gives those who joined,
+            and `target=ABSENT` those who left.
+        """
+        number, partition = self._side(side, target)
+        n_rows = len(partition.labels)
+        chosen = np.ones(n_rows, dtype=bool) if cells is None else selection.in_cells(partition.placement, cells)
+        if segment is not None:
+            chosen &= partition.labels == self._label(segment)
+        for end, wanted in enumerate((source, target)):
+            if wanted is not None:
+                if isinstance(self._matching, str):
+                    raise InputError(self._matching)
+                found = self._matching.labels(number)[end] == self._label(wanted)
+                chosen &= selection.row_mask(self._matching.named[number][found], n_rows)
+        return chosen
+
+    def rows(
+        self,
+        side: str | None = None,
+        segment: int | str | None = None,
+        cells: Iterable[int] | None = None,
+        source: int | str | None = None,
+        target: int | str | None = None,
+    ) -> pl.DataFrame:
+        """The rows that `select` picks, with their own columns, and the names of their segments before and after."""
+        number, partition = self._side(side, target)
+        chosen, own = self.select(side, segment, cells, source, target), partition.placement.table.original
+        ends = [partition.labels.copy(), partition.labels.copy()]
+        ends[1 - number][:] = len(self.names)  # unknown, for rows without a match by id
+        if not isinstance(self._matching, str):
+            ends[1 - number][self._matching.named[number]] = self._matching.labels(number)[1 - number]
+        names = self._named(ends[0][chosen], ends[1][chosen])
+        return own.filter(chosen).with_columns(names[title].alias(free_name(title, own.columns)) for title in names)
 
     def __repr__(self) -> str:
         return "\n".join(self.sentences)
 
-
-def drift(before: Partition, after: Partition) -> Drift:
-    old, new = before.placement, after.placement
-    same_map = np.array_equal(old.som.prototypes_, new.som.prototypes_)
-    if not same_map or before.n_segments != after.n_segments:
-        raise InputError("Drift needs two tables under one model. Use somlab.score(study.model, table) for the second.")
-    old_shares, new_shares = before.sizes / len(old.cells), after.sizes / len(new.cells)
-    shares = pl.DataFrame(
-        {
-            "segment": range(before.n_segments),
-            "name": before.names,
-            "rows_before": before.sizes,
-            "rows_after": after.sizes,
-            "share_before": old_shares,
-            "share_after": new_shares,
-            "change": new_shares - old_shares,
+    def _named(self, sources: Ints, targets: Ints) -> dict[str, pl.Series]:
+        """The label after the last segment's stands for one that is unknown."""
+        return {
+            title: pl.Series([*self.names, None, name(ABSENT), name(-1)], dtype=pl.String).gather(labels)
+            for title, name, labels in (
+                ("from_name", self.source_name, sources),
+                ("to_name", self.target_name, targets),
+            )
         }
-    )
-    cell_change = new.hits / len(new.cells) - old.hits / len(old.cells)
-    plane, scores = _change_plane(old, new, cell_change)
-    filled, emptied = np.flatnonzero(scores > _BEYOND_CHANCE), np.flatnonzero(scores < -_BEYOND_CHANCE)
-    columns = (_joined(name, old, new) for name in old.column_names if name in new.column_names)
-    differences = contrast(columns, np.arange(len(old.cells) + len(new.cells)) >= len(old.cells))
 
-    top = int(np.abs(new_shares - old_shares).argmax())
-    sentences = [
-        f"The largest change is in “{before.names[top]}”: "
-        f"from {old_shares[top]:.1%} of the rows to {new_shares[top]:.1%}."
-        if not np.allclose(old_shares, new_shares)
-        else "Every segment has the same share of the rows as before.",
-        f"The map filled in {phrases.count(len(filled), 'cell')} and emptied in {len(emptied):,}."
-        if len(filled) or len(emptied)
-        else "No part of the map filled or emptied by more than chance.",
-    ]
-    if shifted := [one for one in differences[:3] if abs(one.v_test) > _BEYOND_CHANCE and abs(one.effect) >= 0.1]:
-        changes = (f"{one.label} (from {one.reference_text} to {one.text})" for one in shifted)
-        sentences.append(f"What changed most: {phrases.listing(changes)}.")
-    movers, flows, n_joined, n_left, said = _moves(before, after)
-    return Drift(
-        partition=before.key,
-        shares=shares,
-        cell_change=cell_change,
-        filled_cells=filled,
-        emptied_cells=emptied,
-        plane=plane,
-        differences=differences_frame(differences),
-        movers=movers,
-        flows=flows,
-        n_joined=n_joined,
-        n_left=n_left,
-        sentences=[*sentences, said],
-    )
+    def _side(self, side: str | None, target: int | str | None) -> tuple[int, Partition]:
+        if (side := side or ("before" if target == ABSENT else "after")) == "after":
+            return 1, self.after
+        if side != "before":
+            raise InputError(f"The side is 'before' or 'after', not {side!r}.")
+        if self.before is None:
+            raise InputError("A model holds no rows. Give the earlier table too.")
+        return 0, self.before
+
+    def _label(self, segment: int | str) -> int:
+        return int(segment) if segment in (-1, ABSENT) else (self.before or self.after).number(segment)
+
+    @cached_property
+    def _matching(self) -> Matching | str:
+        if self.before is None:
+            return "Who moved, and which columns, can be told only with the earlier table."
+        return match_ids(self.before, self.after)
+
+    @cached_property
+    def _differences(self) -> list[Difference]:
+        if self.before is None:
+            return []
+        old, new = self.before.placement, self.after.placement
+        # One column at a time, so that the two tables are never held twice.
+        columns = (
+            _stacked(old.column(name), new.column(name)) for name in old.column_names if name in new.column_names
+        )
+        is_later, weights = np.arange(len(old.cells) + len(new.cells)) >= len(old.cells), None
+        if old.row_weights is not None and new.row_weights is not None:
+            weights = np.concatenate([old.row_weights, new.row_weights])
+        return contrast(columns, is_later, weights=weights, seed=new.seed, min_rows=self.min_rows)
+
+    @cached_property
+    def _cell_scores(self) -> Floats:
+        """The change, pooled over neighbouring cells, in standard errors."""
+        placement = self.after.placement
+        grid, n_old, n_new = placement.som.grid_, max(self.sizes_before.sum(), 1), max(placement.hits.sum(), 1)
+        old = self.hits_before / (self.hits_before.sum() or 1)
+        pooled = old + self.cell_change * n_new / (n_old + n_new)
+        # The squares of a Gaussian's weights are a Gaussian that is narrower by the root of 2.
+        variance = grid.spread(pooled, 0.5**0.5) * (1 / n_old + 1 / n_new)
+        if (weights := placement.row_weights) is not None:
+            variance *= (weights**2).mean() / weights.mean() ** 2  # Kish's design effect
+        return grid.spread(self.cell_change, 1.0) / np.sqrt(np.maximum(variance, 1e-12))
+
+    def _on_shares(self) -> str:
+        old, new, noun = self.shares_before, self.after.shares, self.after.placement.noun
+        if np.allclose(old, new):
+            return f"Every segment has the same share of the {noun} as before."
+        top = int(np.abs(new - old).argmax())
+        return f"The largest change is in “{self.names[top]}”: from {old[top]:.1%} of the {noun} to {new[top]:.1%}."
+
+    def _on_cells(self) -> str:
+        filled, emptied = len(self.filled_cells), len(self.emptied_cells)
+        if filled or emptied:
+            return f"The map filled in {phrases.count(filled, 'cell')} and emptied in {emptied:,}."
+        return "No part of the map filled or emptied by more than chance."
+
+    def _on_columns(self) -> Iterator[str]:
+        if changes := [f"{one.label} (from {one.reference_text} to {one.text})" for one in self.moved[:3]]:
+            yield f"What changed most: {phrases.listing(changes)}."
+
+    def _on_moves(self) -> str:
+        if isinstance(self._matching, str):
+            return self._matching
+        table, joined, left = self._matching.table, self.n_joined or 0, self.n_left or 0
+        both = int(table.sum()) - joined - left
+        moved = both - int(table.trace())
+        return f"Of {both:,} in both tables, {moved:,} changed segment; {joined:,} joined and {left:,} left."
 
 
-def _change_plane(old: Placement, new: Placement, cell_change: Floats) -> tuple[Plane, Floats]:
-    """The change, pooled over neighbouring cells, and the same in standard errors."""
-    grid, n_old, n_new = old.som.grid_, len(old.cells), len(new.cells)
-    pooled = (old.hits + new.hits) / (n_old + n_new)
-    # The squares of a Gaussian's weights are a Gaussian that is narrower by the root of 2.
-    variance = grid.spread(pooled, 0.5**0.5) * (1 / n_old + 1 / n_new)
-    scores = grid.spread(cell_change, 1.0) / np.sqrt(np.maximum(variance, 1e-12))
-    smooth = grid.smooth(cell_change, 1.0)
-    reach = float(np.abs(smooth).max()) or 1.0
-    ticks = ((0.0, "emptied"), (0.5, "no change"), (1.0, "filled"))
-    how_to_read = "The change in each cell's share of the rows, smoothed over its neighbours."
-    shades = 0.5 + smooth / (2 * reach)
-    return Plane("drift", "Change", how_to_read, "number", smooth, shades, ticks, "{:+.2%}".format, "smoothed"), scores
+def drift(before: Partition, after: Partition, alarms: Sequence[Note] = ()) -> Drift:
+    """From one table to a later one. `alarms` are those that scoring raised on either."""
+    old, new = before.placement, after.placement
+    if not np.array_equal(old.som.prototypes_, new.som.prototypes_) or before.n_segments != after.n_segments:
+        raise InputError("Drift needs two tables under one model. Use somlab.score(study.model, table) for the second.")
+    return Drift(before, after, before.names, before.sizes, before.shares, old.weighted_hits, alarms)
 
 
-def _joined(name: str, old: Placement, new: Placement) -> Column:
-    """Made anew and one at a time, so that the two tables are never held twice."""
-    both = pl.concat([side.table.frame[[name]] for side in (old, new)], how="vertical_relaxed")
-    return as_column(old.preparation.encodings[name], both)
+def drift_since_training(after: Partition, hits: Floats, alarms: Sequence[Note] = ()) -> Drift:
+    """From the model's training rows, of which it keeps the segments' sizes and the `hits`, to a scored table."""
+    trained = after.learned.summary
+    if not trained.sizes.any():
+        raise InputError(f"The training rows were never split by {after.key!r}. Give the earlier table too.")
+    return Drift(None, after, after.names, trained.sizes, trained.weights / hits.sum(), hits, alarms)
 
 
-def _moves(before: Partition, after: Partition) -> tuple[pl.DataFrame | None, Ints | None, int | None, int | None, str]:
-    name, sides = before.placement.preparation.id, []
-    for partition, when in ((before, "from"), (after, "to")):
-        frame = partition.placement.table.frame
-        if name is None or name not in frame.columns:
-            return None, None, None, None, "Without an id column in both tables, it cannot be told who moved."
-        sides.append(pl.DataFrame({"id": as_levels(frame[name]), when: partition.labels}).drop_nulls())
-        if repeated := sides[-1]["id"].filter(sides[-1]["id"].is_duplicated()).head(1).to_list():
-            return None, None, None, None, f"{name} repeats ({repeated[0]}, for one), so it cannot be told who moved."
-    both = sides[0].join(sides[1], on="id", maintain_order="left")
-    flows = crosstab(both["from"].to_numpy(), both["to"].to_numpy(), (before.n_segments, after.n_segments))
-    moved, names = both.filter(pl.col("from") != pl.col("to")), pl.Series([*before.names, NOISE])
-    ours = {f"{when}_segment": moved[when] for when in ("from", "to")}
-    ours |= {f"{when}_name": names.gather(moved[when]) for when in ("from", "to")}
-    movers = pl.DataFrame({free_name(str(name), ours): moved["id"]} | ours)
-    n_joined, n_left = len(sides[1]) - len(both), len(sides[0]) - len(both)
-    said = f"Of {len(both):,} in both tables, {len(moved):,} changed segment; {n_joined:,} joined and {n_left:,} left."
-    return movers, flows, n_joined, n_left, said
+def _stacked(old: Column, new: Column) -> Column:
+    if isinstance(old, CategoryColumn) and isinstance(new, CategoryColumn):
+        return replace(old, codes=np.concatenate([old.codes, new.codes]))
+    assert not isinstance(old, CategoryColumn) and not isinstance(new, CategoryColumn)
+    return replace(old, values=np.concatenate([old.values, new.values]), binary=old.binary and new.binary)

@@ -10,11 +10,10 @@ import polars as pl
 
 from somlab.arrays import Floats, Ints
 from somlab.cluster import indices
-from somlab.cluster.strata import rows_from_each
 from somlab.core.partition import Partition
 from somlab.errors import InputError
 from somlab.evidence.stability import Stability
-from somlab.kernels.nearest import nearest
+from somlab.sampling import rows_from_each
 
 SILHOUETTE_ROWS = 10_000
 """Silhouettes take time in the square of the rows, and a sample of this size gives their mean to about 0.01."""
@@ -35,12 +34,6 @@ class Silhouettes(NamedTuple):
     mean: float
     n_rows: int
     """How many rows were measured. Past 10,000 they are a sample that holds rows of every segment."""
-
-
-def method_table(study: Any, keys: Any = None, stability: bool = True, progress: Any = None) -> pl.DataFrame:
-    wanted = study.partitions if keys is None else [keys] if isinstance(keys, str) else keys
-    refit = (lambda partition: study.stability(partition.key, progress)) if stability else None
-    return measure_methods([study.partition(key) for key in wanted], refit)
 
 
 def measure_methods(partitions: Sequence[Partition], stability: StabilityOf | None = None) -> pl.DataFrame:
@@ -86,7 +79,7 @@ def distinct_titles(partitions: Sequence[Partition]) -> list[str]:
 def _remembered(measure: Callable[[Partition], Result]) -> Callable[[Partition], Result]:
     @wraps(measure)
     def recall(partition: Partition) -> Result:
-        return partition.known.remember(measure, lambda: measure(partition))
+        return partition.memory.remember(measure, lambda: measure(partition))
 
     return recall
 
@@ -94,7 +87,9 @@ def _remembered(measure: Callable[[Partition], Result]) -> Callable[[Partition],
 @_remembered
 def sse(partition: Partition) -> float:
     """The sum of squared distances from the prepared rows to their segments' means."""
-    return indices.sse(*_without_noise(partition)) if partition.sizes.any() else math.nan
+    weights = partition.placement.row_weights
+    weights = None if weights is None else weights[partition.labels >= 0]
+    return indices.sse(*_without_noise(partition), weights) if partition.sizes.any() else math.nan
 
 
 @_remembered
@@ -108,27 +103,21 @@ def silhouettes(partition: Partition) -> Silhouettes | None:
     if not _has_rivals(partition):
         return None
     members = np.flatnonzero(partition.labels >= 0)
-    rows = members[rows_from_each(partition.labels[members], SILHOUETTE_ROWS, _ROWS_FROM_EACH)]
+    rows = members[
+        rows_from_each(partition.labels[members], SILHOUETTE_ROWS, _ROWS_FROM_EACH, partition.placement.seed)
+    ]
     labels = partition.labels[rows]
-    values = indices.silhouette_samples(partition.placement.matrix[rows], labels)
+    values = indices.silhouette_samples(partition.placement.complete(rows), labels)
     by_segment = [-np.sort(-values[labels == segment]) for segment in range(partition.n_segments)]
-    total = sum(size * part.mean() for size, part in zip(partition.sizes, by_segment, strict=True) if size)
-    return Silhouettes(by_segment, float(total / len(members)), len(rows))
-
-
-@_remembered
-def leading_segments(partition: Partition) -> Ints:
-    """The label that most of each cell's rows have. An empty cell follows the most similar cell that has rows."""
-    if partition.cell_labels is not None:
-        return partition.cell_labels
-    hits, prototypes = partition.placement.hits, partition.placement.som.prototypes_
-    leading = np.column_stack([hits - partition.cell_counts.sum(axis=1), partition.cell_counts]).argmax(axis=1) - 1
-    return np.where(hits > 0, leading, leading[hits > 0][nearest(prototypes, prototypes[hits > 0])[0]])
+    # The sample favours small segments, so each of its rows stands for its share of its own segment.
+    weights = partition.placement.row_weights
+    stands_for = partition.sizes[labels] / np.bincount(labels)[labels] * (1 if weights is None else weights[rows])
+    return Silhouettes(by_segment, float(np.average(values, weights=stands_for)), len(rows))
 
 
 def pieces(partition: Partition) -> Ints:
     """For each segment, in how many connected areas of the map it leads. Areas without rows do not count."""
-    leading, placement = leading_segments(partition), partition.placement
+    leading, placement = partition.leading_segments, partition.placement
     counted = (placement.hits > 0) & (leading >= 0)
     _, one_cell_each = np.unique(placement.som.grid_.pieces(leading)[counted], return_index=True)
     return np.bincount(leading[counted][one_cell_each], minlength=partition.n_segments)

@@ -5,10 +5,11 @@ from itertools import chain
 
 import numpy as np
 
-from somlab.arrays import Ints
+from somlab.arrays import Ints, Mask
 from somlab.comparing.agreement import Agreement, adjusted_rand
 from somlab.comparing.disputes import Flow, Pull
-from somlab.comparing.measures import distinct_titles, leading_segments, sse
+from somlab.comparing.measures import distinct_titles, sse
+from somlab.core.columns import ratio
 from somlab.core.partition import Partition
 from somlab.phrases import count, listing, percent
 
@@ -29,13 +30,13 @@ _NOTABLE_PULL = 0.05
 def describe(
     pair: tuple[Partition, Partition],
     agreement: Agreement,
-    cell_disputes: Ints,
+    disputed: Mask,
     largest: tuple[Flow, list[Pull]] | None,
 ) -> list[str]:
     """The verdict, and then its details. `largest` is the largest dispute between two segments, with its pulls."""
     titles, table = distinct_titles(pair), agreement.table
     both, rows = " and ".join(titles), count(len(pair[0].labels), "row")
-    if not cell_disputes.any():
+    if not disputed.any():
         return [f"{both} split the {rows} in exactly the same way.", *_noise(table, titles)]
     verdict = next(words for least, words in _VERDICTS.items() if agreement.ari >= least)
     headline = (
@@ -49,7 +50,7 @@ def describe(
         _nesting(table[:-1, :-1], titles),
         _best_and_worst_match(table, pair[0].names),
         [_dispute(pair, titles, *largest)] if largest else [],
-        _whereabouts(pair[0], titles[0], cell_disputes),
+        _whereabouts(pair[0], titles[0], disputed),
         _compactness(pair, titles),
     )
     return [headline, *details]
@@ -104,11 +105,12 @@ def _dispute(pair: tuple[Partition, Partition], titles: list[str], flow: Flow, p
     return f"The largest dispute is over {count(flow.rows, 'row')}: {here}, but {there}. {sides}"
 
 
-def _whereabouts(partition: Partition, title: str, cell_disputes: Ints) -> Iterator[str]:
-    placement, leading = partition.placement, leading_segments(partition)
+def _whereabouts(partition: Partition, title: str, disputed_rows: Mask) -> Iterator[str]:
+    placement, leading = partition.placement, partition.leading_segments
     pairs = placement.som.grid_.neighbor_pairs(diagonals=False)
     border = np.unique(pairs[leading[pairs[:, 0]] != leading[pairs[:, 1]]])
-    disputed, everyone = (rows[border].sum() / rows.sum() for rows in (cell_disputes, placement.hits))
+    by_cell = placement.cell_sums(disputed_rows.astype(np.float32)), placement.weighted_hits
+    disputed, everyone = (float(ratio(rows[border].sum(), rows.sum())) for rows in by_cell)
     # On a small map most cells lie on a border, so disputes must gather there more than rows do.
     if disputed >= max(0.6, 1.2 * everyone):
         yield (

@@ -2,23 +2,27 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from somlab import phrases
+from somlab import phrases, privacy
 from somlab.arrays import Floats, Ints, Mask
 from somlab.core.columns import CategoryColumn, Column, NumberColumn, ratio
+from somlab.sampling import even_rows
 
 MEDIAN_ROWS = 50_000
 """A larger group's medians come from a random sample of this many rows. All else uses every row."""
-_VISIBLE = 0.2  # standard deviations
+VISIBLE_EFFECT = 0.2
+"""The least difference that is worth showing, in standard deviations: Cohen's "small"."""
 
 
 @dataclass(frozen=True)
 class Difference:
-    """One number column, or one level of a category, in a group and in its reference.
+    """One number column, or one level of a category, in a group and in its reference. Gaps are left out.
 
     Means and medians are in original units (days since 1970 for dates); a level's mean is its share.
     """
@@ -26,7 +30,7 @@ class Difference:
     column: str
     level: str | None
     kind: str
-    """`number`, `date`, `binary` or `category`."""
+    """`number`, `date`, `ordered`, `binary` or `category`."""
     trained: bool
     mean: float
     reference_mean: float
@@ -36,139 +40,234 @@ class Difference:
     """The difference of the means on the prepared scale, in standard deviations of all rows."""
     v_test: float
     text: str
-    """The group's value as it should be shown: a median, or a share."""
+    """The group's `statistic`, as it should be shown."""
     reference_text: str
-
-    @property
-    def label(self) -> str:
-        return self.column if self.level is None else f"{self.column}: {self.level}"
+    statistic: str
+    """What the texts are: a "median", a "share", or a "mean" where the medians would hide the difference."""
+    shift: float
+    """How far that same statistic is from the reference's, in standard deviations. Bars and colours show this."""
+    known: float
+    """The share of the group that has a value."""
+    title: str
+    """The column's label."""
+    label: str
+    """The title, with the level or the answers that a share counts."""
 
     @property
     def lift(self) -> float:
         """The group's mean over the reference's, where that has a meaning."""
-        return self.mean / self.reference_mean if self.kind != "date" and self.reference_mean > 0 else math.nan
+        has_a_zero = self.kind not in ("date", "ordered")
+        return self.mean / self.reference_mean if has_a_zero and self.reference_mean > 0 else math.nan
 
 
-def contrast(columns: Iterable[Column], group: Mask, reference: Mask | None = None) -> list[Difference]:
-    """Set `group` against `reference`, by default all other rows. The largest difference comes first."""
+def contrast(
+    columns: Iterable[Column],
+    group: Mask,
+    reference: Mask | None = None,
+    *,
+    weights: Floats | None = None,
+    seed: int = 0,
+    min_rows: int = 1,
+) -> list[Difference]:
+    """Set `group` against `reference`, by default all other rows. The largest difference comes first.
+
+    With `min_rows` above 1 the result may be shared: it has no figure of fewer rows, and no single row's value.
+    """
     reference = ~group if reference is None else reference
     # Parts: 0 neither, 1 the group alone, 2 the reference alone, 3 both.
-    parts = group + 2 * reference.astype(np.intp)
-    return _contrasts(columns, parts, np.array([[0, 1, 0, 1], [0, 0, 1, 1]]), medians=True)[0]
+    parts, sides = group + 2 * reference.astype(np.intp), np.array([[0.0, 1, 0, 1], [0, 0, 1, 1]])
+    return _Groups(parts, sides, weights, seed, min_rows, medians=True).contrasts(columns)[0]
 
 
 def contrast_segments(
-    columns: Iterable[Column], labels: Ints, n_segments: int, medians: bool = True
+    columns: Iterable[Column],
+    labels: Ints,
+    n_segments: int,
+    medians: bool = True,
+    *,
+    weights: Floats | None = None,
+    seed: int = 0,
+    min_rows: int = 1,
 ) -> list[list[Difference]]:
-    """Set each segment against everyone, noise included. The largest difference comes first."""
+    """Set each segment against everyone, noise included, as `contrast` does."""
     parts = np.where(labels < 0, n_segments, labels).astype(np.intp)
-    return _contrasts(columns, parts, np.vstack([np.eye(n_segments, n_segments + 1), np.ones(n_segments + 1)]), medians)
+    sides = np.vstack([np.eye(n_segments, n_segments + 1), np.ones(n_segments + 1)])
+    return _Groups(parts, sides, weights, seed, min_rows, medians).contrasts(columns)
 
 
 def differences_frame(differences: Sequence[Difference]) -> pl.DataFrame:
-    """The differences as a table, with their labels and lifts."""
+    """The differences as a table, with their lifts."""
     schema: dict[str, type] = {"label": str, "column": str, "level": str, "kind": str, "trained": bool}
     schema |= dict.fromkeys(["mean", "reference_mean", "median", "reference_median", "effect", "v_test", "lift"], float)
-    schema |= {"text": str, "reference_text": str}
-    rows = [asdict(one) | {"label": one.label, "lift": one.lift} for one in differences]
-    return pl.DataFrame(rows, schema=schema).fill_nan(None)
+    schema |= {"text": str, "reference_text": str, "statistic": str, "shift": float, "known": float}
+    return pl.DataFrame({name: [getattr(one, name) for one in differences] for name in schema}, schema).fill_nan(None)
 
 
-def _contrasts(columns: Iterable[Column], parts: Ints, sides: Floats | Ints, medians: bool) -> list[list[Difference]]:
-    """Each row of `sides` marks the parts that make a group; its last row marks the reference."""
-    samples = [_sample(side.astype(bool)[parts]) for side in sides] if medians else None
-    found: list[list[Difference]] = [[] for _ in sides[:-1]]
-    for column in columns:
-        if isinstance(column, CategoryColumn):
-            series = list(_level_differences(column, parts, sides))
-        else:
-            series = [_number_differences(column, parts, sides, samples)]
-        for differences in series:
-            for of_group, difference in zip(found, differences, strict=True):
-                of_group.append(difference)
-    return [sorted(of_group, key=lambda one: -abs(one.v_test)) for of_group in found]
+class _Figures(NamedTuple):
+    """What is shown of one column or level: a text for each group and the reference, and each group's shift."""
+
+    label: str
+    statistic: str
+    texts: list[str]
+    shifts: Floats
 
 
-def _sample(members: Mask) -> Ints:
-    rows = np.flatnonzero(members)
-    if len(rows) <= MEDIAN_ROWS:
-        return rows
-    return np.sort(rows[np.random.default_rng(0).integers(len(rows), size=MEDIAN_ROWS)])
+@dataclass(frozen=True)
+class _Groups:
+    """Groups of rows, which may overlap, as unions of parts, which do not. So each column is summed once."""
 
+    parts: Ints
+    """Each row's part."""
+    sides: Floats
+    """(groups, parts): 1 where a part belongs to a group. The last group is the reference."""
+    weights: Floats | None
+    seed: int
+    min_rows: int
+    medians: bool
 
-def _median(values: Floats) -> float:
-    known = values[~np.isnan(values)]
-    return float(np.median(known)) if known.size else math.nan
+    def contrasts(self, columns: Iterable[Column]) -> list[list[Difference]]:
+        lines: list[list[Difference]] = []
+        for column in columns:
+            lines += self._levels(column) if isinstance(column, CategoryColumn) else [self._number(column)]
+        by_group = ([line[group] for line in lines] for group in range(len(self.sides) - 1))
+        return [sorted(own, key=lambda one: -abs(one.v_test)) for own in by_group]
 
+    def _levels(self, column: CategoryColumn) -> Iterator[list[Difference]]:
+        rows = column.counts(self.parts, self._n_parts)
+        table = rows if self.weights is None else column.counts(self.parts, self._n_parts, self._weights)
+        counts, shown = table.sum(axis=1).astype(float), self._shown(rows.sum(axis=1))
+        for level, sums, n_rows in zip(column.levels, table.T, rows.sum(axis=0), strict=True):
+            if not privacy.thin(n_rows, self.min_rows):
+                shares, effects, v_tests = self._shares(counts, sums, shown)
+                figures = _percentages(f"{column.label}: {level}", shares, effects)
+                yield self._line(column, level, counts, shares, shares * np.nan, effects, v_tests, figures)
 
-def _number_differences(
-    column: NumberColumn, parts: Ints, sides: Floats | Ints, samples: list[Ints] | None
-) -> list[Difference]:
-    counts, sums = column.sums(parts, sides.shape[1])
-    means = ratio(sides @ sums, sides @ counts)
-    effects, v_tests = _effects(sides, counts, column.sums(parts, len(counts), scaled=True)[1], column.scaled_variance)
-    medians = [_median(column.values[rows]) for rows in samples] if samples else [math.nan] * len(sides)
-    texts = []
-    for mean, median in zip(means, medians, strict=True):
-        if column.binary:
-            texts.append(phrases.percent(mean))
-        else:
-            texts.append(column.format(median if samples else mean) if np.isfinite(mean) else "–")
-    is_hidden = any(text == texts[-1] and abs(effect) >= _VISIBLE for text, effect in zip(texts, effects, strict=False))
-    if samples and is_hidden and not column.binary:
-        # Equal medians, as in a column of mostly zeros, would hide a difference that the means show.
-        texts = [f"mean {column.format(mean)}" if np.isfinite(mean) else "–" for mean in means]
-    kind = "binary" if column.binary else column.kind
-    return _pack(column, None, kind, means, medians, effects, v_tests, texts)
-
-
-def _level_differences(column: CategoryColumn, parts: Ints, sides: Floats | Ints) -> Iterator[list[Difference]]:
-    table = column.counts(parts, sides.shape[1]).astype(float)
-    counts = table.sum(axis=1)
-    for level, sums in zip(column.levels, table.T, strict=True):
-        overall = float(ratio(sums.sum(), counts.sum()))
-        shares = ratio(sides @ sums, sides @ counts)
-        effects, v_tests = _effects(sides, counts, sums, overall * (1 - overall))
-        texts = [phrases.percent(share) for share in shares]
-        yield _pack(column, level, "category", shares, [math.nan] * len(sides), effects, v_tests, texts)
-
-
-def _effects(sides: Floats | Ints, counts: Floats, sums: Floats, variance: float) -> tuple[Floats, Floats]:
-    """Effect sizes and v-tests of each group against the reference, 0 where nothing can differ."""
-    sizes = sides @ counts
-    means = ratio(sides @ sums, sizes)
-    effects = ratio(means[:-1] - means[-1], math.sqrt(variance) if variance > 0 else 0)
-    # The variance of a difference of means when rows are dealt at random. Against everyone, this is the v-test's.
-    shared = (sides[:-1] * sides[-1]) @ counts
-    n_rows = float(counts.sum())
-    spread = ratio((sizes[:-1] + sizes[-1] - 2 * shared) * n_rows, sizes[:-1] * sizes[-1] * (n_rows - 1))
-    return np.nan_to_num(effects), np.nan_to_num(ratio(effects, np.sqrt(spread)))
-
-
-def _pack(
-    column: Column,
-    level: str | None,
-    kind: str,
-    means: Floats,
-    medians: list[float],
-    effects: Floats,
-    v_tests: Floats,
-    texts: list[str],
-) -> list[Difference]:
-    return [
-        Difference(
-            column=column.name,
-            level=level,
-            kind=kind,
-            trained=column.trained,
-            mean=float(means[group]),
-            reference_mean=float(means[-1]),
-            median=medians[group],
-            reference_median=medians[-1],
-            effect=float(effects[group]),
-            v_test=float(v_tests[group]),
-            text=texts[group],
-            reference_text=texts[-1],
+    def _number(self, column: NumberColumn) -> list[Difference]:
+        if self.min_rows > 1 and not column.binary:
+            values = privacy.summable(column.values, self.parts, self._n_parts)
+            column = column if values is column.values else replace(column, values=values)
+        counts, sums = column.sums(self.parts, self._n_parts, weights=self._weights)
+        shown = self._shown(counts if self.weights is None else column.sums(self.parts, self._n_parts)[0])
+        means, variance = ratio(self.sides @ sums, self.sides @ counts * shown), column.variance(self._weights)
+        scaled_sums = column.sums(self.parts, self._n_parts, scaled=True, weights=self._weights)[1]
+        effects, v_tests = self._effects(counts, scaled_sums, variance, shown)
+        medians = np.array(
+            [self._median(column, side) if ok else np.nan for side, ok in enumerate(shown & self.medians)]
         )
-        for group in range(len(effects))
-    ]
+
+        figures = _amounts(column, "median", medians, variance)
+        # Equal medians, as in a column of mostly zeros, would hide a difference.
+        is_hidden = ((np.abs(effects) >= VISIBLE_EFFECT) & (figures.shifts * effects <= 0)).any()
+        if column.binary:
+            figures = _percentages(column.label, means, effects)
+        elif is_hidden and column.kind == "ordered":
+            figures = self._upper_answers(column, counts, shown)
+        elif is_hidden:
+            figures = _amounts(column, "mean", means, variance)
+        return self._line(column, None, counts, means, medians, effects, v_tests, figures)
+
+    def _upper_answers(self, column: NumberColumn, counts: Floats, shown: Mask) -> _Figures:
+        """Answers have no mean in words, so this is the share from the answer that best halves everyone."""
+        answers, times = np.unique(column.values[~np.isnan(column.values)], return_counts=True)
+        cut = answers[1 + np.abs(times.cumsum()[:-1] - times.sum() / 2).argmin()]
+        upper = (column.values >= cut) * (1.0 if self._weights is None else self._weights)
+        shares, shifts, _ = self._shares(counts, np.bincount(self.parts, upper, self._n_parts), shown)
+        onwards = "" if cut == answers[-1] else " or above"
+        return _percentages(f"{column.label}: {column.format(cut)}{onwards}", shares, shifts)
+
+    def _shares(self, counts: Floats, sums: Floats, shown: Mask) -> tuple[Floats, Floats, Floats]:
+        overall = float(ratio(sums.sum(), counts.sum()))
+        shares = ratio(self.sides @ sums, self.sides @ counts * shown)
+        return shares, *self._effects(counts, sums, overall * (1 - overall), shown)
+
+    def _effects(self, counts: Floats, sums: Floats, variance: float, shown: Mask) -> tuple[Floats, Floats]:
+        """Effect sizes and v-tests of each group against the reference, 0 where nothing can differ."""
+        sizes = self.sides @ counts
+        means = ratio(self.sides @ sums, sizes * shown)
+        effects = ratio(means[:-1] - means[-1], math.sqrt(variance) if variance > 0 else 0)
+        # The variance of a difference of means when rows are dealt at random. Against everyone, this is the v-test's.
+        shared = (self.sides[:-1] * self.sides[-1]) @ counts
+        n_rows = float(counts.sum())
+        spread = ratio((sizes[:-1] + sizes[-1] - 2 * shared) * n_rows, sizes[:-1] * sizes[-1] * (n_rows - 1))
+        return np.nan_to_num(effects), np.nan_to_num(ratio(effects, np.sqrt(np.maximum(spread, 0))))
+
+    def _median(self, column: NumberColumn, side: int) -> float:
+        rows = self._samples[side]
+        rows = rows[~np.isnan(column.values[rows])] if column.has_gaps else rows
+        values = column.values[rows]
+        if len(values) < self.min_rows:
+            return math.nan
+        if self.weights is None:
+            return privacy.median(np.sort(values)) if self.min_rows > 1 else float(np.median(values))
+        order = values.argsort()
+        ordered, below = values[order], self.weights[rows][order].cumsum()
+        low, high = int((below < below[-1] / 2).sum()), min(int((below <= below[-1] / 2).sum()), len(rows) - 1)
+        return privacy.median(ordered, low) if self.min_rows > 1 else float(ordered[low] + ordered[high]) / 2
+
+    def _line(
+        self,
+        column: Column,
+        level: str | None,
+        counts: Floats,
+        means: Floats,
+        medians: Floats,
+        effects: Floats,
+        v_tests: Floats,
+        figures: _Figures,
+    ) -> list[Difference]:
+        known = np.nan_to_num(ratio(self.sides @ counts, self._sizes)).round(9)
+        return [
+            Difference(
+                column=column.name,
+                level=level,
+                kind="binary" if isinstance(column, NumberColumn) and column.binary else column.kind,
+                trained=column.trained,
+                mean=float(means[group]),
+                reference_mean=float(means[-1]),
+                median=float(medians[group]),
+                reference_median=float(medians[-1]),
+                effect=float(effects[group]),
+                v_test=float(v_tests[group]),
+                text=figures.texts[group],
+                reference_text=figures.texts[-1],
+                statistic=figures.statistic,
+                shift=float(figures.shifts[group]),
+                known=float(known[group]),
+                title=column.label,
+                label=figures.label,
+            )
+            for group in range(len(effects))
+        ]
+
+    def _shown(self, known_rows: Floats | Ints) -> Mask:
+        return self.sides @ known_rows >= max(self.min_rows, 1)
+
+    @property
+    def _n_parts(self) -> int:
+        return self.sides.shape[1]
+
+    @cached_property
+    def _weights(self) -> Floats | None:
+        """Scaled to add up to Kish's effective number of rows, so that large weights are not taken for evidence."""
+        return None if self.weights is None else self.weights * self.weights.sum() / (self.weights @ self.weights)
+
+    @cached_property
+    def _sizes(self) -> Floats:
+        return self.sides @ np.bincount(self.parts, self._weights, self._n_parts)
+
+    @cached_property
+    def _samples(self) -> list[Ints]:
+        members = (np.flatnonzero(side.astype(bool)[self.parts]) for side in self.sides)
+        return [rows[even_rows(len(rows), MEDIAN_ROWS, self.seed)] for rows in members]
+
+
+def _percentages(label: str, shares: Floats, shifts: Floats) -> _Figures:
+    return _Figures(label, "share", [phrases.percent(share) for share in shares.tolist()], shifts)
+
+
+def _amounts(column: NumberColumn, statistic: str, values: Floats, variance: float) -> _Figures:
+    prefix = "mean " if statistic == "mean" else ""
+    texts = [phrases.NO_VALUE if math.isnan(value) else prefix + column.format(value) for value in values.tolist()]
+    scaled = np.asarray(column.scale(values))
+    shifts = np.nan_to_num(ratio(scaled[:-1] - scaled[-1], math.sqrt(variance)))
+    return _Figures(column.label, statistic, texts, shifts * [text != texts[-1] for text in texts[:-1]])

@@ -147,8 +147,17 @@ class Partition:
     @property
     def differences(self) -> list[list[Difference]]:
         """Per segment: every column against everyone, by falling v-test."""
-        columns = self.placement.columns.values()
-        return self.memory.remember("differences", lambda: contrast_segments(columns, self.labels, self.n_segments))
+        return self.contrasts()
+
+    def contrasts(self, min_rows: int = 1) -> list[list[Difference]]:
+        """`differences`. With `min_rows` above 1 they may be shared: no figure is of fewer rows, or a row's own."""
+
+        def measure() -> list[list[Difference]]:
+            placement, columns = self.placement, self.placement.columns.values()
+            options: dict[str, Any] = {"weights": placement.row_weights, "seed": placement.seed, "min_rows": min_rows}
+            return contrast_segments(columns, self.labels, self.n_segments, **options)
+
+        return self.memory.remember(("contrasts", max(min_rows, 1)), measure)
 
     @property
     def separation(self) -> dict[str, float]:
@@ -174,12 +183,12 @@ class Partition:
             return self.names.index(str(segment))
         raise InputError(f"{self.key!r} has no segment {segment!r}. Its segments are 0 to {self.n_segments - 1}.")
 
-    def telling_differences(self, segments: list[int]) -> list[list[Difference]]:
+    def telling_differences(self, segments: list[int], min_rows: int = 1) -> list[list[Difference]]:
         """A line for each column, by falling separation, with a difference for each of `segments`.
 
         A category is shown by the level that is most over-represented in one of them.
         """
-        differences, separation = self.differences, self.separation
+        differences, separation = self.contrasts(min_rows), self.separation
         found = [{(one.column, one.level): one for one in differences[segment]} for segment in segments]
         lines: dict[str, list[Difference]] = {}
         for line in sorted(([own[key] for own in found] for key in (found[0] if found else ())), key=_strength):

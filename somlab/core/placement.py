@@ -166,8 +166,12 @@ class Placement:
 
     def column_in(self, frame: pl.DataFrame, name: str) -> Column:
         """A column of other rows, such as a sample, read and worded as these are."""
-        label, unit = self.wording.labels.get(name, ""), self.wording.units.get(name, "")
-        return replace(as_column(self.preparation.encodings[name], frame), given_label=label, unit=unit)
+        read_unit = self.table.units.get(name, "")
+        label, unit = self.wording.labels.get(name, ""), self.wording.units.get(name, read_unit)
+        column = as_column(self.preparation.encodings[name], frame)
+        if unit == read_unit == "%" and isinstance(column, NumberColumn):  # "12.1%" was read as 0.121
+            column = replace(column, words=lambda share: phrases.number(100 * share))
+        return replace(column, given_label=label, unit=unit)
 
     def number_column(self, name: str) -> NumberColumn:
         column = self.column(name)

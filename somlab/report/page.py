@@ -1,115 +1,169 @@
-"""Filling in the report's template."""
+"""The report: filling in its template."""
+
+from __future__ import annotations
 
 from datetime import date
+from functools import cache
 from importlib.resources import files
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from jinja2 import Environment, StrictUndefined
+import numpy as np
+from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
-from plotly.offline import get_plotlyjs
 
-from somlab import __version__, phrases, plots
-from somlab.plots import theme
-from somlab.plots.segments import heat_map
-from somlab.report import maps
-from somlab.report.cards import card_view, stability_view
-from somlab.segments.cards import LEAST_V_TEST, MIN_SHARED_ROWS
-from somlab.study import Card, Study
+from somlab import __version__, phrases, privacy
+from somlab.files import PathName, replacing
+from somlab.notes import Importance
+from somlab.plots import MOST_PLANES, MapPanels, theme
+from somlab.report import figures, words
+from somlab.report.cards import FULL_BAR, card_view, stability_view, track
 from somlab.table.checks import check_table
 
+if TYPE_CHECKING:
+    from somlab.study import Card, Drift, Study
+
 _MOST_OUTLIERS = 25
-_MOST_TYPICAL = 6
-_STRUCTURES = {
-    "distinct": ("Distinct groups", "good"),
-    "overlapping": ("Overlapping groups", "warn"),
-    "none": ("One cloud", ""),
-}
-_QUALITIES = {"good": "good", "fair": "warn", "poor": "bad"}
+_MOST_PROFILE_LINES = 40
+_TABLE_COLUMNS = 6
+"""The segments that fit side by side on a page, under their whole names. Further ones get another table."""
+_ROOMY_SEGMENTS = 7
+"""Page one has room for a second line on each of this many segments."""
 
 
-def report_html(study: Study, key: str | None = None, total: str | None = None, include_rows: bool = False) -> str:
-    partition, min_rows = study.partition(key), 1 if include_rows else MIN_SHARED_ROWS
-    cards = study.cards(partition.key, total, min_rows=min_rows)
-    others = sorted((other for other in study.partitions if other != partition.key), key=lambda one: one != "kmeans")
-    figures = {
-        "maps": maps.top_maps(study, [partition.key, *others[:1]], min_rows),
-        "planes": maps.planes(study, partition.key, min_rows),
-        "heat": heat_map(study, partition.key, min_rows=min_rows, width=maps.WIDTH).update_layout(width=maps.WIDTH),
-    }
-    comparison = study.compare(partition.key, others[0]) if others else None
-    if others:
-        figures["disagreement"] = maps.disagreement(study, partition.key, others[0], min_rows)
-        figures["crosstab"] = plots.cross_table(study, partition.key, others[0]).update_layout(width=580)
-    stability, outliers = study.stability(partition.key), study.outliers()
-    template = Environment(autoescape=True, undefined=StrictUndefined).from_string(_asset("report.html"))
-    return template.render(
-        study=study,
-        partition=partition,
-        summary=_summary(study, cards, stability.sentence if stability else None, comparison),
-        cards=[_card(study, partition.key, card, include_rows) for card in cards],
-        comparison=comparison,
-        methods=study.method_table().iter_rows(named=True),
-        stability=stability,
-        structure=_STRUCTURES[study.structure],
-        quality_tone=_QUALITIES[study.quality.verdict],
-        n_outliers=len(outliers),
-        outliers=_outlier_lines(study, outliers.head(_MOST_OUTLIERS)) if include_rows else [],
-        notes=study.notes if include_rows else study.shareable_notes,
-        findings=[str(one) if include_rows else one.message for one in check_table(study.table, study.preparation)],
-        influence=study.preparation.influence,
-        include_rows=include_rows,
-        min_rows=min_rows,
-        figures={name: Markup(figure.to_json().replace("<", "\\u003c")) for name, figure in figures.items()},
-        config=theme.CONFIG | {"responsive": False},
-        styles=Markup(_asset("report.css") + _asset("cards.css")),
-        scripts=[Markup(get_plotlyjs()), Markup(plots.linking_script())],
-        phrases=phrases,
-        today=date.today(),
-        version=__version__,
+def write_report(
+    study: Study,
+    path: PathName,
+    key: str | None = None,
+    *,
+    total: str | None = None,
+    include_rows: bool = False,
+    drift: Drift | None = None,
+) -> None:
+    """Write the report: one HTML file that needs no network, and prints on A4 or Letter.
+
+    Page one stands alone. Then come the cards, the profiles and the planes, and the methods in an appendix. The title,
+    the noun for the rows, and the columns' labels and units come from `Study.with_wording`, and each segment's note
+    from `Study.annotate`.
+
+    Parameters
+    ----------
+    study : Study
+        From `analyze` or `score`.
+    path : str or Path
+        The file to write. The study's table and model are never overwritten.
+    key : str, optional
+        The partition to describe. By default it is the lead.
+    total : str, optional
+        The column whose sum is shared out among the segments. By default it is one that looks like spend.
+    include_rows : bool, default False
+        Add typical rows' ids, the worst outliers, the notes that quote cells, and figures of under five rows. Leave it
+        off for a report that others will read.
+    drift : Drift, optional
+        From `Study.drift`. It adds a page on what changed.
+
+    Examples
+    --------
+    >>> somlab.write_report(study.with_wording(title="Our customers", noun="customers"), "report.html")
+    """
+    with replacing(path, [study.table.path, study.model.source]) as draft:
+        draft.write_text(report_html(study, key, total, include_rows, drift=drift), encoding="utf-8")
+
+
+def report_html(
+    study: Study,
+    key: str | None = None,
+    total: str | None = None,
+    include_rows: bool = False,
+    drift: Drift | None = None,
+) -> str:
+    """The text of the report. See `write_report`."""
+    partition = study.partition(key or (drift and drift.partition))
+    key, min_rows = partition.key, 1 if include_rows else privacy.MIN_ROWS
+    cards, panels = study.cards(key, total, min_rows=min_rows), MapPanels(study, min_rows=min_rows)
+    rival = min((other for other in study.partitions if other != key), key=lambda one: one != "kmeans", default=None)
+    remarks = study.remarks if include_rows else privacy.notes(study.remarks)
+    drift = drift if drift is None or include_rows else drift.shareable()
+    alarms = [note for note in (*remarks, *(drift.remarks if drift else ())) if note.importance == Importance.ALARM]
+    is_roomy = len(cards) <= _ROOMY_SEGMENTS
+    first_maps = [panels.partition(key).replace(title="The segments", caption=""), panels.layer()]
+    shown = [card for card in cards if card.rule]
+
+    def draw(*row: Any, width: float = figures.WIDTH, height: float = 300) -> Markup:
+        return figures.inline(figures.fitted(study.grid, row, width, height))
+
+    return (
+        _templates()
+        .get_template("report.html")
+        .render(
+            study=study,
+            partition=partition,
+            cards=cards,
+            card_views=[_card(card) for card in cards],
+            is_roomy=is_roomy,
+            alarms=list(dict.fromkeys(map(str, alarms))),
+            first_maps=draw(*first_maps, height=290 if is_roomy else 250),
+            profiled=shown,
+            profiles=partition.telling_differences([card.segment for card in shown], min_rows)[:_MOST_PROFILE_LINES],
+            planes=figures.rows_of(study.grid, panels.planes(panels.columns(key=key)[:MOST_PLANES], key=key), 4),
+            comparison=rival and study.compare(key, rival),
+            drift=drift,
+            outliers=_outlier_lines(study) if include_rows else [],
+            remarks=remarks,
+            findings=check_table(study.table, study.preparation),
+            include_rows=include_rows,
+            min_rows=min_rows,
+            panels=panels,
+            draw=draw,
+            cells={
+                "positions": study.grid.positions.round(3).tolist(),
+                "outline": study.grid.outline.round(3).tolist(),
+            },
+            today=date.today(),
+        )
     )
 
 
-def _summary(study: Study, cards: list[Card], stability: str | None, comparison: Any) -> list[str]:
-    """The paragraphs that a reader with one minute needs."""
-    features = phrases.count(len(study.preparation.features), "feature")
-    found = [f"The {study.n_rows:,} rows fall into {phrases.count(len(cards), 'segment')}, by {features}."]
-    if len(cards) > 1:
-        largest = max(cards, key=lambda card: card.size)
-        found.append(f"The largest, “{largest.name}”, holds {phrases.percent(largest.share)} of them.")
-    if shared := [card for card in cards if card.total_share is not None and len(cards) > 1]:
-        top = max(shared, key=lambda card: (card.total_share or 0) - card.share)
-        shares = phrases.percent(top.share), phrases.percent(top.total_share)
-        found.append(f"“{top.name}” has {shares[0]} of the rows and {shares[1]} of {top.total}.")
-    if lifts := [(one, card) for card in cards for one in card.lifts if one.v_test >= LEAST_V_TEST]:
-        one, card = max(lifts, key=lambda pair: pair[0].v_test)
-        found.append(f"{one.label} stands out in “{card.name}”: {one.text}, against {one.reference_text} for everyone.")
-    trust = [study.structure_evidence.sentence, stability or "", comparison.sentences[0] if comparison else ""]
-    return [" ".join(found), " ".join(filter(None, trust))]
+@cache
+def _templates() -> Environment:
+    environment = Environment(loader=PackageLoader("somlab.report", "."), autoescape=True, undefined=StrictUndefined)
+    environment.globals |= {
+        "asset": lambda name: Markup((files("somlab.report") / name).read_text(encoding="utf-8")),
+        "chunks": _chunks,
+        "color": theme.segment_color,
+        "phrases": phrases,
+        "tint": _tint,
+        "track": lambda share: track(_tag, share),
+        "version": __version__,
+        "words": words,
+    }
+    return environment
 
 
-def _card(study: Study, key: str, card: Card, include_rows: bool) -> Markup:
+def _chunks(n_columns: int) -> list[list[int]]:
+    """The numbers of a table's columns, in even parts that each fit the width of a page."""
+    return [part.tolist() for part in np.array_split(range(n_columns), -(-n_columns // _TABLE_COLUMNS) or 1)]
+
+
+def _tint(shift: float) -> str:
+    """Blue below everyone and red above, pale enough for dark text."""
+    return theme.sample(theme.DIVERGING_SCALE, [0.5 + 0.3 * np.clip(1.5 * shift / FULL_BAR, -1, 1)])[0]
+
+
+def _card(card: Card) -> Markup:
+    note = None
     if not card.rule:
-        typical = "No rows." if not card.size else f"Under {MIN_SHARED_ROWS} rows, so no figures are shown."
-    else:
-        shown = study.partition(key).telling_differences([card.segment])
-        medians = [f"{one.label} {one.text}" for (one,) in shown if one.trained]
-        typical = " · ".join(medians[:_MOST_TYPICAL])
-        if include_rows:
-            typical = f"{card.typical_name} is nearest to the mean. The medians: {typical}"
+        reason = f"Under {privacy.MIN_ROWS} rows, so no figures are shown." if card.size else "No rows."
+        note = _tag("p", "note", f"{card.note} {reason}")
     stability = stability_view(_tag, card.stability, card.stability_verdict)
-    return card_view(_tag, card, _tag("h3", "", card.name), stability, typical)
+    return card_view(_tag, card, _tag("h3", "", card.name), stability, card.typical_name, note=note)
 
 
-def _outlier_lines(study: Study, outliers: Any) -> list[tuple[Any, str]]:
-    names = outliers.get_column(study.preparation.id or "", default=outliers[:, 0])
-    return list(zip(names, outliers[:, 5], strict=True))
+def _outlier_lines(study: Study) -> list[tuple[Any, str]]:
+    worst = study.outliers().head(_MOST_OUTLIERS)
+    return list(zip(worst.get_column(study.preparation.id or "", default=worst[:, 0]), worst[:, 5], strict=True))
 
 
 def _tag(name: str, css_class: str, *children: Any, title: str = "", style: dict[str, str] | None = None) -> Markup:
     values = {"class": css_class, "title": title, "style": ";".join(map(":".join, (style or {}).items()))}
     attributes = Markup().join(Markup(' {}="{}"').format(*pair) for pair in values.items() if pair[1])
     return Markup("<{0}{1}>{2}</{0}>").format(name, attributes, Markup().join(children))
-
-
-def _asset(name: str) -> str:
-    return (files("somlab.report") / name).read_text(encoding="utf-8")

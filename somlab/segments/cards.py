@@ -3,43 +3,62 @@
 import math
 import re
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
-from somlab import phrases
-from somlab.arrays import Ints
+from somlab import phrases, privacy
+from somlab.arrays import Floats, Mask
 from somlab.core.columns import NumberColumn, ratio
-from somlab.core.contrast import Difference
+from somlab.core.contrast import VISIBLE_EFFECT, Difference
 from somlab.core.partition import Partition
 from somlab.core.placement import Placement
-from somlab.evidence.stability import Stability
 from somlab.sampling import squared_distances
-from somlab.segments.fitting import suggested_names
+from somlab.segments.naming import suggested_names
 from somlab.segments.rules import Rule, find_rule
 from somlab.threads import map_ordered
 
-MIN_SHARED_ROWS = 5
-"""What is handed to others has no statistics of a cell or segment with fewer rows."""
 LEAST_V_TEST = 3.0
 """A smaller difference may be chance."""
-_MOST_TRAITS = 5
-_MOST_LIFTS = 4
-_LEAST_EFFECT = 0.2
+_MOST_TRAITS, _MOST_LIFTS = 5, 4
+"""The lines that a card has room for."""
 _RULE_COLUMNS = 24
+"""A rule of three conditions is not found among the weakest of hundreds of features."""
 _MONEY = re.compile(r"spend|revenue|sales|monetary|money|turnover|amount|purchases|total.?charges|profit", re.I)
 _NOT_A_SUM = re.compile(r"%|share|rate|avg|average|mean|per\b|num|count|freq|trx|score", re.I)
 
 
+class Refits(Protocol):
+    """How well each segment came back on resampled rows."""
+
+    @property
+    def scores(self) -> Floats: ...
+    @property
+    def verdicts(self) -> tuple[str, ...]: ...
+
+
 @dataclass(frozen=True, eq=False)
 class Card:
+    """One segment: how large and how valuable it is, what sets it apart, and how far to trust it.
+
+    With row weights, `size` still counts rows, and every share, median and mean is weighted.
+    """
+
     segment: int
     name: str
     suggested_name: str
+    note: str
+    """What the user wrote about the segment."""
     color: int
     size: int
+    noun: str
+    """What the rows are, such as "customers"."""
     share: float
     """Of all rows."""
+    known: float
+    """The share of the segment's features that are not gaps."""
     total: str | None
+    total_label: str | None
     total_share: float | None
     """The segment's share of the column `total`."""
     traits: list[Difference]
@@ -48,7 +67,7 @@ class Card:
     """The describe-only columns that set any segment apart, each with its `lift` in this one."""
     rule: Rule | None
     typical_row: int | None
-    """The real row nearest to the segment's mean."""
+    """The real row nearest to the segment's mean, of those with the fewest gaps. None on a card for sharing."""
     typical_id: str | None
     stability: float | None
     stability_verdict: str | None
@@ -59,7 +78,7 @@ class Card:
         return None if self.typical_row is None else self.typical_id or f"Row {self.typical_row + 1}"
 
     def __repr__(self) -> str:
-        return f"<Card {self.segment}, {self.name}: {phrases.count(self.size, 'row')}>"
+        return f"<Card {self.segment}, {self.name}: {phrases.rows(self.size, self.noun)}>"
 
 
 def guess_total(placement: Placement) -> str | None:
@@ -73,66 +92,72 @@ def guess_total(placement: Placement) -> str | None:
     return max(sums, key=sums.__getitem__, default=None)
 
 
-def cards(partition: Partition, total: str | None, stability: Stability | None, min_rows: int) -> list[Card]:
-    placement, sizes = partition.placement, partition.sizes
-    shares = None
-    if total is not None:
-        sums = placement.number_column(total).sums(partition.groups, partition.n_segments + 1)[1]
-        shares = ratio(sums, float(sums.sum()))
-    suggested = partition.known.remember("names", lambda: suggested_names(partition, {}))
-    id_column = placement.table.frame.get_column(placement.preparation.id or "", default=None)
-    outcomes = {
-        one.column
-        for differences in partition.differences
-        for one in differences
-        if not one.trained and abs(one.v_test) >= LEAST_V_TEST
-    }
+def cards(partition: Partition, total: str | None, stability: Refits | None, min_rows: int) -> list[Card]:
+    """A card for each segment. With `min_rows` above 1 they may be shared, by the rules of `somlab.privacy`."""
+    placement, sizes, groups = partition.placement, partition.sizes, partition.groups
+    weights, n_groups = placement.row_weights, partition.n_segments + 1
+    total_column = None if total is None else placement.number_column(total)
+    if total_column is not None:
+        counts, sums = total_column.sums(groups, n_groups)[0], total_column.sums(groups, n_groups, weights=weights)[1]
+        total_shares = ratio(sums, np.where(privacy.thin(counts, min_rows), 0, sums.sum()))
+    known = NumberColumn("known", placement.known).sums(groups, n_groups, weights=weights)
+    suggested = partition.memory.remember("names", lambda: suggested_names(partition, {}))
+    ids = placement.table.frame.get_column(placement.preparation.id or "", default=None)
+    contrasts = partition.contrasts(min_rows)
+    telling = {one.column for own in contrasts for one in own if not one.trained and abs(one.v_test) >= LEAST_V_TEST}
 
     def card(segment: int) -> Card:
         is_shown = sizes[segment] >= max(min_rows, 1)
-        differences = partition.differences[segment] if is_shown else []
+        differences = [one for one in contrasts[segment] if not math.isnan(one.mean)] if is_shown else []
+        # A trait must show in its own figures, or its bar would point nowhere.
+        traits = [one for one in differences if one.trained and one.effect * np.sign(one.shift) >= VISIBLE_EFFECT]
         rule, row = None, None
         if is_shown:
-            rule, row = partition.known.remember(("examples", segment), lambda: _examples(partition, segment))
-        judged = stability is not None and np.isfinite(stability.scores[segment])
+            rule = partition.memory.remember(("rule", segment), lambda: _rule(partition, segment, differences))
+        if is_shown and min_rows <= 1:
+            row = partition.memory.remember(("typical", segment), lambda: _typical(placement, groups == segment))
+        has_total = total_column is not None and is_shown and math.isfinite(total_shares[segment])
+        is_judged = stability is not None and np.isfinite(stability.scores[segment])
         return Card(
             segment=segment,
             name=partition.names[segment],
             suggested_name=suggested[segment],
+            note=partition.segment_notes[segment],
             color=partition.colors[segment],
             size=int(sizes[segment]),
-            share=float(sizes[segment] / len(placement.cells)),
+            noun=placement.noun,
+            share=float(partition.shares[segment]),
+            known=float(known[1][segment] / known[0][segment]) if known[0][segment] else 1.0,
             total=total,
-            total_share=None if shares is None or not is_shown else float(shares[segment]),
-            traits=_telling(
-                [one for one in differences if one.trained and abs(one.effect) >= _LEAST_EFFECT], _MOST_TRAITS
-            ),
-            lifts=_telling([one for one in differences if one.column in outcomes], _MOST_LIFTS),
+            total_label=total_column and total_column.label,
+            total_share=float(total_shares[segment]) if has_total else None,
+            traits=_one_line_each(traits, _MOST_TRAITS),
+            lifts=_one_line_each([one for one in differences if one.column in telling], _MOST_LIFTS),
             rule=rule,
             typical_row=row,
-            typical_id=None if row is None or id_column is None or id_column[row] is None else str(id_column[row]),
-            stability=float(stability.scores[segment]) if stability and judged else None,
-            stability_verdict=stability.verdicts[segment] if stability and judged else None,
+            typical_id=None if row is None or ids is None or ids[row] is None else str(ids[row]),
+            stability=float(stability.scores[segment]) if stability and is_judged else None,
+            stability_verdict=stability.verdicts[segment] if stability and is_judged else None,
         )
 
     return map_ordered(card, range(partition.n_segments))
 
 
-def _examples(partition: Partition, segment: int) -> tuple[Rule, int]:
-    members = partition.labels == segment
-    columns = partition.placement.columns
-    # A rule of three conditions is not found among the weakest of hundreds of features.
-    strongest = list(dict.fromkeys(one.column for one in partition.differences[segment] if one.trained))[:_RULE_COLUMNS]
-    rule = find_rule([column for name, column in columns.items() if name in strongest], members)
-    return rule, _typical(partition.placement, np.flatnonzero(members))
+def _rule(partition: Partition, segment: int, differences: list[Difference]) -> Rule:
+    placement = partition.placement
+    strongest = list(dict.fromkeys(one.column for one in differences if one.trained))[:_RULE_COLUMNS]
+    columns = [column for name, column in placement.columns.items() if name in strongest]
+    return find_rule(columns, partition.labels == segment, placement.row_weights, placement.seed)
 
 
-def _typical(placement: Placement, rows: Ints) -> int:
-    own = placement.matrix[rows]
-    return int(rows[squared_distances(own, own.mean(axis=0)).argmin()])
+def _typical(placement: Placement, members: Mask) -> int:
+    rows = np.flatnonzero(members)
+    own, known, weights = placement.complete(rows), placement.known[rows], placement.row_weights
+    mean = np.average(own, axis=0, weights=None if weights is None or not weights[rows].any() else weights[rows])
+    return int(rows[np.where(known == known.max(), squared_distances(own, mean), np.inf).argmin()])
 
 
-def _telling(differences: list[Difference], most: int) -> list[Difference]:
+def _one_line_each(differences: list[Difference], most: int) -> list[Difference]:
     """One line for each column. Of a category, a level that the segment has more of says most.
 
     Of an outcome such as churn, the rarer level is the one that people ask about.

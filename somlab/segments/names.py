@@ -1,100 +1,176 @@
-"""Readable names for segments, from the features that set them apart."""
+"""Names for segments, from the features that set them apart: whole, short, and true of one segment alone."""
 
-import math
-import re
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
 
 from somlab.core.contrast import Difference
-from somlab.phrases import listing
+from somlab.segments import wording
+from somlab.table.rfm import is_rfm
 
 NOTABLE_EFFECT = 0.3
 """A smaller difference, in standard deviations, does not earn a place in a name."""
-_LONGEST_COLUMN = 28
-_FILLERS = ("mnt", "amt", "num", "n", "dt")
+_MOST_TRAITS = 3
+_SHORT, _LONGEST = 40, 60
+"""In characters. A name grows past the first only to tell its segment from another."""
+_RFM = ("recency", "frequency", "money", "tenure")
+
+
+class _Trait(NamedTuple):
+    words: str
+    column: str
+    noun: str
+    above: bool
+    fits: frozenset[int]
+    """The segments of which these words would be true."""
+    weight: float
+    """How much it matters: the trait that weighs most begins the name."""
+    merit: float
+    """How much it is this segment's own."""
+    graded: str = ""
+    """The words with their degree, such as "very high spend", where another segment has the trait too."""
+    rows: float | None = None
+    """For a level, its share of the segment. Two levels with the same share are nearly always the same rows."""
 
 
 def suggest_names(segments: Sequence[Sequence[Difference]], given: Mapping[int, str] | None = None) -> list[str]:
     """A distinct name for each segment, from its differences from everyone. Some may have a `given` name."""
-    names = dict(given or {})
-    effects: dict[str, list[float]] = {}
-    for own in segments:
-        for difference in own:
-            effects.setdefault(difference.label, []).append(difference.effect)
-    for ranked in effects.values():
-        ranked.sort()
+    lines: dict[tuple[str, str | None], dict[int, Difference]] = defaultdict(dict)
     for number, own in enumerate(segments):
+        for one in own:
+            if one.trained:
+                lines[one.column, one.level][number] = one
+    nouns = _nouns({one.column: one.title for own in segments for one in own})
+    traits: list[list[_Trait]] = [[] for _ in segments]
+    for (column, level), line in lines.items():
+        find = _level_traits if level is not None or next(iter(line.values())).kind == "binary" else _amount_traits
+        for number, trait in find(line, nouns[column]):
+            traits[number].append(trait)
+    for number, trait in _trade_traits(lines):
+        traits[number].append(trait)
+
+    names = dict(given or {})
+    said = {_gist(name) for name in names.values()}
+    for number, own_traits in enumerate(traits):
         if number not in names:
-            traits = _traits(own, effects)
-            # A third trait only where two do not tell the segments apart.
-            choices = [_join(traits[:2]), _join(traits[:3]), f"{_join(traits[:2])} ({number})"]
-            names[number] = next((name for name in choices if name not in names.values()), choices[-1])
+            name = next((name for name in _choices(number, own_traits) if _gist(name) not in said), None)
+            names[number] = name or f"Segment {number}"
+            while names[number] in (other for key, other in names.items() if key != number):
+                names[number] += "′"
+            said.add(_gist(names[number]))
     return [names[number] for number in range(len(segments))]
 
 
-def plain_words(column: str) -> str:
-    """A column's name as words in a phrase: `MntFishProducts` gives `fish products`, and `Income (k$)` `income`."""
-    bare = re.sub(r"\s*([(\[].*[)\]]|%)$", "", column) or column
-    words = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", bare).replace("_", " ").split()
-    if len(words) > 1 and words[0].lower() in _FILLERS:
-        del words[0]
-    is_shouted = bare.isupper() and len(bare) > 4
-    phrase = " ".join(word.lower() if is_shouted or word.istitle() else word for word in words) or column
-    return phrase if len(phrase) <= _LONGEST_COLUMN else phrase[: _LONGEST_COLUMN - 1].rstrip() + "…"
+def _nouns(titles: Mapping[str, str]) -> dict[str, str]:
+    """Each column's plain words, or its whole title where another column would have the same."""
+    nouns = {column: wording.plain_words(title) for column, title in titles.items()}
+    uses = Counter(nouns.values())
+    return {column: noun if uses[noun] == 1 else titles[column] for column, noun in nouns.items()}
 
 
-def _traits(own: Sequence[Difference], effects: Mapping[str, list[float]]) -> list[Difference]:
-    def merit(difference: Difference) -> float:
-        """The effect, plus the lead over the strongest rival: a name should fit this segment and no other."""
-        size, above = abs(difference.effect), difference.effect > 0
-        ranked = effects[difference.label]
-        leaders = [*ranked[:-3:-1], 0] if above else [*(-effect for effect in ranked[:2]), 0]
-        lead = size - leaders[leaders[0] == size]
-        return (size + 0.5 * lead) * (1 if above else 0.5 if difference.kind == "category" else 0.9)
-
-    def weight(difference: Difference) -> float:
-        """The effect, where the feature also sorts the other segments: the name starts with what matters most."""
-        ranked = effects[difference.label]
-        return abs(difference.effect) * (ranked[-1] - ranked[0]) * (0.5 if difference.kind == "category" else 1)
-
-    telling = list(filter(_is_telling, own))
-    has_a_level = {one.column for one in telling if one.level is not None and one.effect > 0}
-    telling = [one for one in telling if one.effect > 0 or one.column not in has_a_level]
-    traits = sorted(telling, key=weight)[-1:]
-    for difference in sorted(telling, key=merit, reverse=True):
-        if len(traits) < 3 and not any(_repeats(difference, earlier) for earlier in traits):
-            traits.append(difference)
-    return traits
+def _amount_traits(line: Mapping[int, Difference], noun: str) -> Iterator[tuple[int, _Trait]]:
+    effects = np.array([one.effect for one in line.values()])
+    sides = np.sign(effects) * (np.abs(effects) >= NOTABLE_EFFECT)
+    fits = {side: frozenset(np.flatnonzero(sides == side).tolist()) for side in (-1, 0, 1)}
+    for (number, one), side in zip(line.items(), sides, strict=True):
+        if not side:
+            if fits[-1] and fits[1] and np.isfinite(one.mean):
+                weight = 0.01 * float(np.ptp(effects))  # a last resort
+                yield number, _Trait(f"mid-range {noun}", one.column, noun, True, fits[0], weight, weight)
+            continue
+        words, size = wording.amount_words(noun, one.effect > 0, one.kind == "date"), abs(one.effect)
+        rivals = np.delete(effects * side, number)
+        alike = rivals[rivals >= NOTABLE_EFFECT]
+        is_outermost = len(alike) and not alike.min() <= size <= alike.max()
+        graded = wording.graded(words, size > alike.max()) if is_outermost else ""
+        merit = (size + 0.5 * (size - rivals.max(initial=0))) * (1 if side > 0 else 0.9)
+        yield number, _Trait(words, one.column, noun, side > 0, fits[side], size * np.ptp(effects), merit, graded)
 
 
-def _is_telling(difference: Difference) -> bool:
-    if not difference.trained or abs(difference.effect) < NOTABLE_EFFECT:
-        return False
-    if difference.kind in ("category", "binary"):
-        # "Region: North" must hold for most of the segment, not just for more of it than usual.
-        return difference.mean > 0.6 if difference.effect > 0 else difference.mean < 0.2
-    return True
-
-
-def _repeats(one: Difference, other: Difference) -> bool:
-    """Whether two traits say the same: one column, the same rows, or names such as `cash` and `cash count`."""
-    if one.column == other.column or (one.kind == "category" and math.isclose(one.mean, other.mean)):
-        return True
-    words, others = (set(plain_words(trait.column).split()) for trait in (one, other))
-    return one.effect * other.effect > 0 and (words < others or others < words or len(words & others) > 1)
-
-
-def _join(traits: Sequence[Difference]) -> str:
-    """`High spend and visits, low age`, or `Region: North, low age`."""
-    phrases: dict[str, list[str]] = {}
-    for trait in traits:
-        words, above = plain_words(trait.column), trait.effect > 0
-        if trait.kind == "category":
-            phrases[f"{words}: {'' if above else 'not '}{trait.level}"] = []
-        elif trait.kind == "binary":
-            phrases[f"{words}: {'yes' if above else 'no'}"] = []
+def _level_traits(line: Mapping[int, Difference], noun: str) -> Iterator[tuple[int, _Trait]]:
+    effects, shares = np.array([(one.effect, one.mean) for one in line.values()]).T
+    fits = {True: frozenset(np.flatnonzero(shares > 0.5).tolist())}
+    fits[False] = frozenset(np.flatnonzero(shares < 0.5).tolist())
+    for number, one in line.items():
+        above, size = one.effect > 0, abs(one.effect)
+        # "North region" must hold for most of the segment, not just for more of it than usual.
+        if size < NOTABLE_EFFECT or not (one.mean > 0.6 if above else one.mean < 0.2):
+            continue
+        if one.level is None:
+            words, worth = wording.flag_words(noun, above), 1.0
+        elif above or not wording.is_yes_or_no(one.level):
+            # What a segment is says more than what it is not.
+            words, worth = wording.level_words(noun, one.level, above), 1.0 if above else 0.4
         else:
-            phrases.setdefault((("early", "late") if trait.kind == "date" else ("low", "high"))[above], []).append(
-                words
-            )
-    name = ", ".join(f"{start} {listing(rest)}".strip() for start, rest in phrases.items()) or "near the average"
+            continue
+        lead = size - np.delete(effects if above else -effects, number).max(initial=0)
+        weight, merit = 0.7 * size * np.ptp(effects) * worth, (size + 0.5 * lead) * worth
+        yield number, _Trait(words, one.column, noun, above, fits[above], weight, merit, rows=one.mean)
+
+
+def _trade_traits(lines: Mapping[tuple[str, str | None], Mapping[int, Difference]]) -> Iterator[tuple[int, _Trait]]:
+    """Champions, Lapsed and the like, for the columns that `rfm` makes."""
+    measures = {column: line for (column, level), line in lines.items() if column in _RFM and not level}
+    if not is_rfm(measures):
+        return
+    effects = [{column: line[number].effect for column, line in measures.items()} for number in measures["recency"]]
+    worths = [own["frequency"] + own.get("money", 0) for own in effects]
+    words = [wording.trade_word(own, worth == max(worths)) for own, worth in zip(effects, worths, strict=True)]
+    for number, word in enumerate(words):
+        if word:
+            fits = frozenset(other for other, said in enumerate(words) if said == word)
+            yield number, _Trait(word, "", "", True, fits, np.inf, np.inf)
+
+
+def _choices(number: int, traits: list[_Trait]) -> Iterator[str]:
+    """Names for one segment, the best first."""
+    if not traits:
+        yield "Near the average"
+    usable = [trait for trait in traits if len(trait.words) <= _LONGEST]
+    if not usable:
+        return
+    chosen = [max(usable, key=lambda trait: trait.weight)]
+    rivals = chosen[0].fits - {number}
+    while len(chosen) < _MOST_TRAITS and (trait := _next_trait(chosen, usable, rivals)):
+        chosen.append(trait)
+        rivals &= trait.fits
+    plain = [trait.words for trait in chosen]
+    graded = [[*plain[:place], trait.graded, *plain[place + 1 :]] for place, trait in enumerate(chosen) if trait.graded]
+    for words in [*graded, plain] if rivals else [plain, *graded]:
+        yield _join(words)
+    yield f"{_join(plain)} ({number})"
+
+
+def _next_trait(chosen: list[_Trait], traits: list[_Trait], rivals: frozenset[int]) -> _Trait | None:
+    """One that tells the segment from its `rivals`, which the name would fit too. With no rivals, a second one."""
+    length = len(_join([trait.words for trait in chosen])) + 2
+    fresh = [trait for trait in traits if all(trait.column != earlier.column for earlier in chosen)]
+    if rivals:
+        telling = [trait for trait in fresh if rivals - trait.fits and length + len(trait.words) <= _LONGEST]
+        if telling:
+            return max(telling, key=lambda trait: (len(rivals - trait.fits), trait.merit))
+    if len(chosen) > 1:
+        return None
+    short = [trait for trait in fresh if length + len(trait.words) <= _SHORT and not _repeats(trait, chosen[0])]
+    return max((trait for trait in short if trait.merit >= NOTABLE_EFFECT), key=lambda one: one.merit, default=None)
+
+
+def _repeats(trait: _Trait, first: _Trait) -> bool:
+    """Whether two traits say the same: the same rows, a trade word's own measure, or `cash` and `cash count`."""
+    if not first.column:
+        return trait.column in _RFM
+    if trait.rows is not None and trait.rows == first.rows and trait.fits == first.fits:
+        return True
+    return trait.above == first.above and bool(set(trait.noun.split()) & set(first.noun.split()))
+
+
+def _join(phrases: Sequence[str]) -> str:
+    name = ", ".join(dict.fromkeys(phrases))
     return name[0].upper() + name[1:]
+
+
+def _gist(name: str) -> frozenset[str]:
+    """The same traits in another order are the same name."""
+    return frozenset(name.lower().split(", "))

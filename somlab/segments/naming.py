@@ -53,7 +53,8 @@ def suggested_names(partition: Partition, given: Mapping[int, str]) -> list[str]
     rows, features = rows_from_each(partition.groups, _NAMING_ROWS, 100, placement.seed), placement.preparation.features
     frame = placement.table.frame[features][rows]
     columns = (placement.column_in(frame, name) for name in features)
-    differences = contrast_segments(columns, partition.labels[rows], partition.n_segments, medians=False)
+    weights = None if placement.row_weights is None else placement.row_weights[rows]
+    differences = contrast_segments(columns, partition.labels[rows], partition.n_segments, False, weights=weights)
     return suggest_names(differences, given)
 
 

@@ -7,14 +7,18 @@ from itertools import pairwise
 
 import numpy as np
 
+from somlab import privacy
 from somlab.arrays import Floats, Ints, Mask
 from somlab.core.columns import CategoryColumn, Column, NumberColumn
 
 MOST_CONDITIONS = 3
+"""A longer rule is no longer said in one breath."""
 SEARCH_ROWS = 6_000
 """The search sees at most this many rows of the segment, and as many others. Its result is scored on all rows."""
 _WORTHWHILE_GAIN = 0.02
+"""A condition that adds less to the F1 score is not worth reading."""
 _N_CUTS = 48
+"""Quantiles of each column to try: about one for every 2% of the rows, as fine as the gain above."""
 
 
 @dataclass(frozen=True)
@@ -43,26 +47,29 @@ class Rule:
         return " and ".join(condition.text for condition in self.conditions) or "Any row"
 
 
-def find_rule(columns: Sequence[Column], members: Mask) -> Rule:
-    """The rule of up to three conditions with the best F1 score that a greedy search finds."""
-    rng = np.random.default_rng(0)
+def find_rule(columns: Sequence[Column], members: Mask, weights: Floats | None = None, seed: int = 0) -> Rule:
+    """The rule of up to three conditions with the best F1 score that a greedy search finds. Rows count by `weights`."""
+    rng = np.random.default_rng(seed)
+    weights = np.ones(len(members)) if weights is None else weights
     sides = [np.flatnonzero(members), np.flatnonzero(~members)]
     picked = [rng.choice(side, min(len(side), SEARCH_ROWS), replace=False) for side in sides]
-    weights = np.array([len(side) / max(len(some), 1) for side, some in zip(sides, picked, strict=True)])
-    rows = np.concatenate(picked)
+    rows, size = np.concatenate(picked), float(weights @ members)
+    stands_for = np.concatenate(
+        [weights[some] * len(side) / max(len(some), 1) for side, some in zip(sides, picked, strict=True)]
+    )
     outside = (~members[rows]).astype(np.intp)
-    menus = [_Menu(column, rows, outside) for column in columns]
+    candidates = [_Candidates(column, rows, outside) for column in columns]
     by_name = {column.name: column for column in columns}
 
     def best_addition(kept: list[Condition]) -> tuple[float, Condition | None]:
         alive = np.ones(len(rows), dtype=bool)
         for condition in kept:
             alive &= _meets(by_name[condition.column], condition, rows)
-        offers = (menu.best(alive, weights, len(sides[0])) for menu in menus)
+        offers = (own.best(stands_for * alive, size) for own in candidates)
         return max(offers, key=lambda offer: offer[0], default=(0.0, None))
 
     chosen: list[Condition] = []
-    score = 2 * len(sides[0]) / (len(sides[0]) + len(members))
+    score = 2 * size / (size + weights.sum())
     while len(chosen) < MOST_CONDITIONS:
         trial = list(chosen)
         # Add a condition, then choose each earlier one again: the best first cut alone is too tight for a pair.
@@ -77,10 +84,10 @@ def find_rule(columns: Sequence[Column], members: Mask) -> Rule:
     met = np.ones(len(members), dtype=bool)
     for condition in chosen:
         met &= _meets(by_name[condition.column], condition, slice(None))
-    hits = int((met & members).sum())
+    hits = float(weights @ (met & members))
     order = list(by_name)
     chosen.sort(key=lambda condition: (order.index(condition.column), condition.operator == "<"))
-    return Rule(tuple(chosen), hits / max(int(met.sum()), 1), hits / max(len(sides[0]), 1))
+    return Rule(tuple(chosen), hits / (float(weights @ met) or 1), hits / (size or 1))
 
 
 def _meets(column: Column, condition: Condition, rows: Ints | slice) -> Mask:
@@ -91,7 +98,7 @@ def _meets(column: Column, condition: Condition, rows: Ints | slice) -> Mask:
     return values >= cut if condition.operator == "≥" else values < cut
 
 
-class _Menu:
+class _Candidates:
     """The conditions on one column, with the sampled rows binned so that all are scored by one count."""
 
     def __init__(self, column: Column, rows: Ints, outside: Ints) -> None:
@@ -100,18 +107,19 @@ class _Menu:
             bins, self.n_bins = column.codes[rows].astype(np.intp), len(column.levels)
         else:
             values = column.values[rows]
-            self.cuts = _round_cuts(column, values[~np.isnan(values)])
+            self.cuts = _round_cuts(column, np.sort(values[~np.isnan(values)]))
             bins = np.where(np.isnan(values), -1, np.searchsorted(self.cuts, values, side="right"))
             self.n_bins = len(self.cuts) + 1
         self.keys = 2 * (bins + 1) + outside
 
-    def best(self, alive: Mask, weights: Floats, n_members: int) -> tuple[float, Condition | None]:
-        counts = np.bincount(self.keys[alive], minlength=2 * self.n_bins + 2).reshape(-1, 2)[1:] * weights
+    def best(self, weights: Floats, size: float) -> tuple[float, Condition | None]:
+        """The best F1 score among rows of these `weights`, for a segment of this `size`, and its condition."""
+        counts = np.bincount(self.keys, weights, 2 * self.n_bins + 2).reshape(-1, 2)[1:]
         met = counts if isinstance(self.column, CategoryColumn) else counts.cumsum(axis=0)[:-1]
         if not len(met):
             return 0.0, None
         met = np.vstack([met, counts.sum(axis=0) - met])
-        scores = 2 * met[:, 0] / np.maximum(met.sum(axis=1) + n_members, 1)
+        scores = 2 * met[:, 0] / np.maximum(met.sum(axis=1) + size, 1e-300)
         negated, index = divmod(int(scores.argmax()), len(met) // 2)
         return float(scores.max()), self._condition(index, bool(negated))
 
@@ -119,28 +127,34 @@ class _Menu:
         column = self.column
         if isinstance(column, CategoryColumn):
             operator, level = "is not" if negated else "is", column.levels[index]
-            return Condition(column.name, operator, level, f"{column.name} {operator} {level}")
+            return Condition(column.name, operator, level, f"{column.label} {operator} {level}")
         operator, cut = "≥" if negated else "<", float(self.cuts[index])
-        if column.binary:
-            return Condition(column.name, operator, cut, f"{column.name} is {int(negated)}")
-        shown = column.format(cut) if column.kind == "date" else f"{cut:,.15g}" if abs(cut) >= 1e4 else f"{cut:.15g}"
-        return Condition(column.name, operator, cut, f"{column.name} {operator} {shown}")
+        return Condition(column.name, operator, cut, f"{column.label} {_threshold_words(column, operator, cut)}")
 
 
-def _round_cuts(column: NumberColumn, values: Floats) -> Floats:
-    """Round thresholds, so that the rule as printed is the rule as scored."""
-    if not values.size:
-        return values
-    lowest = values.min()
-    cuts = np.unique(np.quantile(values, np.linspace(0, 1, _N_CUTS + 1), method="lower"))
-    if len(cuts) < 2:
-        return cuts[:0]
+def _threshold_words(column: NumberColumn, operator: str, cut: float) -> str:
+    if column.binary:
+        return f"is {int(operator == '≥')}"
+    if column.kind == "ordered":
+        return f"is {column.format(cut)} or above" if operator == "≥" else f"is below {column.format(cut)}"
+    if column.kind == "date" or float(f"{cut:.3g}") == cut:  # `format` keeps three figures
+        return f"{operator} {column.format(cut)}"
+    return f"{operator} {cut:{',' if abs(cut) >= 1e4 else ''}.15g}"
+
+
+def _round_cuts(column: NumberColumn, ordered: Floats) -> Floats:
+    """Round thresholds from ascending values, so that the rule as printed is the rule as scored."""
+    if not ordered.size or ordered[0] == ordered[-1]:
+        return ordered[:0]
+    if column.kind == "ordered":
+        return np.unique(ordered)[1:]
+    quantiles = ordered[np.linspace(0, len(ordered) - 1, _N_CUTS + 1).astype(np.intp)]
     # The value just above a spike, as in "Purchases ≥ 1", is often the best cut.
-    cuts = np.union1d(cuts, values[values > lowest].min())
-    if column.kind == "date":
-        return np.unique(np.ceil(cuts[1:]))
-    rounded = [_roundest_between(low, high) for low, high in pairwise(cuts.tolist())]
-    return np.unique(rounded)
+    cuts = np.union1d(quantiles, ordered[ordered.searchsorted(ordered[0], "right")])
+    rounded = (
+        np.ceil(cuts[1:]) if column.kind == "date" else [_roundest_between(*ends) for ends in pairwise(cuts.tolist())]
+    )
+    return privacy.thresholds(np.unique(rounded), ordered)
 
 
 def _roundest_between(low: float, high: float) -> float:

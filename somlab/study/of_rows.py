@@ -101,7 +101,9 @@ class OfRows(StudyBase):
         """How `rows` differ from the rest, or from the rows `against`. The largest difference comes first."""
         reference = None if against is None else selection.row_mask(against, self.n_rows)
         group = selection.row_mask(rows, self.n_rows)
-        return differences_frame(contrast(self.columns.values(), group, reference))
+        return differences_frame(
+            contrast(self.columns.values(), group, reference, weights=self.row_weights, seed=self.seed)
+        )
 
     def find(self, id: Any, n_similar: int = 10) -> selection.Found:
         """The row with this id (with no id column, its number from 1), its cell, and the rows most like it."""

@@ -51,13 +51,25 @@ class Study(Summarizing, Editing):
 
         return Study.of(train(self.table, Recipe.of(**self.options | changes), Stages(progress))).with_names_of(self)
 
-    def drift(self, later: Any, key: str | None = None) -> "Drift":
-        """What changed from this table to a `later` one: a study of the same model, or a table to score."""
-        from somlab.comparing.drift import drift
+    def drift(self, later: Any = None, key: str | None = None) -> "Drift":
+        """What changed from this table to a later one: shares, cells, columns, and who moved.
 
+        Parameters
+        ----------
+        later : Study or table, optional
+            A study of the same model, or a table to score. Without it, this scored study is set against its model's
+            training rows, which gives the shares and the cells.
+        key : str, optional
+        """
+        from somlab.comparing.drift import drift, drift_since_training
+
+        if later is None:
+            assert self.model.summary is not None
+            return drift_since_training(self.partition(key), self.model.summary.weighted_hits, self.alarms)
         if not isinstance(later, Study):
             later = Study.of(scoring.apply(self.model, scoring.read_for(self.model, later), Stages()))
-        return drift(self.partition(key), later.partition(self.partition(key).key))
+        alarms = [note for side in (later, self) if side.scored for note in side.alarms]
+        return drift(self.partition(key), later.partition(self.partition(key).key), list(dict.fromkeys(alarms)))
 
     def saved_work(self) -> bytes:
         """All but the table, for `somlab.study.resume`. It is for its owner alone: to share, save the `model`."""

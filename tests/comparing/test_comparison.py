@@ -14,13 +14,12 @@ from sklearn.decomposition import PCA
 import somlab
 from somlab import datasets
 from somlab.comparing import measures
-from somlab.comparing.cell_shapes import both_shapes, cell_shape_table
 from somlab.errors import InputError
 from somlab.maps.fuzziness import fuzziness
 from somlab.maps.projection import centers, projection
 from somlab.maps.tree import map_tree
 from somlab.segments import references
-from somlab.segments.references import check_size
+from somlab.segments.limits import check_size
 
 
 @pytest.fixture(scope="module")
@@ -85,6 +84,16 @@ def test_rows_keep_their_color_exactly_where_they_are_undisputed(wine, keys):
     compared = wine.compare(*keys)
     first, second = (np.take(slots, wine.labels(key)) for slots, key in zip(compared.colors, keys, strict=True))
     assert ((first != second) == compared.disputed).all()
+
+
+def test_whole_weights_compare_as_repeated_rows(corners):
+    weights = np.random.default_rng(0).integers(1, 4, 220) * np.repeat([1, 1, 3], [100, 100, 20])
+    study = somlab.analyze(corners.table.frame.with_columns(w=weights), k=2, row_weights="w", methods=["som"])
+    a, b = corners.labels("by x"), corners.labels("by y")
+    compared = study.with_partition("a", a).with_partition("b", b).compare("a", "b")
+    assert compared.ari == pytest.approx(metrics.adjusted_rand_score(a.repeat(weights), b.repeat(weights)))
+    assert compared.agreement == pytest.approx(weights[:200].sum() / weights.sum())
+    assert compared.disputes()[0].rows == 20
 
 
 def test_noise_stays_noise(corners):
@@ -174,7 +183,7 @@ def test_the_projection_is_pca_and_centers_are_the_methods_own(wine):
     np.testing.assert_allclose(np.abs(view(wine.matrix)), np.abs(pca.transform(wine.matrix)), atol=1e-8)
     np.testing.assert_allclose(view.explained, pca.explained_variance_ratio_)
     np.testing.assert_allclose(centers(wine.partition("som"))[1], wine.matrix[wine.labels("som") == 1].mean(axis=0))
-    assert (centers(wine.partition("fcm")) == wine.partition("fcm").segmentation.clusterer.cluster_centers_).all()
+    assert (centers(wine.partition("fcm")) == wine.partition("fcm").clusterer.cluster_centers_).all()
 
 
 @pytest.mark.parametrize("k", [1, 4, 20])
@@ -196,6 +205,6 @@ def test_fuzzy_planes_are_the_means_of_their_cells(wine):
 
 def test_the_other_cell_shape_is_the_map_that_analyze_would_train(wine):
     other = wine.retrain(cell_shape="rectangular", shape=wine.grid.shape, methods=["som"])
-    assert (both_shapes(wine)["rectangular"].cells == other.cells).all()
+    assert (wine.cell_shapes()["rectangular"].cells == other.cells).all()
     errors = [study.som.quantization_error(wine.matrix) for study in (wine, other)]
-    assert cell_shape_table(wine)["quantization_error"].to_list() == pytest.approx(errors)
+    assert wine.cell_shape_table()["quantization_error"].to_list() == pytest.approx(errors)

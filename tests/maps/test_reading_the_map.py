@@ -140,7 +140,7 @@ def test_an_outcome_is_on_the_card_of_an_average_segment_too():
 
 def test_cards_describe_the_planted_groups(study, customers, truth):
     young, big, old = study.cards("kmeans")
-    assert "age" in young.name.lower()
+    assert "younger" in young.name.lower()
     assert big.total == "spend"
     assert big.total_share == pytest.approx(customers.filter(truth == 1)["spend"].sum() / customers["spend"].sum())
     assert old.lifts[0].column == "churn"

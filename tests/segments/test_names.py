@@ -1,9 +1,25 @@
 import numpy as np
+import polars as pl
 import pytest
 
+import somlab
 from somlab.core.columns import CategoryColumn, NumberColumn
 from somlab.core.contrast import contrast_segments
-from somlab.segments.names import plain_words, suggest_names
+from somlab.segments.names import suggest_names
+from somlab.segments.wording import plain_words
+
+
+def names_of(given=None, **centers):
+    """Each column has a centre, or a level, for each segment."""
+    k, rng = len(next(iter(centers.values()))), np.random.default_rng(0)
+    labels, columns = np.repeat(np.arange(k), 100), []
+    for name, values in centers.items():
+        if isinstance(values[0], str):
+            levels, codes = np.unique(values, return_inverse=True)
+            columns.append(CategoryColumn(name, codes[labels], tuple(levels.tolist())))
+        else:
+            columns.append(NumberColumn(name, np.array(values)[labels] + rng.normal(0, 0.1, len(labels))))
+    return suggest_names(contrast_segments(columns, labels, k, medians=False), given)
 
 
 @pytest.mark.parametrize(
@@ -13,26 +29,59 @@ from somlab.segments.names import plain_words, suggest_names
         ("Annual Income (k$)", "annual income"),
         ("CASH_ADVANCE", "cash advance"),
         ("Visits to ATM", "visits to ATM"),
+        ("StreamingTV", "streaming TV"),
         ("(x)", "(x)"),
+        ("How satisfied are you with the delivery of your order?", "satisfied delivery order"),
     ],
 )
 def test_columns_become_plain_words(column, words):
     assert plain_words(column) == words
 
 
-def test_names_say_what_sets_each_segment_apart_once():
-    labels = np.repeat([0, 1, 2], 100)
-    noise = np.random.default_rng(0).normal(0, 0.1, (3, 300))
-    columns = [
-        NumberColumn("Spend", np.array([1, 0, -1])[labels] + noise[0]),
-        NumberColumn("Spend count", np.array([1, 0, -1])[labels] + 5 * noise[1]),
-        NumberColumn("Churn", np.array([0, 0, 9])[labels] + noise[2], trained=False),
-        CategoryColumn("Plan", np.array([0, 1, 0])[labels], ("Basic", "Plus")),
-    ]
-    names = suggest_names(contrast_segments(columns, labels, 3))
-    assert names == ["High spend, plan: Basic", "Plan: Plus", "Low spend, plan: Basic"]
+@pytest.mark.parametrize(
+    ("centers", "names"),
+    [
+        ({"Spend": [2, -2], "Meat": [1, -1]}, ["High spend, high meat", "Low spend, low meat"]),
+        ({"NumOfProducts": [1, -1]}, ["Many products", "Few products"]),
+        ({"Age": [1, 0, -1]}, ["Older", "Mid-range age", "Younger"]),
+        ({"Year_Birth": [1, -1]}, ["Younger", "Older"]),
+        ({"Recency": [1, -1]}, ["Long inactive", "Recently active"]),
+        ({"cheap": ["Yes", "No"]}, ["Cheap", "Not cheap"]),
+        ({"HasLoan": ["yes", "no"]}, ["With loan", "No loan"]),
+        ({"Plan": ["Basic", "Plus"]}, ["Basic plan", "Plus plan"]),
+        ({"Spend": [5, 3, -4, -4.5]}, ["Very high spend", "Fairly high spend", "Fairly low spend", "Very low spend"]),
+    ],
+)
+def test_names_can_be_said_aloud(centers, names):
+    assert names_of(**centers) == names
+
+
+def test_segments_that_share_their_two_strongest_traits_are_told_apart_by_a_third():
+    first, second, _ = names_of(cheap=["No", "No", "Yes"], expensive=["Yes", "Yes", "No"], Age=[1, -1, 0])
+    assert "older" in first.lower() and "younger" in second.lower()
 
 
 def test_segments_that_look_alike_still_get_names_of_their_own():
-    differences = contrast_segments([NumberColumn("x", np.tile([0.0, 1.0], 6))], np.repeat([0, 1, 2], 4), 3)
-    assert suggest_names(differences, {1: "Mine"}) == ["Near the average", "Mine", "Near the average (2)"]
+    names = names_of({1: "Mine"}, Plan=["Basic"] * 3)
+    assert names == ["Near the average", "Mine", "Segment 2"]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_names_are_whole_short_and_distinct(seed):
+    rng = np.random.default_rng(seed)
+    k, words = rng.integers(2, 13), ["how", "often", "do", "you", "order", "groceries", "online", "total", "value"]
+    titles = {" ".join(rng.choice(words, rng.integers(1, 12))) for _ in range(rng.integers(1, 6))}
+    names = names_of(**{title: rng.integers(-1, 2, k).tolist() for title in sorted(titles)})
+    assert len({frozenset(name.lower().split(", ")) for name in names}) == k
+    assert max(map(len, names)) <= 72
+    said = {word.strip(",()") for name in names for word in name.lower().split() if not word.strip("()").isdigit()}
+    assert said <= {*words, "high", "low", "very", "fairly", "mid-range", "near", "the", "average", "segment"}
+
+
+def test_customers_from_a_log_get_the_trades_words():
+    rng, group = np.random.default_rng(0), np.repeat(np.arange(4), 100)
+    typical = {"recency": [10, 300, 15, 200], "frequency": [30, 1.5, 1.5, 12], "money": [3000, 90, 90, 1200]}
+    typical["tenure"] = [600, 400, 30, 600]
+    frame = pl.DataFrame({name: np.array(own)[group] * rng.lognormal(0, 0.1, 400) for name, own in typical.items()})
+    partition = somlab.analyze(frame, k=4, methods=["kmeans"]).partition()
+    assert [partition.names[label] for label in partition.labels[::100]] == ["Champions", "Lapsed", "New", "At risk"]

@@ -149,11 +149,11 @@ def test_drift_finds_the_shift_and_who_moved(study, april):
     assert set(cell_labels[drift.filled_cells]) == {2}
     assert set(cell_labels[drift.emptied_cells]) == {0}
     old, new = study.labels("kmeans")[50:], later.labels("kmeans")[::-1]
-    assert drift.movers["customer_id"].to_list() == april[50:].filter(old != new)["customer_id"].to_list()
-    assert drift.movers["to_segment"].to_list() == new[old != new].tolist()
+    assert drift.movers.drop_nulls()["customer_id"].to_list() == april[50:].filter(old != new)["customer_id"].to_list()
+    assert drift.movers["to_segment"].drop_nulls().to_list() == new[old != new].tolist()
     assert (drift.n_joined, drift.n_left, drift.flows.sum()) == (0, 50, 550)
 
 
 def test_half_of_the_same_table_has_not_drifted(study, customers):
     drift = study.drift(customers[::2])
-    assert (len(drift.filled_cells), len(drift.emptied_cells), len(drift.movers)) == (0, 0, 0)
+    assert (len(drift.filled_cells), len(drift.emptied_cells), len(drift.movers.drop_nulls())) == (0, 0, 0)

@@ -1,0 +1,115 @@
+"""A column's name and a trait of it, as words that can be said aloud: `few products`, `not cheap`, `North region`."""
+
+import re
+from collections.abc import Mapping
+
+_LONGEST_COLUMN = 32
+_ABBREVIATIONS = {"mnt", "amt", "dt"}
+_COUNTS = {"num", "n", "nb", "nr", "no", "number", "count", "cnt", "ct"}
+_SMALL_WORDS = {
+    *("a", "an", "the", "of", "to", "in", "on", "at", "for", "with", "by", "and", "or", "i", "you", "your", "my"),
+    *("our", "we", "how", "what", "which", "is", "are", "am", "do", "does", "did", "would", "that", "this", "please"),
+}
+_WHOLE_PHRASES = {
+    "age": ("younger", "older"),
+    "customer age": ("younger", "older"),
+    "year birth": ("older", "younger"),
+    "birth year": ("older", "younger"),
+    "year of birth": ("older", "younger"),
+    "recency": ("recently active", "long inactive"),  # it counts days, so "high recency" would say the opposite
+}
+_ADJECTIVES_BY_NOUN = {
+    **dict.fromkeys(["tenure", "duration", "length", "time", "distance"], ("short", "long")),
+    **dict.fromkeys(["days", "months", "years", "hours", "minutes", "children", "kids"], ("few", "many")),
+    "size": ("small", "large"),
+}
+_YES, _NO = {"yes", "y", "true", "1"}, {"no", "n", "false", "0"}
+_ADJECTIVE = re.compile(r"cheap|fast|new|loyal|single|\w+(ive|ed|ient|ful|ous|able|[mscthz]y|ening|sting)")
+_SPEAKING_LEVELS = {"gender", "sex", "marital", "marital status", "country", "city", "species", "occupation"}
+"""Columns whose levels need no noun: "married", not "married marital status"."""
+
+
+def plain_words(column: str) -> str:
+    """A column's name as words in a phrase: `MntFishProducts` gives `fish products`, and `Income (k$)` `income`.
+
+    A long one, such as a survey's question, loses its small words and then its first ones. No word is ever cut.
+    """
+    bare = re.sub(r"\s*([(\[].*[)\]]|[%?:.])$", "", column) or column
+    words = re.sub(r"(?<=[a-z])(?=[A-Z][A-Za-z])|_|(?<=[a-z])\.(?=[a-z])|,", " ", bare).split()
+    is_shouted = bare.isupper() and len(bare) > 4
+    words = [word.lower() if word.isalpha() and (is_shouted or word.istitle()) else word for word in words]
+    if len(words) > 1 and words[0] in _ABBREVIATIONS:
+        del words[0]
+    if len(" ".join(words)) > _LONGEST_COLUMN:
+        words = [word for word in words if word not in _SMALL_WORDS] or words
+    while len(words) > 1 and len(" ".join(words)) > _LONGEST_COLUMN:
+        del words[0]
+    return " ".join(words) or column
+
+
+def amount_words(noun: str, high: bool, is_date: bool = False) -> str:
+    """A number that is high or low, from its column's `plain_words`."""
+    words = noun.split()
+    if is_date:
+        return f"{'late' if high else 'early'} {noun}"
+    if noun in _WHOLE_PHRASES:
+        return _WHOLE_PHRASES[noun][high]
+    if len(words) > 1 and words[0] in _COUNTS:
+        return " ".join([("few", "many")[high], *words[2 if words[1] == "of" and words[2:] else 1 :]])
+    if len(words) > 1 and words[0] == "share":
+        noun = " ".join([*words[2 if words[1] == "of" and words[2:] else 1 :], "share"])
+    adjectives = _ADJECTIVES_BY_NOUN.get(words[0] if words[0].endswith("s") else words[-1], ("low", "high"))
+    return f"{adjectives[high]} {noun}"
+
+
+def graded(words: str, strongly: bool) -> str:
+    """`amount_words` with a degree: `very high spend`, `somewhat older`."""
+    is_comparative = words in ("older", "younger")
+    return f"{(('fairly', 'very'), ('somewhat', 'much'))[is_comparative][bool(strongly)]} {words}"
+
+
+def flag_words(noun: str, present: bool) -> str:
+    """A yes or a no: `expensive`, `not cheap`, `has loan`, `no loan`."""
+    verb, _, rest = noun.partition(" ")
+    noun = rest if rest and verb in ("is", "has") else noun
+    if verb == "is" or (verb != "has" and _ADJECTIVE.fullmatch(noun)):
+        return noun if present else f"not {noun}"
+    return f"with {noun}" if present else f"no {noun}"
+
+
+def level_words(noun: str, level: str, present: bool) -> str:
+    """A level that most of a segment has, or hardly any of it: `Basic plan`, `region 3`, `not married`."""
+    if level.lower() in _YES | _NO and not level.isdigit():
+        return flag_words(noun, present == (level.lower() in _YES))
+    is_code = len(level) < 3 or any(map(str.isdigit, level))
+    if is_code or noun in ("month", "day", "weekday"):
+        words = f"{noun} {level}"
+    elif noun in _SPEAKING_LEVELS or level.lower().startswith("no ") or noun.lower() in level.lower():
+        words = level
+    else:
+        words = f"{level} {noun}"
+    return words if present else f"not {words}"
+
+
+def is_yes_or_no(level: str) -> bool:
+    return level.lower() in (_YES | _NO) - {"0", "1"}
+
+
+def trade_word(effects: Mapping[str, float], is_best: bool) -> str | None:
+    """What marketers call customers of this recency, frequency, money and tenure, each in standard deviations.
+
+    `is_best` says that no other segment buys more. Where the figures bear out no word, there is none.
+    """
+    idle, often, tenure = effects["recency"], effects["frequency"], effects["tenure"]
+    money = effects.get("money", often)
+    clear, strong = 0.3, 0.6
+    words = {
+        "Champions": is_best and idle < -clear and min(often, money) > strong,
+        "At risk": idle > clear and often + money > 0,
+        "Lapsed": idle > strong,
+        "New": tenure < -strong and idle < clear,
+        "Loyal": often > clear and idle < clear,
+        "Big spenders": money > strong,
+        "Occasional": often < -clear,
+    }
+    return next((word for word, holds in words.items() if holds), None)

@@ -1,0 +1,136 @@
+"""Plant values that single rows hold in every kind of column, and search all that is shared for them."""
+
+import io
+import json
+import re
+import zipfile
+import zlib
+from datetime import date, timedelta
+
+import numpy as np
+import polars as pl
+import pytest
+
+import somlab
+from somlab import phrases, privacy
+from somlab.report import report_html, slides
+
+N_ROWS = 301
+WORDS = ["Quillfeather", "Tuvalu", "allergic", "Zanzibar", "oddword", "Platinum", "CU-7"]
+
+
+def planted_table(seed):
+    """A table, and the numbers in it that under five rows hold."""
+    rng = np.random.default_rng(seed)
+    group = rng.integers(3, size=N_ROWS)
+
+    def few(values, rest=None):
+        column = [rest] * N_ROWS
+        for row, value in zip(rng.choice(N_ROWS, len(values), replace=False), values, strict=True):
+            column[row] = value
+        return column
+
+    def mostly(column, *values):
+        return [own if odd is None else odd for own, odd in zip(column.tolist(), few(values), strict=True)]
+
+    # With fractions, no figure matches a planted number by chance.
+    lone = (rng.uniform(110_000, 990_000, 9) + 0.25).round(2).tolist()
+    income = rng.lognormal(11 + 0.6 * group, 0.7).round(2)
+    frame = pl.DataFrame(
+        {
+            "CustomerID": [f"CU-{7000 + row}" for row in range(N_ROWS)],
+            "income": income,
+            "spend": mostly(rng.normal(200 + 300 * group, 30).round(), lone[0]),
+            "visits": mostly(rng.poisson(5 + 10 * group).astype(str), "oddword"),
+            "salary": few(lone[1:4]),
+            "prize": few(lone[4:5]),
+            "bonus": few(lone[5:6], 0.0),
+            "refund": few(lone[6:9], 0.0),
+            "born": [date(1950, 1, 1) + timedelta(days=int(day)) for day in rng.choice(18_000, N_ROWS, replace=False)],
+            "country": mostly(np.array(["UK", "US", "France"])[group], "Tuvalu"),
+            "tier": mostly(rng.choice(["Basic", "Plus"], N_ROWS), *["Platinum"] * 4),
+            "office": mostly(rng.choice(["Leeds", "York"], N_ROWS), "Zanzibar"),
+            "guardian": few(["Ann Quillfeather"] * 2 + ["Bo Quillfeather"]),
+            "remark": mostly(np.full(N_ROWS, "call back"), "allergic to nuts"),
+            "Referred by": few(["CU-7003", "CU-7003", "CU-7100", "CU-7200"]),
+        }
+    )
+    return frame, np.array([*lone, *income]), lone
+
+
+def model_text(study):
+    with zipfile.ZipFile(io.BytesIO(study.model.to_bytes())) as archive:
+        return "".join(archive.read(name).decode() for name in archive.namelist())
+
+
+@pytest.fixture(scope="module", params=[(0, "auto"), (1, "range")])
+def planted(request):
+    seed, scaling = request.param
+    frame, secrets, lone = planted_table(seed)
+    options = {"describe": ["office", "salary", "prize", "refund"], "scaling": scaling}
+    study = somlab.analyze(frame, k=5, methods=["som", "kmeans", "kmedoids", "kmedians"], **options)
+    return study.with_cells("som", [study.cells[frame["spend"].arg_max()]], "Alone"), secrets, lone
+
+
+def test_no_planted_word_or_number_is_in_any_output(planted):
+    study, secrets, lone = planted
+    drift = study.drift(planted_table(9)[0])
+    outputs = {
+        "report": report_html(study, "som") + report_html(study, drift=drift),
+        "slides": "".join(slide.svg for slide in slides(study)),
+        "summary": json.dumps(study.summary()),
+        "model": model_text(study),
+    }
+    for name, text in outputs.items():
+        assert [word for word in WORDS if word.lower() in text.lower()] == [], name
+        assert not any(str(zlib.crc32(word.lower().encode())) in text for word in WORDS), name
+        assert [value for value in lone if phrases.number(value) in text] == [], name
+        numbers = np.unique([float(number) for number in re.findall(r"\d{4,7}\.\d+", text)] + [0.0])
+        # A knee is half a value, or twice one.
+        for factor in (1, 2, 0.5):
+            assert not np.isclose(factor * numbers[:, None], secrets, rtol=0, atol=1e-4).any(), name
+
+
+def test_the_search_finds_them_where_rows_are_asked_for(planted):
+    study, _, lone = planted
+    page = report_html(study, "som", include_rows=True)
+    assert "CU-7" in page and "oddword" in page and phrases.number(lone[0]) in page
+
+
+def test_no_median_on_a_shared_card_is_a_rows_value(planted):
+    study = planted[0]
+
+    def n_exposed(min_rows):
+        lines = [one for key in study.partitions for own in study.partition(key).contrasts(min_rows) for one in own]
+        return sum(one.median in study.table.frame["income"] for one in lines if one.column == "income")
+
+    assert n_exposed(5) == 0 < n_exposed(1)
+
+
+def test_no_prototype_or_centre_in_a_model_is_a_row(planted, tmp_path):
+    study = planted[0]
+    study.model.save(tmp_path / "model.somlab")
+    model = somlab.load_model(tmp_path / "model.somlab")
+    centers = [model.partitions[key].clusterer.cluster_centers_ for key in ("kmeans", "kmedoids", "kmedians")]
+    income = study.preparation.encodings["income"].columns.start
+    points = np.vstack([model.som.prototypes_, *centers])
+    assert np.abs(points[:, income, None] - study.matrix[:, income]).min() > 1e-9
+    assert (somlab.score(model, study.table).labels("kmedoids") == study.labels("kmedoids")).all()
+
+
+def test_a_far_row_does_not_keep_a_prototype_of_its_own():
+    rng = np.random.default_rng(0)
+    frame = pl.DataFrame({"x": [*rng.normal(size=200), 500], "salary": [*rng.normal(50, 5, 200), 99.0]})
+    study = somlab.analyze(frame, k=2, describe=["salary"], scaling="none", shape=(1, 40))
+    assert study.model.prototypes()["x"].max() < 250
+    assert np.nanmax(study.plane("salary", min_rows=5).values) < 70
+    assert np.bincount(study.labels("kmeans")).tolist() == [200, 1]
+    assert study.partition("kmeans").clusterer.cluster_centers_.max() < 400
+
+
+@pytest.mark.parametrize(
+    ("values", "median"),
+    [([1, 2, 2, 2, 2, 2, 90], 2), ([1, 2, 3, 4, 11, 20, 900], 8), ([1, 2, 3, 7, 900], 4)],
+)
+def test_a_median_is_exact_only_where_five_rows_hold_it(values, median):
+    assert privacy.median(np.array(values, dtype=float)) == median
