@@ -1,7 +1,6 @@
 """Columns that identify rows or people, and so say nothing of what they are like."""
 
 import re
-from collections.abc import Mapping
 
 import polars as pl
 
@@ -19,7 +18,7 @@ _PERSONAL_NAME = re.compile(
     rf"(?:.*(?:{_PEOPLE})s?)?(?:first|middle|last|given|family|full|maiden|nick|sur|fore|vor|nach)(?:name|initial)s?"
     rf"|.*(?:{_PEOPLE})s?name|фамилия|имя|отчество|фио"
 )
-_POINTS_AT_PEOPLE = re.compile(rf"(?:.* )?(?:{_PEOPLE}|by|assigned to)(?: id)?")
+_POINTS_AT_PEOPLE = re.compile(rf"(?:.* )?(?:{_PEOPLE}|by|assigned to)(?: id)?|name")
 _POSITION = re.compile(r"row\w*|index|idx|unnamed0|s?no|nr")
 _LEVELS_COMPARED = 200
 
@@ -62,7 +61,8 @@ def personal_reason(known: pl.Series, kind: str) -> str | None:
     if levels.str.contains(r"^\S+@\S+\.\w+$").all():
         return "e-mail addresses"
     is_named = _POINTS_AT_PEOPLE.fullmatch(" ".join(words)) and (
-        words[-1] == "id" or levels.str.contains(r"^\p{Lu}\S*(?: \S+)? \p{Lu}\S*$").sum() >= 0.8 * len(levels)
+        words[-1] == "id"
+        or levels.str.contains(r"^\p{Lu}\S*(?: \S+)? \p{Lu}\S*$|^\S*\d{3}\S*$").sum() >= 0.8 * len(levels)
     )
     return (
         "people's names or ids" if len(levels) > 2 and (is_named or _PERSONAL_NAME.fullmatch("".join(words))) else None
@@ -74,14 +74,14 @@ def _is_phone(words: list[str], known: pl.Series) -> bool:
     return bool(is_phone) and known.n_unique() > 0.9 * len(known) and (known.dtype == pl.String or is_whole(known))
 
 
-def repeats_of(keys: pl.Series, columns: Mapping[str, pl.Series]) -> list[str]:
+def repeats_of(keys: pl.Series, columns: list[pl.Series]) -> list[str]:
     """The columns whose values are among `keys`, which name the rows, as those of "Referred by" are."""
     serials = keys.head(10_000).cast(pl.Float64, strict=False).drop_nulls().sort()
     # Any count lies among the ids 1 to 1,000, but hardly among ids that leave most numbers out.
     is_sparse = len(serials) > 1 and serials[0] >= 1000 and serials[-1] - serials[0] > 10 * len(keys)
     levels = {}
-    for name, column in columns.items():
-        known = column.drop_nulls().head(10_000)
+    for column in columns:
+        name, known = column.name, column.drop_nulls().head(10_000)
         is_worded = known.dtype == pl.String and not known.str.contains(r"^\d+$").all()
         if is_worded or ((is_sparse or _POINTS_AT_PEOPLE.fullmatch(" ".join(name_words(name)))) and is_whole(known)):
             levels[name] = set(as_text(known.unique(maintain_order=True).head(_LEVELS_COMPARED)))

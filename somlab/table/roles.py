@@ -7,6 +7,7 @@ from typing import NamedTuple
 import polars as pl
 
 from somlab import phrases
+from somlab.notes import Importance
 from somlab.table.identifiers import best_id, is_running_number, personal_reason, repeats_of
 from somlab.table.levels import DESCRIBED_LEVELS, FEATURE_LEVELS, RARE_SHARE, level_counts
 from somlab.table.limits import MAX_LEVELS
@@ -67,6 +68,8 @@ def guess_roles(table: Table, sample: Mapping[str, pl.Series], given_kinds: Coll
     for name in own:
         if re.fullmatch(r"segment.*_name(?:_\d+)?", name) and table.kinds[name] == "category":
             overrule([name], "describe", "the segments of an earlier run")
+    mixed = {note.column for note in table.remarks if note.topic == "units" and note.importance == Importance.ALARM}
+    overrule([name for name in with_role("feature") if name in mixed], "describe", "it mixes currencies or units")
     for name, role in table.declared_roles.items():
         if role != "describe" or guesses[name].role == "feature":
             overrule([name], role, _DECLARED[role])
@@ -76,17 +79,11 @@ def guess_roles(table: Table, sample: Mapping[str, pl.Series], given_kinds: Coll
             overrule(counters, "id", "a running number")
 
     ids = [name for name, guess in guesses.items() if guess.role == "id"]
-    names = [
-        n
-        for n in columns
-        if table.kinds[n] == "text" and sample[n].head(2_000).is_unique().sum() > 0.5 * min(len(table), 2_000)
-    ]
-    for key in (*ids, *names):
-        others = {
-            name: sample[name]
-            for name in with_role("feature", "describe")
-            if table.kinds[name] in ("number", "category")
-        }
+    texts = [sample[name].head(2_000) for name in columns if table.kinds[name] == "text"]
+    for key in (*ids, *(text.name for text in texts if text.is_unique().sum() > len(text) / 2)):
+        others = [
+            sample[name] for name in with_role("feature", "describe") if table.kinds[name] in ("number", "category")
+        ]
         overrule(repeats_of(table.frame[key], others), "ignored", f"it repeats the values of {key}")
     if ids:
         best = best_id([sample[name] for name in ids])

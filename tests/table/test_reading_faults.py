@@ -53,6 +53,14 @@ def test_a_subtotal_must_add_up(seed):
     assert read("\n".join(lines)).frame.rows() == rows
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_a_brand_called_total_is_data(seed):
+    rng = np.random.default_rng(seed)
+    brands = ["Shell", "Total"] * 20 if seed < 2 else rng.choice(["Shell", "Total"], 40)
+    lines = [f"{brand},1,{rng.integers(1, 4)},{rng.integers(20, 90)}" for brand in brands]
+    assert len(read("\n".join(["brand,visits,cards,litres", *lines]))) == 40
+
+
 @pytest.mark.parametrize(
     ("cell", "value"),
     [(r'"a 24\" screen"', 'a 24" screen'), (r'"say \"a, b\" now"', 'say "a, b" now'), ('"', '"'), ('"C:\\"', "C:\\")],
@@ -104,6 +112,11 @@ def test_one_measure_is_a_unit_and_several_are_no_numbers():
     table = column(["1.5 m", "2 m", "1,200 m"])
     assert (table.frame["x"].to_list(), table.units) == ([1.5, 2, 1200], {"x": "m"})
     assert column(["500 MB", "2 GB"] * 3).kinds == {"x": "category"}
+
+
+def test_numbers_among_other_answers():
+    assert column(["1", "Don't know", "5", "Don't know", "n/a"]).frame["x"].to_list() == [1, None, 5, None, None]
+    assert column(["12%", "15", "0.2", "0"]).frame["x"].to_list() == [0.12, 0.15, 0.2, 0]
 
 
 def test_lists_of_choices_are_no_decimals():

@@ -126,6 +126,8 @@ def roles_of(columns):
         ("guardian", np.array(["", "mother", "father", "aunt", "other"])[CODES], "feature"),
         ("login", [f"a{code}@example.org" for code in CODES], "ignored"),
         ("remark", ["call back"] * 6 + ["moved", "ill", "rude"] + [None] * (N - 9), "ignored"),
+        ("customer", [f"C00{code}" for code in CODES], "ignored"),
+        ("paid", [f"{'$¥'[flag]}{code}" for flag, code in zip(FLAGS, CODES, strict=True)], "describe"),
         ("sample_weight", AMOUNTS, "ignored"),
         ("weight", AMOUNTS / 50, "ignored"),
         ("weight", AMOUNTS, "feature"),

@@ -6,7 +6,7 @@ import polars as pl
 
 from somlab.table.limits import MAX_LEVELS
 from somlab.table.names import name_words
-from somlab.table.reading import cells, dates, durations, numbers
+from somlab.table.reading import cells, dates, durations, numbers, scales
 
 _FEW_LEVELS = 20
 _OWNERS = "customer|cust|client|user|member|account|household|person|patient|visitor|subscriber|kunden?|клиента?"
@@ -163,6 +163,8 @@ def _holds_dates(filled: pl.Series) -> bool:
 
 def _holds_numbers(filled: pl.Series, values: pl.Series) -> bool:
     strays = filled.filter(values.is_null())
+    if 0 < strays.n_unique() <= _FEW_LEVELS and values.count():  # any number of people may not know
+        strays = strays.filter([not scales.is_no_answer(cell.lower()) for cell in strays])
     if len(strays) <= 1:
         return len(strays) < values.count() or strays.is_empty()
     if values.n_unique() <= _FEW_LEVELS:

@@ -17,7 +17,9 @@ _STRAY_SHARE = 0.01  # a few slips of the pen do not hide a scale
 
 def guess_order(levels: pl.Series) -> list[str] | None:
     """The levels from low to high, if they are three or more answers on a known scale."""
-    if levels.n_unique() > _MOST_GUESSED:
+    if (some := levels.head(10_000)).n_unique() > _MOST_GUESSED or (
+        len(some) < len(levels) and not _may_be_scale(some)
+    ):
         return None
     spellings, counts = _answers(levels)
     places = max(scales.readings(counts), key=len, default={})
@@ -25,6 +27,12 @@ def guess_order(levels: pl.Series) -> list[str] | None:
     if len(places) < 3 or n_strays > _STRAY_SHARE * sum(counts.values()):
         return None
     return [spellings[answer] for answer in sorted(places, key=places.__getitem__)]
+
+
+def _may_be_scale(some: pl.Series) -> bool:
+    """A quick look at the first rows, which spares counting all those of most categories."""
+    counts = _answers(some)[1]
+    return len(counts) < 3 or any(len(places) >= 3 for places in scales.readings(counts))
 
 
 def require_order(levels: pl.Series) -> list[str]:
@@ -48,6 +56,8 @@ def listed_order(categories: pl.Series) -> list[str]:
 
 def put_in_order(levels: pl.Series, order: Sequence[str], may_grow: bool) -> tuple[pl.Series, list[Note]]:
     """Spell each answer as `order` does. One that it lacks is a gap, or if the scale `may_grow`, the nearest on it."""
+    if levels.cast(pl.Enum(order), strict=False).null_count() == levels.null_count():
+        return levels, []
     counts = dict(levels.drop_nulls().alias("level").value_counts().sort("level").iter_rows())
     known = dict(zip(level_keys(order), order, strict=True))
     keys = dict(zip(counts, level_keys(counts), strict=True))

@@ -3,26 +3,18 @@
 import re
 from collections.abc import Sequence
 
-import numpy as np
 import polars as pl
 
 from somlab.notes import Importance, Note
-from somlab.table.reading import numbers
+from somlab.table.reading import totals
 from somlab.table.reading.layout import is_value, show_row, unique_names, valued_columns
 
-_TOTAL = (
-    r"(?i)^\s*(?:(?:grand |sub-?)?(?:totals?|sum|average|mean|summe|gesamt(?:summe|ergebnis)?|totaal|totale"
-    r"|итого?|всего|общий итог)(?:\s*[:(].*| \w+:?)?|.+ total)\s*$"
-)
-_MEAN = r"(?i)^\s*(?:average|mean)"
 _FOOTNOTE = re.compile(
     r"(?i)[-+=]{3}"
     r"|[#*©]+\s|```|\x1a|(?:source|notes?):|(?:generated|exported|printed|end of)\W|page \d|\(?\d+ (?:row|record)"
 )
 _CLOSING_ROWS = 10
 _TOTALS = "a row of totals"
-_SUMMED_COLUMNS = 8  # enough to tell a total
-_NESTED_GROUPS = 30  # a subtotal may span this many smaller ones
 
 
 def trim(frame: pl.DataFrame, header: Sequence[str]) -> tuple[pl.DataFrame, list[Note]]:
@@ -35,7 +27,7 @@ def trim(frame: pl.DataFrame, header: Sequence[str]) -> tuple[pl.DataFrame, list
         frame = frame.filter(is_data)
 
     notes: list[Note] = []
-    is_total = _find_totals(frame)
+    is_total = totals.find_totals(frame)
     while frame.height > 1 and len(notes) < _CLOSING_ROWS:
         last = frame.height - 1
         what = _TOTALS if is_total[last] else _closing_row(frame, is_total, is_apart=is_blank[positions[last] - 1])
@@ -95,77 +87,13 @@ def _closing_row(frame: pl.DataFrame, is_total: pl.Series, is_apart: bool) -> st
     if not words:
         lacks_label = any(i == 0 or i not in valued for i in gaps)
         return (
-            _TOTALS if lacks_label and frame.height > 3 and all(_adding_up(frame.filter(~is_total), amounts)) else None
+            _TOTALS
+            if lacks_label and frame.height > 3 and totals.last_row_adds_up(frame.filter(~is_total), amounts)
+            else None
         )
-    labels = [i for i, cell in words.items() if re.match(_TOTAL, cell)]
+    labels = [i for i, cell in words.items() if re.match(totals.LABEL, cell)]
     if not labels or any((frame[:, i].filter(~is_total).head(-1) == frame[-1, i]).any() for i in labels):
         return None  # a label that rows of data have too is a level, such as the rating Average
     # A customer may be called Total, but then its row is filled like the others.
     is_bare = len(words) == 1 and any(i not in valued and all(row[i] for row in above) for i in gaps)
     return _TOTALS if displaces_value or is_bare else None
-
-
-def _amounts(column: pl.Series) -> list[np.ndarray]:
-    """A column's values with either decimal mark, and NaN for all else."""
-    readings = numbers.read_numbers(column).plain.values() if column.dtype == pl.String else [column]
-    return [reading.cast(pl.Float64, strict=False).to_numpy() for reading in readings]
-
-
-def _agree(stated: np.ndarray, found: np.ndarray) -> np.ndarray:
-    """Equal but for rounding. Zeros prove nothing."""
-    return (np.abs(stated - found) <= 1e-3 * np.abs(found)) & (stated != 0)
-
-
-def _adding_up(frame: pl.DataFrame, positions: list[int]) -> list[bool]:
-    """For some of these columns, whether the last cell is the sum of the others."""
-    columns = map(frame.to_series, positions[:_SUMMED_COLUMNS])
-    return [any(_agree(values[-1], np.nansum(values[:-1])) for values in _amounts(column)) for column in columns]
-
-
-def _find_totals(frame: pl.DataFrame) -> pl.Series:
-    """The rows that are labelled as a total or a mean, and are that of the rows above them."""
-    labelled, means = np.zeros((2, frame.height), bool)
-    for column in frame[:, :3].select(pl.col(pl.String)):
-        if (found := column.str.contains(_TOTAL).fill_null(False)).any():
-            labelled |= found.to_numpy()
-            means |= (found & column.str.contains(_MEAN)).fill_null(False).to_numpy()
-    is_total = np.zeros(frame.height, bool)
-    if labelled.any():
-        valued = [c for c in frame if c.dtype.is_numeric() or (c.dtype == pl.String and _has_values(c.head(50)))]
-        columns = [_amounts(column) for column in valued[:_SUMMED_COLUMNS]]
-        # "Average" may be a rating among true totals, or a true mean beside them.
-        for group, skipped in (
-            (labelled & ~means, labelled & ~means),
-            (labelled & ~means, labelled),
-            (means, labelled),
-        ):
-            rows = np.flatnonzero(group)
-            fits = _sum_up(columns, rows, skipped, is_mean=group is means)
-            # One may fit by chance, so most of those with such a label must.
-            is_total[rows[fits]] |= fits.sum() >= 0.5 * len(rows) and (len(rows) > 1 or bool(np.all(rows > 1)))
-    return pl.Series(is_total)
-
-
-def _has_values(text: pl.Series) -> bool:
-    return any(is_value(cell.strip()) for cell in text.drop_nulls())
-
-
-def _sum_up(columns: list[list[np.ndarray]], rows: np.ndarray, skipped: np.ndarray, is_mean: bool) -> np.ndarray:
-    """Which of `rows` sum up those since the start or an earlier skipped row. A mean must do so in all its columns."""
-    edges = np.r_[0, np.flatnonzero(skipped)]
-    earlier = np.maximum(
-        np.searchsorted(edges, rows)[:, None] - np.arange(1, 1 + (2 if is_mean else _NESTED_GROUPS)), 0
-    )
-    starts = np.column_stack([np.zeros_like(rows), edges[earlier]])
-    fits, stated = [], []
-    for readings in columns:
-        fits.append(np.zeros(starts.shape, bool))
-        stated.append(~np.isnan(readings[0][rows, None]))
-        for values in readings:
-            counted = ~skipped & ~np.isnan(values)
-            sums, sizes = (np.r_[0, np.cumsum(part)] for part in (np.where(counted, values, 0), counted))
-            found, n = (running[rows, None] - running[starts] for running in (sums, sizes))
-            fits[-1] |= _agree(values[rows, None], found / np.maximum(n, 1) if is_mean else found) & (n > is_mean)
-    if not fits:
-        return np.zeros(len(rows), bool)
-    return (np.any(fits, axis=0) & (np.all(np.array(fits) | ~np.array(stated), axis=0) | (not is_mean))).any(axis=1)

@@ -41,15 +41,22 @@ def _strays(text: pl.Series, values: pl.Series, kind: str) -> Note | None:
 def type_numbers(text: pl.Series, read: numbers.Numbers, mark: str) -> Typed:
     plain = read.plain[mark]
     values = read.values(mark)
-    strays = _strays(text, values, "number")
-    units = read.units
-    percent = column_note(text.name, "units", "percentages were read as a spreadsheet holds them: 12% is 0.12.")
-    mixed = column_note(
-        text.name, "units", "it mixes {units}, and nothing was converted.", Importance.ALARM, units=units
-    )
-    as_typed = text if units else plain.zip_with(values.is_not_null(), text) if strays else None
-    notes = (strays, percent if "%" in units else None, mixed if len(units) > 1 else None)
-    return Typed(values.alias(text.name), as_typed, notes, unit=units[0] if len(units) == 1 else None)
+    units, notes = read.units, [_strays(text, values, "number")]
+    as_typed = text if units else plain.zip_with(values.is_not_null(), text) if notes[0] else None
+    if len(units) > 1:
+        wording = "it mixes {units}, and nothing was converted."
+        notes.append(column_note(text.name, "units", wording, Importance.ALARM, units=units))
+    elif units == ["%"]:
+        notes.append(column_note(text.name, "units", "percentages were read as a spreadsheet holds them: 12% is 0.12."))
+        # A spreadsheet that lost a cell's format shows 0.15, and a person who left out the sign writes 15.
+        if (is_bare := ((values.abs() > 1) & ~text.str.contains("[%％]")).fill_null(False)).any():
+            values = (values / 100).zip_with(is_bare, values.cast(pl.Float64))
+            wording, quoted = (
+                "{count:number} without the sign counted as per cent too: {cells}.",
+                cells.quote_rows(text, is_bare.arg_true()),
+            )
+            notes.append(column_note(text.name, "units", wording, Importance.GUESS, int(is_bare.sum()), quoted))
+    return Typed(values.alias(text.name), as_typed, tuple(notes), unit=units[0] if len(units) == 1 else None)
 
 
 def flags_as_digits(text: pl.Series) -> pl.Series:
