@@ -175,7 +175,7 @@ def _is_row_weight(words: list[str], known: pl.Series) -> bool:
     is_named = "".join(words) in _WEIGHT_NAMES
     if not (is_named or _WEIGHT & set(words)) or (known < 0).any():
         return False
-    return is_named or bool(_SAMPLING & set(words)) or abs(known.sum() / len(known) - 1) < 0.05
+    return is_named or bool(_SAMPLING & set(words)) or abs(float(known.sum()) / len(known) - 1) < 0.05
 
 
 def _is_code(words: list[str], known: pl.Series) -> bool:

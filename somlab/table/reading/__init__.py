@@ -18,9 +18,8 @@ from somlab.table.reading.files import read_file
 from somlab.table.reading.frames import from_memory
 from somlab.table.reading.layout import name_key, unique_names
 from somlab.table.reading.options import Options, Raw
+from somlab.table.reading.retyping import known_names, renaming_note, retype
 from somlab.table.table import Table
-
-_BY_COLUMN = ("kinds", "as_typed", "date_orders", "orders", "units", "placeholders", "declared_roles")
 
 
 def read_table(
@@ -88,7 +87,7 @@ def read_table(
     named = {name: "ordered" if name in orders else str(kind) for name, kind in (kinds or {}).items()}
     options = Options(encoding, separator, decimal, header_row, sheet, date_order, named, like or {}, orders)
     if isinstance(source, Table):
-        return _retype(source, options)
+        return retype(source, options)
     if isinstance(source, io.TextIOBase):
         source, options.encoding = source.read().encode(), "utf-8"
     elif isinstance(source, bytearray | memoryview) or hasattr(source, "read"):
@@ -104,74 +103,7 @@ def read_table(
     if raw.frame.is_empty():
         raise InputError(f"{name or (path.name if path else 'The table')} has no rows.")
     raw.frame.columns = unique_names(raw.frame.columns)
-    renamed = _known_names(raw.frame.columns, options)
-    raw.frame, raw.notes = raw.frame.rename(renamed), raw.notes + _renaming_note(renamed)
+    renamed = known_names(raw.frame.columns, options)
+    raw.frame, raw.notes = raw.frame.rename(renamed), raw.notes + renaming_note(renamed)
     table = type_columns(raw, options)
     return replace(table, name=name or (path.name if path else "table"), path=path, overrides=options.overrides())
-
-
-def _known_names(columns: list[str], options: Options) -> dict[str, str]:
-    """For columns that `like` spells in another way, that spelling."""
-    missing = {name_key(known): known for known in options.known_kinds if known not in columns}
-    keys = {column: name_key(column) for column in columns if missing and column not in options.known_kinds}
-    counts = Counter(keys.values())
-    return {column: missing[key] for column, key in keys.items() if key in missing and counts[key] == 1}
-
-
-def _renaming_note(renamed: dict[str, str]) -> list[Note]:
-    pairs = [f"{old} for {new}" for old, new in renamed.items()]
-    wording = "Columns were matched in spite of their spelling: {pairs}."
-    return [Note("names", wording, details={"pairs": pairs})] if pairs else []
-
-
-def _rename(table: Table, renamed: dict[str, str]) -> Table:
-    by_column = {
-        field: {renamed.get(n, n): value for n, value in getattr(table, field).items()} for field in _BY_COLUMN
-    }
-    by_column["as_typed"] = {name: column.alias(name) for name, column in by_column["as_typed"].items()}
-    changes: dict[str, Any] = {"frame": table.frame.rename(renamed), "remarks": table.remarks + _renaming_note(renamed)}
-    return replace(table, **changes | by_column)
-
-
-def _retype(table: Table, options: Options) -> Table:
-    """The table as the options would have read it. Only the columns that change are read again, as they were typed."""
-    if renamed := _known_names(table.frame.columns, options):
-        table = _rename(table, renamed)
-    require_columns(options.kinds, table.frame.columns, "a column with a kind")
-    wanted = {**options.known_kinds, **options.kinds}
-    changed = {name: wanted[name] for name in table.kinds if name in wanted and _differs(table, name, options)}
-    if not changed:
-        return table
-    raw = Raw(pl.DataFrame([table.original[name] for name in changed]), table.reading, has_types=True)
-    own = table.conventions() | {"placeholders": {}}
-    like = {**own, **{key: value for key, value in options.like.items() if value}, "kinds": changed}
-    kinds = {name: kind for name, kind in options.kinds.items() if name in changed}
-    given = {name: options.orders.get(name, kind) for name, kind in kinds.items()}
-    decided = {key: getattr(options, key) or table.overrides.get(key) for key in ("decimal", "date_order")}
-    part = type_columns(raw, replace(options, kinds=kinds, like=like, **decided))
-    by_column: dict[str, Any] = {
-        field: {n: value for n, value in getattr(table, field).items() if n not in changed} | getattr(part, field)
-        for field in _BY_COLUMN
-    }
-    return replace(
-        table,
-        **by_column | {"kinds": table.kinds | changed},
-        frame=table.frame.with_columns(part.frame.get_columns()),
-        remarks=[note for note in table.remarks if note.column not in changed] + part.remarks,
-        overrides=table.overrides | ({"kinds": {**table.overrides.get("kinds", {}), **given}} if given else {}),
-    )
-
-
-def _differs(table: Table, name: str, options: Options) -> bool:
-    """Whether a column is wanted with another kind, order, unit of time or placeholders than it has."""
-    kind = options.kinds.get(name) or options.known_kinds[name]
-    if kind != table.kinds[name]:
-        return True
-    if kind == "ordered":
-        return list(options.order_of(name) or table.orders[name]) != table.orders[name]
-    if name in options.kinds:
-        return name in table.placeholders
-    unit, placeholders = (options.like.get(key, {}).get(name) for key in ("units", "placeholders"))
-    return placeholders != table.placeholders.get(name) or (
-        name in table.units and unit not in (None, table.units[name])
-    )

@@ -4,7 +4,7 @@ import io
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import chain, filterfalse, islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO
 
@@ -52,8 +52,8 @@ class Text:
                 if end and n_sampled < _SAMPLED_BLOCKS and not (sample and line.isascii() and block.isascii()):
                     lines, n_sampled = (line + block[:end]).splitlines(keepends=True), n_sampled + 1
                     sample = sample or {lines.pop(0): None}
-                    cells = re.split(rb"[,;\t\r\n]", b"".join(filterfalse(bytes.isascii, lines)))
-                    sample |= dict.fromkeys(cell + b" " for cell in filterfalse(bytes.isascii, cells))
+                    cells = re.split(rb"[,;\t\r\n]", b"".join(one for one in lines if not one.isascii()))
+                    sample |= dict.fromkeys(cell + b" " for cell in cells if not cell.isascii())
                 line = block[end:] if end else line + block
                 limits.check_line(len(line))
                 limits.check_unpacked(size if callable(self.source) else 0)

@@ -40,7 +40,10 @@ def find_totals(frame: pl.DataFrame) -> pl.Series:
 def last_row_adds_up(frame: pl.DataFrame, positions: list[int]) -> bool:
     """Whether in each of these columns the last cell is the sum of the others."""
     columns = map(frame.to_series, positions[:_SUMMED_COLUMNS])
-    return all(any(_agree(values[-1], np.nansum(values[:-1])) for values in _readings(column)) for column in columns)
+    return all(
+        any(_agree(values[-1], np.nansum(values[:-1], keepdims=True)) for values in _readings(column))
+        for column in columns
+    )
 
 
 def _has_values(column: pl.Series) -> bool:
