@@ -1,29 +1,15 @@
 """Kohonen maps and clustering: from a customer table to named segments."""
 
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from somlab.lazy import lazy_names
 
 __version__ = "0.1.0"
 
 # In a clone, the folders that install as somlab.dashboards and somlab.datasets lie beside this one.
 if Path(__file__).parent.with_name("pyproject.toml").is_file():
     __path__.append(str(Path(__file__).parent.parent))
-
-# Names load on first use, so that `somlab --help` imports nothing heavy.
-_PUBLIC_NAMES = {
-    "cluster": ["FuzzyCMeans", "KMeans", "KMedians", "KMedoids", "SoftKMeans", "silhouette_score"],
-    "dashboards": ["explore"],
-    "errors": ["InputError", "Stopped"],
-    "model": ["Model", "load_model"],
-    "report": ["write_report"],
-    "som": ["SOM", "SOMClustering"],
-    "study": ["Study", "analyze", "score"],
-    "study.blocks": ["analyze_blocks", "score_blocks"],
-    "table": ["Preparation", "Table", "read_table", "rfm", "write_table"],
-    "table.summary": ["inspect_table"],
-}
-_HOMES = {name: module for module, names in _PUBLIC_NAMES.items() for name in names}
 
 __all__ = [
     "SOM",
@@ -60,7 +46,7 @@ __all__ = [
     "write_table",
 ]
 
-if TYPE_CHECKING:  # the same names, for editors and type checkers
+if TYPE_CHECKING:  # for editors and type checkers
     import somlab.datasets as datasets
     from somlab import analysis, cluster, plots, som, study, table
     from somlab.cluster import FuzzyCMeans, KMeans, KMedians, KMedoids, SoftKMeans, silhouette_score
@@ -74,14 +60,20 @@ if TYPE_CHECKING:  # the same names, for editors and type checkers
     from somlab.table import Preparation, Table, read_table, write_table
     from somlab.table.rfm import rfm
     from somlab.table.summary import inspect_table
-else:
-
-    def __getattr__(name):
-        if name in _HOMES:
-            return getattr(import_module(f"somlab.{_HOMES[name]}"), name)
-        if name in __all__:
-            return import_module(f"somlab.{name}")
-        raise AttributeError(f"module 'somlab' has no attribute {name!r}")
-
-    def __dir__():
-        return __all__
+else:  # names load on first use, so that `somlab --help` imports nothing heavy
+    __getattr__, __dir__ = lazy_names(
+        __name__,
+        {
+            ".cluster": ["FuzzyCMeans", "KMeans", "KMedians", "KMedoids", "SoftKMeans", "silhouette_score"],
+            ".dashboards": ["explore"],
+            ".errors": ["InputError", "Stopped"],
+            ".model": ["Model", "load_model"],
+            ".report": ["write_report"],
+            ".som": ["SOM", "SOMClustering"],
+            ".study": ["Study", "analyze", "score"],
+            ".study.blocks": ["analyze_blocks", "score_blocks"],
+            ".table": ["Preparation", "Table", "read_table", "rfm", "write_table"],
+            ".table.summary": ["inspect_table"],
+        },
+        ["analysis", "cluster", "datasets", "plots", "som", "study", "table"],
+    )

@@ -29,6 +29,9 @@ def serving(command, folder):
 def main():
     (packages,) = environment.glob("lib/python*/site-packages")
     assert not (packages / "datasets").exists() and not (packages / "dashboards").exists()
+    # From the clone, Python finds the package there before the installed one.
+    in_clone = "import somlab; somlab.analyze(somlab.datasets.load('iris'), k=3); somlab.explore"
+    subprocess.run([environment / "bin" / "python", "-c", in_clone], cwd=Path(__file__).parents[1], check=True)
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as driver:
         page = driver.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         page.set_default_timeout(120_000)

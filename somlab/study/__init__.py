@@ -1,10 +1,11 @@
 """A model applied to a table, and all that can be asked of the two."""
 
-from somlab.comparing.drift import Drift
+from typing import TYPE_CHECKING
+
 from somlab.core.partition import Partition
+from somlab.lazy import lazy_names
 from somlab.maps.planes import LAYERS, Plane
 from somlab.maps.quality import MapQuality
-from somlab.segments.cards import Card
 from somlab.segments.limits import MOST_SEGMENTS
 from somlab.segments.methods import METHODS
 from somlab.study.api import analyze, resume, score
@@ -24,3 +25,9 @@ __all__ = [
     "resume",
     "score",
 ]
+
+if TYPE_CHECKING:
+    from somlab.comparing.drift import Drift
+    from somlab.segments.cards import Card
+else:  # scoring needs neither
+    __getattr__, _ = lazy_names(__name__, {"somlab.comparing.drift": ["Drift"], "somlab.segments.cards": ["Card"]})
