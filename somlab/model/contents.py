@@ -10,6 +10,7 @@ import polars as pl
 
 from somlab.arrays import Floats, Ints
 from somlab.model.learned import LearnedPartition
+from somlab.model.outcome import OutcomeModel
 from somlab.model.recipe import Recipe
 from somlab.model.usual import Usual
 from somlab.model.wording import Wording
@@ -48,6 +49,7 @@ class Contents:
     lead: str | None = None
     lead_reason: str = ""
     k_reason: str = ""
+    outcome: OutcomeModel | None = None
     cell_texts: tuple[str, ...] | None = None
     """The labels that a SOM_PAK file gave its cells."""
     source: Path | None = None

@@ -17,6 +17,7 @@ from somlab.errors import InputError
 from somlab.model import clusterers
 from somlab.model.contents import Contents, MapSummary
 from somlab.model.learned import LearnedPartition, Segment, SegmentSummary
+from somlab.model.outcome import OutcomeModel
 from somlab.model.recipe import Recipe
 from somlab.model.usual import Usual
 from somlab.model.wording import Wording
@@ -98,6 +99,7 @@ def encode(model: Contents) -> Document:
         "lead": model.lead,
         "lead_reason": model.lead_reason,
         "k_reason": model.k_reason,
+        "outcome": model.outcome and model.outcome.to_dict(),
     }
 
 
@@ -116,6 +118,7 @@ def decode(document: Document) -> dict[str, Any]:
         "summary": MapSummary(hits, weighted_hits.astype(float), float(stored["outlier_limit"]), usual),
         "recipe": Recipe.of(**document["recipe"]),
         "wording": Wording().updated(**document["wording"]),
+        "outcome": document["outcome"] and OutcomeModel.from_dict(document["outcome"], *prototypes.shape),
         "cell_texts": stored["cell_texts"] and tuple(stored["cell_texts"]),
         **{name: document[name] for name in ("conventions", "lead", "lead_reason", "k_reason")},
     }
@@ -173,4 +176,5 @@ def _from_version_1(document: Document) -> Document:
     recipe = {name: stored[name] for name in ("shape", "cell_shape", "toroidal")}
     recipe["som"] = None if stored["metric"] == "euclidean" else {"metric": stored["metric"]}
     lead = partitions[0]["key"] if partitions else None
-    return document | {"recipe": recipe, "wording": {}, "lead": lead, "lead_reason": "", "k_reason": ""}
+    unknown = {"wording": {}, "lead_reason": "", "k_reason": "", "outcome": None}
+    return document | unknown | {"recipe": recipe, "lead": lead}

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 _OF_PREPARATION = ("features", "describe", "id", "ignore", "weights", "scaling", "kinds")
 _OF_MAP = ("shape", "cell_shape", "toroidal")
-_NAMING_COLUMNS = (*_OF_PREPARATION, "row_weights")
+_NAMING_COLUMNS = (*_OF_PREPARATION, "row_weights", "outcome", "value")
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,9 @@ class Recipe:
     kinds: dict[str, Any] | None = None
     row_weights: str | None = None
     learn_weights: bool = True
+    outcome: str | None = None
+    event: Any = None
+    value: str | None = None
     shape: tuple[int, int] | None = None
     cell_shape: str | None = None
     toroidal: bool | None = None
@@ -84,7 +87,8 @@ class Recipe:
                 return [column for column in value if column in columns]
             return value if name == "scaling" or value in columns else None
 
-        return replace(self, **{name: kept(name, getattr(self, name)) for name in _NAMING_COLUMNS})
+        changes = {name: kept(name, getattr(self, name)) for name in _NAMING_COLUMNS}
+        return replace(self, **changes, event=self.event if changes["outcome"] == self.outcome else None)
 
     def _given_map(self) -> "SOM":
         from somlab.som import SOM

@@ -14,6 +14,7 @@ from somlab.plots.compare_tree import dendrogram, tree_cut
 from somlab.plots.group import differences
 from somlab.plots.layers import Borders, Fills, Hollow, Labels, Layer, Legend, Links, Outline, Segments, Shades
 from somlab.plots.map_panels import MOST_PLANES, MapPanels
+from somlab.plots.outcomes import outcome_by_k, outcome_gains, outcome_map, outcome_panel, outcome_segments
 from somlab.plots.panel import Panel
 from somlab.plots.segments import drift, heat_map
 from somlab.plots.study_maps import layer, maps, model_overview, overview, partition, plane, planes, u_matrix
@@ -52,6 +53,11 @@ __all__ = [
     "maps",
     "memberships",
     "model_overview",
+    "outcome_by_k",
+    "outcome_gains",
+    "outcome_map",
+    "outcome_panel",
+    "outcome_segments",
     "overview",
     "partition",
     "plane",

@@ -28,6 +28,9 @@ def analyze(
     kinds: Mapping[str, str | Sequence[str]] | None = None,
     row_weights: str | None = None,
     learn_weights: bool = True,
+    outcome: str | None = None,
+    event: str | float | None = None,
+    value: str | None = None,
     shape: tuple[int, int] | None = None,
     cell_shape: str | None = None,
     toroidal: bool | None = None,
@@ -66,6 +69,14 @@ def analyze(
         A column of survey weights or counts. A row of weight 3 counts as three in training, shares and profiles.
     learn_weights : bool, default True
         Where the rows hold groups, give more say to the columns that tell them apart.
+    outcome : str, optional
+        A yes or no, such as churn, or a number. Features that bear on it get more say, and each row gets an
+        `outcome_score`. It is never a feature itself. See `Study.outcome`. By default a column that is named like an
+        outcome is shown as one, but guides nothing.
+    event : str or number, optional
+        The outcome's level that counts as a yes. By default the rarer of two.
+    value : str, optional
+        A column that says what a row is worth, such as spend, to measure what is at stake.
     shape : (int, int), optional
         The map's rows and columns of cells. By default it has about 5 times the root of the number of rows.
     cell_shape : {"hexagonal", "rectangular"}, default "hexagonal"

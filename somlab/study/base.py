@@ -12,6 +12,7 @@ from somlab.core.placement import Placement
 from somlab.errors import InputError
 from somlab.model import MapSummary, Model, Recipe
 from somlab.notes import Importance, Note, by_importance
+from somlab.outcomes.outcome import Outcome
 from somlab.som import Grid
 from somlab.study import remarks
 from somlab.table import Table
@@ -122,6 +123,12 @@ class StudyBase:
     def weighted_hits(self) -> Floats:
         """`hits`, with each row counted by its weight."""
         return self.placement.weighted_hits
+
+    @cached_property
+    def outcome(self) -> Outcome | None:
+        """The outcome's rates, scores, hot spots and top rows. None if no outcome was named or guessed."""
+        learned = self.base_model.outcome
+        return learned and Outcome(learned, self.placement)
 
     # Partitions
 

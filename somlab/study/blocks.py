@@ -219,6 +219,7 @@ def _train_on_all(first: Study, workers: Workers, reading: dict[str, Any], stage
     """The study of the sample, under a model that has gone on to train on all rows."""
     from sklearn.base import clone
 
+    from somlab.outcomes.learning import learn_outcome
     from somlab.segments import fitting
     from somlab.study import training
 
@@ -244,6 +245,7 @@ def _train_on_all(first: Study, workers: Workers, reading: dict[str, Any], stage
             clusterer.fit(**all_rows(clusterer), callback=stages.begin(f"{start.title} on all rows"))
         partitions[key] = Partition.of(replace(start.learned, predictor=clusterer), placement)
     model = replace(first.base_model, map=som, summary=training.summarize(placement))
+    model = replace(model, outcome=model.outcome and learn_outcome(model.outcome.target, placement))
     partitions = training.finished(partitions, str(first.lead), on_training_rows=True)
     return replace(first, placement=placement, base_model=model, partitions=partitions)
 

@@ -38,6 +38,9 @@ class OfRows(StudyBase):
             return assignments.slim_assignments(self.partition(), self.model.identity, picked)
         columns, own = [forecast] if isinstance(forecast, str) else forecast, self.table.original
         added = assignments.assignments(self.placement, self.partitions, self.lead, self._training, columns, picked)
+        if self.outcome is not None:
+            scores = self.outcome.scores
+            added["outcome_score"] = pl.Series(scores if picked is None else scores[picked], nan_to_null=True)
         return assignments.beside(own if picked is None else own[picked], added)
 
     def write_assignments(

@@ -63,9 +63,11 @@ class OfSegments(StudyBase):
 
     @property
     def total(self) -> str | None:
-        """The column that looks most like money spent."""
+        """The column that was given as the `value`, or else the one that looks most like money spent."""
         from somlab.segments.cards import guess_total
 
+        if self.recipe.value in self.placement.column_names:
+            return self.recipe.value
         return self.placement.remember("total", lambda: guess_total(self.placement))
 
     # Evidence

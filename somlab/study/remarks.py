@@ -10,6 +10,7 @@ from somlab.maps.misfits import find_outliers
 from somlab.model import MapSummary, Model, Segment
 from somlab.model.usual import Tally, alarms
 from somlab.notes import Importance, Note
+from somlab.outcomes import words
 from somlab.segments.methods import UNWEIGHTED
 from somlab.table.preparation import Preparation
 from somlab.table.purchases import looks_like_log
@@ -53,6 +54,8 @@ class Findings(NamedTuple):
         """A scored table had no part in the preparation, so the notes on fitting that are not about it."""
         assert model.preparation is not None
         own = self._alarms(model) if scored else model.preparation.decisions
+        if model.outcome is not None and not scored:
+            own = [*own, *words.remarks(model.outcome, model.preparation)]
         return notes.by_importance([*self.on_reading, *own, *self.on_rows, *_on_roles(model.preparation)])
 
     def _alarms(self, model: Model) -> list[Note]:

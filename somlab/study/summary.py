@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any
 from somlab import __version__, privacy
 from somlab.progress import ProgressCallback, Stages
 from somlab.study.of_map import OfMap
-from somlab.study.of_rows import OfRows
+from somlab.study.of_outcome import OfOutcome
 from somlab.study.of_segments import OfSegments
 
 if TYPE_CHECKING:
     from somlab.segments.cards import Card
 
 
-class Summarizing(OfMap, OfRows, OfSegments):
+class Summarizing(OfMap, OfOutcome, OfSegments):
     def summary(self, progress: ProgressCallback | None = None) -> dict[str, Any]:
         """The segments, the map's quality, the verdicts and the comparisons, as values that JSON can hold."""
         stages, partitions = Stages(progress), {}
@@ -39,6 +39,7 @@ class Summarizing(OfMap, OfRows, OfSegments):
             "lead": self.lead,
             "lead_reason": self.lead_reason,
             "structure": {"verdict": structure.verdict, "sentence": structure.sentence},
+            "outcome": self.outcome and self.outcome.summary(self.partition()),
             "outliers": int(self.is_outlier.sum()),
             "partitions": partitions,
             "comparisons": [self.compare(self.lead, key).to_dict() for key in self.partitions if key != self.lead],

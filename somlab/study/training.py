@@ -15,6 +15,9 @@ from somlab.kernels.block import weigh_labels
 from somlab.maps.misfits import training_limit
 from somlab.model import MapSummary, Model, Recipe
 from somlab.model.usual import Usual
+from somlab.outcomes.guidance import guide
+from somlab.outcomes.learning import learn_outcome
+from somlab.outcomes.target import as_described, guessed_target, named_target
 from somlab.progress import Stages
 from somlab.sampling import even_rows
 from somlab.segments import edits, fitting, naming
@@ -40,7 +43,11 @@ def train(source: Any, recipe: Recipe, stages: Stages) -> StudyBase:
         require_columns([recipe.row_weights], table.frame.columns, "the rows' weights")
         options["ignore"] = [*(recipe.ignore or []), recipe.row_weights]
     weights = read_row_weights(table, recipe.row_weights)
-    preparation = Preparation.fit(table, **options)
+    target = named_target(table, recipe)
+    preparation = Preparation.fit(table, **options if target is None else as_described(target, options))
+    if target is not None:
+        preparation = guide(target, table, preparation, weights, recipe.random_state)
+    target = target or guessed_target(table, preparation, recipe, weights)
     gapped = preparation.transform(table.frame, keep_gaps=True)
     for method in methods.values():
         check_size(method, gapped.shape, recipe.k or 1)
@@ -48,6 +55,9 @@ def train(source: Any, recipe: Recipe, stages: Stages) -> StudyBase:
     som = recipe.new_map(missing="skip").fit(gapped, sample_weight=weights, callback=stages.begin("Training the map"))
     placement = shareable(Placement.of(table, preparation, som, gapped, recipe=recipe))
     model = Model(som, preparation, {}, summarize(placement), table.conventions(), recipe, source=table.path)
+    if target is not None:
+        stages.begin("Learning the outcome")
+        model = replace(model, outcome=learn_outcome(target, placement))
     return partitioned(StudyBase(placement, model, {}, script.analyze_call(table, recipe.options)), methods, stages)
 
 

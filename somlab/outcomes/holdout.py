@@ -1,0 +1,66 @@
+"""The rows that are learned from, and those that are held out to measure on."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from somlab.arrays import Floats, Ints
+from somlab.model.outcome import Target
+from somlab.outcomes.regression import Examples
+from somlab.outcomes.target import outcome_values
+from somlab.sampling import even_rows, rows_from_each
+
+MOST_EXAMPLES = 20_000
+"""More rows than this hardly change a scorer of a few hundred terms."""
+_MOST_VALUES = 4_000_000  # of the matrix, in the examples of a wide table
+
+
+@dataclass(frozen=True, eq=False)
+class Holdout:
+    """A third of the rows with a known outcome are held out, and a third of the events with them.
+
+    The same outcomes and seed always give the same split, so the rows that guide the map are never measured on.
+    """
+
+    outcome: Floats
+    weights: Floats
+    yes_no: bool
+    seed: int
+
+    @classmethod
+    def of(cls, target: Target, frame: pl.DataFrame, weights: Floats | None, seed: int) -> "Holdout":
+        outcome = outcome_values(target, frame, weights)
+        return cls(outcome, np.ones(len(frame)) if weights is None else weights, target.event is not None, seed)
+
+    @cached_property
+    def known(self) -> Ints:
+        return np.flatnonzero(~np.isnan(self.outcome))
+
+    @cached_property
+    def held_out(self) -> Ints:
+        # A stream of its own: the user may have shuffled or made the rows with this very seed.
+        shuffled = np.random.default_rng([self.seed, 1]).permutation(self.known)
+        return np.sort(shuffled[np.argsort(self.outcome[shuffled], kind="stable")][1::3])
+
+    @cached_property
+    def learning(self) -> Ints:
+        return np.setdiff1d(self.known, self.held_out, assume_unique=True)
+
+    def sample(self, rows: Ints, size: int = MOST_EXAMPLES) -> Ints:
+        """At most `size` of `rows`. Events are drawn first, up to a quarter of it, since they may be rare."""
+        if self.yes_no:
+            return rows[rows_from_each(self.outcome[rows].astype(np.intp), size, size, self.seed)]
+        return rows[even_rows(len(rows), size, self.seed)]
+
+    def examples(self, rows: Ints, n_columns: int, prepare: Callable[[Ints], Floats]) -> tuple[Ints, Examples]:
+        """A sample of `rows`, and what a scorer learns from it. `prepare` gives rows of the matrix."""
+        picked = self.sample(rows, int(np.clip(_MOST_VALUES // n_columns, 1000, MOST_EXAMPLES)))
+        shift = self._log_odds(rows) - self._log_odds(picked) if self.yes_no else 0.0
+        return picked, Examples(prepare(picked), self.outcome[picked], self.weights[picked], self.yes_no, shift)
+
+    def _log_odds(self, rows: Ints) -> float:
+        rate = np.average(self.outcome[rows], weights=self.weights[rows])
+        return float(np.log(rate / (1 - rate)))

@@ -1,0 +1,62 @@
+"""Hot spots: areas of the map where the outcome is high. They are found on some rows, and measured on others."""
+
+import numpy as np
+
+from somlab import privacy
+from somlab.arrays import Floats, Ints
+from somlab.model.outcome import Spot
+from somlab.outcomes import measures
+from somlab.outcomes.holdout import Holdout
+from somlab.som import Grid
+
+MOST_SPOTS = 3
+_SIGMA = 1.0  # in cells: evens out the few rows of a cell, and keeps a corner's peak
+_PEAK_SHARE = 0.02  # of the rows; a smaller peak is not worth a campaign
+_LEAST_RISE = 0.3  # in standard deviations of the outcome; 20% against 10% is a little more than that
+
+
+def cell_rates(grid: Grid, cells: Ints, values: Floats, weights: Floats) -> Floats:
+    """The mean of `values` in and near each cell. Far from all rows it is the mean of all."""
+    placed = cells >= 0
+    sums, totals = (
+        grid.spread(np.bincount(cells[placed], part[placed], grid.n_cells).astype(float), _SIGMA)
+        for part in (weights * values, weights)
+    )
+    trace = 1e-9 * weights.mean()
+    return (sums + trace * np.average(values, weights=weights)) / (totals + trace)
+
+
+def find_spots(grid: Grid, cells: Ints, scores: Floats, holdout: Holdout, has_shares: bool) -> list[Spot]:
+    """Each peak of the `scores` of the learning rows, down to half its height, if the held-out rows bear it out."""
+    own, weights = cells[holdout.learning], holdout.weights[holdout.learning]
+    rates, overall = cell_rates(grid, own, scores, weights), np.average(scores, weights=weights)
+    shares = np.bincount(own + 1, weights, grid.n_cells + 1)[1:] / weights.sum()
+    lowest_peak = overall + _LEAST_RISE * holdout.outcome[holdout.learning].std()
+
+    spots, taken = [], np.zeros(grid.n_cells, dtype=bool)
+    for peak in np.argsort(-rates)[: int((rates > lowest_peak).sum())]:
+        if taken[peak]:
+            continue
+        pieces = grid.pieces(rates >= (rates[peak] + overall) / 2)
+        area = pieces == pieces[peak]
+        if (area & taken).any() or shares[area].sum() < _PEAK_SHARE:  # the slope of a higher peak, or a speck
+            continue
+        taken |= area
+        spots.append(_measured(np.flatnonzero(area), cells, holdout, has_shares))
+    return [spot for spot in spots if spot][:MOST_SPOTS]
+
+
+def _measured(area: Ints, cells: Ints, holdout: Holdout, has_shares: bool) -> Spot | None:
+    outcome, weights = holdout.outcome[holdout.held_out], holdout.weights[holdout.held_out]
+    inside = np.isin(cells[holdout.held_out], area)
+    if (
+        min(inside.sum(), (~inside).sum()) < 2 * privacy.MIN_ROWS
+        or np.count_nonzero(outcome[inside]) < privacy.MIN_ROWS
+    ):
+        return None
+    rate = measures.rate_of(outcome[inside], weights[inside], holdout.yes_no)
+    overall = float(np.average(outcome, weights=weights))
+    if rate.low <= overall:
+        return None
+    lift, share = rate.rate / overall, float(weights[inside].sum() / weights.sum())
+    return Spot(area.tolist(), rate, *((lift, lift * share) if has_shares else (None, None)))
