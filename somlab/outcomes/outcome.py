@@ -264,7 +264,8 @@ class Outcome:
             members = np.isin(placement.cells, spot.cells)
             if not (weight := float(self._holdout.weights @ members)):
                 continue
-            share, rule = weight / placement.total_weight, find_rule(features, members)
+            share = weight / placement.total_weight
+            rule = find_rule(features, members, placement.row_weights, placement.seed)
             figures = spot.rate.rate, spot.rate.low, spot.rate.high, spot.lift, spot.share_of_events
             name, sentence = f"Hot spot {number}", self.words.spot(spot, share)
             found.append(HotSpot(np.array(spot.cells), name, rule, share, *figures, sentence))
