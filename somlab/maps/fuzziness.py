@@ -5,13 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from somlab.arrays import Floats
-from somlab.core.columns import ratio
 from somlab.core.partition import Partition
 from somlab.errors import InputError
 
 
 class Fuzziness(NamedTuple):
-    """Means over each cell's rows, NaN for an empty cell."""
+    """Weighted means over each cell's rows, NaN for an empty cell."""
 
     memberships: Floats
     """(cells, segments)."""
@@ -26,13 +25,12 @@ def fuzziness(partition: Partition) -> Fuzziness:
     if memberships is None:
         raise InputError(f"{partition.key!r} has no memberships. Use a fuzzy method: 'fcm', 'soft' or 'mixture'.")
 
-    def cell_means(values: Floats) -> Floats:
-        return ratio(np.bincount(placement.cells, values, len(placement.hits)), placement.hits)
-
     def measure() -> Fuzziness:
         top = np.sort(memberships, axis=1)[:, -2:]
         doubt = top[:, 0] / top[:, 1] if partition.n_segments > 1 else np.zeros(len(top))
-        planes = np.column_stack([cell_means(column) for column in memberships.T])
-        return Fuzziness(planes, cell_means(doubt), float((doubt > 0.5).mean()))
+        doubt[~placement.placed] = np.nan
+        planes = np.column_stack([placement.cell_means(column) for column in memberships.T])
+        torn = placement.cell_sums(1.0 * (doubt > 0.5)).sum() / placement.weighted_hits.sum()
+        return Fuzziness(planes, placement.cell_means(doubt), float(torn))
 
-    return partition.known.remember("fuzziness", measure)
+    return partition.memory.remember("fuzziness", measure)

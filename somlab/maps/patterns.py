@@ -4,23 +4,29 @@ import numpy as np
 
 from somlab.arrays import Floats, Ints, Mask
 from somlab.core.columns import CategoryColumn, Column, ratio
+from somlab.core.placement import Placement
 from somlab.kernels.nearest import nearest
+from somlab.pca import principal_components
+from somlab.sampling import even_rows
 from somlab.som.grid import Grid
 
 CONNECTED_FROM = 0.4
 """Moran's I from which a plane's colours form connected areas."""
-DENSITY_ROWS = 5_000
-_N_SHUFFLES = 99
+_FAINTEST = 0.1  # a Moran's I that the eye does not see, however sure it is
+_N_SHUFFLES = 99  # so that a scattered plane passes them all once in a hundred times
+_MOST_LEVELS = 8  # the commonest levels carry a category's pattern
+_DENSITY_ROWS = 5_000  # enough for shares to a few tenths of a percent
 
 
-def morans_i(column: Column, cells: Ints, grid: Grid) -> tuple[float, float]:
+def morans_i(column: Column, placement: Placement) -> tuple[float, float]:
     """How alike neighbouring cells' real means are, and the most that 99 shuffles gave."""
+    grid, cells, weights = placement.map.grid_, placement.cells, placement.row_weights
     if isinstance(column, CategoryColumn):
-        sums = column.counts(cells, grid.n_cells).astype(float)
+        sums = column.counts(cells, grid.n_cells, weights).astype(float)
         counts = sums.sum(axis=1)
-        sums = sums[:, np.argsort(-sums.sum(axis=0))[:8]]
+        sums = sums[:, np.argsort(-sums.sum(axis=0))[:_MOST_LEVELS]]
     else:
-        counts, totals = column.sums(cells, grid.n_cells, scaled=True)
+        counts, totals = column.sums(cells, grid.n_cells, scaled=True, weights=weights)
         sums = totals[:, None]
     filled = counts > 0
     first, second = _neighbors_among(filled, grid).T
@@ -32,7 +38,8 @@ def morans_i(column: Column, cells: Ints, grid: Grid) -> tuple[float, float]:
     if power < 1e-20:
         return 0.0, 0.0
     places = np.arange(len(scores))
-    orders = np.vstack([places, np.random.default_rng(0).permuted(np.tile(places, (_N_SHUFFLES, 1)), axis=1)])
+    rng = np.random.default_rng(placement.seed)
+    orders = np.vstack([places, rng.permuted(np.tile(places, (_N_SHUFFLES, 1)), axis=1)])
     shuffled = scores[orders]
     likeness = np.einsum("spv,spv->s", shuffled[:, first], shuffled[:, second]) / (len(first) * power)
     return float(likeness[0]), float(likeness[1:].max())
@@ -50,7 +57,7 @@ def _neighbors_among(filled: Mask, grid: Grid) -> Ints:
 
 def pattern(likeness: float, by_chance: float) -> str:
     """`connected`, `patchy` or `scattered`, from the results of `morans_i`."""
-    if likeness <= max(by_chance, 0.1):
+    if likeness <= max(by_chance, _FAINTEST):
         return "scattered"
     return "connected" if likeness >= CONNECTED_FROM else "patchy"
 
@@ -68,24 +75,24 @@ def order_by_likeness(planes: Floats) -> Ints:
     return hierarchy.leaves_list(hierarchy.linkage(unlikeness, "average", optimal_ordering=True))
 
 
-def density(X: Floats, prototypes: Floats) -> Floats:
+def density(placement: Placement) -> Floats:
     """The share of rows within one radius of each prototype (a P-matrix), from at most 5,000 rows.
 
     The radius is what a typical row needs to reach the nearest 5% of the rows.
     """
     from scipy.spatial.distance import cdist
 
-    rows = X[np.random.default_rng(0).choice(len(X), min(len(X), DENSITY_ROWS), replace=False)]
-    reach = np.median(np.quantile(cdist(rows[:200], rows), 0.05, axis=1))
+    sample = even_rows(int(placement.placed.sum()), _DENSITY_ROWS, placement.seed)
+    sample = np.flatnonzero(placement.placed)[sample]
+    rows, prototypes = placement.complete(sample), placement.map.prototypes_
+    weights = None if placement.row_weights is None else placement.row_weights[sample]
+    reach = np.median(np.quantile(cdist(rows[even_rows(len(rows), 200, placement.seed)], rows), 0.05, axis=1))
     radius = max(reach, np.sqrt(np.median(nearest(rows, prototypes)[1])) * 1.01)
     chunks = np.array_split(prototypes, len(prototypes) // 256 + 1)
-    return np.concatenate([(cdist(chunk, rows) <= radius).mean(axis=1) for chunk in chunks])
+    return np.concatenate([np.average(cdist(chunk, rows) <= radius, 1, weights) for chunk in chunks])
 
 
 def similarity_coordinates(prototypes: Floats) -> Floats:
     """(cells, 3) in [0, 1]: the prototypes' leading principal components on one scale, for colouring by likeness."""
-    left, spreads, _ = np.linalg.svd(prototypes - prototypes.mean(axis=0), full_matrices=False)
-    leading = (left * spreads)[:, :3]
-    coordinates = np.full((len(prototypes), 3), 0.5)
-    coordinates[:, : leading.shape[1]] += leading / (2 * np.abs(leading).max() or 1)
-    return coordinates
+    leading = principal_components(prototypes, 3).project(prototypes)
+    return 0.5 + leading / (2 * np.abs(leading).max() or 1)

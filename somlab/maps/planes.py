@@ -12,19 +12,20 @@ from somlab.core.placement import Placement
 from somlab.errors import InputError
 from somlab.maps import patterns
 from somlab.maps.quality import folded_rows
-from somlab.maps.shading import Plane, shaded_plane
+from somlab.maps.shading import Plane, shaded_plane, stepped_plane
 from somlab.threads import map_ordered
 
 SOURCES = ("auto", "prototypes", "rows")
-LAYERS = {
-    "u_matrix": ("U-matrix", "Distance to the neighbouring cells: ridges part groups, and valleys hold similar rows."),
-    "u_matrix_full": ("Full U-matrix", "The U-matrix with a place between each two cells, for their distance alone."),
-    "hits": ("Hits", "How many rows each cell holds."),
-    "density": ("Density", "The share of rows that lie close to each prototype. Groups show as peaks."),
-    "error": ("Quantization error", "How far a cell's rows lie from its prototype. High values mark a poor fit."),
-    "folds": ("Folds", "The share of a cell's rows whose second-best cell lies in another part of the map."),
+_LAYERS = {
+    "u_matrix": ("U-matrix", "Distance to the neighbours. Pale valleys are groups, and dark ridges part them."),
+    "u_matrix_full": ("Full U-matrix", "Distance to the neighbours, with a place between each two cells for theirs."),
+    "hits": ("Hits", "How many {rows} each cell holds."),
+    "density": ("Density", "The share of {rows} that lie close to each prototype. Groups show as peaks."),
+    "error": ("Quantization error", "The mean distance of a cell's {rows} from its prototype. High is a poor fit."),
+    "folds": ("Folds", "The share of a cell's {rows} whose second-best cell lies in another part of the map."),
     "similarity": ("Similarity", "Similar prototypes have similar colours. One colour in two places shows a fold."),
 }
+LAYERS = {name: (title, words.format(rows="rows")) for name, (title, words) in _LAYERS.items()}
 """Each layer's title, and how to read it."""
 
 
@@ -44,11 +45,8 @@ def column_plane(placement: Placement, name: str, source: str, level: str | None
 def layer(placement: Placement, name: str) -> Plane:
     if name not in LAYERS:
         raise InputError(f"There is no layer {name!r}. The layers are {phrases.listing(LAYERS, 20)}.")
-    som, hits = placement.som, placement.hits
-    title, how_to_read = LAYERS[name]
-
-    def cell_means(of_rows: Floats) -> Floats:
-        return ratio(np.bincount(placement.cells, of_rows, len(hits)), hits)
+    som, hits = placement.map, placement.hits
+    title, how_to_read = LAYERS[name][0], _LAYERS[name][1].format(rows=placement.noun)
 
     if name == "similarity":
         coordinates = patterns.similarity_coordinates(som.prototypes_)
@@ -57,11 +55,13 @@ def layer(placement: Placement, name: str) -> Plane:
         counts = np.where(hits > 0, hits, np.nan)
         plane = shaded_plane(name, title, counts, np.sqrt, np.square, lambda n: f"{n:,.0f}")
     elif name == "density":
-        plane = shaded_plane(name, title, patterns.density(placement.matrix, som.prototypes_), format=phrases.percent)
+        plane = shaded_plane(name, title, patterns.density(placement), format=phrases.percent)
     elif name == "error":
-        plane = shaded_plane(name, title, cell_means(placement.distances), trim=0.01)
+        plane = shaded_plane(name, title, placement.cell_means(placement.distances), trim=0.01)
     elif name == "folds":
-        plane = shaded_plane(name, title, cell_means(1.0 * folded_rows(placement)), format=phrases.percent, span=(0, 1))
+        plane = shaded_plane(
+            name, title, placement.cell_means(1.0 * folded_rows(placement)), format=phrases.percent, span=(0, 1)
+        )
     else:
         plane = shaded_plane(name, title, som.u_matrix(full=name == "u_matrix_full").ravel(), trim=0.005)
     return replace(plane, how_to_read=how_to_read, source="prototypes" if name.startswith("u_matrix") else "rows")
@@ -69,11 +69,10 @@ def layer(placement: Placement, name: str) -> Plane:
 
 def readings(placement: Placement, separation: dict[str, float]) -> pl.DataFrame:
     """See `Study.plane_readings`."""
-    grid, cells = placement.som.grid_, placement.cells
 
     def on_the_map(column: Column) -> tuple[float, str, float, float]:
-        likeness, by_chance = patterns.morans_i(column, cells, grid)
-        explained = variance_explained(column, cells, grid.n_cells)
+        likeness, by_chance = patterns.morans_i(column, placement)
+        explained = variance_explained(column, placement.cells, len(placement.hits), placement.row_weights)
         return explained, patterns.pattern(likeness, by_chance), likeness, by_chance
 
     columns = list(placement.columns.values())
@@ -98,22 +97,24 @@ def ordered(planes: list[Plane], separation: dict[str, float], order: str) -> li
 
 
 def _number_plane(placement: Placement, column: NumberColumn, source: str, min_rows: int) -> Plane:
-    grid = placement.som.grid_
-    counts, sums = column.sums(placement.cells, grid.n_cells)
-    values = row_means = ratio(sums, np.where(counts >= min_rows, counts, 0))
+    cells, n_cells = placement.cells, len(placement.hits)
+    weights, sums = column.sums(cells, n_cells, weights=placement.row_weights)
+    counts = weights if placement.row_weights is None else column.sums(cells, n_cells)[0]
+    values = row_means = ratio(sums, np.where(counts >= min_rows, weights, 0))
     if source == "prototypes":
-        values = column.unscale(_prototypes(placement, column.name)[:, 0])
+        values = column.unscale(placement.prototypes(column.name)[:, 0])
     elif source == "smoothed":
-        scaled_means = ratio(column.sums(placement.cells, grid.n_cells, scaled=True)[1], counts)
-        values = column.unscale(_smoothed(placement, scaled_means, counts))
+        scaled_means = ratio(column.sums(cells, n_cells, scaled=True, weights=placement.row_weights)[1], weights)
+        values = column.unscale(_smoothed(placement, scaled_means, weights, counts))
     values = np.where(_too_few_nearby(placement, counts, min_rows), np.nan, values)
-    format = phrases.percent if column.binary else column.format
-    if column.binary:
-        values = np.clip(values, 0, 1)
-    plane = shaded_plane(
-        column.name, column.name, values, column.scale, column.unscale, format, 0.01 * (source == "rows")
-    )
-    how_to_read = _how_to_read("share of 1s" if column.binary else "value", source)
+    names, trim = (column.name, column.label), 0.01 * (source == "rows")
+    if column.kind == "ordered":
+        plane, what = stepped_plane(*names, values, column.scale, column.format), "answer"
+    elif column.binary:
+        plane, what = shaded_plane(*names, np.clip(values, 0, 1), format=phrases.percent, trim=trim), "share of 1s"
+    else:
+        plane, what = shaded_plane(*names, values, column.scale, column.unscale, column.format, trim), "value"
+    how_to_read = _how_to_read(what, source, placement.noun)
     return replace(
         plane, how_to_read=how_to_read, source=source, column=column.name, trained=column.trained, row_means=row_means
     )
@@ -122,48 +123,51 @@ def _number_plane(placement: Placement, column: NumberColumn, source: str, min_r
 def _category_plane(
     placement: Placement, column: CategoryColumn, source: str, level: str | None, min_rows: int
 ) -> Plane:
-    counts = column.counts(placement.cells, placement.som.grid_.n_cells)
-    known = counts.sum(axis=1)
-    shares = row_shares = ratio(counts, np.where(known >= min_rows, known, 0)[:, None])
+    cells, n_cells = placement.cells, len(placement.hits)
+    sums = column.counts(cells, n_cells, placement.row_weights)
+    weights = sums.sum(axis=1)
+    counts = weights if placement.row_weights is None else column.counts(cells, n_cells).sum(axis=1)
+    shares = row_shares = ratio(sums, np.where(counts >= min_rows, weights, 0)[:, None])
     if source == "prototypes":
-        shares = np.clip(_prototypes(placement, column.name), 0, 1)
+        shares = np.clip(placement.prototypes(column.name), 0, 1)
     elif source == "smoothed" and column.levels:
-        shares = _smoothed(placement, ratio(counts, known[:, None]), known)
-    shares = np.where(_too_few_nearby(placement, known, min_rows)[:, None], np.nan, shares)
+        shares = _smoothed(placement, ratio(sums, weights[:, None]), weights, counts)
+    shares = np.where(_too_few_nearby(placement, counts, min_rows)[:, None], np.nan, shares)
     if level is not None:
         index = column.levels.index(level)
-        title = f"{column.name}: {level}"
-        plane = shaded_plane(title, title, shares[:, index], format=phrases.percent)
-        plane = replace(plane, how_to_read=_how_to_read("share", source), level=level, row_means=row_shares[:, index])
+        plane = shaded_plane(
+            f"{column.name}: {level}", f"{column.label}: {level}", shares[:, index], format=phrases.percent
+        )
+        plane = replace(plane, level=level, row_means=row_shares[:, index])
     else:
-        shares = shares if column.levels else np.full((len(known), 1), np.nan)
+        shares = shares if column.levels else np.full((n_cells, 1), np.nan)
         top = np.where(np.isnan(shares).any(axis=1), np.nan, np.nan_to_num(shares).argmax(axis=1))
-        how_to_read = _how_to_read("mix of levels", source)
-        plane = Plane(column.name, column.name, how_to_read, "category", top, shares.max(axis=1), shares=shares)
-    return replace(plane, source=source, column=column.name, trained=column.trained, levels=column.levels)
+        plane = Plane(column.name, column.label, "", "category", top, shares.max(axis=1), shares=shares)
+    how_to_read = _how_to_read("mix of levels" if level is None else "share", source, placement.noun)
+    return replace(
+        plane, how_to_read=how_to_read, source=source, column=column.name, trained=column.trained, levels=column.levels
+    )
 
 
-def _prototypes(placement: Placement, feature: str) -> Floats:
-    encoding = placement.preparation.encodings[feature]
-    return placement.som.prototypes_[:, encoding.columns] / encoding.weight
-
-
-def _smoothed(placement: Placement, means: Floats, counts: Floats | Ints) -> Floats:
+def _smoothed(placement: Placement, means: Floats, weights: Floats, counts: Floats | Ints) -> Floats:
     """Smoothed by one cell, but not out into parts of the map that have no values at all."""
-    grid = placement.som.grid_
-    smooth = grid.smooth(means, 1.0, counts)
+    grid = placement.map.grid_
+    smooth = grid.smooth(means, 1.0, weights)
     smooth[grid.spread(counts.astype(float), 1.0) < 0.1] = np.nan
     return smooth
 
 
 def _too_few_nearby(placement: Placement, counts: Floats | Ints, min_rows: int) -> Mask:
     """Where a prototype or a smoothed mean stands for so few rows that it is nearly one row's value."""
-    return placement.som.grid_.spread(counts.astype(float), 1.0) < min_rows - 1
+    return placement.map.grid_.spread(counts.astype(float), 1.0) < min_rows - 1
 
 
-def _how_to_read(what: str, source: str) -> str:
+def _how_to_read(what: str, source: str, noun: str) -> str:
+    """It names the statistic that the colours show."""
+    of_rows = {"value": "mean", "answer": "mean answer"}.get(what, what)
+    nearby = {"value": "typical value", "answer": "mean answer"}.get(what, what)  # a mean on the prepared scale
     return {
         "prototypes": f"The {what} in each cell's prototype.",
-        "rows": f"The {what.replace('value', 'mean')} of each cell's own rows.",
-        "smoothed": f"Not trained on: the {what} in the rows of each cell and its neighbours.",
+        "rows": f"The {of_rows} of each cell's own {noun}.",
+        "smoothed": f"Not trained on: the {nearby} among the {noun} in and round each cell.",
     }[source]

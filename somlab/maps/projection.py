@@ -1,57 +1,41 @@
 """Rows, prototypes and centres on the plane of the two leading principal components."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from somlab.arrays import Floats
+from somlab.core.columns import ratio
 from somlab.core.partition import Partition
 from somlab.core.placement import Placement
+from somlab.pca import Components, principal_components
+from somlab.sampling import even_rows
 from somlab.threads import block_slices, map_ordered
 
-_FIT_ROWS = 20_000
+_FIT_ROWS = 20_000  # more would not move the axes visibly
 
 
-@dataclass(frozen=True, eq=False)
-class Projection:
-    mean: Floats
-    axes: Floats
-    """(columns, 2). With one column, the second axis is all zeros."""
-    explained: Floats
-    """Each axis's share of the variance."""
+def projection(placement: Placement) -> Components:
+    """The two leading axes of the prepared rows. Past 20,000 rows, of a random sample of them."""
 
-    def __call__(self, points: Floats) -> Floats:
-        return (points - self.mean) @ self.axes
+    def fit() -> Components:
+        placed, weights = np.flatnonzero(placement.placed), placement.row_weights
+        rows = placed[even_rows(len(placed), _FIT_ROWS, placement.seed)]
+        return principal_components(placement.complete(rows), 2, None if weights is None else weights[rows])
 
-
-def projection(placement: Placement) -> Projection:
-    """The axes of the prepared rows. Past 20,000 rows, of a random sample of them."""
-    return placement.remember("projection", lambda: _fit(placement.matrix))
+    return placement.remember("projection", fit)
 
 
 def centers(partition: Partition) -> Floats:
     """(segments, columns): the method's own centres, such as medoids, or else the means. NaN where there is none."""
-    learned, matrix = partition.segmentation, partition.placement.matrix
-    own = getattr(learned.clusterer, "cluster_centers_", ())
-    if learned.claims is None and np.shape(own) == (partition.n_segments, matrix.shape[1]):
+    placement, own = partition.placement, getattr(partition.clusterer, "cluster_centers_", ())
+    if partition.learned.overrides is None and np.shape(own) == (partition.n_segments, placement.gapped.shape[1]):
         return np.asarray(own)
 
     def sums(rows: slice) -> Floats:
-        return (partition.labels[rows] == np.arange(partition.n_segments)[:, None]) @ matrix[rows]
+        members = partition.labels[rows] == np.arange(partition.n_segments)[:, None]
+        weights = 1.0 if placement.row_weights is None else placement.row_weights[rows]
+        return (members * weights) @ placement.complete(rows)
 
     def means() -> Floats:
-        sizes = np.where(partition.sizes > 0, partition.sizes, np.nan)
-        return np.sum(map_ordered(sums, block_slices(len(matrix))), axis=0) / sizes[:, None]
+        return ratio(np.sum(map_ordered(sums, block_slices(len(placement.cells))), axis=0), partition.weights[:, None])
 
-    return partition.known.remember("means", means)
-
-
-def _fit(matrix: Floats) -> Projection:
-    rows = matrix[np.random.default_rng(0).choice(len(matrix), min(len(matrix), _FIT_ROWS), replace=False)]
-    mean = rows.mean(axis=0)
-    rows -= mean
-    variances, directions = np.linalg.eigh(rows.T @ rows)
-    axes, explained, n_axes = np.zeros((len(mean), 2)), np.zeros(2), min(len(mean), 2)
-    axes[:, :n_axes] = directions[:, ::-1][:, :2]
-    explained[:n_axes] = variances[::-1][:2].clip(0) / (variances.sum() or 1.0)
-    return Projection(mean, axes * np.sign(axes[np.abs(axes).argmax(axis=0), [0, 1]]), explained)
+    return partition.memory.remember("means", means)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -70,7 +70,10 @@ def shaded_plane(
     trim: float = 0.0,
     span: tuple[float, float] | None = None,
 ) -> Plane:
-    """Spread colours evenly on `scale`. The share `trim` of cells at each end gets the end's colour."""
+    """Spread colours evenly on `scale`, over a `span` of it or else over all the values.
+
+    The share `trim` of cells at each end gets the end's colour, so that one odd cell does not flatten the rest.
+    """
     scaled = np.asarray(scale(values), dtype=float)
     known = scaled[~np.isnan(scaled)]
     if not known.size:
@@ -87,6 +90,20 @@ def shaded_plane(
     values = np.where(np.abs(values) < 1e-4 * gap, 0.0, values)
     ticks = tuple((index / 2, format(_rounded(mark, gap))) for index, mark in enumerate(marks.tolist()))
     return Plane(key, title, "", "number", values, np.clip((scaled - low) / (high - low), 0, 1), ticks, format)
+
+
+def stepped_plane(
+    key: str, title: str, values: Floats, scale: Callable[[Floats], Floats], format: Callable[[float], str]
+) -> Plane:
+    """For ordered answers, which are the whole `values`. The bar ends on answers, and names each one on it."""
+    if np.isnan(values).all():
+        return shaded_plane(key, title, values, format=format)
+    steps = np.arange(np.floor(np.nanmin(values) + 1e-6), np.ceil(np.nanmax(values) - 1e-6) + 1)
+    marks = np.asarray(scale(steps))
+    plane = shaded_plane(key, title, np.asarray(scale(values)), span=(marks[0], marks[-1]))
+    shades = (marks - marks[0]) / (marks[-1] - marks[0]) if marks[-1] > marks[0] else [0.5]
+    ticks = tuple((float(shade), format(step)) for shade, step in zip(shades, steps.tolist(), strict=False))
+    return replace(plane, values=values, ticks=ticks, format=format)
 
 
 def _rounded(mark: float, gap: float) -> float:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from somlab.arrays import Floats, Ints
+from somlab.cluster.validation import check_integer
 from somlab.core.placement import Placement
 from somlab.som import regions
 from somlab.som.metrics import Metric
@@ -17,7 +18,7 @@ class MapTree:
     """Regions are numbered as in scipy's linkage: the cells first, and then one for each merge."""
 
     merges: Floats
-    hits: Ints
+    hits: Floats
 
     @property
     def most(self) -> int:
@@ -26,7 +27,8 @@ class MapTree:
 
     def cut(self, k: int) -> Ints:
         """Each cell's label, as the method "som_ward" gives it."""
-        return regions.cut_tree(self.merges, self.hits.astype(float), k)
+        k = check_integer("k", k)
+        return regions.cut_tree(self.merges, self.hits, k)
 
     def loss(self, k: int) -> float:
         """The share of the prototypes' variance that lies inside the regions, when `k` are left."""
@@ -47,10 +49,10 @@ class MapTree:
 
 
 def map_tree(placement: Placement) -> MapTree:
-    som, hits = placement.som, placement.hits
+    som, hits = placement.map, placement.weighted_hits
 
     def grow() -> MapTree:
         prototypes = Metric(som.metric).prototypes(som.prototypes_)
-        return MapTree(regions.ward_tree(som.grid_, prototypes, hits.astype(float)), hits)
+        return MapTree(regions.ward_tree(som.grid_, prototypes, hits), hits)
 
     return placement.remember("map tree", grow)

@@ -14,8 +14,6 @@ from somlab.plots import theme
 from somlab.plots.layers import Fills, Hollow, Legend, Segments, Shades
 from somlab.plots.panel import Panel
 
-U_MATRIX_CAPTION = "Distance to the neighbours. Pale valleys are groups, and dark ridges part them."
-
 
 def values_panel(
     title: str,
@@ -68,8 +66,7 @@ def plane_panel(plane: Plane, scale: Sequence[str] = theme.PLANE_SCALE) -> Panel
     if plane.kind == "likeness":
         return panel.adding(Fills(_likeness_colors(plane.shades)))
     if plane.shares is not None:
-        # Levels take the planes' colours, since the palette's stand for segments.
-        colors = theme.sample(scale, np.linspace(0.05, 1, plane.shares.shape[1]))
+        colors = theme.level_colors(plane.shares.shape[1])
         mix = Segments(counts=np.nan_to_num(plane.shares), colors=colors)
         return panel.adding(mix, Legend(list(zip(colors, plane.levels, strict=False)))).replace(values=plane.texts)
     values = None if plane.key == "u_matrix_full" else _pointed_values(plane)

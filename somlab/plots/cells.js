@@ -264,5 +264,21 @@
   }).observe(document.documentElement, { subtree: true, childList: true, attributeFilter: ["data-selected"] });
   adopt();
 
-  (window.somlab ??= {}).cells = { select, selected };
+  // Plotly nests each picture of cells as an image, which drawing programs cannot edit. This puts its paths there.
+  async function toSvg(graph, size) {
+    const read = (markup) => new DOMParser().parseFromString(markup, "image/svg+xml").documentElement;
+    const root = read(await Plotly.toImage(graph, { ...size, format: "svg", imageDataOnly: true }));
+    for (const image of root.querySelectorAll("image")) {
+      const [, encoded] = image.href.baseVal.split("data:image/svg+xml;base64,");
+      if (!encoded) continue;
+      const drawing = read(atob(encoded));
+      const [box, group] = [drawing.viewBox.baseVal, drawing.firstChild];
+      const [x, y, width, height] = ["x", "y", "width", "height"].map((name) => image.getAttribute(name));
+      group.setAttribute("transform", `translate(${x} ${y}) scale(${width / box.width} ${height / box.height}) translate(${-box.x} ${-box.y})`);
+      image.replaceWith(group);
+    }
+    return new XMLSerializer().serializeToString(root);
+  }
+
+  (window.somlab ??= {}).cells = { select, selected, toSvg };
 })();

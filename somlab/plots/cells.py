@@ -7,15 +7,18 @@ are `grid.positions`, with y pointing down, and `layout.meta["cells"]["panels"]`
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from somlab.plots import theme
+from somlab.plots import svg, theme
+from somlab.plots.figure import Figure
 from somlab.plots.panel import Panel
 from somlab.plots.sheet import Frame, Sheet
+from somlab.plots.vector import sheet_elements
 
 if TYPE_CHECKING:
     from somlab.som import Grid
@@ -30,7 +33,7 @@ def draw_cells(
     columns: int | Sequence[int] | None = None,
     width: int = 960,
     dark: bool = False,
-) -> theme.Figure:
+) -> Figure:
     """Draw panels side by side, as one figure.
 
     Parameters
@@ -55,8 +58,32 @@ def draw_cells(
     --------
     >>> draw_cells(study.grid, [values_panel("Rows", study.hits)], width=400)
     """
-    traces, layout = plotly_parts(Sheet(grid, panels, columns, width, dark))
-    return theme.unchecked_figure(traces, dark, **layout)
+    return _CellFigure.of(partial(Sheet, grid, list(panels), columns, dark=dark), width)
+
+
+class _CellFigure(Figure):
+    """A figure that knows its sheet, and so can lay it out again for print."""
+
+    _sheet_at: Callable[[int], Sheet] | None = None
+
+    @classmethod
+    def of(cls, sheet_at: Callable[[int], Sheet], width: int) -> _CellFigure:
+        sheet = sheet_at(width)
+        traces, layout = plotly_parts(sheet)
+        # Plotly's checks would take longer than the drawing.
+        figure = cls(traces, {"template": theme.template(sheet.dark), **layout}, _validate=False)
+        for part in (figure, figure.layout, *figure.data):
+            part._validate = True  # for the caller's changes
+        figure._sheet_at = sheet_at
+        return figure
+
+    def _file(self, kind: str, pixels: int, width_mm: float) -> bytes:
+        if self._sheet_at is None or self.to_json() != self.of(self._sheet_at, self.layout.width or pixels).to_json():
+            return super()._file(kind, pixels, width_mm)
+        if kind != "svg":
+            return Figure._file(self.of(self._sheet_at, pixels), kind, pixels, width_mm)
+        sheet = self._sheet_at(pixels)
+        return svg.document(sheet_elements(sheet), sheet.width, sheet.height, width_mm).encode()
 
 
 def linking_script() -> str:
@@ -135,9 +162,9 @@ def _text_traces(sheet: Sheet, first: Frame) -> Iterator[dict[str, Any]]:
 
 
 def _halo(color: str) -> str:
-    """A rim round letters, so that they can be read on any cell."""
+    """A rim round letters, so that they can be read on any cell. A blur would put pixels into a PDF."""
     steps = [(2, 0), (-2, 0), (0, 2), (0, -2), (1.5, 1.5), (-1.5, 1.5), (1.5, -1.5), (-1.5, -1.5)]
-    return ", ".join(f"{x}px {y}px 1px {color}" for x, y in steps)
+    return ", ".join(f"{x}px {y}px 0 {color}" for x, y in steps)
 
 
 def _escaped(texts: Sequence[str]) -> Any:

@@ -22,9 +22,22 @@ _HALF = 0.485
 
 
 def comparison(
-    study: Study, first: str = "som", second: str = "kmeans", *, width: int = 960, dark: bool = False
+    study: Study, first: str | None = "som", second: str | None = "kmeans", *, width: int = 960, dark: bool = False
 ) -> theme.Figure:
-    """Two partitions on the same cells, and the map of their disagreement."""
+    """Two partitions on the same cells, and the map of their disagreement.
+
+    Parameters
+    ----------
+    study : Study
+    first, second : str, default "som" and "kmeans"
+        The partitions' keys. None is the lead.
+    width, dark : int and bool, default 960 and False
+        The pixels that the figure is laid out for, and whether it is for a dark page.
+
+    Examples
+    --------
+    >>> comparison(study, "som", "kmeans")
+    """
     compared, panels = study.compare(first, second), MapPanels(study)
     both = [
         panels.partition(key, slots).replace(title=title, caption="")
@@ -34,18 +47,42 @@ def comparison(
 
 
 def disagreement(
-    study: Study, first: str = "som", second: str = "kmeans", *, width: int = 520, dark: bool = False
+    study: Study, first: str | None = "som", second: str | None = "kmeans", *, width: int = 520, dark: bool = False
 ) -> theme.Figure:
-    """The share of each cell's rows that two partitions put in segments that do not match."""
+    """The share of each cell's rows that two partitions put in segments that do not match.
+
+    Parameters
+    ----------
+    study : Study
+    first, second : str, default "som" and "kmeans"
+        The partitions' keys. None is the lead.
+    width, dark : int and bool, default 520 and False
+        The pixels that the figure is laid out for, and whether it is for a dark page.
+
+    Examples
+    --------
+    >>> disagreement(study, "som", "kmeans")
+    """
     return draw_cells(study.grid, [MapPanels(study).disagreement(first, second, dark)], width=width, dark=dark)
 
 
 def memberships(study: Study, key: str = "fcm", *, width: int = 960, dark: bool = False) -> theme.Figure:
-    """A fuzzy partition and its uncertainty, above a membership plane for each segment (at most 30)."""
-    from somlab.maps.fuzziness import fuzziness
+    """A fuzzy partition and its uncertainty, above a membership plane for each segment (at most 30).
 
+    Parameters
+    ----------
+    study : Study
+    key : str, default "fcm"
+        A partition by a fuzzy method, such as "fcm", "soft" or "classes".
+    width, dark : int and bool, default 960 and False
+        The pixels that the figure is laid out for, and whether it is for a dark page.
+
+    Examples
+    --------
+    >>> memberships(study.with_method("fcm"), "fcm")
+    """
     partition, empty = study.partition(key), study.hits == 0
-    fuzzy, borders = fuzziness(partition), MapPanels(study).borders(key)
+    fuzzy, borders = study.fuzziness(key), MapPanels(study).borders(key)
     colors, leading = theme.segment_colors(partition.colors), np.nan_to_num(fuzzy.memberships).argmax(axis=1).tolist()
     cells = zip(leading, np.nan_to_num(fuzzy.uncertainty).tolist(), empty.tolist(), strict=True)
     paper = theme.colors(dark).paper
@@ -54,7 +91,9 @@ def memberships(study: Study, key: str = "fcm", *, width: int = 960, dark: bool 
         Fills([None if hollow else theme.sample([colors[top], paper], [0.8 * fade])[0] for top, fade, hollow in cells]),
         Hollow(empty),
         Legend(list(zip(colors, partition.names, strict=True))),
-        values=["No rows" if hollow else partition.names[top] for top, hollow in zip(leading, empty, strict=True)],
+        values=[
+            f"No {study.noun}" if hollow else partition.names[top] for top, hollow in zip(leading, empty, strict=True)
+        ],
         caption="The colour fades where the lead is narrow.",
     )
     doubt = Panel(
@@ -74,21 +113,35 @@ def memberships(study: Study, key: str = "fcm", *, width: int = 960, dark: bool 
 
 
 def cell_shapes(study: Study, key: str | None = None, *, width: int = 960, dark: bool = False) -> theme.Figure:
-    """Maps of hexagons and of rectangles for the same rows: U-matrices with their errors, and one partition on both."""
-    from somlab.comparing.cell_shapes import both_shapes
+    """Maps of hexagons and of rectangles for the same rows: U-matrices with their errors, and one partition on both.
 
+    Parameters
+    ----------
+    study : Study
+    key : str, optional
+        The partition. By default the lead, or another if that is a cut of this map.
+    width, dark : int and bool, default 960 and False
+        The pixels that the figure is laid out for, and whether it is for a dark page.
+
+    Examples
+    --------
+    >>> cell_shapes(study)
+    """
     # A partition of the rows, unlike a cut of this map, is as foreign to one map as to the other.
-    key = key or next((key for key, one in study.partitions.items() if one.cell_labels is None), None)
+    key = key or next(
+        (key for key in (study.lead, *study.partitions) if study.partition(key).cell_labels is None), None
+    )
     partition, halves = study.partition(key), []
     colors = theme.segment_colors([*partition.colors, -1])
-    for shape, twin in both_shapes(study).items():
+    for shape, twin in study.cell_shapes().items():
         quality, size = twin.quality, " × ".join(map(str, twin.grid.shape))
         errors = (
             f"Quantization error {quality.quantization_error:.3f} · topographic {quality.topographic_error:.1%} · "
             f"Kaski-Lagus {quality.kaski_lagus_error:.3f}"
         )
         ridges = MapPanels(twin).layer().replace(title=f"{shape.title()}, {size}", caption=errors)
-        counts = crosstab(twin.cells, partition.labels, (twin.grid.n_cells, partition.n_segments), noise=True)[:-1]
+        shape_of_counts = twin.grid.n_cells, partition.n_segments
+        counts = crosstab(twin.cells, partition.labels, shape_of_counts, noise=True, weights=study.row_weights)[:-1]
         rows = Panel(partition.title, Segments(None, counts, colors, partition.names), Hollow(twin.hits == 0))
         halves.append(draw_cells(twin.grid, [ridges, rows], columns=1, width=round(_HALF * width), dark=dark))
     return _side_by_side(halves[0], halves[1], width)

@@ -11,13 +11,12 @@ from numpy.typing import ArrayLike
 from somlab import phrases
 from somlab.arrays import Floats, Ints, Mask
 from somlab.plots import theme
-from somlab.plots.compare_segments import selected_rows
+from somlab.sampling import even_rows
 
 if TYPE_CHECKING:
     from somlab.comparing.comparison import Comparison
     from somlab.comparing.measures import Silhouettes
-    from somlab.core.partition import Partition
-    from somlab.study import Study
+    from somlab.study import Partition, Study
 
 SCATTER_ROWS = 2_500
 _MOST_NET_CELLS = 2_500
@@ -26,23 +25,36 @@ _PROFILE_POINTS = 60
 
 def scatter(
     study: Study,
-    first: str = "som",
-    second: str = "kmeans",
+    first: str | None = "som",
+    second: str | None = "kmeans",
     *,
     selected: ArrayLike | None = None,
     most_rows: int = SCATTER_ROWS,
     dark: bool = False,
 ) -> theme.Figure:
-    """Both partitions on the two leading principal components, under the map's net and their centres.
+    """Two partitions on the two leading principal components, under the map's net and their centres.
 
-    It draws at most `most_rows` rows, and says so. With 0, no row is in the figure.
+    Parameters
+    ----------
+    study : Study
+    first, second : str, default "som" and "kmeans"
+        The partitions' keys. None is the lead.
+    selected : array of bool or int, optional
+        Rows to pick out, as a mask or as numbers.
+    most_rows : int, default 2500
+        A larger table is sampled, and the figure says so. With 0, no row is in the figure.
+    dark : bool, default False
+        Whether the figure is for a dark page.
+
+    Examples
+    --------
+    >>> scatter(study, selected=study.select(segment=0))
     """
-    from somlab.maps.projection import centers, projection
-
-    compared, view, tone = study.compare(first, second), projection(study.placement), theme.colors(dark)
-    chosen = None if selected is None else selected_rows(study, selected)
-    rows = _scatter_rows(compared, chosen, most_rows)
-    points, net = view(study.matrix[rows]).astype(np.float32), _net(study, view(study.som.prototypes_))
+    compared, view, tone = study.compare(first, second), study.projection, theme.colors(dark)
+    chosen = None if selected is None else study.select(rows=selected)
+    rows = _scatter_rows(compared, chosen, most_rows, study.seed)
+    rows = rows[study.cells[rows] >= 0]
+    points, net = view.project(study.matrix[rows]).astype(np.float32), _net(study, view.project(study.som.prototypes_))
     traces: list[dict[str, Any]] = []
     layout: dict[str, Any] = {"annotations": []}
     for side, partition in enumerate((compared.first, compared.second)):
@@ -51,7 +63,7 @@ def scatter(
         wire = {"color": theme.translucent(tone.ink, 0.6 if chosen is None else 0.25), "width": 0.7}
         wires = _trace(net, "lines", line=wire, hoverinfo="skip")
         middles = _trace(
-            view(centers(partition)),
+            view.project(study.centers(partition.key)),
             "markers",
             marker={"color": colors[:-1], "size": 14, "symbol": "diamond", "line": {"color": tone.ink, "width": 1.6}},
             hovertext=[f"Centre of <b>{theme.escape(name)}</b>" for name in names[:-1]],
@@ -60,25 +72,40 @@ def scatter(
         layers = [*dots, wires, middles] if chosen is None else [wires, *dots, middles]
         traces += [trace | {"xaxis": f"x{side + 1}", "yaxis": f"y{side + 1}"} for trace in layers]
         axis = {"showticklabels": False, "showgrid": False, "zeroline": False, "showline": True, "mirror": True}
-        across, up = ({"text": f"Component {i + 1}: {phrases.percent(view.explained[i])} of variance"} for i in (0, 1))
+        across, up = ({"text": f"Component {i + 1}: {phrases.percent(view.shares[i])} of variance"} for i in (0, 1))
         domain = [0.51 * side, 0.49 + 0.51 * side]
         layout[f"xaxis{side + 1}"] = axis | {"domain": domain, "anchor": f"y{side + 1}", "title": across}
         layout[f"yaxis{side + 1}"] = axis | {"anchor": f"x{side + 1}"} | ({"matches": "y"} if side else {"title": up})
-        layout["annotations"].append(_heading(f"<b>{theme.escape(compared.titles[side], 50)}</b>", domain[0], 1))
+        layout["annotations"].append(
+            theme.heading(f"<b>{theme.escape(compared.titles[side], 50)}</b>", "", domain[0], 1, dark)
+        )
     layout["xaxis2"]["matches"] = "x"
-    if 0 < len(rows) < len(study.cells):
-        note = f"A sample of {len(rows):,} of the {len(study.cells):,} rows"
-        layout["annotations"].append(_heading(note, 1, 1) | {"xanchor": "right", "font": {"color": tone.muted}})
+    if 0 < len(rows) < study.hits.sum():
+        note = f"A sample of {len(rows):,} of the {study.n_rows:,} {theme.escape(study.noun)}"
+        layout["annotations"].append(
+            theme.heading(note, "", 1, 1, dark) | {"xanchor": "right", "font": {"color": tone.muted}}
+        )
     return theme.figure(traces, dark, height=430, showlegend=False, hovermode="closest", **layout)
 
 
 def silhouettes(study: Study, keys: Sequence[str] | None = None, *, dark: bool = False) -> theme.Figure:
-    """Silhouette plots side by side, on one scale: of all partitions, by default."""
-    from somlab.comparing import measures
+    """Silhouette plots side by side, on one scale. A blade that points left holds rows nearer another segment.
 
+    Parameters
+    ----------
+    study : Study
+    keys : sequence of str, optional
+        The partitions. By default, all.
+    dark : bool, default False
+        Whether the figure is for a dark page.
+
+    Examples
+    --------
+    >>> silhouettes(study, ["som", "kmeans"])
+    """
     keys, tone = list(keys or study.partitions), theme.colors(dark)
-    titles = measures.distinct_titles([study.partition(key) for key in keys])
-    found = [measures.silhouettes(study.partition(key)) for key in keys]
+    titles = [study.titles[key] for key in keys]
+    found = [study.silhouettes(key) for key in keys]
     values = np.concatenate([[-0.1, 0.3], *(part for one in found if one for part in one.by_segment)])
     n_rows = -(-len(keys) // 5)
     n_columns, height = -(-len(keys) // n_rows), 360 * n_rows
@@ -94,27 +121,26 @@ def silhouettes(study: Study, keys: Sequence[str] | None = None, *, dark: bool =
         detail = "Needs two segments or more"
         if widths:
             partition = study.partition(key)
-            traces += [trace | {"xaxis": x, "yaxis": y} for trace in _profiles(partition, widths)]
+            traces += [trace | {"xaxis": x, "yaxis": y} for trace in _profiles(partition, widths, study.noun)]
             mean = _trace(np.array([[widths.mean, 0], [widths.mean, 1]]), "lines", hoverinfo="skip", xaxis=x, yaxis=y)
             traces.append(mean | {"line": {"color": tone.ink, "width": 1.2, "dash": "dash"}})
             sampled = widths.n_rows < partition.sizes.sum()
-            detail = f"Mean {widths.mean:.3f}" + f", on a sample of {widths.n_rows:,} rows" * bool(sampled)
-        text = f'<b>{theme.escape(titles[place], 32)}</b><br><span style="color:{tone.muted}">{detail}</span>'
-        layout["annotations"].append(_heading(text, left, top))
+            detail = f"Mean {widths.mean:.3f}" + f", on a sample of {widths.n_rows:,}" * bool(sampled)
+        layout["annotations"].append(
+            theme.heading(f"<b>{theme.escape(titles[place], 32)}</b>", detail, left, top, dark)
+        )
     return theme.figure(traces, dark, height=height, margin={"t": 0}, showlegend=False, **layout)
 
 
-def _scatter_rows(compared: Comparison, chosen: Mask | None, most: int) -> Ints:
+def _scatter_rows(compared: Comparison, chosen: Mask | None, most: int, seed: int) -> Ints:
     """The same sample for any selection, but that a small selection's rows join it."""
-    from somlab.cluster.strata import rows_from_each
-
     if most < 1:
         return np.array([], dtype=int)
     rows = compared.sample(most)
     if chosen is None or len(rows) == len(chosen):
         return rows
     members = np.flatnonzero(chosen)
-    return np.union1d(rows, members[rows_from_each(np.zeros_like(members), max(most // 12, 1), 1)])
+    return np.union1d(rows, members[even_rows(len(members), max(most // 12, 1), seed)])
 
 
 def _dots(
@@ -141,7 +167,7 @@ def _net(study: Study, prototypes: Floats) -> Floats:
     return np.vstack([part for line in lines for part in (line, [[np.nan] * 2])]).astype(np.float32)
 
 
-def _profiles(partition: Partition, widths: Silhouettes) -> Iterator[dict[str, Any]]:
+def _profiles(partition: Partition, widths: Silhouettes, noun: str) -> Iterator[dict[str, Any]]:
     """A blade for each segment, as tall as its share of the rows."""
     filled = np.flatnonzero(partition.sizes)
     filled = filled[np.argsort(np.take(partition.colors, filled))]  # so that matching segments lie level
@@ -154,7 +180,7 @@ def _profiles(partition: Partition, widths: Silhouettes) -> Iterator[dict[str, A
         )
         words = (
             f"<b>{theme.escape(partition.names[segment])}</b><br>Mean silhouette {values.mean():.2f}<br>"
-            f"{phrases.percent((values < 0).mean())} of its rows are nearer another segment"
+            f"{phrases.percent((values < 0).mean())} of its {theme.escape(noun)} are nearer another segment"
         )
         look = {"fill": "toself", "fillcolor": color, "line": {"color": color, "width": 0.6}}
         yield _trace(outline.astype(np.float32), "lines", text=words, hoveron="fills", hoverinfo="text", **look)
@@ -163,8 +189,3 @@ def _profiles(partition: Partition, widths: Silhouettes) -> Iterator[dict[str, A
 
 def _trace(points: Floats, mode: str, **more: Any) -> dict[str, Any]:
     return {"type": "scatter", "x": points[:, 0], "y": points[:, 1], "mode": mode, **more}
-
-
-def _heading(text: str, x: float, y: float) -> dict[str, Any]:
-    place = {"x": x, "y": y, "xref": "paper", "yref": "paper", "xanchor": "left", "yanchor": "bottom", "yshift": 3}
-    return {"text": text, "align": "left", "showarrow": False, "font": {"size": 13}, **place}

@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from somlab import phrases
-from somlab.arrays import Mask
 from somlab.errors import InputError
 from somlab.plots import theme
+from somlab.plots.bands import Band, End, band_figure
+from somlab.plots.lettering import counted
 
 if TYPE_CHECKING:
     from somlab.comparing.comparison import Comparison
@@ -28,13 +28,33 @@ _DISPUTE_COLORS = {False: "#8a45b8", True: "#b884e0"}
 
 
 def cross_table(
-    study: Study, first: str = "som", second: str = "kmeans", *, selected: ArrayLike | None = None, dark: bool = False
+    study: Study,
+    first: str | None = "som",
+    second: str | None = "kmeans",
+    *,
+    selected: ArrayLike | None = None,
+    dark: bool = False,
 ) -> theme.Figure:
-    """The rows in each pair of segments. Matching segments lie on the diagonal. `selected` rows are framed."""
+    """The rows in each pair of segments. Matching segments lie on the diagonal, and disputes are coloured.
+
+    Parameters
+    ----------
+    study : Study
+    first, second : str, default "som" and "kmeans"
+        The partitions' keys. None is the lead.
+    selected : array of bool or int, optional
+        Rows to pick out, as a mask or as numbers.
+    dark : bool, default False
+        Whether the figure is for a dark page.
+
+    Examples
+    --------
+    >>> cross_table(study, "som", "kmeans")
+    """
     compared, tone = study.compare(first, second), theme.colors(dark)
     down, across = _orders(compared)
     flows = _shown(compared, down, across)
-    chosen = None if selected is None else compared.counts(selected_rows(study, selected))
+    chosen = None if selected is None else compared.counts(study.select(rows=selected))
     worst = max((flow.rows for flow in flows if flow.disputed), default=1)
     fills, texts, frames = [], [], []
     for flow in flows:
@@ -56,8 +76,8 @@ def cross_table(
         "textangle": 0,
         "insidetextanchor": "middle",
         "textfont": {"color": [theme.ink_on(fill) for fill in fills], "size": 12.5},
-        "customdata": [_code(flow) for flow in flows],
-        "hovertext": [_hover(compared, flow) for flow in flows],
+        "customdata": [f"{flow.first},{flow.second}" for flow in flows],
+        "hovertext": [_hover(compared, flow, study.noun) for flow in flows],
         "hoverinfo": "text",
     }
     narrow = len(across) > 7
@@ -90,73 +110,84 @@ def cross_table(
 
 
 def flow(
-    study: Study, first: str = "som", second: str = "kmeans", *, selected: ArrayLike | None = None, dark: bool = False
+    study: Study,
+    first: str | None = "som",
+    second: str | None = "kmeans",
+    *,
+    selected: ArrayLike | None = None,
+    dark: bool = False,
 ) -> theme.Figure:
-    """Bands of rows from the first partition's segments to the second's. Disputed or `selected` ones stand out."""
-    compared, tone = study.compare(first, second), theme.colors(dark)
+    """Bands of rows from the first partition's segments to the second's. Disputed or `selected` ones stand out.
+
+    Parameters
+    ----------
+    study : Study
+    first, second : str, default "som" and "kmeans"
+        The partitions' keys. None is the lead.
+    selected : array of bool or int, optional
+        Rows to pick out, as a mask or as numbers.
+    dark : bool, default False
+        Whether the figure is for a dark page.
+
+    Examples
+    --------
+    >>> flow(study, "som", "kmeans")
+    """
+    compared = study.compare(first, second)
     orders = _orders(compared)
-    flows = _shown(compared, *orders)
-    chosen = None if selected is None else compared.counts(selected_rows(study, selected))
+    chosen = None if selected is None else compared.counts(study.select(rows=selected))
     bands, strong = [], 0.55 if chosen is None else 0.8
-    for one in flows:
+    for one in _shown(compared, *orders):
         part = one.rows * one.disputed if chosen is None else int(chosen[one.first, one.second])
-        bands += [(one, rows, opacity) for rows, opacity in ((one.rows - part, 0.16), (part, strong)) if rows]
-    nodes = [(side, label) for side in (0, 1) for label in orders[side]]
-    sizes = np.array([sum(one.rows for one in flows if one[side] == label) for side, label in nodes])
-    middles = []
-    for heights in np.split(sizes / sizes.sum() * 2 * 0.84, [len(orders[0])]):
-        middles += (np.cumsum(heights) - heights / 2 + (np.arange(len(heights)) + 0.5) * 0.16 / len(heights)).tolist()
-    node = {
-        "label": [theme.escape(compared.names[side][label], 32) for side, label in nodes],
-        "color": [theme.segment_color(compared.colors[side][label]) for side, label in nodes],
-        "x": [0.999 if side else 0.001 for side, _ in nodes],
-        "y": middles,
-        "pad": 50 / max(max(map(len, orders)) - 1, 1),
-        "customdata": [f",{label}" if side else f"{label}," for side, label in nodes],
-        "thickness": 12,
-        "line": {"width": 0},
-        "hovertemplate": "<b>%{label}</b><br>%{value:,} rows<extra></extra>",
-    }
-    sources = [theme.segment_color(compared.colors[0][one.first]) for one, _, _ in bands]
-    link = {
-        "source": [nodes.index((0, one.first)) for one, _, _ in bands],
-        "target": [nodes.index((1, one.second)) for one, _, _ in bands],
-        "value": [rows for _, rows, _ in bands],
-        "color": [theme.translucent(color, band[2]) for color, band in zip(sources, bands, strict=True)],
-        "hovercolor": sources,
-        "customdata": [_code(one) for one, _, _ in bands],
-        "label": [_hover(compared, one) for one, _, _ in bands],
-        "hovertemplate": "%{label}<extra></extra>",
-    }
-    halo = ", ".join([f"0 0 3px {tone.paper}"] * 4)
-    font = {"size": 11.5, "color": tone.ink, "shadow": halo}
-    heads = [
-        {"text": f"<b>{_axis_title(compared, side)}</b>", "x": side, "y": 1, "yanchor": "bottom", "yshift": 4}
-        | {"xref": "paper", "yref": "paper", "showarrow": False, "font": {"color": tone.muted}}
-        for side in (0, 1)
+        for rows, opacity in ((one.rows - part, 0.16), (part, strong)):
+            bands += [Band(one.first, one.second, rows, opacity, _hover(compared, one, study.noun))] * bool(rows)
+    sides = [
+        [End(label, compared.names[side][label], theme.segment_color(compared.colors[side][label])) for label in order]
+        for side, order in enumerate(orders)
     ]
-    diagram = {"type": "sankey", "arrangement": "fixed", "node": node, "link": link, "textfont": font}
-    return theme.figure([diagram], dark, height=_height(compared), annotations=heads)
+    return band_figure(
+        sides, bands, [_axis_title(compared, side) for side in (0, 1)], study.noun, _height(compared), dark
+    )
 
 
 def pulls(
     study: Study,
-    first: str = "som",
-    second: str = "kmeans",
+    first: str | None = "som",
+    second: str | None = "kmeans",
     segments: tuple[int | str, int | str] | None = None,
     *,
     among: ArrayLike | None = None,
     most: int = 10,
     dark: bool = False,
 ) -> theme.Figure:
-    """The features that pull the rows disputed between two `segments` each way. By default, the largest dispute."""
+    """The features that pull the rows disputed between two segments each way.
+
+    Parameters
+    ----------
+    study : Study
+    first, second : str, default "som" and "kmeans"
+        The partitions' keys. None is the lead.
+    segments : (int or str, int or str), optional
+        One of each partition, by number or name. By default, those of the largest dispute.
+    among : array of bool or int, optional
+        Count only these rows.
+    most : int, default 10
+        How many features to show.
+    dark : bool, default False
+        Whether the figure is for a dark page.
+
+    Examples
+    --------
+    >>> pulls(study, "som", "kmeans")
+    """
     compared, tone = study.compare(first, second), theme.colors(dark)
     if segments is None:
-        disputes = compared.disputes(None if among is None else selected_rows(study, among))
+        disputes = compared.disputes(None if among is None else study.select(rows=among))
         if not disputes:
-            raise InputError("None of these rows is disputed.")
+            raise InputError(f"None of these {study.noun} is disputed.")
         segments = disputes[0].first, disputes[0].second
     found, labels = compared.pulls(*segments, among=among)[:most], compared.pair(*segments)
+    these = f"These {theme.escape(study.noun, 20)}"
     names = [theme.escape(compared.names[side][labels[side]], 34) for side in (0, 1)]
     colors = [theme.segment_color(compared.colors[side][labels[side]]) for side in (0, 1)]
     bars = {
@@ -165,7 +196,7 @@ def pulls(
         "x": [-pull.strength for pull in found],
         "marker": {"color": [colors[int(pull.strength < 0)] for pull in found]},
         "hovertext": [
-            f"These rows: <b>{theme.escape(pull.text)}</b><br>{names[0]}: {theme.escape(pull.first_text)}"
+            f"{these}: <b>{theme.escape(pull.text)}</b><br>{names[0]}: {theme.escape(pull.first_text)}"
             f"<br>{names[1]}: {theme.escape(pull.second_text)}"
             for pull in found
         ],
@@ -185,7 +216,7 @@ def pulls(
         | {"y": 1, "yanchor": "bottom", "xref": "paper", "yref": "paper", "showarrow": False, "font": {"weight": 600}}
         for side in (0, 1)
     ]
-    own = {"text": "These rows", "x": 0, "xanchor": "right", "xshift": -8, "font": {"color": tone.muted}}
+    own = {"text": these, "x": 0, "xanchor": "right", "xshift": -8, "font": {"color": tone.muted}}
     return theme.figure(
         [bars, *values],
         dark,
@@ -206,12 +237,6 @@ def pulls(
             "fixedrange": True,
         },
     )
-
-
-def selected_rows(study: Study, rows: ArrayLike) -> Mask:
-    from somlab.core.selection import row_mask
-
-    return row_mask(rows, len(study.cells))
 
 
 def _orders(compared: Comparison) -> tuple[list[int], list[int]]:
@@ -252,13 +277,11 @@ def _wrapped(name: str, letters: int, most_lines: int) -> str:
     return "<br>".join(theme.escape(line, letters) for line in lines)
 
 
-def _code(one: Flow) -> str:
-    return f"{one.first},{one.second}"
-
-
-def _hover(compared: Comparison, one: Flow) -> str:
+def _hover(compared: Comparison, one: Flow, noun: str) -> str:
     sides = [
         f"{theme.escape(compared.titles[side], 40)}: {theme.escape(compared.names[side][one[side]], 60)}"
         for side in (0, 1)
     ]
-    return "<br>".join([f"<b>{phrases.count(one.rows, 'row')}, {'disputed' if one.disputed else 'agreed'}</b>", *sides])
+    return "<br>".join(
+        [f"<b>{theme.escape(counted(one.rows, noun))}, {'disputed' if one.disputed else 'agreed'}</b>", *sides]
+    )

@@ -13,6 +13,7 @@ from somlab.core.matching import match_labels
 from somlab.plots import theme
 from somlab.plots.cells import draw_cells
 from somlab.plots.layers import Borders, Hollow, Segments
+from somlab.plots.lettering import counted
 from somlab.plots.panel import Panel
 
 if TYPE_CHECKING:
@@ -25,10 +26,20 @@ def dendrogram(study: Study, k: int | None = None, *, dark: bool = False) -> the
     """The last 20 regions of SOM-Ward and how they merge, cut at `k` segments.
 
     The band between each two merges carries the k of a cut there as `customdata`.
-    """
-    from somlab.maps.tree import map_tree
 
-    tree, tone = map_tree(study.placement), theme.colors(dark)
+    Parameters
+    ----------
+    study : Study
+    k : int, optional
+        The number of segments. By default, the lead's.
+    dark : bool, default False
+        Whether the figure is for a dark page.
+
+    Examples
+    --------
+    >>> dendrogram(study, 5)
+    """
+    tree, tone = study.tree, theme.colors(dark)
     k, labels, colors = _cut(study, k)
     most = max(tree.most, k)
     floor, regions = tree.loss(most), tree.cut(most)
@@ -71,7 +82,7 @@ def dendrogram(study: Study, k: int | None = None, *, dark: bool = False) -> the
     ]
     marker = {"color": [colors[labels[cell]] for cell in leaves], "size": 11, "symbol": "hexagon"}
     tips = {"type": "scatter", "y": [floor] * most, "mode": "markers", "marker": marker, "hoverinfo": "skip"}
-    shares = np.bincount(regions, study.hits)[regions[leaves]] / len(study.cells)
+    shares = np.bincount(regions, study.weighted_hits)[regions[leaves]] / study.weighted_hits.sum()
     fixed = {"showgrid": False, "zeroline": False, "fixedrange": True}
     figure = theme.figure(
         [bands, *branches, tips],
@@ -82,7 +93,10 @@ def dendrogram(study: Study, k: int | None = None, *, dark: bool = False) -> the
         margin={"t": 8},
         xaxis=fixed
         | {"tickvals": list(range(most)), "ticktext": [phrases.percent(share) for share in shares], "tickangle": 0}
-        | {"range": [-0.5, most - 0.5], "title": {"text": "Regions of the map, with their shares of the rows"}},
+        | {
+            "range": [-0.5, most - 0.5],
+            "title": {"text": f"Regions of the map, with their shares of the {theme.escape(study.noun)}"},
+        },
         yaxis=fixed
         | {"range": [floor - 0.03 * (1 - floor), edges[0]], "tickformat": ".0%"}
         | {"title": {"text": "Variance of the prototypes lost by merging"}},
@@ -93,25 +107,37 @@ def dendrogram(study: Study, k: int | None = None, *, dark: bool = False) -> the
 
 
 def tree_cut(study: Study, k: int | None = None, *, width: int = 520, dark: bool = False) -> theme.Figure:
-    """The map cut into `k` connected regions by SOM-Ward, in the dendrogram's colours."""
+    """The map cut into `k` connected regions by SOM-Ward, in the dendrogram's colours.
+
+    Parameters
+    ----------
+    study : Study
+    k : int, optional
+        The number of segments. By default, the lead's.
+    width, dark : int and bool, default 520 and False
+        The pixels that the figure is laid out for, and whether it is for a dark page.
+
+    Examples
+    --------
+    >>> tree_cut(study, 5)
+    """
     k, labels, colors = _cut(study, k)
     sizes = np.bincount(labels, study.hits).astype(int).tolist()
+    shares = np.bincount(labels, study.weighted_hits) / study.weighted_hits.sum()
     panel = Panel(
         "",
-        Segments(labels, colors=colors, names=[phrases.percent(size / study.n_rows) for size in sizes]),
+        Segments(labels, colors=colors, names=[phrases.percent(share) for share in shares]),
         Hollow(study.hits == 0),
         Borders(labels),
-        values=[phrases.count(sizes[label], "row") for label in labels],
+        values=[counted(sizes[label], study.noun) for label in labels],
     )
     return draw_cells(study.grid, [panel], width=width, dark=dark)
 
 
 def _cut(study: Study, k: int | None) -> tuple[int, Ints, list[str]]:
-    """k, each cell's label, and each label's colour: that of its best match in the study's first partition."""
-    from somlab.maps.tree import map_tree
-    from somlab.segments.fitting import check_k
-
-    tree, beside = map_tree(study.placement), study.partition()
-    k = min(max(study.k, 1), tree.most) if k is None else check_k(k)
+    """k, each cell's label, and each label's colour: that of its best match in the lead."""
+    tree, beside = study.tree, study.partition()
+    k = min(max(study.k, 1), tree.most) if k is None else k
     labels = tree.cut(k)
-    return k, labels, theme.segment_colors(match_labels(beside.labels, labels[study.cells], k, beside.colors))
+    of_rows = np.where(study.cells >= 0, labels[study.cells], -1)
+    return k, labels, theme.segment_colors(match_labels(beside.labels, of_rows, k, beside.colors))

@@ -12,7 +12,7 @@ import numpy as np
 
 from somlab.arrays import Floats, Ints, Mask
 from somlab.plots import svg, theme
-from somlab.plots.lettering import SMALL, wrap
+from somlab.plots.lettering import SMALL, text_width, wrap
 from somlab.plots.name_placing import place_names
 
 if TYPE_CHECKING:
@@ -73,6 +73,22 @@ class Layer:
         """(colour, text) to list under the panel."""
         return ()
 
+    def border_color(self, tone: theme.Colors) -> str:
+        """For `Borders`, when this is the first layer."""
+        return tone.paper
+
+
+class Blank(Layer):
+    """Empty cells with faint edges, as a ground for glyphs."""
+
+    def paint(self, canvas: Canvas) -> str:
+        grid, tone = canvas.grid, canvas.tone
+        ground = canvas.fill(repeat(theme.sample([tone.paper, tone.rule], [0.3])[0]))
+        return ground + svg.lines(grid.borders(np.arange(grid.n_cells)), tone.rule, 0.8 * canvas.pixel)
+
+    def border_color(self, tone: theme.Colors) -> str:
+        return tone.muted
+
 
 @dataclass(frozen=True, eq=False)
 class Shades(Layer):
@@ -99,6 +115,9 @@ class Shades(Layer):
         between = len(shades) != grid.n_cells
         paths = svg.polygons(grid.full_positions, grid.outline / 2) if between else None
         return canvas.fill([palette[step] for step in steps.tolist()], paths)
+
+    def border_color(self, tone: theme.Colors) -> str:
+        return theme.ink_on(self.scale[0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -199,8 +218,7 @@ class Borders(Layer):
     color: str | None = None
 
     def paint(self, canvas: Canvas) -> str:
-        ground = canvas.layers[0]
-        color = self.color or (theme.ink_on(ground.scale[0]) if isinstance(ground, Shades) else canvas.tone.paper)
+        color = self.color or canvas.layers[0].border_color(canvas.tone)
         width = float(np.clip(canvas.cell_pixels / 8, 0.9, 2.2))
         return svg.lines(canvas.grid.borders(self.labels), color, width * canvas.pixel)
 
@@ -229,15 +247,36 @@ class Links(Layer):
 
 @dataclass(frozen=True, eq=False)
 class Labels(Layer):
-    """Write `texts` on the cells. A text may be empty, or have several lines."""
+    """Write `texts` on the cells. A text may be empty, or have several lines.
+
+    With a `priority` for each cell, a text that would cover one of a higher priority is left out.
+    """
 
     texts: Sequence[str]
+    priority: Floats | Ints | None = None
 
     def write(self, canvas: Canvas) -> Iterator[Lettering]:
-        size = float(np.clip(canvas.cell_pixels / 2.2, 9, 13))
-        for position, text in zip(canvas.grid.positions, self.texts, strict=True):
-            if lines := [part for line in text.splitlines() for part in wrap(line, 9 * size, size, bold=True)]:
-                yield Lettering(position, lines, size, "#ffffff")
+        widest = max(
+            (text_width(line, 1, bold=True) for text in set(self.texts) for line in text.splitlines()), default=0
+        )
+        size, positions = (
+            float(np.clip(round(canvas.cell_pixels / max(1.1 * widest, 2.2)), 9, 13)),
+            canvas.grid.positions,
+        )
+        cells = np.arange(len(self.texts)) if self.priority is None else np.argsort(-self.priority, kind="stable")
+        halves = np.full((len(positions), 2), -np.inf)  # of the size of each text so far, in cells
+        ends = canvas.grid.corners[..., 0].min(), canvas.grid.corners[..., 0].max()
+        places = positions.copy()
+        for cell in cells.tolist():
+            lines = [part for line in self.texts[cell].splitlines() for part in wrap(line, 9 * size, size, bold=True)]
+            if not lines:
+                continue
+            across = max(text_width(line, size, bold=True) for line in lines)
+            half = np.array([across + 3, len(lines) * 1.3 * size]) * canvas.pixel / 2
+            places[cell, 0] = np.clip(places[cell, 0], ends[0] + half[0], ends[1] - half[0])
+            if self.priority is None or not (np.abs(places - places[cell]) < halves + half).all(axis=1).any():
+                halves[cell] = half
+                yield Lettering(places[cell], lines, size, "#ffffff")
 
 
 @dataclass(frozen=True, eq=False)

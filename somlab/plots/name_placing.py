@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 _PADDING = 5  # pixels
 # The width of a line in font sizes, and the lines: from the best to the last resort.
-_FORMATS = [(12, 2), (12, 3), (9, 3), (7, 4), (8.5, 2), (7.5, 1), (4, 1)]
+_FORMATS = [(12, 2), (12, 3), (9, 3), (10, 4), (7, 4), (8.5, 2), (7.5, 1), (4, 1)]
 _SPOTS = 60
 
 
@@ -53,7 +53,7 @@ def place_names(
             astray = 1 - under @ (shares[:, segment] * solid) / np.maximum(under @ shares.sum(axis=1), 1)
             # Covering another name is worst, then losing words or lying on other segments.
             shortened, off_center = lines[-1].endswith("…"), np.arange(len(spots)) / 400
-            costs = 10 * clashes + 2 * astray + 0.7 * shortened + 0.04 * rank + off_center
+            costs = 10 * clashes + 2 * astray + 1.0 * shortened + 0.04 * rank + off_center
             choices.append((costs.min(), lines, spots[costs.argmin()], half))
         _, lines, spot, half = min(choices, key=lambda choice: choice[0])
         taken = np.concatenate([taken, [[spot, half]]])

@@ -16,6 +16,7 @@ import numpy as np
 from somlab.arrays import Floats
 from somlab.plots import svg, theme
 from somlab.plots.layers import (
+    Blank,
     Borders,
     Canvas,
     Fills,
@@ -107,7 +108,7 @@ class Panel:
 
     def drawing(self, grid: Grid, dark: bool = False, cell_pixels: float = 12) -> svg.Drawing:
         """The cells as SVG, without any text. Its lines suit cells that are shown `cell_pixels` wide."""
-        canvas = Canvas(grid, theme.colors(dark), cell_pixels, self.layers or [Fills([None] * grid.n_cells)])
+        canvas = Canvas(grid, theme.colors(dark), cell_pixels, self.layers or [Blank()])
         elements = "".join(layer.paint(canvas) for layer in canvas.layers) + (_seams(canvas) if grid.toroidal else "")
         return svg.Drawing(elements, tuple(np.concatenate(bounds(grid)) * svg.UNITS))
 

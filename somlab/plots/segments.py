@@ -1,45 +1,60 @@
-"""Segments against features, and what changed between two tables."""
+"""Segments against columns."""
 
 from __future__ import annotations
 
-import textwrap
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from somlab.plots import theme
-from somlab.plots.cells import draw_cells
-from somlab.plots.map_panels import MapPanels
+from somlab.plots.lettering import SMALL, wrap
 
 if TYPE_CHECKING:
-    from somlab.study import Drift, Study
+    from somlab.study import Study
 
 MOST_LINES = 40
 MOST_SEGMENTS = 24
 _FULL_COLOR = 1.5  # standard deviations
-_LINE_PIXELS = 26
+_LINE_PIXELS, _LABEL_PIXELS, _HEAD_LINES = 26, 300, 5
 
 
 def heat_map(
     study: Study, key: str | None = None, *, min_rows: int = 1, width: int = 960, dark: bool = False
 ) -> theme.Figure:
-    """Each segment's median or share of each column, coloured by how far that is from everyone's.
+    """Each segment's median, mean or share of each column, coloured by how far that same figure is from everyone's.
 
-    It shows the 40 columns that separate the segments best. Segments of under `min_rows` rows are left out.
+    It shows the 40 columns that separate the segments best, and names the statistic of each. A star marks a column
+    that was not trained on.
+
+    Parameters
+    ----------
+    study : Study
+    key : str, optional
+        The partition. By default, the lead.
+    min_rows : int, default 1
+        Smaller segments, and figures of fewer rows, are left out. Use 5 for a figure that will be shared.
+    width, dark : int and bool, default 960 and False
+        The pixels that the figure is laid out for, and whether it is for a dark page.
+
+    Examples
+    --------
+    >>> heat_map(study, "kmeans")
     """
     partition, tone = study.partition(key), theme.colors(dark)
     segments = [segment for segment in range(partition.n_segments) if partition.sizes[segment] >= min_rows]
     segments = segments[:MOST_SEGMENTS]
-    lines = partition.telling_differences(segments)[:MOST_LINES]
-    effects = np.array([[one.effect for one in line] + [0.0] for line in lines]).reshape(-1, len(segments) + 1)
+    lines = partition.telling_differences(segments, min_rows)[:MOST_LINES]
+    shifts = np.array([[one.shift for one in line] + [0.0] for line in lines]).reshape(-1, len(segments) + 1)
     texts = [[theme.escape(text) for text in (*(one.text for one in line), line[0].reference_text)] for line in lines]
-    labels = [theme.escape(line[0].label, 34) + ("" if line[0].trained else " *") for line in lines]
-    letters = max(int((width - 220) / (len(segments) + 1) / 6.6), 6)
-    heads = [_head(partition.names[segment], partition.colors[segment], letters) for segment in segments]
-    scale = ("#3b78c4", "#2b4a75", tone.paper, "#7a4230", "#c2553a") if dark else theme.DIVERGING_SCALE
+    labels = [
+        theme.with_statistic(line[0].label + " *" * (not line[0].trained), line[0].statistic, dark) for line in lines
+    ]
+    room = max((width - _LABEL_PIXELS) / (len(segments) + 1) - 6, 40)
+    heads = [_head(partition.names[segment], partition.colors[segment], room) for segment in segments]
+    scale, top = theme.diverging_scale(dark), 30 + 16 * max((head.count("<br>") for head in heads), default=1)
     cells = {
         "type": "heatmap",
-        "z": effects,
+        "z": shifts,
         "zmin": -_FULL_COLOR,
         "zmax": _FULL_COLOR,
         "colorscale": [[place / (len(scale) - 1), color] for place, color in enumerate(scale)],
@@ -48,7 +63,7 @@ def heat_map(
         "ygap": 2,
         "text": texts,
         "texttemplate": "%{text}",
-        "textfont": {"size": 11.5},
+        "textfont": {"size": SMALL},
         "hovertemplate": "%{text}<br>%{z:+.2f} standard deviations from everyone<extra></extra>",
     }
     axis = {
@@ -61,8 +76,8 @@ def heat_map(
     return theme.figure(
         [cells],
         dark,
-        height=84 + _LINE_PIXELS * len(lines),
-        margin={"t": 72},
+        height=top + 12 + _LINE_PIXELS * len(lines),
+        margin={"t": top},
         xaxis={
             **axis,
             "side": "top",
@@ -80,12 +95,7 @@ def heat_map(
     )
 
 
-def drift(study: Study, change: Drift, *, width: int = 520, dark: bool = False) -> theme.Figure:
-    """Where the map filled or emptied, from `study.drift`. Cells that changed by more than chance are outlined."""
-    return draw_cells(study.grid, [MapPanels(study).drift(change)], width=width, dark=dark)
-
-
-def _head(name: str, slot: int, letters: int) -> str:
-    lines = textwrap.wrap(name, letters, max_lines=3, placeholder="…")
+def _head(name: str, slot: int, room: float) -> str:
+    lines = wrap(name, room, SMALL, _HEAD_LINES)
     bar = f'<span style="color:{theme.segment_color(slot)};font-size:16px">⬢</span>'
     return "<br>".join([*map(theme.escape, lines), bar])

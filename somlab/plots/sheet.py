@@ -80,7 +80,7 @@ class Sheet:
         across, down = size * pixels
         room = max(across, min(slot, 260))  # for text: a narrow map may borrow from its slot
         reach, font_size = room - 2 * RIM * pixels, 13.5 if room > 260 else SMALL
-        titles = [wrap(panel.title, reach + _GAP / 2, font_size, 3, bold=True) for panel in panels]
+        titles = [wrap(panel.title, reach, font_size, 3, bold=True) for panel in panels]
         n_lines = max(map(len, titles))
         top = self.height + _GAP * 0.6 * bool(self.frames) + _LINE * n_lines + 8 * bool(n_lines)
         for place, (panel, title) in enumerate(zip(panels, titles, strict=True)):
@@ -106,7 +106,7 @@ class Sheet:
             self._add_bar(panel.bar, left, top + 4, reach)
         top = self._add_legend(panel.legend, left, top + (_BAR if panel.bar else 3), reach)
         for part in panel.caption.splitlines():
-            for line in wrap(part, reach + _GAP / 2, SMALL, 8):
+            for line in wrap(part, min(reach + _GAP / 2, self.width - left), SMALL, 8):
                 self.texts.append(Text(left, top + _LINE / 2, [line], self.tone.muted))
                 top += _LINE
         return top

@@ -1,6 +1,7 @@
 """Shapes as SVG text. Lengths are given in cells, and written in hundredths, where whole numbers are exact enough."""
 
 import base64
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -24,8 +25,27 @@ class Drawing(NamedTuple):
         start = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{view}" preserveAspectRatio="none">'
         return f'{start}<g stroke-linejoin="round">{self.elements}</g></svg>'
 
+    @staticmethod
+    def from_markup(markup: str) -> "Drawing | None":
+        """The drawing whose `markup` this is, or None for any other SVG."""
+        found = re.fullmatch(r'<svg [^>]*viewBox="([^"]*)" preserveAspectRatio="none"><g [^>]*>(.*)</g></svg>', markup)
+        return Drawing(found[2], tuple(map(float, found[1].split()))) if found else None
+
+    def placed(self, left: float, top: float, width: float, height: float) -> str:
+        """A group of the elements, moved and stretched to a place in another SVG."""
+        across, down = width / self.box[2], height / self.box[3]
+        matrix = f"{across:.6f} 0 0 {down:.6f} {left - self.box[0] * across:.2f} {top - self.box[1] * down:.2f}"
+        return f'<g transform="matrix({matrix})" stroke-linejoin="round">{self.elements}</g>'
+
     def data_uri(self) -> str:
         return "data:image/svg+xml;base64," + base64.b64encode(self.markup().encode()).decode()
+
+
+def document(elements: str, width: float, height: float, width_mm: float) -> str:
+    """A whole SVG file that is `width_mm` wide on paper."""
+    size = f'width="{width_mm:.2f}mm" height="{width_mm * height / width:.2f}mm" viewBox="0 0 {width:g} {height:g}"'
+    spaces = 'xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink"'
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n<svg {spaces} {size}>{elements}</svg>\n'
 
 
 def polygons(centers: Floats, outline: Floats) -> list[str]:
@@ -36,6 +56,27 @@ def polygons(centers: Floats, outline: Floats) -> list[str]:
 
 def polygon(corners: Floats) -> str:
     return "M" + " ".join(map(str, _whole(corners).ravel().tolist())) + "z"
+
+
+def boxes(corners: Floats, width: float, heights: Floats) -> list[str]:
+    """The paths of rectangles, each from one of `corners`."""
+    across = f"{width * UNITS:.1f}"
+    places = zip((corners * UNITS).round(1).tolist(), _whole(heights).tolist(), strict=True)
+    return [f"M{x:g} {y:.0f}h{across}v{height}h-{across}z" for (x, y), height in places]
+
+
+def sectors(centers: Floats, radii: Floats, starts: Floats | float, ends: Floats | float) -> list[str]:
+    """The paths of slices of circles. They start and end at shares of a turn, clockwise from the top."""
+    # Two arcs, since one cannot make a whole circle.
+    angles = 2 * np.pi * np.linspace(starts + 0 * radii, ends + 0 * radii, 3).T
+    rims = _whole(radii[:, None, None] * np.stack([np.sin(angles), -np.cos(angles)], axis=2))
+    steps = np.diff(rims, axis=1, prepend=0).reshape(-1, 6)
+    # A radius that rounding left too short for half a circle is stretched by the reader, but a longer one would bend.
+    table = np.column_stack([_whole(centers), np.floor(radii * UNITS).astype(int), steps])
+    return [
+        f"M{x} {y}l{a} {b}a{r} {r} 0 0 1 {c} {d} {r} {r} 0 0 1 {e} {f}z"
+        for x, y, r, a, b, c, d, e, f in table[table[:, 2] > 0].tolist()
+    ]
 
 
 def areas(colors: Iterable[str], paths: Iterable[str], overlap: float = 0) -> str:

@@ -9,6 +9,8 @@ import plotly.graph_objects as go
 from numpy.typing import ArrayLike
 from plotly.colors import hex_to_rgb, sequential
 
+from somlab.plots.figure import Figure
+
 FONT = 'Inter, system-ui, -apple-system, "Segoe UI", Roboto, "Helvetica Neue", Arial, sans-serif'
 
 
@@ -31,6 +33,8 @@ SEGMENT_COLORS = (
     *("#c890f8", "#78b860", "#c05060", "#48f8b8", "#584090", "#f8b898", "#883810", "#a080b8"),
     *("#78e0d8", "#981050", "#a87850", "#586898", "#a8a078", "#0050b0", "#885870", "#1098d8"),
 )
+# After Paul Tol's light scheme. They are paler than the segments' colours, so as not to pass for them.
+LEVEL_COLORS = ("#77aadd", "#ee8866", "#44bb99", "#eedd88", "#aa88cc", "#bbcc33", "#ffaabb", "#99ddff", "#aaaa00")
 NOISE_COLOR = "#b0b0b0"
 
 PLANE_SCALE: tuple[str, ...] = tuple(sequential.Viridis)
@@ -38,29 +42,6 @@ U_MATRIX_SCALE = ("#fbf5e6", "#efcf98", "#e0a36c", "#c87a56", "#a1574a", "#753c4
 DIVERGING_SCALE = ("#2460a7", "#7fb0d9", "#f4f2ee", "#eda274", "#b8402a")
 
 CONFIG: Any = {"showSendToCloud": False, "displaylogo": False, "displayModeBar": False, "responsive": True}
-
-
-class Figure(go.Figure):
-    """A plotly figure that never offers to upload itself, in a notebook or in a saved page."""
-
-    def show(self, *args: Any, **kwargs: Any) -> Any:
-        return super().show(*args, **_private(kwargs))
-
-    def to_html(self, *args: Any, **kwargs: Any) -> Any:
-        return super().to_html(*args, **_private(kwargs))
-
-    def write_html(self, *args: Any, **kwargs: Any) -> Any:
-        return super().write_html(*args, **_private(kwargs))
-
-    def _repr_mimebundle_(self, *args: Any, **kwargs: Any) -> Any:
-        return super()._repr_mimebundle_(*args, **_private(kwargs))
-
-    def _ipython_display_(self) -> None:
-        self.show()
-
-
-def _private(kwargs: dict[str, Any]) -> dict[str, Any]:
-    return {**kwargs, "config": {"showSendToCloud": False, "displaylogo": False, **(kwargs.get("config") or {})}}
 
 
 def colors(dark: bool = False) -> Colors:
@@ -74,6 +55,11 @@ def doubt_scale(dark: bool = False) -> tuple[str, ...]:
     return "#eef0f4", "#d9b8e6", "#b072cf", "#7d35a8", "#45166b"
 
 
+def diverging_scale(dark: bool = False) -> tuple[str, ...]:
+    """Blue for less and red for more. Where there is no difference, cells fade into the page."""
+    return ("#6aa5ee", "#2f5f9e", "#262b36", "#9a4a33", "#f08a68") if dark else DIVERGING_SCALE
+
+
 def figure(data: Any = None, dark: bool = False, **layout: Any) -> Figure:
     """A figure in the theme. `data` is traces, or a whole figure such as one from `make_subplots`."""
     if isinstance(data, go.Figure):
@@ -81,12 +67,46 @@ def figure(data: Any = None, dark: bool = False, **layout: Any) -> Figure:
     return Figure(data, {"template": template(dark), **layout})
 
 
-def unchecked_figure(traces: list[dict[str, Any]], dark: bool, **layout: Any) -> Figure:
-    """As `figure`, for traces and a layout spelt out in full. Plotly's checks would take longer than the drawing."""
-    made = Figure(traces, {"template": template(dark), **layout}, _validate=False)
-    for part in (made, made.layout, *made.data):
-        part._validate = True  # for the caller's changes
-    return made
+def message(text: str, dark: bool) -> Figure:
+    """In the place of a figure that has nothing to show."""
+    note = {"text": text, "showarrow": False, "xref": "paper", "yref": "paper", "font": {"color": colors(dark).muted}}
+    return figure(None, dark, height=120, annotations=[note], xaxis={"visible": False}, yaxis={"visible": False})
+
+
+def labeled_rows(
+    traces: list[dict[str, Any]], labels: list[str], texts: list[str], dark: bool, row_pixels: int = 28, **layout: Any
+) -> Figure:
+    """Horizontal bars at y = 0, 1, 2 and so on, between `labels` on the left and `texts` on the right, both markup."""
+    rows = {"tickvals": list(range(len(labels))), "range": [len(labels) - 0.5, -0.5], "ticklabelstandoff": 8}
+    rows |= {
+        "showgrid": False,
+        "zeroline": False,
+        "fixedrange": True,
+        "tickfont": {"size": 12, "color": colors(dark).ink},
+    }
+    return figure(
+        [*traces, {"type": "scatter", "x": [None], "y": [None], "yaxis": "y2"}],  # an axis shows only with a trace
+        dark,
+        height=64 + row_pixels * len(labels),
+        margin={"t": 8},
+        showlegend=False,
+        hovermode="closest",
+        yaxis=rows | {"ticktext": labels},
+        yaxis2=rows | {"ticktext": texts, "overlaying": "y", "side": "right"},
+        **layout,
+    )
+
+
+def heading(title: str, hint: str, x: float, y: float, dark: bool) -> dict[str, Any]:
+    """An annotation above a subplot whose top left corner is at (x, y) on the paper. Both texts are markup."""
+    text = title + f'<br><span style="color:{colors(dark).muted}">{hint}</span>' * bool(hint)
+    spot = {"x": x, "y": y, "xref": "paper", "yref": "paper", "xanchor": "left", "yanchor": "bottom", "yshift": 4}
+    return {"text": text, "align": "left", "showarrow": False, **spot}
+
+
+def with_statistic(label: str, statistic: str, dark: bool) -> str:
+    """A column's label as markup, followed by the statistic that its figures and colours show."""
+    return f'{escape(label, 40)} <span style="color:{colors(dark).muted}">{statistic}</span>'
 
 
 def template(dark: bool = False) -> dict[str, Any]:
@@ -128,6 +148,11 @@ def segment_color(slot: int) -> str:
 
 def segment_colors(slots: Iterable[int]) -> list[str]:
     return [segment_color(slot) for slot in slots]
+
+
+def level_colors(count: int) -> list[str]:
+    """Colours for the levels of a category, or the features of a glyph. Past the ninth they turn darker."""
+    return [*LEVEL_COLORS, *segment_colors(range(7, count))][:count]
 
 
 def sample(scale: Sequence[str], shades: ArrayLike) -> list[str]:

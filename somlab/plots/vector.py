@@ -3,8 +3,8 @@
 import html
 from collections.abc import Iterator
 
-from somlab.plots import svg, theme
-from somlab.plots.sheet import Picture, Sheet, Text
+from somlab.plots import theme
+from somlab.plots.sheet import Sheet, Text
 
 _LINE_HEIGHT = 1.3  # as plotly's
 _BASELINE = 0.35  # below the middle of a line, in font sizes. Few programs know `dominant-baseline`.
@@ -13,18 +13,9 @@ _BASELINE = 0.35  # below the middle of a line, in font sizes. Few programs know
 def sheet_elements(sheet: Sheet) -> str:
     """The SVG elements of a sheet, in its pixels, to go inside an `<svg>`."""
     paper = f'<rect width="{sheet.width:.1f}" height="{sheet.height:.1f}" fill="{sheet.tone.paper}"/>'
-    pictures = "".join(map(placed, sheet.pictures))
+    pictures = "".join(drawing.placed(*place) for drawing, *place in sheet.pictures)
     texts = "".join(element for text in sheet.texts for element in _text_elements(text))
     return f'{paper}{pictures}<g font-family="{html.escape(theme.FONT)}">{texts}</g>'
-
-
-def placed(picture: Picture) -> str:
-    """A picture's elements, moved and scaled to its place."""
-    drawing: svg.Drawing = picture.drawing
-    left, top, width, height = drawing.box
-    across, down = picture.width / width, picture.height / height
-    matrix = f"{across:.6f} 0 0 {down:.6f} {picture.left - left * across:.2f} {picture.top - top * down:.2f}"
-    return f'<g transform="matrix({matrix})" stroke-linejoin="round">{drawing.elements}</g>'
 
 
 def _text_elements(text: Text) -> Iterator[str]:

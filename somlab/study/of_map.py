@@ -10,9 +10,10 @@ from somlab.core.placement import Placement
 from somlab.maps import planes, quality
 from somlab.maps.fuzziness import Fuzziness, fuzziness
 from somlab.maps.planes import Plane
-from somlab.maps.projection import Projection, centers, projection
+from somlab.maps.projection import centers, projection
 from somlab.maps.quality import MapQuality
 from somlab.maps.tree import MapTree, map_tree
+from somlab.pca import Components
 from somlab.study.base import StudyBase
 
 
@@ -54,7 +55,7 @@ class OfMap(StudyBase):
         return map_tree(self.placement)
 
     @property
-    def projection(self) -> Projection:
+    def projection(self) -> Components:
         """The two leading directions of the prepared rows."""
         return projection(self.placement)
 

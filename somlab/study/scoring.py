@@ -81,6 +81,7 @@ def _as_they_are(model: Model, table: Table) -> Preparation:
     has_header = names != [f"c{number + 1}" for number in range(len(names))]
     if has_header and (wanted := model.conventions.get("features")):
         columns = {"_".join(name.split()): name for name in table.kinds}
+        columns |= {name: name for name in table.kinds}  # only a .cod file has underscores for spaces
         if missing := [repr(name) for name in wanted if name not in columns]:
             raise InputError(f"The table lacks {phrases.listing(missing)}, which the map was trained on.")
         names = [columns[name] for name in wanted]

@@ -180,8 +180,8 @@ def test_a_table_past_a_references_limit_is_refused():
 
 def test_the_projection_is_pca_and_centers_are_the_methods_own(wine):
     view, pca = projection(wine.placement), PCA(2).fit(wine.matrix)
-    np.testing.assert_allclose(np.abs(view(wine.matrix)), np.abs(pca.transform(wine.matrix)), atol=1e-8)
-    np.testing.assert_allclose(view.explained, pca.explained_variance_ratio_)
+    np.testing.assert_allclose(np.abs(view.project(wine.matrix)), np.abs(pca.transform(wine.matrix)), atol=1e-8)
+    np.testing.assert_allclose(view.shares, pca.explained_variance_ratio_)
     np.testing.assert_allclose(centers(wine.partition("som"))[1], wine.matrix[wine.labels("som") == 1].mean(axis=0))
     assert (centers(wine.partition("fcm")) == wine.partition("fcm").clusterer.cluster_centers_).all()
 

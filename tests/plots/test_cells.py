@@ -3,10 +3,12 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from PIL import ImageFont
 
 from somlab.plots import Borders, Hollow, Panel, Shades, draw_cells, theme
+from somlab.plots.sheet import Sheet
 from somlab.som import Grid
-from tests.plots.drawn import colors_at
+from tests.plots.drawn import colors_at, texts
 
 GRIDS = [
     Grid((4, 7)),
@@ -105,3 +107,19 @@ def test_layers_paint_in_order_and_keywords_stand_for_the_same_layers():
     assert picture(grid, Panel(borders=empty, empty=empty, shades=shades)) == picture(grid, layered)
     with pytest.raises(TypeError, match="shade"):
         Panel(shade=shades)
+
+
+@pytest.mark.parametrize(
+    "title", ["PURCHASES_INSTALLMENTS_FREQUENCY", "W" * 30, "顧客の年間の購入金額の合計と平均", "a b " * 12]
+)
+def test_a_long_title_wraps_within_its_own_panel(title):
+    sheet = Sheet(Grid((5, 5)), [Panel(title)] * 5, 5, 900, False)
+    lines = [text for text in sheet.texts if text.x == sheet.texts[0].x]
+    assert "".join(text.lines[0] for text in lines).replace(" ", "") == title.replace(" ", "")
+    font = ImageFont.load_default(1.15 * lines[0].size)  # about as wide as a bold one
+    assert max(text.x + font.getlength(text.lines[0]) for text in lines) < sheet.pictures[1].left
+
+
+def test_a_torus_is_marked():
+    flat, torus = (draw_cells(Grid((4, 4), toroidal=toroidal), [Panel()]) for toroidal in (False, True))
+    assert texts(torus) == ["A torus: opposite edges are joined."] and texts(flat) == []

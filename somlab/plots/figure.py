@@ -1,0 +1,120 @@
+"""The class of every figure: plotly's, but private, and able to save itself at a size for print."""
+
+from __future__ import annotations
+
+import base64
+import io
+import re
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import plotly.graph_objects as go
+
+from somlab.errors import InputError
+from somlab.files import PathName, replacing
+from somlab.plots import svg
+from somlab.plots.lettering import SMALL
+
+_MM_PER_INCH, _POINTS_PER_INCH, _PIXELS_PER_INCH = 25.4, 72, 96
+_PRINT_DPI = 600  # what journals ask of a picture with lines and text
+_WIDTH, _HEIGHT = 960, 450  # for a figure that takes its size from the page
+_NESTED_SVG = re.compile(r'<image [^>]*?href="data:image/svg\+xml;base64,([^"]*)"[^>]*>')
+
+
+class Figure(go.Figure):
+    """A plotly figure that never offers to upload itself, and whose SVG has no image nested in it."""
+
+    def save(self, path: PathName, width_mm: float | None = None, font_pt: float = 8) -> None:
+        """Save the figure for print.
+
+        A map that you have not changed is laid out again for the width, and needs nothing else to be saved as SVG.
+        All else needs Chrome and the `images` extra: `pip install somlab[images]`.
+
+        Parameters
+        ----------
+        path : str or Path
+            Its ending gives the format: .svg and .pdf are paths and text that a drawing program can edit, and
+            .png has 600 dots an inch.
+        width_mm : float, optional
+            The width on paper. Journals want about 85 for one column, and 180 for two. By default, as on screen.
+        font_pt : float, default 8
+            The size of ordinary text, at `width_mm`.
+
+        Examples
+        --------
+        >>> somlab.plots.u_matrix(som).save("u_matrix.svg", width_mm=85)
+        """
+        kind = Path(path).suffix.lower().removeprefix(".")
+        if kind not in ("svg", "pdf", "png"):
+            raise InputError(f"A figure is saved as .svg, .pdf or .png, not as {Path(path).name!r}.")
+        if width_mm is None:
+            pixels = self.layout.width or _WIDTH
+            width_mm = pixels / _PIXELS_PER_INCH * _MM_PER_INCH
+        elif 20 <= width_mm <= 1200 and 4 <= font_pt <= 40:
+            pixels = round(width_mm / _MM_PER_INCH * _POINTS_PER_INCH / font_pt * SMALL)
+        else:
+            raise InputError(f"width_mm goes from 20 to 1,200 and font_pt from 4 to 40, not {width_mm} and {font_pt}.")
+        content = self._file(kind, pixels, width_mm)
+        with replacing(path) as draft:
+            draft.write_bytes(content)
+
+    def to_image(self, format: str | None = None, *args: Any, **kwargs: Any) -> bytes:
+        content = super().to_image(format, *args, **kwargs)
+        return flattened(content.decode()).encode() if format == "svg" else content
+
+    def write_image(self, file: Any, format: str | None = None, *args: Any, **kwargs: Any) -> None:
+        if isinstance(file, str | Path) and (format or Path(file).suffix[1:]).lower() == "svg":
+            Path(file).write_bytes(self.to_image("svg", *args, **kwargs))
+        else:
+            super().write_image(file, format, *args, **kwargs)
+
+    def show(self, *args: Any, **kwargs: Any) -> Any:
+        return super().show(*args, **_private(kwargs))
+
+    def to_html(self, *args: Any, **kwargs: Any) -> Any:
+        return super().to_html(*args, **_private(kwargs))
+
+    def write_html(self, *args: Any, **kwargs: Any) -> Any:
+        return super().write_html(*args, **_private(kwargs))
+
+    def _repr_mimebundle_(self, *args: Any, **kwargs: Any) -> Any:
+        return super()._repr_mimebundle_(*args, **_private(kwargs))
+
+    def _ipython_display_(self) -> None:
+        self.show()
+
+    def _file(self, kind: str, pixels: int, width_mm: float) -> bytes:
+        """The content of a file. A figure with a width of its own is scaled, and any other is `pixels` wide."""
+        if find_spec("kaleido") is None:
+            raise InputError(f"Saving this figure as .{kind} needs the images extra: pip install 'somlab[images]'.")
+        width, height = self.layout.width or pixels, self.layout.height or _HEIGHT
+        dots = width_mm / _MM_PER_INCH * (_PRINT_DPI if kind == "png" else _PIXELS_PER_INCH)
+        content = self.to_image(kind, width=width, height=height, scale=1 if kind == "svg" else dots / width)
+        if kind == "svg":
+            inner = content.decode().partition(">")[2].rpartition("</svg>")[0]
+            return svg.document(inner, width, height, width_mm).encode()
+        return _with_resolution(content) if kind == "png" else content
+
+
+def flattened(markup: str) -> str:
+    """An SVG from plotly, with the elements of each picture of cells in the place of its `<image>`."""
+
+    def elements(image: re.Match[str]) -> str:
+        place = dict(re.findall(r' (x|y|width|height)="([^"]*)"', image[0]))
+        drawing = svg.Drawing.from_markup(base64.b64decode(image[1]).decode())
+        return drawing.placed(*(float(place[name]) for name in ("x", "y", "width", "height"))) if drawing else image[0]
+
+    return _NESTED_SVG.sub(elements, markup)
+
+
+def _with_resolution(png: bytes) -> bytes:
+    from PIL import Image
+
+    file = io.BytesIO()
+    Image.open(io.BytesIO(png)).save(file, "png", dpi=(_PRINT_DPI, _PRINT_DPI))
+    return file.getvalue()
+
+
+def _private(kwargs: dict[str, Any]) -> dict[str, Any]:
+    return {**kwargs, "config": {"showSendToCloud": False, "displaylogo": False, **(kwargs.get("config") or {})}}

@@ -1,0 +1,56 @@
+"""Anything that has a map, as a study to draw."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
+
+import numpy as np
+
+import somlab
+from somlab.errors import InputError
+
+if TYPE_CHECKING:
+    from somlab.model import Model
+    from somlab.som import FittedMap
+    from somlab.study import Study
+
+
+class MiniSom(Protocol):
+    def get_weights(self) -> Any: ...
+
+
+Map: TypeAlias = "Study | Model | FittedMap | MiniSom"
+
+
+def as_study(source: Map, rows: Any = None) -> Study:
+    """A study of `rows` on the map. Where there are neither rows nor a study, the prototypes stand in for rows."""
+    if isinstance(source, somlab.Study):
+        return source if rows is None else somlab.score(source.model, rows)
+    if isinstance(source, somlab.Model):
+        return somlab.score(source, source.prototypes() if rows is None else rows, cut=False)
+    return _bare_study(_fitted_map(source), rows)
+
+
+def _fitted_map(source: Any) -> FittedMap:
+    from somlab.som import FittedMap
+
+    if hasattr(source, "get_weights"):
+        return somlab.SOM.from_minisom(source)
+    som = getattr(source, "som_", source)
+    if not isinstance(som, FittedMap):
+        raise InputError(f"A map figure takes a study, a model, a SOM or a MiniSom, not a {type(source).__name__}.")
+    return som
+
+
+def _bare_study(som: Any, rows: Any) -> Study:
+    import polars as pl
+
+    model = somlab.Model.from_som(som)
+    if not hasattr(rows, "columns"):
+        n_features = som.prototypes_.shape[1]
+        matrix = np.asarray(som.prototypes_ if rows is None else rows, dtype=float)
+        if matrix.shape[1:] != (n_features,):
+            raise InputError(f"The map has {n_features} features, so rows cannot have the shape {matrix.shape}.")
+        names = getattr(som, "feature_names_in_", [f"Feature {number}" for number in range(n_features)])
+        rows = pl.DataFrame(matrix, schema=list(names), orient="row")
+    return somlab.score(model, rows, cut=False)
