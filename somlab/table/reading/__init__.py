@@ -1,23 +1,18 @@
 """The one way in: a file, an upload, a frame or an array becomes a Table."""
 
 import io
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import polars as pl
-
 from somlab.errors import InputError
-from somlab.notes import Note
-from somlab.table.names import require_columns
 from somlab.table.reading.columns import type_columns
 from somlab.table.reading.files import read_file
 from somlab.table.reading.frames import from_memory
-from somlab.table.reading.layout import name_key, unique_names
-from somlab.table.reading.options import Options, Raw
+from somlab.table.reading.layout import unique_names
+from somlab.table.reading.options import Options
 from somlab.table.reading.retyping import known_names, renaming_note, retype
 from somlab.table.table import Table
 
