@@ -67,7 +67,7 @@ def as_estimator(fitted: FittedMap, recipe: Recipe) -> "SOM":
     if isinstance(fitted, SOM):
         return fitted
     settings = recipe.new_map(metric=fitted.metric, missing=fitted.missing).get_params()
-    return SOM.from_prototypes(fitted.prototypes_, fitted.grid_, **settings)
+    return SOM.from_prototypes(fitted.prototypes_, fitted.grid_).set_params(**settings)
 
 
 def feature_prototypes(prototypes: Floats, encoding: Encoding) -> Floats:
