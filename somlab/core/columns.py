@@ -10,9 +10,7 @@ import numpy as np
 
 from somlab import phrases
 from somlab.arrays import Floats, Ints
-from somlab.core.matching import crosstab
-
-_BLOCK_ROWS = 32_768
+from somlab.kernels.groups import group_sums, level_weights
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +72,7 @@ class NumberColumn(_Named):
         self, groups: Ints, n_groups: int, scaled: bool = False, weights: Floats | None = None
     ) -> tuple[Floats, Floats]:
         """Per group: how many rows have a value, or their weight, and the sum of the values."""
-        return group_sums(self.scaled if scaled else self.values, groups, n_groups, weights, self.has_gaps)
+        return group_sums(self.scaled if scaled else self.values, groups, n_groups, weights)
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,25 +86,11 @@ class CategoryColumn(_Named):
 
     def counts(self, groups: Ints, n_groups: int, weights: Floats | None = None) -> Any:
         """Rows, or their weight, per group and level."""
-        return crosstab(groups, self.codes, (n_groups, len(self.levels)), weights=weights)
+        table = level_weights(self.codes, len(self.levels), groups, n_groups, weights)
+        return table.astype(np.intp) if weights is None else table
 
 
 Column = NumberColumn | CategoryColumn
-
-
-def group_sums(
-    values: Floats, groups: Ints, n_groups: int, weights: Floats | None = None, has_gaps: bool = True
-) -> tuple[Floats, Floats]:
-    """Per group: the weight of the rows with a value, and the weighted sum. Gaps and the group -1 are left out."""
-    totals = np.zeros((2, n_groups + 1))
-    for start in range(0, len(values), _BLOCK_ROWS):  # bincount makes copies, which then stay in the cache
-        block = slice(start, start + _BLOCK_ROWS)
-        slots, some, own = groups[block] + 1, values[block], None if weights is None else weights[block]
-        if has_gaps:
-            slots *= some == some
-        weighted = some if own is None else some * own
-        totals += np.bincount(slots, own, n_groups + 1), np.bincount(slots, weighted, n_groups + 1)
-    return totals[0, 1:], totals[1, 1:]
 
 
 def ratio(top: Floats | Ints | float, bottom: Floats | Ints | float) -> Floats:

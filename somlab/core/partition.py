@@ -11,12 +11,13 @@ import numpy as np
 
 from somlab import phrases, privacy
 from somlab.arrays import Floats, Ints
-from somlab.core.columns import CategoryColumn, group_sums, variance_explained
+from somlab.core.columns import CategoryColumn, variance_explained
 from somlab.core.contrast import Difference, contrast_segments
 from somlab.core.matching import crosstab
 from somlab.core.memory import Memory
 from somlab.core.placement import Placement
 from somlab.errors import InputError
+from somlab.kernels.groups import group_sums
 from somlab.kernels.nearest import nearest
 from somlab.model import LearnedPartition, SegmentSummary
 

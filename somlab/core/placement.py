@@ -10,11 +10,12 @@ import polars as pl
 
 from somlab import phrases
 from somlab.arrays import Floats, Ints, Mask
-from somlab.core.columns import CategoryColumn, Column, NumberColumn, group_sums, ratio
+from somlab.core.columns import CategoryColumn, Column, NumberColumn, ratio
 from somlab.core.memory import Memory
 from somlab.errors import InputError
 from somlab.kernels.block import weigh_labels
 from somlab.kernels.gaps import holds_gaps
+from somlab.kernels.groups import group_sums
 from somlab.model import Recipe, Wording
 from somlab.model.contents import as_estimator, feature_prototypes
 from somlab.som import FittedMap

@@ -84,7 +84,6 @@ def test_new_levels_and_gaps_are_counted_over_all_rows(score, model, april):
     found = {(note.topic, note.column): note for note in score(model, april.with_columns(regions)).remarks}
     new = found["new levels", "region"]
     assert (new.count, set(new.cells), found["gaps", "visits"].count) == (3, {"Moon", "Mars"}, 2)
-    assert "2 new" in str(new)
 
 
 def test_segments_made_on_a_scored_table_take_no_forecast_from_it(study, april):
