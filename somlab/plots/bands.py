@@ -7,7 +7,7 @@ import numpy as np
 
 from somlab.plots import theme
 from somlab.plots.figure import Figure
-from somlab.plots.lettering import SMALL, wrap
+from somlab.plots.lettering import SMALL
 
 _NAME_PIXELS = 200  # so that the names of both sides fit on half a page
 _FILLED = 0.84  # of the height. The rest lies between the segments.
@@ -45,7 +45,7 @@ def band_figure(
         heights, gaps = _FILLED * sizes / sizes.sum(), (np.arange(len(sizes)) + 0.5) * (1 - _FILLED) / len(sizes)
         middles += (np.cumsum(heights) - heights / 2 + gaps).tolist()
     node = {
-        "label": ["<br>".join(map(theme.escape, wrap(end.name, _NAME_PIXELS, SMALL, 2))) for _, end in ends],
+        "label": [theme.wrapped(end.name, _NAME_PIXELS, 2) for _, end in ends],
         "color": [end.color for _, end in ends],
         "x": [0.999 if side else 0.001 for side, _ in ends],
         "y": middles,

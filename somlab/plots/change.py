@@ -53,7 +53,7 @@ def share_changes(study: Study, change: Drift, *, dark: bool = False) -> Figure:
     >>> share_changes(study, study.drift("april.csv"))
     """
     shares, colors = change.shares, theme.segment_colors(change.colors)
-    segments, names = shares["segment"].to_list(), [theme.escape(name, 44) for name in shares["name"]]
+    segments, names = shares["segment"].to_list(), [theme.wrapped(name, 200, 2) for name in shares["name"]]
     bars = [
         {
             "type": "bar",
@@ -68,7 +68,7 @@ def share_changes(study: Study, change: Drift, *, dark: bool = False) -> Figure:
         for when, opacity in (("before", 0.35), ("after", 1))
     ]
     texts = [
-        f"{before:.1%} → {after:.1%}  <b>{100 * (after - before):+.1f}</b>".replace("-", "−")
+        f"{before:.1%} → {after:.1%}  <b>{100 * (after - before):+.1f}</b> points".replace("-", "−")
         for before, after in shares["share_before", "share_after"].iter_rows()
     ]
     title = f"Share of {theme.escape(study.noun)}: before (pale) and after"

@@ -6,7 +6,6 @@ Noise is -1.
 
 from __future__ import annotations
 
-import textwrap
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -82,8 +81,8 @@ def cross_table(
     }
     narrow = len(across) > 7
     ticks = [
-        [_tick(compared, 0, label, 26, 1 if len(down) > 9 else 2) for label in down],
-        [_tick(compared, 1, label, *((26, 1) if narrow else (66 // len(across), 4))) for label in across],
+        [_tick(compared, 0, label, 180, 1 if len(down) > 9 else 2) for label in down],
+        [_tick(compared, 1, label, *((180, 1) if narrow else (420 // len(across), 4))) for label in across],
     ]
     axes = [
         {
@@ -212,7 +211,7 @@ def pulls(
         )
     ]
     heads = [
-        {"text": _wrapped(compared.names[side][labels[side]], 24, 2), "x": side, "align": ("left", "right")[side]}
+        {"text": theme.wrapped(compared.names[side][labels[side]], 150, 2), "x": side, "align": ("left", "right")[side]}
         | {"y": 1, "yanchor": "bottom", "xref": "paper", "yref": "paper", "showarrow": False, "font": {"weight": 600}}
         for side in (0, 1)
     ]
@@ -266,15 +265,10 @@ def _axis_title(compared: Comparison, side: int) -> str:
     return theme.escape(compared.titles[side], 36) + cut
 
 
-def _tick(compared: Comparison, side: int, label: int, letters: int, most_lines: int) -> str:
+def _tick(compared: Comparison, side: int, label: int, pixels: int, most_lines: int) -> str:
     dot = f'<span style="color:{theme.segment_color(compared.colors[side][label])};font-size:15px">●</span>'
-    text = _wrapped(compared.names[side][label], letters, most_lines)
+    text = theme.wrapped(compared.names[side][label], pixels, most_lines)
     return f"{text} {dot}" if side == 0 else f"{text}<br>{dot}" if most_lines > 1 else f"{dot} {text}"
-
-
-def _wrapped(name: str, letters: int, most_lines: int) -> str:
-    lines = textwrap.wrap(name, letters, max_lines=most_lines, placeholder="…") if most_lines > 1 else [name]
-    return "<br>".join(theme.escape(line, letters) for line in lines)
 
 
 def _hover(compared: Comparison, one: Flow, noun: str) -> str:

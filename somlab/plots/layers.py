@@ -256,13 +256,7 @@ class Labels(Layer):
     priority: Floats | Ints | None = None
 
     def write(self, canvas: Canvas) -> Iterator[Lettering]:
-        widest = max(
-            (text_width(line, 1, bold=True) for text in set(self.texts) for line in text.splitlines()), default=0
-        )
-        size, positions = (
-            float(np.clip(round(canvas.cell_pixels / max(1.1 * widest, 2.2)), 9, 13)),
-            canvas.grid.positions,
-        )
+        size, positions = self._font_size(canvas.cell_pixels), canvas.grid.positions
         cells = np.arange(len(self.texts)) if self.priority is None else np.argsort(-self.priority, kind="stable")
         halves = np.full((len(positions), 2), -np.inf)  # of the size of each text so far, in cells
         ends = canvas.grid.corners[..., 0].min(), canvas.grid.corners[..., 0].max()
@@ -277,6 +271,12 @@ class Labels(Layer):
             if self.priority is None or not (np.abs(places - places[cell]) < halves + half).all(axis=1).any():
                 halves[cell] = half
                 yield Lettering(places[cell], lines, size, "#ffffff")
+
+    def _font_size(self, cell_pixels: float) -> float:
+        """Labels that compete for room shrink towards the width of a cell."""
+        lines = [] if self.priority is None else [line for text in set(self.texts) for line in text.splitlines()]
+        ems = max([2.2, *(1.1 * text_width(line, 1, bold=True) for line in lines)])
+        return float(np.clip(round(cell_pixels / ems), 9, 13))
 
 
 @dataclass(frozen=True, eq=False)

@@ -114,7 +114,7 @@ class MapPanels(ShownMap):
             return Panel(partition.title, *layers, caption=caption, values=[names[label] for label in labels])
         self.require_rows(f"The partition {partition.key!r}")
         caption = f"The same {self.noun} in {segments}, found without the map. Mixed cells are split."
-        split = Segments(None, self.segment_weights(key), colors, partition.names)
+        split = Segments(self.areas(key), self.segment_weights(key), colors, partition.names)
         return self.hiding_thin_cells(
             Panel(partition.title, split, self.hollow, caption=caption, values=self.segment_texts(key))
         )

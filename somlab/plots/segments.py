@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from somlab.plots import theme
-from somlab.plots.lettering import SMALL, wrap
+from somlab.plots.lettering import SMALL
 
 if TYPE_CHECKING:
+    from somlab.core.contrast import Difference
     from somlab.study import Study
 
 MOST_LINES = 40
@@ -45,13 +46,14 @@ def heat_map(
     segments = segments[:MOST_SEGMENTS]
     lines = partition.telling_differences(segments, min_rows)[:MOST_LINES]
     shifts = np.array([[one.shift for one in line] + [0.0] for line in lines]).reshape(-1, len(segments) + 1)
-    texts = [[theme.escape(text) for text in (*(one.text for one in line), line[0].reference_text)] for line in lines]
+    texts = [_texts(line) for line in lines]
     labels = [
         theme.with_statistic(line[0].label + " *" * (not line[0].trained), line[0].statistic, dark) for line in lines
     ]
     room = max((width - _LABEL_PIXELS) / (len(segments) + 1) - 6, 40)
     heads = [_head(partition.names[segment], partition.colors[segment], room) for segment in segments]
-    scale, top = theme.diverging_scale(dark), 30 + 16 * max((head.count("<br>") for head in heads), default=1)
+    scale = theme.sample(theme.diverging_scale(dark), np.linspace(0.15, 0.85, 9))  # text is lost on the scale's ends
+    top = 30 + 16 * max((head.count("<br>") for head in heads), default=1)
     cells = {
         "type": "heatmap",
         "z": shifts,
@@ -63,7 +65,7 @@ def heat_map(
         "ygap": 2,
         "text": texts,
         "texttemplate": "%{text}",
-        "textfont": {"size": SMALL},
+        "textfont": {"size": SMALL, "color": tone.ink},
         "hovertemplate": "%{text}<br>%{z:+.2f} standard deviations from everyone<extra></extra>",
     }
     axis = {
@@ -95,7 +97,12 @@ def heat_map(
     )
 
 
+def _texts(line: list[Difference]) -> list[str]:
+    """For each segment and for everyone. The line's label names the statistic, so they need not."""
+    texts = [*(one.text for one in line), line[0].reference_text]
+    return [theme.escape(text.removeprefix(f"{line[0].statistic} ")) for text in texts]
+
+
 def _head(name: str, slot: int, room: float) -> str:
-    lines = wrap(name, room, SMALL, _HEAD_LINES)
     bar = f'<span style="color:{theme.segment_color(slot)};font-size:16px">⬢</span>'
-    return "<br>".join([*map(theme.escape, lines), bar])
+    return f"{theme.wrapped(name, room, _HEAD_LINES)}<br>{bar}"

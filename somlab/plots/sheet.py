@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from somlab.som import Grid
 
 _BAR, _LINE, _GAP = 27, 16, 20
-_LOWEST, _TALLEST = 60, 420
+_LOWEST, _TALLEST, _TALLEST_ALONE = 60, 420, 620  # a panel alone in its row still fits a laptop's screen
 _MOST_LEGEND_LINES = 12
 _TORUS = "A torus: opposite edges are joined."
 
@@ -75,8 +75,7 @@ class Sheet:
 
     def _add_row(self, panels: Sequence[Panel], n_columns: int) -> None:
         slot, size = (self.width - _GAP * (n_columns - 1)) / n_columns, bounds(self.grid)[1]
-        tallest = 1.25 * slot if n_columns == 1 and slot > 600 else min(_TALLEST, 1.25 * slot)
-        pixels = float(min(slot / size[0], min(tallest, 720) / size[1]))
+        pixels = float(min(slot / size[0], min(_TALLEST if n_columns > 1 else _TALLEST_ALONE, 1.25 * slot) / size[1]))
         across, down = size * pixels
         room = max(across, min(slot, 260))  # for text: a narrow map may borrow from its slot
         reach, font_size = room - 2 * RIM * pixels, 13.5 if room > 260 else SMALL

@@ -10,6 +10,7 @@ from somlab.plots.cells import draw_cells
 from somlab.plots.figure import Figure
 from somlab.plots.glyph_panels import GLYPHS
 from somlab.plots.map_panels import MOST_PLANES, MapPanels
+from somlab.plots.outcomes import outcome_panel
 from somlab.plots.panel import Panel
 from somlab.plots.sources import Map
 
@@ -48,15 +49,20 @@ def overview(
     >>> overview(somlab.SOM().fit(X), X, y).save("map.svg", width_mm=180)
     """
     panels = MapPanels(study, rows, labels)
-    beside, below = panels.partitions(), panels.planes(panels.columns(order)[:MOST_PLANES])
+    outcome = panels.study.outcome if panels.has_rows else None
+    beside, names = panels.partitions(), [name for name in panels.columns(order) if not outcome or name != outcome.name]
     # Classes that have a panel of their own need not cover the U-matrix too.
     shown_beside = panels.row_labels and panels.row_labels.are_classes and not panels.study.partitions
     top = [panels.layer().adding(*([] if shown_beside else panels.labels())), *beside]
-    n_top = _top_columns(len(top), width)
-    columns = [n_top] * -(-len(top) // n_top) + [per_row(len(below), width)]
-    if not beside:  # a U-matrix alone is no larger than its planes
-        columns = [per_row(len(below) + 1, width)]
-    return draw_cells(panels.grid, top + below, columns=columns, width=width, dark=dark)
+    drawn = [*top, *panels.planes(names[:MOST_PLANES])]
+    if beside:
+        n_top = _top_columns(len(top), width)
+        columns = [n_top] * -(-len(top) // n_top) + [per_row(len(drawn) - len(top), width)]
+    else:  # a U-matrix alone is no larger than its planes
+        columns = [per_row(len(drawn), width)]
+    if outcome:
+        drawn, columns = [outcome_panel(panels.study), *drawn], [1, *columns]
+    return draw_cells(panels.grid, drawn, columns=columns, width=width, dark=dark)
 
 
 def model_overview(model: Model, *, width: int = 960, dark: bool = False) -> Figure:

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from plotly.colors import hex_to_rgb, sequential
 
 from somlab.plots.figure import Figure
+from somlab.plots.lettering import SMALL, wrap
 
 FONT = 'Inter, system-ui, -apple-system, "Segoe UI", Roboto, "Helvetica Neue", Arial, sans-serif'
 
@@ -178,3 +179,8 @@ def escape(text: object, most: int | None = None) -> str:
     if most is not None and len(words) > most:
         words = words[: max(most - 1, 1)].rstrip() + "…"
     return html.escape(words, quote=False).replace("%{", "&#37;{").replace("$", "&#36;")
+
+
+def wrapped(text: str, pixels: float, most_lines: int) -> str:
+    """A user's text as markup, in lines of at most `pixels`."""
+    return "<br>".join(map(escape, wrap(text, pixels, SMALL, most_lines)))

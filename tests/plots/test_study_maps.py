@@ -181,3 +181,10 @@ def test_a_figure_above_everyones_is_never_blue_and_its_statistic_is_named():
     assert np.sign(figure.data[0].z[line][:2]).tolist() == np.sign(np.subtract(own, everyone)).tolist()
     statistic = getattr(np, figure.layout.yaxis.ticktext[line].split(">")[1].partition("<")[0])
     assert own == pytest.approx([statistic(spend[:100]), statistic(spend[100:])], rel=0.02)
+
+
+def test_an_outcome_comes_first_and_large_and_only_once(customers):
+    figure = plots.overview(somlab.analyze(customers, k=3, outcome="churn"))
+    titles, (_, *others) = panel_titles(figure), figure.layout.meta["cells"]["panels"]
+    assert ["churn" in title for title in titles] == [True] + [False] * len(others) and titles[1] == "U-matrix"
+    assert max(other["scale"] for other in others) < 0.6
