@@ -12,6 +12,7 @@ import polars as pl
 
 from somlab.errors import InputError
 from somlab.files import PathName
+from somlab.forks import require_polars
 from somlab.notes import Note
 from somlab.progress import Progress, ProgressCallback
 from somlab.sampling import even_rows
@@ -51,6 +52,7 @@ class ParquetBlocks:
     @classmethod
     def open(cls, source: PathName, block_rows: int | None = None) -> "ParquetBlocks":
         """Only the files' footers are read."""
+        require_polars()
         path = Path(source).expanduser().absolute()
         if not path.exists():
             raise InputError(f"There is no file {source}.")

@@ -70,6 +70,7 @@ def test_a_doubtful_mark_is_settled_by_the_file_or_named():
     assert read("a\tb\n635\t58.138\n1.006\t7.511\n426\t\n").frame.rows() == [(635, 58138), (1006, 7511), (426, None)]
     assert read("a\tb\n2\tx\n1.006\ty\n4\tz\n").frame["a"].to_list() == [2, 1.006, 4]
     assert read("a,b\n12.345,x\n").notes == []
+    assert read("a;b\n1.200;$1.50\n30;$2.25\n").frame.rows() == [(1200, 1.5), (30, 2.25)]
     doubtful = read("a;b\n12.345;x\n")
     assert "'12.345'" in doubtful.notes[0]
     assert read("a;b\n12.345;x\n", decimal="point").frame["a"][0] == 12.345

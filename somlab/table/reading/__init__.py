@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from somlab.errors import InputError
+from somlab.forks import require_polars
 from somlab.table.reading.columns import type_columns
 from somlab.table.reading.files import read_file
 from somlab.table.reading.frames import from_memory
@@ -78,6 +79,7 @@ def read_table(
     >>> table.frame["Spend"].to_list()
     [1234.5, 7.25]
     """
+    require_polars()
     orders = {name: list(map(str, kind)) for name, kind in (kinds or {}).items() if isinstance(kind, list | tuple)}
     named = {name: "ordered" if name in orders else str(kind) for name, kind in (kinds or {}).items()}
     options = Options(encoding, separator, decimal, header_row, sheet, date_order, named, like or {}, orders)

@@ -119,7 +119,7 @@ def _settle_mark(
     """A column's decimal mark, and a note if nothing could tell it."""
     if (mark := options.decimal or read.mark) or read.doubt is None:
         return mark, None
-    if file_mark:
+    if file_mark and read.hint in (None, file_mark):
         return file_mark, None
     known = options.like.get("decimal")
     if known and separator == options.like.get("separator") and file_hint in (None, known):
@@ -128,7 +128,7 @@ def _settle_mark(
         return ".", None
     # Semicolons are the separator of those who write decimal commas.
     is_european = separator == ";" and ("," in read.doubt or not known)
-    mark = file_hint or ("," if is_european else "." if separator == "," else known or ".")
+    mark = read.hint or file_hint or ("," if is_european else "." if separator == "," else known or ".")
     value = float(numbers.take_apart(pl.Series([read.doubt])).plain[mark][0])
     wording = (
         "the file leaves in doubt whether {cells[0]} has decimals or thousands. "

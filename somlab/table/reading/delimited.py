@@ -94,7 +94,8 @@ def _fit(lines: list[str], separator: str) -> float:
     if not widths:
         return 0
     width, n_alike = widths.most_common(1)[0]
-    if separator == " " and not _spaces_part_cells([row for row in rows if len(row) == width], n_alike == len(rows)):
+    is_even = n_alike == len(rows) or (width > 5 and n_alike >= 0.9 * len(rows))  # but for a title or a note
+    if separator == " " and not _spaces_part_cells([row for row in rows if len(row) == width], is_even):
         return 0
     return (n_alike + widths.total()) / (2 * len(rows))
 

@@ -95,20 +95,16 @@ def find_layout(rows: Sequence[Row], options: Options) -> Layout:
             wording = "The file has no header, so its columns are named c1, c2 and so on."
             notes.append(Note("header", wording, importance=Importance.GUESS))
         return Layout(None, first, notes)
-    start = header + 1
-    while (
-        start + 1 < len(rows)
-        and start <= header + _MOST_SUBHEADERS
-        and _is_subheader(rows[start], rows[header], valued)
-    ):
-        start += 1
-    if below := tuple(show_row(row) for row in rows[header + 1 : start]):
+    start, below = header + 1, []
+    for position in [i for i in range(header + 1, len(rows) - 1) if any(rows[i])][:_MOST_SUBHEADERS]:
+        if not _is_subheader(rows[position], rows[header], valued):
+            break
+        start, below = position + 1, [*below, rows[position]]
+    if below:
+        could_be_names = len(below) == 1 and len(set(below[0]) - {""}) == _filled(rows[header]) > 1
+        importance = Importance.GUESS if could_be_names else Importance.DETAIL
         wording = "Left out {count:further row} of the header: {cells}."
-        could_be_names = len(set(rows[header + 1]) - {""}) == _filled(rows[header]) > 1 and len(below) == 1
-        importance = (
-            Importance.GUESS if could_be_names and not _RULE.fullmatch(rows[header + 1][0]) else Importance.DETAIL
-        )
-        notes.append(Note("header", wording, None, len(below), importance, below))
+        notes.append(Note("header", wording, None, len(below), importance, tuple(map(show_row, below))))
     return Layout(header, start, notes)
 
 
@@ -206,7 +202,7 @@ def _is_header(row: Row, below: Sequence[Row], valued: dict[int, list[str]], opt
 
 def _is_subheader(row: Row, header: Row, valued: dict[int, list[str]]) -> bool:
     """Whether a row below the names holds more about the columns: a ruled line, units, or a survey's questions."""
-    if not any(row) or any(map(is_value, row)):
+    if any(map(is_value, row)):
         return False
     if all(map(_RULE.fullmatch, row)) and any(len(cell) > 2 for cell in row):
         return True

@@ -92,7 +92,7 @@ def _closing_row(frame: pl.DataFrame, is_total: pl.Series, is_apart: bool) -> st
             else None
         )
     labels = [i for i, cell in words.items() if re.match(totals.LABEL, cell)]
-    if not labels or any((frame[:, i].filter(~is_total).head(-1) == frame[-1, i]).any() for i in labels):
+    if not labels or any((frame[:, i].filter(~is_total).head(-1) == frame[-1, i]).sum() > 1 for i in labels):
         return None  # a label that rows of data have too is a level, such as the rating Average
     # A customer may be called Total, but then its row is filled like the others.
     is_bare = len(words) == 1 and any(i not in valued and all(row[i] for row in above) for i in gaps)
