@@ -3,7 +3,7 @@
 import numpy as np
 
 from somlab import privacy
-from somlab.arrays import Floats, Ints
+from somlab.arrays import Floats, Ints, Mask
 from somlab.model.outcome import Spot
 from somlab.outcomes import measures
 from somlab.outcomes.holdout import Holdout
@@ -11,7 +11,7 @@ from somlab.som import Grid
 
 MOST_SPOTS = 3
 _SIGMA = 1.0  # in cells: evens out the few rows of a cell, and keeps a corner's peak
-_PEAK_SHARE = 0.02  # of the rows; a smaller peak is not worth a campaign
+_LEAST_SHARE = 0.02  # of the rows; a smaller spot is not worth a campaign
 _LEAST_RISE = 0.3  # in standard deviations of the outcome; 20% against 10% is a little more than that
 
 
@@ -27,22 +27,29 @@ def cell_rates(grid: Grid, cells: Ints, values: Floats, weights: Floats) -> Floa
 
 
 def find_spots(grid: Grid, cells: Ints, scores: Floats, holdout: Holdout, has_shares: bool) -> list[Spot]:
-    """Each peak of the `scores` of the learning rows, down to half its height, if the held-out rows bear it out."""
+    """The hills in the `scores` of the learning rows, if the held-out rows bear them out."""
     own, weights = cells[holdout.learning], holdout.weights[holdout.learning]
     rates, overall = cell_rates(grid, own, scores, weights), np.average(scores, weights=weights)
     shares = np.bincount(own + 1, weights, grid.n_cells + 1)[1:] / weights.sum()
     lowest_peak = overall + _LEAST_RISE * holdout.outcome[holdout.learning].std()
 
+    def hill(peak: int) -> Mask | None:
+        """Down to half its height, or further if that is too few rows. None on the slope of a higher peak."""
+        half = (rates[peak] + overall) / 2
+        for height in np.linspace(half, min(half, lowest_peak), 6):
+            pieces = grid.pieces(rates >= height)
+            area = pieces == pieces[peak]
+            if shares[area].sum() >= _LEAST_SHARE:
+                return area if rates[area].max() == rates[peak] else None
+        return None
+
+    neighbors = np.where(grid.neighbors >= 0, rates[grid.neighbors], -np.inf)
+    peaks = np.flatnonzero((rates > lowest_peak) & (rates >= neighbors.max(axis=1, initial=-np.inf)))
     spots, taken = [], np.zeros(grid.n_cells, dtype=bool)
-    for peak in np.argsort(-rates)[: int((rates > lowest_peak).sum())]:
-        if taken[peak]:
-            continue
-        pieces = grid.pieces(rates >= (rates[peak] + overall) / 2)
-        area = pieces == pieces[peak]
-        if (area & taken).any() or shares[area].sum() < _PEAK_SHARE:  # the slope of a higher peak, or a speck
-            continue
-        taken |= area
-        spots.append(_measured(np.flatnonzero(area), cells, holdout, has_shares))
+    for peak in peaks[np.argsort(-rates[peaks])]:
+        if (area := hill(peak)) is not None and not (area & taken).any():
+            taken |= area
+            spots.append(_measured(np.flatnonzero(area), cells, holdout, has_shares))
     return [spot for spot in spots if spot][:MOST_SPOTS]
 
 

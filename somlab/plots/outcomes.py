@@ -187,8 +187,10 @@ def outcome_by_k(study: Study, *, dark: bool = False) -> theme.Figure:
         _line(ks, skills, tone.accent, name="The segments' rates", marker=marker, **hover) | {"mode": "lines+markers"},
         _line(ends, [evidence.skill] * 2, tone.muted, name="Each row's own score", hoverinfo="skip", dash="dot"),
     ]
-    y_axis = _axis(f"{evidence.measure} for {outcome.label}, held out", tickformat=".2f")
-    x_axis = _axis("Segments, k. The large dot is the k in use", dtick=1 + len(ks) // 21, showgrid=False)
+    by_chance = 0.0 if outcome.event is None else 0.5
+    span = [min(by_chance, *skills, evidence.skill) - 0.02, max(by_chance + 0.2, *skills, evidence.skill) + 0.02]
+    y_axis = _axis(f"{evidence.measure} for {outcome.label}, held out", range=span)
+    x_axis = _axis("Segments, k. The large dot is the k in use", tickvals=ks, showgrid=False)
     return theme.figure(traces, dark, height=300, xaxis=x_axis, yaxis=y_axis, dragmode=False)
 
 
