@@ -133,6 +133,19 @@ def test_a_version_1_file_still_scores_as_it_did():
     assert_frame_equal(scored.select(expected.columns).drop("joined"), expected.drop("joined"), check_dtypes=False)
 
 
+def test_a_version_1_file_reads_a_code_page_as_it_did(tmp_path):
+    """That version took cp1250 for cp1252, so its models know the garbled names."""
+    garbled = "Wartość".encode("cp1250").decode("cp1252")
+    with zipfile.ZipFile(FIXTURES / "version1.somlab") as old, zipfile.ZipFile(tmp_path / "a.somlab", "w") as new:
+        for member in old.namelist():
+            content = old.read(member)
+            new.writestr(member, content.replace(b'"spend"', json.dumps(garbled).encode()))
+    expected = pl.read_csv(FIXTURES / "version1_scored.csv", infer_schema=False)
+    saved = expected[:, :8].rename({"spend": "Wartość"}).write_csv().encode("cp1250")
+    scored = somlab.score(somlab.load_model(tmp_path / "a.somlab"), saved).assignments()
+    assert scored["cell"].to_list() == expected["cell"].cast(int).to_list()
+
+
 def test_a_som_pak_map_goes_out_and_comes_back(reloaded):
     table = somlab.datasets.load("iris")
     study = somlab.analyze(table, k=3, scaling="none")

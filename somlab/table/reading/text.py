@@ -61,9 +61,7 @@ class Text:
 
     def _detect(self, sample: bytes, options: Options) -> str:
         known = options.like.get("encoding") or "utf-8"
-        pages: tuple[str, ...] = _CODE_PAGES if known.startswith("utf") else (known,)
-        if "has_header" in options.like and "encoding" not in options.like:
-            pages = ("cp1251", "cp1252")  # a model of version 1 was trained on text that was read as one of these
+        pages = _CODE_PAGES if known.startswith("utf") else (known,)
         plain = sample.replace(b"\x01", b",") if options.separator == "\x01" else sample  # Hive's is no text
         found = chardet.detect(plain, include_encodings=(*_UNICODE, *pages), compat_names=False, no_match_encoding=None)
         encoding = found["encoding"]
