@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-import plotly.graph_objects as go
-
 from somlab import phrases
 from somlab.plots import theme
+from somlab.plots.figure import Figure
 from somlab.plots.flows import flow_traces
 
 if TYPE_CHECKING:
@@ -25,30 +24,60 @@ class _Curve(NamedTuple):
 
 
 _CURVES = {
-    "unexplained": _Curve("Elbow", "variance left: look for a bend", ".0%"),
+    "unexplained": _Curve("Elbow", "variance left: find a bend", ".0%"),
     "silhouette": _Curve("Silhouette", "higher is better", ".2f"),
     "davies_bouldin": _Curve("Davies-Bouldin", "lower is better", ".2f"),
     "gap": _Curve("Gap statistic", "higher is better", ".2f"),
-    "stability": _Curve("Stability", "mean, and the weakest segment", ".2f"),
+    "stability": _Curve("Stability", "mean, and the weakest", ".2f"),
 }
 _FLOW_TOP, _CURVE_BOTTOM = 0.46, 0.63
 
 
-def choice_of_k(study: Study, *, dark: bool = False) -> go.Figure:
-    """The five curves by which k is judged, over the flow of rows from each k to the next."""
-    evidence = study.choose_k()
-    partition = study.partitions.get("kmeans") or study.partition()
-    return draw_k_evidence(evidence, study.k, partition.labels[evidence.rows], partition.colors, dark=dark)
+def choice_of_k(study: Study, key: str | None = None, *, dark: bool = False) -> Figure:
+    """The five curves by which k is judged, over the flow of rows from each k to the next.
+
+    Parameters
+    ----------
+    study : Study
+    key : str, optional
+        The partition whose method is tried at each k, as in `study.choose_k`.
+    dark : bool, default False
+        Whether the figure is for a dark page.
+
+    Examples
+    --------
+    >>> choice_of_k(study).show()
+    """
+    evidence, partition = study.choose_k(key), study.partition(key)
+    labels = partition.labels[evidence.rows]
+    return draw_k_evidence(evidence, partition.n_segments, labels, partition.colors, noun=study.noun, dark=dark)
 
 
-def structure(study: Study, *, dark: bool = False) -> go.Figure:
-    """The density of rows between groups, on which the verdict of `study.structure` rests."""
+def structure(study: Study, *, dark: bool = False) -> Figure:
+    """The density of rows between groups, on which the verdict of `study.structure` rests.
+
+    Parameters
+    ----------
+    study : Study
+    dark : bool, default False
+        Whether the figure is for a dark page.
+
+    Examples
+    --------
+    >>> structure(study).show()
+    """
     return draw_structure(study.structure_evidence, dark=dark)
 
 
 def draw_k_evidence(
-    evidence: KEvidence, in_use: int | None = None, labels: Ints | None = None, slots: Any = None, *, dark: bool = False
-) -> go.Figure:
+    evidence: KEvidence,
+    in_use: int | None = None,
+    labels: Ints | None = None,
+    slots: Any = None,
+    *,
+    noun: str = "rows",
+    dark: bool = False,
+) -> Figure:
     """`in_use` is marked beside the suggestion. The flow takes its colours from `labels` of `evidence.rows`."""
     tone, votes, last = theme.colors(dark), evidence.votes, int(evidence.ks[-1])
     layout: dict[str, Any] = {}
@@ -62,18 +91,26 @@ def draw_k_evidence(
         axes = {"xaxis": f"x{place}", "yaxis": f"y{place}"}
         traces += [trace | axes for trace in _curve_traces(evidence, name, votes.get(name), tone)]
         pick = f" picks {votes[name]}" if name in votes else " has no pick"
-        notes.append(_heading(f"<b>{curve.title}</b>{pick}", curve.hint, left, 1, tone))
+        notes.append(theme.heading(f"<b>{curve.title}</b>{pick}", curve.hint, left, 1, dark))
         shapes += _marks(evidence.k, in_use, str(place), tone)
 
-    traces += flow_traces(evidence, labels, slots)
+    traces += flow_traces(evidence, labels, slots, noun)
     marked = {in_use: "in use", evidence.k: "suggested, in use" if in_use == evidence.k else "suggested"}
     texts = [f"<b>{k}</b>" if k in marked else str(k) for k in evidence.ks]
     layout["xaxis"] = _k_axis(last, "y", tickvals=evidence.ks, ticktext=texts, showline=False)
     layout["yaxis"] = {"domain": [0, _FLOW_TOP], "range": [1.02, -0.02], "visible": False, "fixedrange": True}
     shapes += _marks(evidence.k, in_use, "", tone)
-    hint = "A segment that keeps its rows as k grows is solid. Bands that cross mean borders drawn anew."
+    hint = (
+        f"A segment that keeps its {theme.escape(noun)} as k grows is solid. Bands that cross mean borders drawn anew."
+    )
     notes.append(
-        _heading("<b>Where the rows go</b> from each number of segments to the next", hint, 0, _FLOW_TOP, tone)
+        theme.heading(
+            f"<b>Where the {theme.escape(noun)} go</b> from each number of segments to the next",
+            hint,
+            0,
+            _FLOW_TOP,
+            dark,
+        )
     )
     for k, words in marked.items():
         if k is not None and k <= last:
@@ -123,18 +160,14 @@ def _upright(start: float, end: float, place: str) -> dict[str, Any]:
     return {"type": "rect", "x0": start, "x1": end, "y0": 0, "y1": 1, "layer": "below", **axes}
 
 
-def _heading(title: str, hint: str, x: float, y: float, tone: theme.Colors) -> dict[str, Any]:
-    text = f'{title}<br><span style="font-size:11px;color:{tone.muted}">{hint}</span>'
-    spot = {"x": x, "y": y, "xref": "paper", "yref": "paper", "xanchor": "left", "yanchor": "bottom", "yshift": 4}
-    return {"text": text, "align": "left", "showarrow": False, **spot}
-
-
-def draw_structure(found: Structure, *, dark: bool = False) -> go.Figure:
+def draw_structure(found: Structure, *, dark: bool = False) -> Figure:
     """Rows along up to three lines between centres: the deepest, a typical and the shallowest valley."""
     from somlab.evidence.valleys import EDGES
 
     tone, shown = theme.colors(dark), _telling_valleys(found)
-    layout: dict[str, Any] = {} if shown else {"xaxis": {"visible": False}, "yaxis": {"visible": False}}
+    if not shown:
+        return theme.message("Nothing could be measured.", dark)
+    layout: dict[str, Any] = {}
     traces, notes, floors = [], [], []
     step = 1 if all(valley.n_rows >= 1000 for valley in shown.values()) else 2  # finer bars would show mostly chance
     for place, (title, valley) in enumerate(shown.items(), start=1):
@@ -149,19 +182,17 @@ def draw_structure(found: Structure, *, dark: bool = False) -> go.Figure:
         layout[f"xaxis{suffix}"] |= {"tickcolor": tone.muted, "zeroline": False, "fixedrange": True}
         layout[f"yaxis{suffix}"] = {"anchor": f"x{suffix}", "visible": False, "fixedrange": True}
         hint = "no clear dip" if found.verdict == "none" else f"down to {phrases.percent(valley.level)} of the peak"
-        notes.append(_heading(title, hint, left, 1, tone))
+        notes.append(theme.heading(title, hint, left, 1, dark))
         if found.verdict != "none":
             look = {"fillcolor": theme.translucent(theme.segment_color(1), 0.25), "line": {"width": 0}}
             floors.append(_upright(*valley.floor, suffix) | look)
-    if not shown:
-        notes.append({"text": "Nothing could be measured.", "showarrow": False, "xref": "paper", "yref": "paper"})
     layout |= {"annotations": notes, "shapes": floors, "margin": {"l": 2, "r": 2, "t": 38, "b": 24}, "bargap": 0.12}
     return theme.figure(traces, dark, height=150, showlegend=False, **layout)
 
 
 def _telling_valleys(found: Structure) -> dict[str, Valley]:
     valleys = found.valleys
-    if found.verdict == "none":
+    if found.verdict == "none" or not valleys:
         return dict(zip(("Cut in two", "Cut in three"), valleys, strict=False))
     if len(valleys) == 1:
         return {"Between the two groups": valleys[0]}

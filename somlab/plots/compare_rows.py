@@ -54,7 +54,10 @@ def scatter(
     chosen = None if selected is None else study.select(rows=selected)
     rows = _scatter_rows(compared, chosen, most_rows, study.seed)
     rows = rows[study.cells[rows] >= 0]
-    points, net = view.project(study.matrix[rows]).astype(np.float32), _net(study, view.project(study.som.prototypes_))
+    points, net = (
+        view.project(study.placement.complete(rows)).astype(np.float32),
+        _net(study, view.project(study.som.prototypes_)),
+    )
     traces: list[dict[str, Any]] = []
     layout: dict[str, Any] = {"annotations": []}
     for side, partition in enumerate((compared.first, compared.second)):

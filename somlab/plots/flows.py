@@ -22,11 +22,11 @@ _ALONG = np.linspace(0, 1, 11)
 _EASED = _ALONG**2 * (3 - 2 * _ALONG)
 
 
-def flow_traces(evidence: KEvidence, labels: Ints | None, slots: Any) -> list[dict[str, Any]]:
+def flow_traces(evidence: KEvidence, labels: Ints | None, slots: Any, noun: str) -> list[dict[str, Any]]:
     """Traces with k along x, and shares of the rows from 0 to 1 along y."""
     ks, n_rows = evidence.ks.tolist(), len(evidence.rows)
     shares = [np.bincount(row[row >= 0], minlength=k) / n_rows for k, row in zip(ks, evidence.labels, strict=True)]
-    colors = _inherited_slots(evidence, labels, slots)
+    colors = inherited_slots(evidence, labels, slots)
     filled = 1 - SPACING * min(len(ks) - 1, 30)
     tops = [np.array([(1 - filled) / 2])]
     outlines: defaultdict[int, list[Floats]] = defaultdict(list)
@@ -52,7 +52,10 @@ def flow_traces(evidence: KEvidence, labels: Ints | None, slots: Any) -> list[di
     columns, top, share = np.repeat(ks, ks).tolist(), np.concatenate(tops), np.concatenate(shares)
     bars = {"x": columns, "base": top.tolist(), "y": np.maximum(share * filled, 0.003), "width": 2 * HALF_WIDTH}
     marker = {"color": theme.segment_colors(np.concatenate(colors)), "line": {"width": 0}}
-    hover = [f"<b>k = {k}</b><br>{phrases.percent(part)} of the rows" for k, part in zip(columns, share, strict=True)]
+    hover = [
+        f"<b>k = {k}</b><br>{phrases.percent(part)} of the {theme.escape(noun)}"
+        for k, part in zip(columns, share, strict=True)
+    ]
     # Points, unlike bars, answer a hover or a click from a distance.
     points = {"x": columns, "y": top + share * filled / 2, "mode": "markers", "marker": {"opacity": 0}}
     return [
@@ -62,7 +65,7 @@ def flow_traces(evidence: KEvidence, labels: Ints | None, slots: Any) -> list[di
     ]
 
 
-def _inherited_slots(evidence: KEvidence, labels: Ints | None, slots: Any) -> list[Ints]:
+def inherited_slots(evidence: KEvidence, labels: Ints | None, slots: Any) -> list[Ints]:
     """Palette slots for each k, handed on in both directions from the partition that `labels` is like."""
     rows = evidence.labels
     anchor = min(evidence.k if labels is None else max(int(labels.max()) + 1, 1), len(rows)) - 1

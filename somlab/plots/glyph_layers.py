@@ -92,13 +92,13 @@ class Sizes(Layer):
     colors: Sequence[str] = ()
 
     def paint(self, canvas: Canvas) -> str:
-        grid, sides = canvas.grid, 0.94 * _sides(np.nan_to_num(self.values))
+        grid, sides = canvas.grid, 0.94 * _sides(np.nan_to_num(np.asarray(self.values, dtype=float)))
         colors = self.colors if len(self.colors) else [canvas.tone.accent] * grid.n_cells
         cells = np.flatnonzero(sides)
         shapes = grid.positions[cells, None] + grid.outline * sides[cells, None, None]
-        return svg.areas([colors[cell] for cell in cells], map(svg.polygon, shapes))
+        return svg.areas([colors[cell] for cell in cells.tolist()], map(svg.polygon, shapes))
 
 
-def _sides(totals: Floats | Ints) -> Floats:
+def _sides(totals: Floats) -> Floats:
     """Lengths from 0 to 1, for areas in proportion to `totals`."""
     return np.sqrt(totals / (totals.max() or 1))

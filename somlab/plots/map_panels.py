@@ -130,7 +130,7 @@ class MapPanels(ShownMap):
             return [*hits, self._classes()] if self.row_labels and self.row_labels.are_classes else hits
         if keys is None:
             keys = sorted(self.drawable, key=lambda key: {"som": 0, "kmeans": 1}.get(key, 2))[:2]
-            keys += [study.lead] * (study.lead in self.drawable and study.lead not in keys)
+            keys += [key for key in self.drawable if key == study.lead and key not in keys]
         panels = [self.partition(key) for key in keys]
         return [
             panel.replace(title=f"★ {panel.title}", caption=f"★ The lead, which is handed over. {panel.caption}")

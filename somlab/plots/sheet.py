@@ -145,4 +145,5 @@ def _spaced(ticks: Sequence[tuple[float, str]], reach: float) -> Iterator[tuple[
         start = float(np.clip(x - length / 2, 0, max(reach - length, 0)))
         if all(start > end + 8 or start + length < begin - 8 for begin, end in taken):
             taken.append((start, start + length))
-            yield *((0, "start") if start == 0 else (reach, "end") if x + length / 2 > reach else (x, "middle")), text
+            x, anchor = (0, "start") if start == 0 else (reach, "end") if x + length / 2 > reach else (x, "middle")
+            yield x, anchor, text
