@@ -2,7 +2,7 @@
 
 import hashlib
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -84,6 +84,14 @@ class Model(Contents):
             else:
                 columns[name] = in_own_units(encoding.unscale(scaled[:, 0]), encoding)
         return pl.DataFrame(columns)
+
+    def to_sql(
+        self, table: str, dialect: str = "duckdb", key: str | None = None, columns: Mapping[str, str] | None = None
+    ) -> str:
+        """One SELECT that gives a database table's columns, `segment` and `segment_name`. See `somlab.sql.to_sql`."""
+        from somlab.sql import to_sql
+
+        return to_sql(self, table, dialect, key, columns)
 
     def save(self, path: PathName) -> None:
         """Write the model file, atomically. A name that ends in .cod gets the map alone, in SOM_PAK's format."""

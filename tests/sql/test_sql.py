@@ -1,0 +1,128 @@
+"""The SQL must give each row the segment that Python gives it, on real engines."""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pytest
+
+import somlab
+from somlab.errors import InputError
+
+ANSWERS = ["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"]
+ODD_NAME = 'spend"; DROP TABLE t; --'
+TOWNS = ["Łódź", "O'Fallon", "back\\slash", "100%", *(f"village {number}" for number in range(30))]
+
+
+def make_rows(n_rows, seed):
+    """One cloud, so that many rows lie near a border, with every kind of column and a tenth of the cells empty."""
+    rng = np.random.default_rng(seed)
+    size = rng.normal(size=n_rows)
+    frame = pl.DataFrame(
+        {
+            ODD_NAME: np.exp(5 + size + rng.normal(size=n_rows)).round(2),
+            "balance": rng.standard_t(2, n_rows).round(3),
+            "visits": rng.poisson(np.exp(1 + size / 2)),
+            "joined": pl.Series(rng.integers(18_000, 20_000, n_rows)).cast(pl.Date),
+            "likes": np.take(ANSWERS, np.clip(size + rng.normal(2.5, 1, n_rows), 0, 4).astype(int)),
+            "town": rng.choice(TOWNS, n_rows, p=[0.4, 0.25, 0.15, 0.11, *[0.003] * 30]),
+            "plan": rng.choice(["Basic", "Plus", "Pro"], n_rows),
+            "member": size + rng.normal(size=n_rows) > 0,
+        }
+    )
+    return frame.with_columns(column.scatter(np.flatnonzero(rng.random(n_rows) < 0.1), None) for column in frame)
+
+
+TRAINING = make_rows(600, seed=0)
+LATER = pl.concat([make_rows(400, seed=1), TRAINING.clear(1)]).with_columns(
+    pl.col("town").replace({"village 1": "Newtown", "village 2": " ŁÓDŹ "}),
+    pl.col("plan").replace({"Pro": "Gold", "Plus": "plus"}),
+    pl.col("balance") * (1 + 1000 * (pl.row_index() % 50 == 0)),
+    row=pl.row_index().cast(pl.Int64),
+)
+
+
+@cache
+def trained():
+    methods = ["som", "kmeans", "kmedians", "kmedoids", "fcm", "soft"]
+    return somlab.analyze(TRAINING, k=4, features=TRAINING.columns, methods=methods, shape=(6, 8))
+
+
+def assert_agrees(engine, model, frame, key=None, typed=None):
+    dialect, run = engine
+    columns, rows = run("our customers", frame if typed is None else typed, model.to_sql("our customers", dialect, key))
+    assert columns == [*frame.columns, "segment", "segment_name"]
+    scored = somlab.score(model, frame)
+    names = [*scored.partition(key).names, None]
+    found = [row[-2:] for row in sorted(rows, key=lambda row: int(row[columns.index("row")]))]
+    assert found == [(label, names[label]) for label in scored.labels(key)]
+
+
+@pytest.mark.parametrize("key", ["som", "kmeans", "kmedians", "kmedoids", "fcm", "soft"])
+def test_every_method_agrees_with_python(engine, key):
+    assert_agrees(engine, trained().model, LATER, key)
+
+
+@pytest.mark.parametrize("key", ["som", "kmeans"])
+def test_merges_picked_cells_and_names_are_kept(engine, key):
+    study = trained().merge(key, [0, 2]).with_cells(key, [0, 1, 8, 9, 20], 'It\'s \\ "ours" -- 100%')
+    assert_agrees(engine, study.model, LATER, key)
+
+
+def test_a_table_that_holds_everything_as_text_gives_the_same(engine):
+    assert_agrees(engine, trained().model, LATER, typed=LATER.cast(pl.String).fill_null(""))
+
+
+def test_numbers_as_people_write_them(engine):
+    rng = np.random.default_rng(0)
+    frame = pl.DataFrame(
+        {
+            "spend": [f"€{value:,.2f}".translate(str.maketrans(",.", ".,")) for value in rng.uniform(0, 3000, 200)],
+            "discount": [f"{value}%" for value in rng.integers(0, 60, 200)],
+            "days": np.where(np.arange(200) % 9, rng.integers(0, 30, 200), 999),
+        }
+    )
+    assert_agrees(engine, somlab.analyze(frame, k=4).model, frame.with_row_index("row").cast({"row": pl.Int64}))
+
+
+def test_a_version_1_model_fills_its_gaps(engine, april):
+    model = somlab.load_model(Path(__file__).parents[1] / "study/fixtures/version1.somlab")
+    frame = april[:200].with_columns(
+        pl.when(pl.row_index() % 3 > 0).then("spend"),
+        pl.when(pl.row_index() % 4 > 0).then("region"),
+        row=pl.row_index().cast(pl.Int64),
+    )
+    for key in ("som", "kmeans"):
+        assert_agrees(engine, model, frame, key)
+
+
+@cache
+def wide():
+    rows = np.random.default_rng(0).normal(size=(30, 1100)).round(2)
+    frame = pl.DataFrame(rows, schema=[f"wave {number}" for number in range(1100)])
+    return somlab.analyze(frame, k=2, shape=(2, 2), methods=["kmeans"]).model, frame[:5]
+
+
+def test_more_features_than_an_expression_may_be_deep():
+    from tests.sql.conftest import on_sqlite
+
+    model, frame = wide()
+    assert_agrees(("sqlite", on_sqlite), model, frame.with_row_index("row"))
+
+
+def test_the_users_own_segment_column_stays():
+    model = somlab.analyze(TRAINING.with_columns(Segment=pl.col("plan")), k=2, describe=["Segment"]).model
+    sql = model.to_sql("crm.people", columns={"visits": "n_visits"})
+    assert all(words in sql for words in ('AS "segment_2"', '"crm"."people"', '"n_visits"'))
+
+
+@pytest.mark.parametrize("method", ["ward", "mixture"])
+def test_what_sql_cannot_express_is_refused_by_name(method):
+    with pytest.raises(InputError, match=f"'{method}'.*cannot be written as SQL.*'kmeans'"):
+        trained().with_method(method).model.to_sql("t", key=method)
+
+
+def test_an_unknown_dialect_is_named():
+    with pytest.raises(InputError, match="no dialect 'excel'"):
+        trained().model.to_sql("t", dialect="excel")
