@@ -68,7 +68,7 @@ SAMPLES = {
             "Sérgio Moro, Paulo Rita and Paulo Cortez, Bank Marketing, UCI Machine Learning Repository",
             "CC BY 4.0",
             "https://doi.org/10.24432/C5K306, through the R package liver 1.27",
-            {"id": "Client", "describe": ["Subscribed"]},
+            {"id": "Client", "outcome": "Subscribed", "value": "Balance"},
         ),
         Sample(
             "wholesale",

@@ -68,7 +68,11 @@ def write_together(writers: Mapping[Path, Callable[[Path], object]], moves: Mapp
         for target, write in writers.items():
             with _naming(target):
                 drafts[target] = draft = leftovers.enter_context(_beside(_file(target)))
-                write(draft)
+                try:
+                    write(draft)
+                except InputError as error:
+                    error.args = (str(error).replace(str(draft), str(target)),)
+                    raise
         for target, ready in drafts.items():
             path = _file(target)
             with _naming(target):

@@ -9,7 +9,7 @@ import typer
 from somlab import __version__
 from somlab.errors import InputError
 
-_COMMANDS = ["explore", "segment", "score", "drift", "inspect", "rfm", "learn"]
+_COMMANDS = ["explore", "segment", "score", "drift", "sql", "inspect", "rfm", "learn"]
 
 
 def build_app() -> typer.Typer:

@@ -1,22 +1,25 @@
 """What the commands show while they work. Users' text is never read as markup."""
 
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 from rich.console import Console
 from rich.progress import BarColumn, SpinnerColumn, TextColumn, TimeElapsedColumn
 from rich.progress import Progress as Bar
 from rich.table import Table
+from rich.text import Text
 
-from somlab.phrases import percent
+from somlab.notes import Importance, Note
 from somlab.progress import Progress, ProgressCallback
 
-if TYPE_CHECKING:
-    import polars as pl
-
 COMPILING = "Compiling the kernels for this processor. That takes some seconds, and happens only once."
+_MARKS = {
+    Importance.ALARM: ("Warning:", "bold red"),
+    Importance.GUESS: ("Check:", "yellow"),
+    Importance.DETAIL: ("·", "dim"),
+}
+_MOST_DETAILS = 8  # more would push the alarms and the guesses off a small screen
 
 console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
@@ -26,32 +29,58 @@ def plain(text: str) -> str:
     return "".join(character if character.isprintable() else " " for character in text)
 
 
-def show_notes(notes: Iterable[str]) -> None:
-    for note in notes:
-        console.print(f"· {plain(note)}", style="dim")
+def show_notes(notes: Iterable[Note]) -> None:
+    """Alarms first, then guesses, then the routine ones, of which a long list is cut short."""
+    ordered = sorted(notes, key=lambda note: -note.importance)
+    details = [note for note in ordered if note.importance == Importance.DETAIL]
+    n_hidden = len(details) - _MOST_DETAILS if len(details) > _MOST_DETAILS + 1 else 0
+    for note in ordered[: len(ordered) - n_hidden]:
+        mark, style = _MARKS[note.importance]
+        console.print(f"{mark} {plain(str(note))}", style=style)
+    if n_hidden:
+        console.print(f"· {n_hidden:,} more routine notes. `somlab inspect` shows them.", style="dim")
+    if ordered:
+        console.print()
 
 
-def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """A result, on standard output. The second column is a name, and the others are figures."""
+def say(*sentences: str, heading: str = "") -> None:
+    """A paragraph of the result, on standard output."""
+    if text := " ".join(plain(sentence) for sentence in sentences if sentence):
+        _results().print(Text.assemble((heading and plain(f"{heading}: "), "bold"), text), end="\n\n")
+
+
+def _results() -> Console:
+    results = Console(markup=False, highlight=False, emoji=False)
+    if not results.is_terminal:
+        results.width = 100_000  # a file or a pipe gets whole lines
+    return results
+
+
+def show_table(columns: Mapping[str, Iterable[object]], words: Container[str] = ()) -> None:
+    """A result, on standard output. The columns in `words` are set to the left, and the figures to the right."""
     table = Table(box=None)
-    for position, title in enumerate(header):
-        table.add_column(plain(title), justify="left" if position == 1 else "right")
-    for row in rows:
+    for title in columns:
+        table.add_column(plain(title), justify="left" if title in words else "right", overflow="fold")
+    for row in zip(*columns.values(), strict=True):
         table.add_row(*(plain(str(value)) for value in row))
-    Console(markup=False, highlight=False, emoji=False).print(table)
+    _results().print(table, "")
 
 
-def show_segments(sizes: "pl.DataFrame") -> None:
-    """From `Study.sizes()`."""
-    rows = [(number, name, f"{size:,}", percent(share)) for number, name, size, share in sizes.iter_rows()]
-    show_table(["", "Segment", "Rows", "Share"], rows)
+def show_written(what: str, notes: Iterable[Note]) -> None:
+    """The last line. An alarm may have scrolled out of sight by now, so it is called to mind."""
+    print(plain(f"Wrote {what}."))
+    if any(note.importance == Importance.ALARM for note in notes):
+        console.print("Do not rely on this until the warning above is settled.", style=_MARKS[Importance.ALARM][1])
 
 
 @contextmanager
-def warnings_as_notes() -> Iterator[None]:
+def warnings_as_notes() -> Iterator[list[Note]]:
+    """A list that is filled, when the block ends, with the warnings that it gave."""
+    notes: list[Note] = []
     with warnings.catch_warnings(record=True) as caught:
-        yield
-    show_notes(dict.fromkeys(str(warning.message) for warning in caught))
+        yield notes
+    for words in dict.fromkeys(str(warning.message) for warning in caught):
+        notes.append(Note("warning", "{words}", importance=Importance.GUESS, details={"words": words}))
 
 
 @contextmanager

@@ -23,6 +23,7 @@ def command(
     reading: dict[str, Any],
     columns: dict[str, Any],
     training: dict[str, Any],
+    outcome: dict[str, Any],
 ) -> None:
     """Open the dashboard: the map of a table, its segments, and k-means beside them."""
     # Start-up is mostly imports: collect garbage less often, and let the server's threads in between more often.
@@ -38,8 +39,8 @@ def command(
     source: Any = file
     if blocks := file and large_parquet(file):
         with progress_bar() as progress:
-            source = blocks.sample(progress, like=saved and saved.conventions)
-    server, job = launch(source, saved, port, reading=reading, **columns, **training)
+            source = blocks.sample(progress, like=saved and saved.conventions, **reading)
+    server, job = launch(source, saved, port, reading=reading, **columns, **training, **outcome)
     with server:
         print(f"somlab is at {server.url}", flush=True)
         console.print("Press Ctrl+C to stop.", style="dim")
@@ -55,5 +56,5 @@ def command(
             if problem := job.problem or (job.result and job.result.problem):
                 raise InputError(problem)
             if job.result and job.result.study:
-                show_notes(job.result.study.notes)
+                show_notes(job.result.study.remarks)
         server.wait()

@@ -24,24 +24,24 @@ def _names(lists: list[str]) -> list[str]:
     return [name.strip().replace(",,", ",") for text in lists for name in re.findall("(?:,,|[^,])+", text)]
 
 
-def _pairs(texts: list[str]) -> dict[str, str]:
+def pairs(texts: list[str]) -> dict[str, str]:
     if unpaired := [text for text in texts if "=" not in text]:
         raise ValueError(unpaired)
     return {name.strip(): value.strip() for name, _, value in (text.rpartition("=") for text in texts)}
 
 
 def _kinds(texts: list[str]) -> dict[str, str | list[str]]:
-    return {name: _names([kind]) if "," in kind else kind.lower() for name, kind in _pairs(texts).items()}
+    return {name: _names([kind]) if "," in kind else kind.lower() for name, kind in pairs(texts).items()}
 
 
 def _weights(texts: list[str]) -> dict[str, float]:
-    return {name: float(weight) for name, weight in _pairs(texts).items()}
+    return {name: float(weight) for name, weight in pairs(texts).items()}
 
 
 def _scaling(texts: list[str]) -> str | dict[str, str]:
     if len(texts) == 1 and "=" not in texts[0]:
         return texts[0]
-    return {name: scaling.lower() for name, scaling in _pairs(texts).items()}
+    return {name: scaling.lower() for name, scaling in pairs(texts).items()}
 
 
 def _shape(text: str) -> tuple[int, int]:
@@ -60,6 +60,8 @@ _PANELS = {
     "reading": "Reading (guessed by default)",
     "columns": "Columns (guessed by default)",
     "training": "Training",
+    "outcome": "Outcome",
+    "wording": "Your own words (the model keeps them)",
     "log": "Purchase log (columns are guessed by default; '' for none)",
     "measures": "Purchase log (columns are guessed by default; '' for none)",
 }
@@ -84,15 +86,31 @@ _GROUPS = {
         ),
         "kinds": _KINDS,
     },
+    "outcome": {
+        "outcome": _Option("--outcome", "COLUMN", "What to aim at, such as churn: yes/no, or a number."),
+        "event": _Option("--event", "LEVEL", "The outcome's level that counts. By default the rarer of two."),
+        "value": _Option("--value", "COLUMN", "What each row is worth, such as spend."),
+    },
+    "wording": {
+        "title": _Option("--title", "TEXT", "The report's heading."),
+        "noun": _Option("--noun", "WORD", "What the rows are, such as customers."),
+        "labels": _Option("--label", "COLUMN=TEXT", "What to call a column. May be repeated.", list[str], pairs),
+        "units": _Option("--unit", "COLUMN=UNIT", "Such as spend=€. May be repeated.", list[str], pairs),
+    },
     "training": {
         "k": _Option("--k", "K", "The number of segments. By default it is suggested from the data.", int),
         "methods": _Option(
             "--methods",
             "A,B",
-            "By default som,kmeans. Also kmedians, kmedoids, fcm, soft, som_ward, som_connectivity, "
+            "By default som,kmeans. Also classes, kmedians, kmedoids, fcm, soft, som_ward, som_connectivity, "
             "ward, mixture and hdbscan.",
             list[str],
             _names,
+        ),
+        "lead": _Option("--lead", "METHOD", "The method whose segments are handed over. By default, by evidence."),
+        "row_weights": _Option("--row-weights", "COLUMN", "Survey weights or counts: how much each row counts."),
+        "learn_weights": _Option(
+            "--learn-weights/--no-learn-weights", "", "Give more say to the columns that tell groups apart.", bool
         ),
         "shape": _Option("--shape", "ROWSxCOLUMNS", "The map's size, such as 20x30.", str, _shape),
         "cell_shape": _Option("--cell-shape", "SHAPE", "hexagonal (the default) or rectangular."),
@@ -120,6 +138,12 @@ _GROUPS = {
 }
 
 
+Partition = Annotated[str | None, typer.Option(help="Such as kmeans. By default, the lead.", metavar="KEY")]
+Top = Annotated[
+    float | None,
+    typer.Option(help="Also write a contact list: the top so many percent for the outcome.", metavar="PERCENT"),
+]
+Slim = Annotated[bool, typer.Option("--slim", help="Write just the id, segment, name, confidence and model.")]
 Scheduler = Annotated[
     str | None,
     typer.Option(help="Work on Parquet data with this Dask cluster, such as tcp://host:8786.", metavar="ADDRESS"),

@@ -20,7 +20,7 @@ def command(
     measures: dict[str, Any],
 ) -> None:
     """Turn a purchase log into one row a customer: recency, frequency, money and tenure."""
-    from somlab.cli.console import show_notes
+    from somlab.cli.console import show_notes, show_written
     from somlab.table import read_table, rfm
     from somlab.table.export import format_of, write_table
 
@@ -28,5 +28,5 @@ def command(
     require_writable(out, [file])
     customers = rfm(read_table(file, **reading), **log, **measures)
     write_table(customers.frame, out, [file])
-    show_notes(customers.notes)
-    print(f"Wrote {phrases.count(len(customers), 'customer')} to {out}.")
+    show_notes(customers.remarks)
+    show_written(f"{phrases.count(len(customers), 'customer')} to {out}", customers.remarks)

@@ -1,61 +1,114 @@
 """`somlab segment`: from a table to segments, a report and a model."""
 
 import json
-from contextlib import ExitStack
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from somlab.cli.options import Scheduler, shared_options
+from somlab import phrases
+from somlab.cli import folder
+from somlab.cli.options import Scheduler, Slim, Top, shared_options
 from somlab.errors import InputError
+from somlab.files import require_writable, write_together
+from somlab.progress import Stages
+
+if TYPE_CHECKING:
+    from somlab.study import Study
 
 
 @shared_options
 def command(
     file: Annotated[Path, typer.Argument(help="A table: CSV, Excel, Parquet...")],
-    out: Annotated[Path, typer.Option(help="The folder to write to.", metavar="DIR")],
+    out: Annotated[Path, typer.Option(help="The folder to write to. An earlier model there is kept.", metavar="DIR")],
     format: Annotated[str, typer.Option(help="Of the labelled table: csv, xlsx or parquet.")] = "csv",
+    slim: Slim = False,
+    top: Top = None,
+    slides: Annotated[bool, typer.Option("--slides", help="Also write the overview and cards as pictures.")] = False,
+    names_from: Annotated[
+        Path | None, typer.Option(help="Take on the names and words that were typed into this model.", metavar="MODEL")
+    ] = None,
+    rfm: Annotated[bool, typer.Option("--rfm", help="The table is a purchase log: segment its customers.")] = False,
     scheduler: Scheduler = None,
     *,
     reading: dict[str, Any],
     columns: dict[str, Any],
     training: dict[str, Any],
+    outcome: dict[str, Any],
+    wording: dict[str, Any],
+    log: dict[str, Any],
+    measures: dict[str, Any],
 ) -> None:
     """Find the segments of a table. Writes segments.csv, report.html, model.somlab and summary.json."""
     import somlab
-    from somlab.cli.console import progress_bar, show_notes, show_segments, warnings_as_notes
-    from somlab.files import refuse_overwriting, replacing
-    from somlab.progress import Stages
+    from somlab.cli import console, results
     from somlab.table.blocks import large_parquet
     from somlab.table.export import format_of
 
     if out.exists() and not out.is_dir():
         raise InputError(f"{out} is a file. --out takes a folder.")
-    paths = [out / name for name in (f"segments.{format}", "report.html", "model.somlab", "summary.json")]
-    format_of(paths[0])
-    for path in paths:
-        refuse_overwriting(path, [file])
+    segments, model = out / f"segments.{format}", out / folder.MODEL
+    format_of(segments)
+    contacts = segments.with_stem("contacts")
+    for path in (segments, model, out / folder.REPORT, out / folder.SUMMARY, *[contacts] * (top is not None)):
+        require_writable(path, [file])
+    earlier = names_from and somlab.load_model(names_from)
+    is_log, training = rfm or bool(log or measures), training | outcome
+    blocks = None if is_log else file if scheduler else large_parquet(file)
+    results.check_top(top, bool(outcome.get("outcome")), bool(blocks))
 
-    with progress_bar() as progress, warnings_as_notes(), ExitStack() as drafts:
+    with console.progress_bar() as progress, console.warnings_as_notes() as warned:
         stages = Stages(progress)
         stages.begin("Reading")
         result: Any
-        if blocks := file if scheduler else large_parquet(file):
-            result = somlab.analyze_blocks(blocks, **columns, **training, scheduler=scheduler, progress=progress)
+        if blocks:
+            # Parquet states the rest itself.
+            typed = {name: reading[name] for name in ("decimal", "date_order") if name in reading}
+            result = somlab.analyze_blocks(blocks, **columns | typed | training, scheduler=scheduler, progress=progress)
+            result = result.with_sample(study := _worded(result.sample, earlier, wording))
         else:
-            result = somlab.analyze(somlab.read_table(file, **reading), **columns, **training, progress=progress)
-        study, summary = getattr(result, "sample", result), result.summary(progress)
+            if is_log:
+                columns.pop("kinds", None)  # they are the log's
+                wording.setdefault("noun", "customers")
+            table = somlab.read_table(file, **reading)
+            table = somlab.rfm(table, **log, **measures) if is_log else table
+            result = study = _worded(somlab.analyze(table, **columns, **training, progress=progress), earlier, wording)
+        summary = json.dumps(result.summary(progress), indent=2, ensure_ascii=False) + "\n"
         stages.begin("Writing")
-        # No earlier output is replaced until all four drafts are whole.
-        table, report, model, summary_file = (drafts.enter_context(replacing(path)) for path in paths)
-        result.write_assignments(table, progress=progress)
-        somlab.write_report(study, report)
-        study.model.save(model)
-        summary_file.write_text(json.dumps(summary, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+        writers: dict[Path, Callable[[Path], object]] = {
+            segments: lambda draft: result.write_assignments(draft, progress=progress, slim=slim),
+            out / folder.REPORT: lambda draft: somlab.write_report(study, draft),
+            model: study.model.save,
+            out / folder.SUMMARY: lambda draft: draft.write_text(summary, encoding="utf-8"),
+        }
+        if top:
+            writers[contacts] = partial(study.write_contact_list, share=top / 100)
+        if slides:
+            writers |= _slides(study, out / folder.SLIDES)
+        moves = folder.set_aside(out, writers, file)
+        write_together(writers, moves)
 
-    show_notes(
-        [*study.notes, *filter(None, [study.k_reason]), study.quality.sentence, summary["structure"]["sentence"]]
-    )
-    show_segments(result.sizes())
-    print(f"Wrote {', '.join(path.name for path in paths)} to {out}.")
+    notes = list(dict.fromkeys([*result.remarks, *study.own_remarks, *warned]))
+    console.show_notes(notes)
+    results.show_found(study, result.sizes(), top)
+    if moves:
+        kept = phrases.listing(path.name for path in moves)
+        print(console.plain(f"Kept the earlier run's {kept} in {moves[model].parent}."))
+    written = dict.fromkeys(path.relative_to(out).parts[0] for path in writers)
+    console.show_written(f"{', '.join(written)} to {out}", notes)
+
+
+def _worded(study: "Study", earlier: Any, wording: dict[str, Any]) -> "Study":
+    import somlab
+
+    if earlier:
+        study = study.with_names_of(somlab.score(earlier, study.table))
+    return study.with_wording(**wording) if wording else study
+
+
+def _slides(study: "Study", place: Path) -> dict[Path, Callable[[Path], object]]:
+    from somlab.report import slides
+
+    return {place / f"{slide.name}.png": partial(Path.write_bytes, data=slide.png()) for slide in slides(study)}

@@ -72,6 +72,12 @@ class BlockStudy:
         """A study of a random sample, for figures, cards and the report."""
         return score(self.model, self.workers.blocks.sample(seed=self.model.recipe.random_state, **self.reading))
 
+    def with_sample(self, edited: Study) -> "BlockStudy":
+        """With the names and wording of `sample` after edits that move no row, such as `rename` or `with_wording`."""
+        result = replace(self, model=edited.model)
+        result.sample = edited
+        return result
+
     @property
     def remarks(self) -> list[Note]:
         """As `Study.remarks`, with the counts of all rows."""

@@ -24,6 +24,7 @@ SHARE_LEVELS = 12
 """At most this many columns of shares. The smallest categories are pooled in the last."""
 
 _REST = "share (the rest)"
+_UNITS = {"recency": "days", "tenure": "days", "days_between": "days", "return_rate": "%", "share": "%"}
 _TOPIC = "purchases"
 _NEARLY_ALL = 0.9  # a log that covers this much of its window is short by weekends and holidays at most
 
@@ -145,7 +146,13 @@ def rfm(
     customers = _measure(lines, period).select(
         "customer", "recency", "frequency", *["money"] * has_money, "tenure", *dict.fromkeys(wanted)
     )
-    notes = [*_explain(lines, customers, columns, period, per_order), *left_out, *_oddities(lines, period, has_money)]
+    notes = [
+        _note("{count:line} became {customers:customer}.", len(lines), customers=len(customers)),
+        _on_columns(columns, period, per_order, is_guessed=None in map(given.get, ("customer", "date", "amount"))),
+        *_on_window(period, int((customers["frequency"] == 0).sum())),
+        *left_out,
+        *_oddities(lines, period, has_money),
+    ]
     levels = None
     if category:
         spent = lines.filter(period.holds).with_columns(pl.col("bought") if has_money else pl.lit(1.0).alias("bought"))
@@ -162,6 +169,8 @@ def rfm(
     used = {*columns.values(), category}
     conventions = log.table.conventions()
     conventions["kinds"] = {name: kind for name, kind in conventions["kinds"].items() if name in used}
+    money_unit = log.table.units.get(columns["amount"] or columns["price"])
+    units = _UNITS | {"money": money_unit, "order_value": money_unit}
     origin = {
         "rfm": {name: value for name, value in call.items() if value is not None},
         "log": table.overrides,
@@ -175,6 +184,7 @@ def rfm(
         name=f"Customers of {table.name}",
         path=table.path,
         overrides=origin,
+        units={name: unit for name in customers.columns[1:] if (unit := units.get(name.split()[0]))},
     )
 
 
@@ -318,35 +328,32 @@ def _shares(
     return shares, levels, _note(wording, n_others, category=category)
 
 
-def _explain(
-    lines: pl.DataFrame, customers: pl.DataFrame, columns: dict[str, str], period: _Period, per_order: bool
-) -> Iterable[Note]:
-    yield _note("{count:line} became {customers:customer}.", len(lines), customers=len(customers))
-    money = columns["amount"] or (
-        columns["price"] and " × ".join(filter(None, (columns["quantity"], columns["price"])))
+def _on_columns(columns: dict[str, str], period: _Period, per_order: bool, is_guessed: bool) -> Note:
+    product = " × ".join(filter(None, (columns["quantity"], columns["price"]))) if columns["price"] else ""
+    on_money = "Money is {money}" + ", once for each order" * per_order + ", less {refund}" * bool(columns["refund"])
+    wording = (
+        "Customers are told by {customer}, and purchases by {purchase}. "
+        + (on_money if columns["amount"] or product else "No column holds money")
+        + ". Recency and tenure are days from {date} to {today}."
     )
-    wording = "Customers are told by {customer}, and purchases by {purchase}. "
-    if money:
-        wording += (
-            "Money is {money}" + ", once for each order" * per_order + ", less {refund}" * bool(columns["refund"])
-        )
-    else:
-        wording += "No column holds money"
-    wording += ". Recency and tenure are days from {date} to {today}."
-    purchase = columns["invoice"] or columns["date"]
-    yield _note(wording, None, Importance.GUESS, **columns, purchase=purchase, money=money, today=str(period.today))
-    if period.window is None:
-        return
+    details = {"purchase": columns["invoice"] or columns["date"], "money": columns["amount"] or product, **columns}
+    return _note(
+        wording, None, Importance.GUESS if is_guessed else Importance.DETAIL, today=str(period.today), **details
+    )
+
+
+def _on_window(period: _Period, n_idle: int) -> list[Note]:
     details: dict[str, Any] = {"window": period.window, "end": str(period.end)}
-    if period.n_days < _NEARLY_ALL * period.window:
+    if period.window and period.n_days < _NEARLY_ALL * period.window:
         wording = (
             "The log covers {count:day} up to {end}, but frequency and money are meant to count {window:day}, so they "
             "and tenure come out too low. Give a log that reaches further back."
         )
-        yield _note(wording, period.n_days, Importance.ALARM, **details)
-    elif period.n_days > period.window:
+        return [_note(wording, period.n_days, Importance.ALARM, **details)]
+    if period.window and period.n_days > period.window:
         wording = "Frequency and money count the {window:day} up to {end}, in which {count:customer} bought nothing."
-        yield _note(wording, int((customers["frequency"] == 0).sum()), Importance.GUESS, **details)
+        return [_note(wording, n_idle, **details)]
+    return []
 
 
 def _oddities(lines: pl.DataFrame, period: _Period, has_money: bool) -> list[Note]:

@@ -1,7 +1,9 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
+import duckdb
 import polars as pl
 import pytest
 
@@ -18,7 +20,8 @@ def run(monkeypatch, capsys):
         monkeypatch.setattr(sys, "argv", ["somlab", *map(str, arguments)])
         with pytest.raises(SystemExit) as stop:
             main()
-        return stop.value.code, capsys.readouterr().out
+        printed = capsys.readouterr()
+        return stop.value.code, printed.err + printed.out
 
     return run
 
@@ -63,7 +66,7 @@ def test_score_forecasts_and_drift_lists_movers(run, folder):
     assert pl.read_excel("scored.xlsx")["forecast_kmeans_churn"].n_unique() == 3
     code, printed = run("drift", "march.somlab", "march.csv", "april.csv", "--out", "movers.csv")
     assert code == 0
-    assert f"Of 300 in both tables, {len(pl.read_csv('movers.csv'))} changed segment" in printed
+    assert f"{len(pl.read_csv('movers.csv'))} changed segment" in printed
 
 
 @pytest.mark.parametrize(
@@ -75,6 +78,8 @@ def test_score_forecasts_and_drift_lists_movers(run, folder):
         ("segment march.csv --out out --shape wide", "--shape takes"),
         ("segment march.csv --out out --features nope", "nope"),
         ("segment march.csv --out april.csv/below", "april.csv"),
+        ("segment march.csv --out out --top 10", "needs an outcome"),
+        ("drift march.somlab april.csv --out x.csv", "needs both tables"),
         ("score march.csv march.csv --out x.csv", "not a somlab model"),
         ("score march.somlab april.csv --out april.csv", "is an input"),
         ("score march.somlab april.csv --out x.doc", "must end in"),
@@ -97,8 +102,90 @@ def test_a_failed_run_leaves_earlier_outputs_whole(run, folder, monkeypatch):
         raise OSError(28, "No space left on device", str(path))
 
     monkeypatch.setattr(somlab.Model, "save", fail)
-    assert "No space left" in run("segment", "march.csv", "--out", "out", "--k", 2)[0]
+    message = run("segment", "march.csv", "--out", "out", "--k", 2)[0]
+    assert message == f"somlab: {Path('out/model.somlab')} cannot be written: No space left on device."
     assert {path.name: path.read_text() for path in (folder / "out").iterdir()} == {"segments.csv": "earlier"}
+
+
+def test_a_folder_that_cannot_be_written_is_refused_before_training(run, folder, monkeypatch):
+    def refuse(**where):
+        raise PermissionError(13, "Permission denied")
+
+    monkeypatch.setattr("tempfile.TemporaryFile", refuse)
+    monkeypatch.setattr(somlab, "analyze", lambda *arguments, **options: pytest.fail("It trained."))
+    message = run("segment", "march.csv", "--out", "out")[0]
+    assert message == f"somlab: {Path('out/segments.csv')} cannot be written: Permission denied."
+
+
+def test_a_used_folder_keeps_the_earlier_model_and_its_names_but_no_stale_table(run, folder):
+    (folder / "out").mkdir()
+    somlab.analyze("march.csv", k=3).rename(None, 0, "Students").model.save("out/model.somlab")
+    earlier = (folder / "out/model.somlab").read_bytes()
+    (folder / "out/segments.xlsx").write_text("earlier")
+    (folder / "out/mine.csv").write_text("mine")
+    options = ["--k", 3, "--names-from", "out/model.somlab", "--noun", "clients", "--lead", "kmeans", "--slim"]
+    code, printed = run("segment", "march.csv", "--out", "out", *options, "--no-learn-weights", "--unit", "spend=€")
+    assert (code, "Students" in printed, "Clients" in printed) == (0, True, True)
+    assert {path.name for path in folder.glob("out/*.*")} == {
+        *("segments.csv", "report.html", "model.somlab", "summary.json", "mine.csv")
+    }
+    kept = {path.name: path.read_bytes() for path in folder.glob("out/earlier/*/*")}
+    assert kept == {"model.somlab": earlier, "segments.xlsx": b"earlier"}
+    model = somlab.load_model("out/model.somlab")
+    assert (model.lead, model.recipe.learn_weights, model.wording.units) == ("kmeans", False, {"spend": "€"})
+    assert pl.read_csv("out/segments.csv").width == 5
+
+
+@pytest.mark.parametrize("arguments", ["score march.somlab cents.csv --out x.csv", "drift march.somlab cents.csv"])
+def test_an_alarm_comes_before_anything_else(run, folder, arguments):
+    make_customers(300, seed=1)[0].with_columns(pl.col("spend") * 100).write_csv("cents.csv")
+    lines = run(*arguments.split())[1].splitlines()
+    assert next(line for line in lines if ":" in line or "·" in line).startswith("Warning: spend")
+
+
+def test_an_outcome_gives_contact_lists_also_for_a_table_without_it(run, folder):
+    options = ["--outcome", "churn", "--value", "spend", "--top", 20]
+    code, printed = run("segment", "march.csv", "--out", "out", "--k", 3, *options, "--slides")
+    assert (code, "% churn" in printed, len(list(folder.glob("out/slides/*.png")))) == (0, True, 4)
+    assert pl.read_csv("out/contacts.csv")["churn"].unique().to_list() == [0]
+    pl.read_csv("april.csv").drop("churn").write_csv("april.csv")
+    assert run("score", "out/model.somlab", "april.csv", "--out", "scored.csv", "--top", 10)[0] == 0
+    assert pl.read_csv("scored_contacts.csv")["age"].min() > 50
+
+
+def test_sql_prints_a_select_that_the_database_runs(run, folder):
+    code, printed = run("sql", "march.somlab", "--table", "april", "--column", "age=years")
+    with duckdb.connect() as database:
+        database.execute("CREATE TABLE april AS SELECT * RENAME age AS years FROM 'april.csv'")
+        found = database.execute(printed).fetchnumpy()
+    expected = somlab.score(somlab.load_model("march.somlab"), "april.csv").labels()
+    assert (code, found["segment"][found["customer_id"].argsort()].tolist()) == (0, expected.tolist())
+
+
+def test_blocks_take_the_reading_options(run, folder, monkeypatch):
+    monkeypatch.setattr(blocks, "LARGE_VALUES", 1000)
+    frame = make_customers(300)[0]
+    frame.with_columns(spend=pl.format("1,{}", pl.col("spend").cast(int))).write_parquet("big.parquet")
+    options = ["--k", 2, "--decimal", "comma", "--encoding", "utf-8", "--title", "Spring"]
+    assert run("segment", "big.parquet", "--out", "out", *options)[0] == 0
+    model = somlab.load_model("out/model.somlab")
+    assert (model.prototypes()["spend"].max() < 2, model.wording.title) == (True, "Spring")
+
+
+def test_a_model_of_a_log_takes_a_later_log_and_one_log_shows_migration(run, folder):
+    log = somlab.datasets.load("baskets").filter(pl.col("Household") < "H0500")
+    log.write_csv("log.csv")
+    assert run("segment", "log.csv", "--out", "out", "--as-of", "2017-06-30", "--window", 90, "--k", 3)[0] == 0
+    assert run("score", "out/model.somlab", "log.csv", "--out", "later.csv")[0] == 0
+    last_days = log.filter(pl.col("Date") > pl.col("Date").max() - pl.duration(days=90))
+    later = pl.read_csv("later.csv")
+    assert later["money"].sum() == pytest.approx(last_days["Amount"].sum())
+    options = ["--since", "2017-06-30", "--out", "movers.csv", "--report", "change.html"]
+    assert run("drift", "out/model.somlab", "log.csv", *options)[0] == 0
+    both = pl.read_csv("out/segments.csv").join(later, on="Household")
+    assert set(pl.read_csv("movers.csv")["Household"]) == set(
+        both.filter(pl.col("segment") != pl.col("segment_right"))["Household"]
+    )
 
 
 def test_help_imports_nothing_heavy():
