@@ -39,3 +39,17 @@ scored.write_assignments("out.csv"), scored.notes, scored.sizes()
 print([name for name in ("sklearn", "scipy.stats", "plotly") if name in sys.modules])
 """
     assert run(code, tmp_path) == "[]"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it forks")
+def test_a_forked_worker_is_told_to_use_spawn():
+    code = """
+import multiprocessing, polars, somlab
+frame = somlab.read_table(somlab.datasets.path("iris")).frame
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    try:
+        pool.apply_async(somlab.analyze, [somlab.datasets.path("iris")]).get(60)
+    except somlab.InputError as error:
+        print(error)
+"""
+    assert '"spawn"' in run(code)

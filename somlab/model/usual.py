@@ -17,6 +17,8 @@ _TAIL = 0.01
 """The share of the training values that lies beyond each end of the usual range."""
 _SHIFTED = 1 / 3
 """A table of the best customers alone has a tenth of its values beyond an end. Another unit puts most there."""
+_SHIFTED_FACTOR = 30
+"""A column that spans many powers of ten stays in its range when cents become euros, but its typical size does not."""
 _EMPTIED = 0.5
 """A column has gone empty when it is filled less than half as often as in training."""
 _SURPRISE = math.log(10_000)
@@ -35,6 +37,8 @@ class Usual:
     """The share of values beyond the end that has more."""
     has_zeros: bool = False
     """Whether zeros are common. They are the same in any unit, so they are then left out."""
+    log_size: float | None = None
+    """The mean power of ten of the values that are not zero."""
 
     @classmethod
     def of(cls, encoding: Encoding, frame: pl.DataFrame) -> "Usual":
@@ -49,7 +53,8 @@ class Usual:
         step = 10.0 ** math.floor(math.log10(sizes[-1] - sizes[0] or sizes[-1]) - 1)
         n_beyond = max(int(_TAIL * len(sizes)), privacy.MIN_ROWS - 1)
         low, high = _rounded(sizes[n_beyond], step, up=False), _rounded(sizes[-1 - n_beyond], step, up=True)
-        return cls(known, low, high, max(_TAIL, float((sizes < low).mean()), float((sizes > high).mean())), has_zeros)
+        beyond = max(_TAIL, float((sizes < low).mean()), float((sizes > high).mean()))
+        return cls(known, low, high, beyond, has_zeros, round(float(np.log10(sizes[sizes > 0]).mean()), 2))
 
     @classmethod
     def guessed(cls, encoding: Encoding) -> "Usual":
@@ -62,13 +67,15 @@ class Usual:
 
 
 class Tally(NamedTuple):
-    """Counts of a scored feature's rows."""
+    """Sums over a scored feature's rows."""
 
     rows: int
     known: int
     compared: int = 0
     below: int = 0
     above: int = 0
+    nonzero: int = 0
+    log_sizes: float = 0.0
 
     def plus(self, other: "Tally") -> "Tally":
         return Tally(*map(operator.add, self, other))
@@ -82,35 +89,40 @@ class Tally(NamedTuple):
         sizes = _magnitudes(encoding, frame)
         if usual.low is None or usual.high is None:
             return cls(len(frame), len(sizes))
-        compared = sizes[sizes > 0] if usual.has_zeros else sizes
+        nonzero = sizes[sizes > 0]
+        compared = nonzero if usual.has_zeros else sizes
         below, above = int((compared < usual.low).sum()), int((compared > usual.high).sum())
-        return cls(len(frame), len(sizes), len(compared), below, above)
+        return cls(len(frame), len(sizes), len(compared), below, above, len(nonzero), float(np.log10(nonzero).sum()))
 
 
 def alarms(encoding: Encoding, usual: Usual, tally: Tally) -> list[Note]:
     """A note if the tallied column has gone empty or shifted in scale."""
-    n_rows, n_known, n_compared, n_below, n_above = tally
-    if n_known < _EMPTIED * usual.known * n_rows and _beyond_chance(n_rows - n_known, n_rows, 1 - usual.known):
-        wording = (
-            "{column} has gone empty: {share} of the rows have no value that the model knows. "
-            "Check the column before you believe the segments."
-        )
-        details = {"share": phrases.percent(1 - n_known / n_rows)}
-        return [Note("gone empty", wording, encoding.name, n_rows - n_known, Importance.ALARM, details=details)]
-    n_odd = max(n_below, n_above)
-    if n_odd > (usual.beyond + _SHIFTED) * n_compared and _beyond_chance(n_odd, n_compared, usual.beyond):
-        assert isinstance(encoding, NumberEncoding)
+
+    def alarm(topic: str, wording: str, count: int, **details: str) -> list[Note]:
+        return [Note(topic, wording, encoding.name, count, Importance.ALARM, details=details)]
+
+    n_empty = tally.rows - tally.known
+    if tally.known < _EMPTIED * usual.known * tally.rows and _beyond_chance(n_empty, tally.rows, 1 - usual.known):
+        wording = "{column} has gone empty: {share} of the rows have no value that the model knows. Check the column."
+        return alarm("gone empty", wording, n_empty, share=phrases.percent(n_empty / tally.rows))
+    if isinstance(encoding, CategoryEncoding):
+        return []
+    if usual.log_size is not None and tally.nonzero >= privacy.TOY_ROWS:
+        powers = tally.log_sizes / tally.nonzero - usual.log_size
+        if abs(powers) > math.log10(_SHIFTED_FACTOR):
+            wording = (
+                "{column} has shifted in scale: it is about {factor} times {side} than in training. Check its unit."
+            )
+            factor = phrases.number(float(f"{10 ** min(abs(powers), 300):.1g}"))
+            return alarm("shifted", wording, tally.nonzero, factor=factor, side="larger" if powers > 0 else "smaller")
+    n_odd, side = max((tally.below, "below"), (tally.above, "above"))
+    if n_odd > (usual.beyond + _SHIFTED) * tally.compared and _beyond_chance(n_odd, tally.compared, usual.beyond):
         wording = (
             "{column} has shifted in scale: {share} of its values are {side} the usual range in training, "
-            "{low} to {high}. Check its unit before you believe the segments."
+            "{low} to {high}. Check its unit."
         )
-        details = {
-            "share": phrases.percent(n_odd / n_compared),
-            "side": "above" if n_above > n_below else "below",
-            "low": encoding.format(usual.low),
-            "high": encoding.format(usual.high),
-        }
-        return [Note("shifted", wording, encoding.name, n_odd, Importance.ALARM, details=details)]
+        ends = {"low": encoding.format(usual.low), "high": encoding.format(usual.high)}
+        return alarm("shifted", wording, n_odd, share=phrases.percent(n_odd / tally.compared), side=side, **ends)
     return []
 
 

@@ -55,6 +55,14 @@ def test_an_ordinary_month_one_group_or_one_odd_row_raise_no_alarm(score, model,
         assert not score(model, frame).alarms
 
 
+def test_a_column_of_many_powers_of_ten_is_known_by_its_typical_size(score):
+    march, april = (
+        pl.DataFrame(one, ["balance", "b"]) for one in np.random.default_rng(0).lognormal(5, 4, (2, 900, 2))
+    )
+    (alarm,) = score(somlab.analyze(march, k=2).model, april.with_columns(pl.col("balance") / 100)).alarms
+    assert (alarm.column, alarm.details["side"]) == ("balance", "smaller")
+
+
 def test_a_version_1_model_raises_alarms_too(score, april):
     model = somlab.load_model(FIXTURES / "version1.somlab")
     assert not score(model, april).alarms
