@@ -24,6 +24,15 @@ _EMPTIED = 0.5
 _SURPRISE = math.log(10_000)
 """Chance must give so many odd values less than once in 10,000 times, or a file of a few rows would raise alarms."""
 
+_OUT_OF_RANGE = (
+    "{column} has shifted in scale: {share} of its values are {side} the usual range in training, {low} to {high}. "
+    "Check its unit."
+)
+_DATES_MOVED = (
+    "{column} has shifted: {share} of its dates are outside the usual range in training, {low} to {high}. "
+    "Retrain, or use the days since that date, which do not move on."
+)
+
 
 @dataclass(frozen=True)
 class Usual:
@@ -117,10 +126,7 @@ def alarms(encoding: Encoding, usual: Usual, tally: Tally) -> list[Note]:
             return alarm("shifted", wording, tally.nonzero, factor=factor, side="larger" if powers > 0 else "smaller")
     n_odd, side = max((tally.below, "below"), (tally.above, "above"))
     if n_odd > (usual.beyond + _SHIFTED) * tally.compared and _beyond_chance(n_odd, tally.compared, usual.beyond):
-        wording = (
-            "{column} has shifted in scale: {share} of its values are {side} the usual range in training, "
-            "{low} to {high}. Check its unit."
-        )
+        wording = _DATES_MOVED if encoding.kind == "date" else _OUT_OF_RANGE
         ends = {"low": encoding.format(usual.low), "high": encoding.format(usual.high)}
         return alarm("shifted", wording, n_odd, share=phrases.percent(n_odd / tally.compared), side=side, **ends)
     return []

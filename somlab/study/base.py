@@ -193,8 +193,8 @@ class StudyBase:
 
     @property
     def shareable_notes(self) -> list[str]:
-        """`notes`, but for those that quote the table's cells."""
-        return list(map(str, privacy.notes(self.remarks)))
+        """`notes`, but for those that quote the table's cells or recall earlier work."""
+        return list(map(str, privacy.notes(note for note in self.remarks if note.topic != remarks.LOST_NAMES)))
 
     @property
     def _training(self) -> MapSummary:

@@ -14,6 +14,7 @@ from somlab.outcomes import words
 from somlab.segments.methods import UNWEIGHTED
 from somlab.table.preparation import Preparation
 from somlab.table.purchases import looks_like_log
+from somlab.table.rfm import is_rfm
 
 LOST_NAMES = "lost names"
 _MANY_OUTLIERS = 0.25
@@ -62,6 +63,8 @@ class Findings(NamedTuple):
         assert model.preparation is not None and model.summary is not None
         encodings, usual = model.preparation.encodings, model.summary.usual
         found = [note for name, tally in self.tallies.items() for note in alarms(encodings[name], usual[name], tally)]
+        if is_rfm(encodings):  # these count days, and grow by themselves from month to month
+            found = [note for note in found if note.topic != "shifted" or note.column not in ("recency", "tenure")]
         if found or self.n_rows < _ROWS_TO_JUDGE or self.n_outliers <= _MANY_OUTLIERS * self.n_rows:
             return found
         wording = "{share} of the rows fit no cell of the map, so this table is unlike the one that the model knows."
@@ -93,7 +96,7 @@ def _on_rows(placement: Placement) -> list[Note]:
     elif weights is not None:
         found.append(Note("row weights", "Shares and means are weighted by {column}.", weights))
     if looks_like_log(table):
-        wording = "This looks like a purchase log. For segments of customers, pass it through `rfm` first."
+        wording = "This looks like a purchase log. For segments of customers, pass it through `rfm`, or use --rfm."
         found.append(Note("purchase log", wording, importance=Importance.GUESS))
     return found
 
