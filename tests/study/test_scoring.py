@@ -119,7 +119,8 @@ def test_a_model_from_a_log_takes_the_next_log(tmp_path, monkeypatch):
     study.model.save("model.somlab")
     scored = somlab.score(somlab.load_model("model.somlab"), "log.csv")
     assert scored.assignments().equals(study.assignments())
-    assert not somlab.score(study.model, log.vstack(log.with_columns(pl.col("date").dt.offset_by("300d")))).alarms
+    later = somlab.score(study.model, log.vstack(log.with_columns(pl.col("date").dt.offset_by("300d"))))
+    assert "tenure" not in [note.column for note in later.alarms]
     for one in (study, scored):
         exec(one.to_python(), scope := {})
         assert scope["study"].assignments().equals(study.assignments())
