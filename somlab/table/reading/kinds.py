@@ -64,9 +64,9 @@ def holds_durations(text: pl.Series) -> bool:
     """Whether most cells are lengths of time or times of day."""
     some = cells.sample(text)
     some = some.filter(some.str.contains(r"\d"))
-    return 2 * some.str.contains(r"\d ?\p{L}|:").sum() > len(some) and 2 * durations.read_durations(some)[
-        0
-    ].count() > len(some)
+    if 2 * some.str.contains(r"\d\s?\p{L}|:").sum() <= len(some):  # spares plain numbers the long pattern
+        return False
+    return 2 * durations.read_durations(some)[0].count() > len(some)
 
 
 def _names_rows(name: str) -> bool:
@@ -135,11 +135,7 @@ def _kind_of_text(text: pl.Series) -> str:
         mixes_measures = len(read.units) > 1 and any(map(numbers.is_measure, read.units))  # 500 MB is less than 2 GB
         if _holds_numbers(filled, values) and not mixes_measures:
             return _kind_of_numbers(values.alias(text.name))
-        if (
-            filled.n_unique() > 2
-            and holds_durations(filled)
-            and _holds_numbers(filled, durations.read_durations(filled)[0])
-        ):
+        if filled.n_unique() > 2 and _holds_numbers(filled, durations.read_durations(filled)[0]):
             return "number"
     if _is_code_name(words) or (_is_serial_name(words) and filled.str.contains(r"\d").all()):
         return _kind_of_codes(filled)

@@ -12,11 +12,14 @@ from somlab.table.reading.cells import column_note, excerpt
 from somlab.table.reading.levels import level_keys
 
 _MOST_GUESSED = 30  # more answers than any questionnaire offers
+_MOST_LISTED = 101  # percentiles. A longer Enum lists names, to save memory
 _STRAY_SHARE = 0.01  # a few slips of the pen do not hide a scale
 
 
-def guess_order(levels: pl.Series) -> list[str] | None:
-    """The levels from low to high, if they are three or more answers on a known scale."""
+def guess_order(levels: pl.Series, listed: pl.Series | None = None) -> list[str] | None:
+    """The levels from low to high, if they are three or more answers on a known scale, or `listed` by an Enum."""
+    if listed is not None:
+        return list(_answers(listed)[0].values()) if 1 < len(listed) <= _MOST_LISTED else None
     if (some := levels.head(10_000)).n_unique() > _MOST_GUESSED or (
         len(some) < len(levels) and not _may_be_scale(some)
     ):
@@ -35,9 +38,11 @@ def _may_be_scale(some: pl.Series) -> bool:
     return len(counts) < 3 or any(len(places) >= 3 for places in scales.readings(counts))
 
 
-def require_order(levels: pl.Series) -> list[str]:
+def require_order(levels: pl.Series, listed: pl.Series | None) -> list[str]:
     """The order of a column that the user calls ordered."""
-    spellings, counts = _answers(levels)
+    spellings, counts = _answers(levels if listed is None else listed)
+    if listed is not None:
+        return list(spellings.values())
     for places in (*scales.readings(counts), scales.plain_places(counts)):
         if len(set(places.values())) == len(counts):
             return [spellings[answer] for answer in sorted(places, key=places.__getitem__)]
@@ -47,11 +52,6 @@ def require_order(levels: pl.Series) -> list[str]:
     raise InputError(
         f"The order of {levels.name} cannot be told from {found}. As its kind, list them from low to high."
     )
-
-
-def listed_order(categories: pl.Series) -> list[str]:
-    """The order of an Enum."""
-    return list(_answers(categories)[0].values())
 
 
 def put_in_order(levels: pl.Series, order: Sequence[str], may_grow: bool) -> tuple[pl.Series, list[Note]]:

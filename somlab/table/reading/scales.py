@@ -161,9 +161,8 @@ def _ends(answer: str, has_periods: bool) -> list[float] | None:
     if len(values) == 2 and not units[0] and values[0] < values[1]:  # 40-60K
         units[0] = units[1]
     ends = [value * (unit or 1) for value, unit in zip(values, units, strict=True)]
-    return (
-        ends if len(ends) == 1 or (len(ends) == 2 and ends[0] <= ends[1] and _SPAN.search(_in_digits(answer))) else None
-    )
+    is_span = len(ends) == 2 and ends[0] <= ends[1] and _SPAN.search(_in_digits(answer))
+    return ends if len(ends) == 1 or is_span else None
 
 
 def _ranges(answers: Collection[str]) -> Places:
@@ -176,7 +175,8 @@ def _ranges(answers: Collection[str]) -> Places:
         return {}
     if any(low[-1] > high[0] for low, high in pairwise(sorted(bands.values()))):
         return {}
-    return {answer: sum(ends) / len(ends) * _nudge(answer) + _nudge(answer) for answer, ends in bands.items()}
+    # The 1 lets "under 0" and "over 0" part from 0.
+    return {answer: (sum(ends) / len(ends) + 1) * _nudge(answer) for answer, ends in bands.items()}
 
 
 def _shape(answer: str) -> str:

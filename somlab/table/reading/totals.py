@@ -55,7 +55,7 @@ def _has_values(column: pl.Series) -> bool:
 def _readings(column: pl.Series) -> list[Floats]:
     """A column's values with either decimal mark, and NaN for all else."""
     readings = numbers.read_numbers(column).plain.values() if column.dtype == pl.String else [column]
-    return [reading.cast(pl.Float64, strict=False).to_numpy() for reading in readings]
+    return [numbers.finite(reading.cast(pl.Float64, strict=False)).to_numpy() for reading in readings]
 
 
 def _agree(stated: Floats, found: Floats) -> Mask:

@@ -61,7 +61,8 @@ def type_numbers(text: pl.Series, read: numbers.Numbers, mark: str) -> Typed:
 
 def flags_as_digits(text: pl.Series) -> pl.Series:
     """A column of 0 and 1 may have been saved again as true and false."""
-    if not cells.sample(text).str.contains(r"(?i)^(?:true|false)$").any():
+    some = cells.sample(text)
+    if 2 * some.str.contains(r"(?i)^(?:true|false)$").sum() <= len(some):
         return text
     return text.str.replace(r"(?i)^true$", "1").str.replace(r"(?i)^false$", "0")
 
@@ -151,13 +152,11 @@ def type_words(column: pl.Series, kind: str) -> Typed:
 
 def type_answers(column: pl.Series, words: Typed, kind: str, options: Options) -> Typed:
     """A column of levels as ordered answers, if it has an order."""
-    order = options.order_of(column.name) if kind == "ordered" else None
-    if order is None and isinstance(column.dtype, pl.Enum):
-        order = ordered.listed_order(column.dtype.categories)
-    elif order is None and kind == "ordered":
-        order = ordered.require_order(words.values)
-    elif order is None and not may_be_code(column.name):
-        order = ordered.guess_order(words.values)
+    listed = column.dtype.categories if isinstance(column.dtype, pl.Enum) else None
+    if kind == "ordered":
+        order = options.order_of(column.name) or ordered.require_order(words.values, listed)
+    else:
+        order = None if may_be_code(column.name) else ordered.guess_order(words.values, listed)
     if order is None:
         return words
     values, notes = ordered.put_in_order(words.values, order, may_grow=column.name not in options.orders)
