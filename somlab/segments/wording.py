@@ -18,9 +18,13 @@ _WHOLE_PHRASES = {
     "year of birth": ("older", "younger"),
     "recency": ("recently active", "long inactive"),  # it counts days, so "high recency" would say the opposite
 }
+_COUNTED = {
+    *("days", "months", "years", "hours", "minutes", "children", "kids", "dependents", "calls", "contacts", "visits"),
+    *("orders", "transactions", "trx", "trips", "sessions", "logins", "claims", "complaints"),
+}
 _ADJECTIVES_BY_NOUN = {
     **dict.fromkeys(["tenure", "duration", "length", "time", "distance"], ("short", "long")),
-    **dict.fromkeys(["days", "months", "years", "hours", "minutes", "children", "kids"], ("few", "many")),
+    **dict.fromkeys(_COUNTED, ("few", "many")),
     "size": ("small", "large"),
 }
 _YES, _NO = {"yes", "y", "true", "1"}, {"no", "n", "false", "0"}
@@ -58,8 +62,8 @@ def amount_words(noun: str, high: bool, is_date: bool = False) -> str:
         return " ".join([("few", "many")[high], *words[2 if words[1] == "of" and words[2:] else 1 :]])
     if len(words) > 1 and words[0] == "share":
         noun = " ".join([*words[2 if words[1] == "of" and words[2:] else 1 :], "share"])
-    adjectives = _ADJECTIVES_BY_NOUN.get(words[0] if words[0].endswith("s") else words[-1], ("low", "high"))
-    return f"{adjectives[high]} {noun}"
+    head = words[0] if words[0] in _COUNTED else words[-1]  # "visits per month", but "monthly visits"
+    return f"{_ADJECTIVES_BY_NOUN.get(head, ('low', 'high'))[high]} {noun.removesuffix(' length')}"
 
 
 def graded(words: str, strongly: bool) -> str:
