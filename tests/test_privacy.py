@@ -46,6 +46,7 @@ def planted_table(seed):
             "prize": few(lone[4:5]),
             "bonus": few(lone[5:6], 0.0),
             "refund": few(lone[6:9], 0.0),
+            "churn": (rng.random(N_ROWS) < np.where(income > np.median(income), 0.7, 0.05)).astype(int),
             "born": [date(1950, 1, 1) + timedelta(days=int(day)) for day in rng.choice(18_000, N_ROWS, replace=False)],
             "country": mostly(np.array(["UK", "US", "France"])[group], "Tuvalu"),
             "tier": mostly(rng.choice(["Basic", "Plus"], N_ROWS), *["Platinum"] * 4),
@@ -63,11 +64,13 @@ def model_text(study):
         return "".join(archive.read(name).decode() for name in archive.namelist())
 
 
-@pytest.fixture(scope="module", params=[(0, "auto"), (1, "range")])
+@pytest.fixture(
+    scope="module", params=[(0, {"outcome": "churn", "value": "bonus"}), (1, {"scaling": "range", "outcome": "spend"})]
+)
 def planted(request):
-    seed, scaling = request.param
+    seed, options = request.param
     frame, secrets, lone = planted_table(seed)
-    options = {"describe": ["office", "salary", "prize", "refund"], "scaling": scaling}
+    options = options | {"describe": ["office", "salary", "prize", "refund"]}
     study = somlab.analyze(frame, k=5, methods=["som", "kmeans", "kmedoids", "kmedians"], **options)
     return study.with_cells("som", [study.cells[frame["spend"].arg_max()]], "Alone"), secrets, lone
 
@@ -115,6 +118,8 @@ def test_no_prototype_or_centre_in_a_model_is_a_row(planted, tmp_path):
     income = study.preparation.encodings["income"].columns.start
     points = np.vstack([model.som.prototypes_, *centers])
     assert np.abs(points[:, income, None] - study.matrix[:, income]).min() > 1e-9
+    knots = [knot for curve in model.outcome.scorer.curves if curve.column == income for knot in curve.knots]
+    assert not np.isclose(np.array(knots)[:, None], study.matrix[:, income], rtol=0, atol=1e-9).any()
     assert (somlab.score(model, study.table).labels("kmedoids") == study.labels("kmedoids")).all()
 
 

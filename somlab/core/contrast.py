@@ -18,6 +18,7 @@ MEDIAN_ROWS = 50_000
 """A larger group's medians come from a random sample of this many rows. All else uses every row."""
 VISIBLE_EFFECT = 0.2
 """The least difference that is worth showing, in standard deviations: Cohen's "small"."""
+_MEAN = "mean "
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,11 @@ class Difference:
     """The column's label."""
     label: str
     """The title, with the level or the answers that a share counts."""
+
+    @property
+    def figures(self) -> tuple[str, str]:
+        """The two texts without the word "mean", for where the `statistic` is named beside them."""
+        return self.text.removeprefix(_MEAN), self.reference_text.removeprefix(_MEAN)
 
     @property
     def lift(self) -> float:
@@ -266,7 +272,7 @@ def _percentages(label: str, shares: Floats, shifts: Floats) -> _Figures:
 
 
 def _amounts(column: NumberColumn, statistic: str, values: Floats, variance: float) -> _Figures:
-    prefix = "mean " if statistic == "mean" else ""
+    prefix = _MEAN if statistic == "mean" else ""
     texts = [phrases.NO_VALUE if math.isnan(value) else prefix + column.format(value) for value in values.tolist()]
     scaled = np.asarray(column.scale(values))
     shifts = np.nan_to_num(ratio(scaled[:-1] - scaled[-1], math.sqrt(variance)))

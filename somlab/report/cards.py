@@ -65,6 +65,11 @@ def track(tag: Tag, share: float) -> Any:
     return tag("div", "track", tag("i", "", style={"width": f"{min(max(share, 0), 1):.1%}"}))
 
 
+def breakable(tag: Tag, label: str) -> Any:
+    pieces = words.pieces(label)
+    return tag("span", "", *(tag("span", "piece", piece) for piece in pieces)) if pieces[1:] else label
+
+
 def _size(tag: Tag, card: Card) -> Any:
     shares = [(card.share, f"of {card.noun} ({card.size:,})")]
     if card.total_share is not None:
@@ -77,14 +82,14 @@ def _size(tag: Tag, card: Card) -> Any:
 
 
 def _trait(tag: Tag, one: Difference) -> Any:
-    remark, own, everyones = words.figures(one)
+    own, everyones = one.figures
     # A lift is a ratio of means, so it would contradict the figures if those were medians.
     if one.trained or one.statistic == "median" or not math.isfinite(one.lift):
         length = f"{min(abs(one.shift) / FULL_BAR, 1) / 2:.1%}"
         middle = tag("span", "bar", tag("i", "above" if one.shift > 0 else "below", style={"width": length}))
     else:
         middle = tag("span", "lift", f"{one.lift:.2f}×", title="Lift: the segment's figure over everyone's")
-    label = tag("span", "label", f"{one.label} ", tag("span", "muted", remark))
+    label = tag("span", "label", breakable(tag, one.label), " ", tag("span", "muted", words.statistic(one)))
     return tag("div", "trait", label, middle, tag("b", "", own), tag("span", "muted", everyones))
 
 

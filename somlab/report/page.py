@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from datetime import date
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
@@ -14,20 +14,19 @@ from markupsafe import Markup
 from somlab import __version__, phrases, privacy
 from somlab.files import PathName, replacing
 from somlab.notes import Importance
-from somlab.plots import MOST_PLANES, MapPanels, theme
+from somlab.plots import MOST_PLANES, MapPanels, outcome_panel, theme
 from somlab.report import figures, words
-from somlab.report.cards import FULL_BAR, card_view, stability_view, track
+from somlab.report.cards import FULL_BAR, breakable, card_view, stability_view, track
 from somlab.table.checks import check_table
 
 if TYPE_CHECKING:
+    from somlab.outcomes.results import SegmentOutcome
     from somlab.study import Card, Drift, Study
 
 _MOST_OUTLIERS = 25
 _MOST_PROFILE_LINES = 40
 _TABLE_COLUMNS = 6
 """The segments that fit side by side on a page, under their whole names. Further ones get another table."""
-_ROOMY_SEGMENTS = 7
-"""Page one has room for a second line on each of this many segments."""
 
 
 def write_report(
@@ -41,9 +40,9 @@ def write_report(
 ) -> None:
     """Write the report: one HTML file that needs no network, and prints on A4 or Letter.
 
-    Page one stands alone. Then come the cards, the profiles and the planes, and the methods in an appendix. The title,
-    the noun for the rows, and the columns' labels and units come from `Study.with_wording`, and each segment's note
-    from `Study.annotate`.
+    Page one stands alone. Then come the outcome, the cards, the profiles and the planes, and the methods in an
+    appendix. The title, the noun for the rows, and the columns' labels and units come from `Study.with_wording`, and
+    each segment's note from `Study.annotate`.
 
     Parameters
     ----------
@@ -84,13 +83,8 @@ def report_html(
     remarks = study.remarks if include_rows else privacy.notes(study.remarks)
     drift = drift if drift is None or include_rows else drift.shareable()
     alarms = [note for note in (*remarks, *(drift.remarks if drift else ())) if note.importance == Importance.ALARM]
-    is_roomy = len(cards) <= _ROOMY_SEGMENTS
-    first_maps = [panels.partition(key).replace(title="The segments", caption=""), panels.layer()]
-    shown = [card for card in cards if card.rule]
-
-    def draw(*row: Any, width: float = figures.WIDTH, height: float = 300) -> Markup:
-        return figures.inline(figures.fitted(study.grid, row, width, height))
-
+    outcome, rates = study.outcome, words.outcome_rates(study, key, min_rows)
+    profiled = [card for card in cards if card.rule]
     return (
         _templates()
         .get_template("report.html")
@@ -98,12 +92,13 @@ def report_html(
             study=study,
             partition=partition,
             cards=cards,
-            card_views=[_card(card) for card in cards],
-            is_roomy=is_roomy,
+            card_views=list(map(_card, cards, rates)),
             alarms=list(dict.fromkeys(map(str, alarms))),
-            first_maps=draw(*first_maps, height=290 if is_roomy else 250),
-            profiled=shown,
-            profiles=partition.telling_differences([card.segment for card in shown], min_rows)[:_MOST_PROFILE_LINES],
+            outcome=outcome,
+            rates=rates,
+            outcome_panel=outcome and outcome_panel(study, key, min_rows=min_rows),
+            profiled=profiled,
+            profiles=partition.telling_differences([card.segment for card in profiled], min_rows)[:_MOST_PROFILE_LINES],
             planes=figures.rows_of(study.grid, panels.planes(panels.columns(key=key)[:MOST_PLANES], key=key), 4),
             comparison=rival and study.compare(key, rival),
             drift=drift,
@@ -113,7 +108,6 @@ def report_html(
             include_rows=include_rows,
             min_rows=min_rows,
             panels=panels,
-            draw=draw,
             cells={
                 "positions": study.grid.positions.round(3).tolist(),
                 "outline": study.grid.outline.round(3).tolist(),
@@ -128,11 +122,14 @@ def _templates() -> Environment:
     environment = Environment(loader=PackageLoader("somlab.report", "."), autoescape=True, undefined=StrictUndefined)
     environment.globals |= {
         "asset": lambda name: Markup((files("somlab.report") / name).read_text(encoding="utf-8")),
+        "breakable": partial(breakable, _tag),
+        "figures": figures,
+        "ink_on": theme.ink_on,
         "chunks": _chunks,
         "color": theme.segment_color,
         "phrases": phrases,
         "tint": _tint,
-        "track": lambda share: track(_tag, share),
+        "track": partial(track, _tag),
         "version": __version__,
         "words": words,
     }
@@ -149,13 +146,13 @@ def _tint(shift: float) -> str:
     return theme.sample(theme.DIVERGING_SCALE, [0.5 + 0.3 * np.clip(1.5 * shift / FULL_BAR, -1, 1)])[0]
 
 
-def _card(card: Card) -> Markup:
+def _card(card: Card, outcome: SegmentOutcome | None) -> Markup:
     note = None
     if not card.rule:
         reason = f"Under {privacy.MIN_ROWS} rows, so no figures are shown." if card.size else "No rows."
         note = _tag("p", "note", f"{card.note} {reason}")
     stability = stability_view(_tag, card.stability, card.stability_verdict)
-    return card_view(_tag, card, _tag("h3", "", card.name), stability, card.typical_name, note=note)
+    return card_view(_tag, card, _tag("h3", "", card.name), stability, card.typical_name, note=note, outcome=outcome)
 
 
 def _outlier_lines(study: Study) -> list[tuple[Any, str]]:

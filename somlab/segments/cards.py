@@ -16,6 +16,7 @@ from somlab.core.placement import Placement
 from somlab.sampling import squared_distances
 from somlab.segments.naming import suggested_names
 from somlab.segments.rules import Rule, find_rule
+from somlab.segments.wording import trait_words
 from somlab.threads import map_ordered
 
 LEAST_V_TEST = 3.0
@@ -76,6 +77,12 @@ class Card:
     def typical_name(self) -> str | None:
         """The typical row's id, or else its number from 1."""
         return None if self.typical_row is None else self.typical_id or f"Row {self.typical_row + 1}"
+
+    @property
+    def portrait(self) -> str:
+        """Who the segment is, in a line: the user's note, or else its two strongest traits against everyone's."""
+        line = self.note or "; ".join(map(trait_words, self.traits[:2]))
+        return line[:1].upper() + line[1:]
 
     def __repr__(self) -> str:
         return f"<Card {self.segment}, {self.name}: {phrases.rows(self.size, self.noun)}>"

@@ -136,7 +136,8 @@ def _threshold_words(column: NumberColumn, operator: str, cut: float) -> str:
     if column.binary:
         return f"is {int(operator == '≥')}"
     if column.kind == "ordered":
-        return f"is {column.format(cut)} or above" if operator == "≥" else f"is below {column.format(cut)}"
+        onwards = "" if cut == np.nanmax(column.values) else " or above"
+        return f"is {column.format(cut)}{onwards}" if operator == "≥" else f"is below {column.format(cut)}"
     if column.kind == "date" or float(f"{cut:.3g}") == cut:  # `format` keeps three figures
         return f"{operator} {column.format(cut)}"
     return f"{operator} {cut:{',' if abs(cut) >= 1e4 else ''}.15g}"

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Mapping
 
+from somlab.core.contrast import Difference
+
 _LONGEST_COLUMN = 32
 _ABBREVIATIONS = {"mnt", "amt", "dt"}
 _COUNTS = {"num", "n", "nb", "nr", "no", "number", "count", "cnt", "ct"}
@@ -93,6 +95,17 @@ def level_words(noun: str, level: str, present: bool) -> str:
     else:
         words = f"{level} {noun}"
     return words if present else f"not {words}"
+
+
+def trait_words(one: Difference) -> str:
+    """A difference from everyone with its figures: `median balance 95 (all: 873)`, `plan: Basic 98% (all: 40%)`."""
+    own, everyones = one.figures
+    what = plain_words(one.title) + one.label.removeprefix(one.title)
+    return (
+        f"{what} {own} (all: {everyones})"
+        if one.statistic == "share"
+        else f"{one.statistic} {what} {own} (all: {everyones})"
+    )
 
 
 def is_yes_or_no(level: str) -> bool:

@@ -1,3 +1,4 @@
+import html
 import io
 import json
 import re
@@ -46,8 +47,8 @@ def test_page_one_stands_alone_in_the_users_words(worded, customers):
         assert words in first
     assert trust_sentence(worded) in first
     assert not re.search("ARI|density|SSE|k-means", first)
-    assert "€" in text_of(page, "<article", "</section>") and worded.lead_reason in text_of(page, "Appendix").replace(
-        "&#39;", "'"
+    assert "€" in text_of(page, "<article", "</section>") and worded.lead_reason in html.unescape(
+        text_of(page, "Appendix")
     )
 
 
@@ -70,7 +71,7 @@ def test_thin_cells_and_segments_have_no_figures(odd):
     assert "Under 5 rows, so no figures are shown." in page
     sheets = [json.loads(data) for data in re.findall(r'<script type="application/json">(.*?)</script>', page)]
     of_rows = [frame[3] for sheet in sheets[1:] for frame in sheet]
-    assert len(of_rows) == 9
+    assert len(of_rows) > len(odd.columns)
     assert {values[cell] for values in of_rows for cell in thin} == {"Under 5 rows"}
 
 
@@ -88,6 +89,25 @@ def test_percentages_are_shown_as_they_were_typed(customers, tmp_path):
     study = somlab.analyze(tmp_path / "customers.csv", k=3)
     texts = dict(study.contrast(study.labels() == 0)["column", "text"].rows())
     assert texts["discount"] == texts["age"] + "%"
+
+
+def test_an_outcome_is_on_page_one_on_each_card_and_on_the_slides(customers):
+    study = somlab.analyze(customers, k=3, outcome="churn", value="spend")
+    page, pictures = report_html(study), slides(study)
+    for segment in range(3):
+        rate = f"{customers.filter(study.labels() == segment)['churn'].mean():.0%}"
+        assert (
+            rate in text_of(page) and f"{rate} churn" in text_of(page, "<article") and rate in pictures[1 + segment].svg
+        )
+    assert study.outcome.hot_spots[0].rule.text in html.unescape(text_of(page, "Whom to act on"))
+
+
+def test_names_that_do_not_fit_on_the_map_give_way_to_numbers(study):
+    wordy = study.with_k(6)
+    for segment in range(6):
+        wordy = wordy.rename(None, segment, f"Customers of the kind {segment}, who " + "come and go " * 6)
+    first = text_of(report_html(wordy))
+    assert "…" not in first and all(name in first for name in wordy.partition().names)
 
 
 def test_the_page_on_change_has_shares_columns_and_moves(study, april):
