@@ -28,10 +28,6 @@ def error_table(placements: Mapping[str, Placement]) -> pl.DataFrame:
     return pl.DataFrame({"cell_shape": list(placements), **errors})
 
 
-def both_shapes(study: Any) -> Any:
-    return study.cell_shapes()
-
-
 def cell_shape_table(study: Any) -> Any:
     return study.cell_shape_table()
 

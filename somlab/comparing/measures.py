@@ -17,6 +17,8 @@ from somlab.sampling import rows_from_each
 
 SILHOUETTE_ROWS = 10_000
 """Silhouettes take time in the square of the rows, and a sample of this size gives their mean to about 0.01."""
+INDEX_ROWS = 200_000
+"""SSE and Davies-Bouldin need a copy of the rows with their gaps filled. A sample of this size is within 1%."""
 _ROWS_FROM_EACH = 50
 _SCHEMA: dict[str, Any] = {
     **{"key": str, "title": str, "segments": int, "noise": int, "smallest_segment": int},
@@ -87,14 +89,14 @@ def _remembered(measure: Callable[[Partition], Result]) -> Callable[[Partition],
 @_remembered
 def sse(partition: Partition) -> float:
     """The sum of squared distances from the prepared rows to their segments' means."""
-    weights = partition.placement.row_weights
-    weights = None if weights is None else weights[partition.labels >= 0]
-    return indices.sse(*_without_noise(partition), weights) if partition.sizes.any() else math.nan
+    if not partition.sizes.any():
+        return math.nan
+    return indices.sse(*_sample(partition, INDEX_ROWS))
 
 
 @_remembered
 def davies_bouldin(partition: Partition) -> float:
-    return indices.davies_bouldin_score(*_without_noise(partition)) if _has_rivals(partition) else math.nan
+    return indices.davies_bouldin_score(*_sample(partition, INDEX_ROWS)[:2]) if _has_rivals(partition) else math.nan
 
 
 @_remembered
@@ -102,17 +104,10 @@ def silhouettes(partition: Partition) -> Silhouettes | None:
     """None unless there are two segments or more, and more rows than segments."""
     if not _has_rivals(partition):
         return None
-    members = np.flatnonzero(partition.labels >= 0)
-    rows = members[
-        rows_from_each(partition.labels[members], SILHOUETTE_ROWS, _ROWS_FROM_EACH, partition.placement.seed)
-    ]
-    labels = partition.labels[rows]
-    values = indices.silhouette_samples(partition.placement.complete(rows), labels)
+    matrix, labels, weights = _sample(partition, SILHOUETTE_ROWS)
+    values = indices.silhouette_samples(matrix, labels)
     by_segment = [-np.sort(-values[labels == segment]) for segment in range(partition.n_segments)]
-    # The sample favours small segments, so each of its rows stands for its share of its own segment.
-    weights = partition.placement.row_weights
-    stands_for = partition.sizes[labels] / np.bincount(labels)[labels] * (1 if weights is None else weights[rows])
-    return Silhouettes(by_segment, float(np.average(values, weights=stands_for)), len(rows))
+    return Silhouettes(by_segment, float(np.average(values, weights=weights)), len(labels))
 
 
 def pieces(partition: Partition) -> Ints:
@@ -135,7 +130,9 @@ def _has_rivals(partition: Partition) -> bool:
     return bool(1 < np.count_nonzero(partition.sizes) < partition.sizes.sum())
 
 
-def _without_noise(partition: Partition) -> tuple[Floats, Ints]:
-    kept = partition.labels >= 0
-    rows = slice(None) if kept.all() else kept
-    return partition.placement.matrix[rows], partition.labels[rows]
+def _sample(partition: Partition, size: int) -> tuple[Floats, Ints, Floats]:
+    """Up to `size` prepared rows that are not noise, their labels, and the weight that each stands for."""
+    placement, members = partition.placement, np.flatnonzero(partition.labels >= 0)
+    rows = members[rows_from_each(partition.labels[members], size, _ROWS_FROM_EACH, placement.seed)]
+    labels, weights = partition.labels[rows], 1 if placement.row_weights is None else placement.row_weights[rows]
+    return placement.complete(rows), labels, weights * partition.sizes[labels] / np.bincount(labels)[labels]

@@ -1,9 +1,10 @@
 """How a group of rows differs from other rows: behind cards, selections, disputed rows and drift."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -13,11 +14,13 @@ from somlab import phrases, privacy
 from somlab.arrays import Floats, Ints, Mask
 from somlab.core.columns import CategoryColumn, Column, NumberColumn, ratio
 from somlab.sampling import even_rows
+from somlab.threads import map_ordered
 
 MEDIAN_ROWS = 50_000
 """A larger group's medians come from a random sample of this many rows. All else uses every row."""
 VISIBLE_EFFECT = 0.2
 """The least difference that is worth showing, in standard deviations: Cohen's "small"."""
+_ROWS_WORTH_THREADS = 100_000
 _MEAN = "mean "
 
 
@@ -132,9 +135,14 @@ class _Groups:
     medians: bool
 
     def contrasts(self, columns: Iterable[Column]) -> list[list[Difference]]:
-        lines: list[list[Difference]] = []
-        for column in columns:
-            lines += self._levels(column) if isinstance(column, CategoryColumn) else [self._number(column)]
+        def compare(column: Column) -> list[list[Difference]]:
+            return list(self._levels(column)) if isinstance(column, CategoryColumn) else [self._number(column)]
+
+        # Threads would draw all columns from a generator at once, whose point is to hold one at a time.
+        threaded = len(self.parts) > _ROWS_WORTH_THREADS and isinstance(columns, Sized)
+        if threaded and self.medians:
+            _ = self._samples  # once, and not by each thread
+        lines = list(chain.from_iterable(map_ordered(compare, columns, threaded)))
         by_group = ([line[group] for line in lines] for group in range(len(self.sides) - 1))
         return [sorted(own, key=lambda one: -abs(one.v_test)) for own in by_group]
 
@@ -163,7 +171,8 @@ class _Groups:
 
         figures = _amounts(column, "median", medians, variance)
         # Equal medians, as in a column of mostly zeros, would hide a difference.
-        is_hidden = ((np.abs(effects) >= VISIBLE_EFFECT) & (figures.shifts * effects <= 0)).any()
+        least = VISIBLE_EFFECT if figures.shifts.any() else VISIBLE_EFFECT / 2
+        is_hidden = ((np.abs(effects) >= least) & (figures.shifts * effects <= 0)).any()
         if column.binary:
             figures = _percentages(column.label, means, effects)
         elif is_hidden and column.kind == "ordered":
@@ -177,7 +186,7 @@ class _Groups:
         answers, times = np.unique(column.values[~np.isnan(column.values)], return_counts=True)
         cut = answers[1 + np.abs(times.cumsum()[:-1] - times.sum() / 2).argmin()]
         upper = (column.values >= cut) * (1.0 if self._weights is None else self._weights)
-        shares, shifts, _ = self._shares(counts, np.bincount(self.parts, upper, self._n_parts), shown)
+        shares, shifts, _ = self._shares(counts, np.bincount(self.parts, upper, self._n_parts).astype(float), shown)
         onwards = "" if cut == answers[-1] else " or above"
         return _percentages(f"{column.label}: {column.format(cut)}{onwards}", shares, shifts)
 

@@ -76,7 +76,7 @@ def report_html(
     drift: Drift | None = None,
 ) -> str:
     """The text of the report. See `write_report`."""
-    partition = study.partition(key or (drift and drift.partition))
+    partition = study.partition(key or (drift.partition if drift else None))
     key, min_rows = partition.key, 1 if include_rows else privacy.MIN_ROWS
     cards, panels = study.cards(key, total, min_rows=min_rows), MapPanels(study, min_rows=min_rows)
     rival = min((other for other in study.partitions if other != key), key=lambda one: one != "kmeans", default=None)

@@ -136,7 +136,7 @@ def cards(partition: Partition, total: str | None, stability: Refits | None, min
             share=float(partition.shares[segment]),
             known=float(known[1][segment] / known[0][segment]) if known[0][segment] else 1.0,
             total=total,
-            total_label=total_column and total_column.label,
+            total_label=total_column.label if total_column else None,
             total_share=float(total_shares[segment]) if has_total else None,
             traits=_one_line_each(traits, _MOST_TRAITS),
             lifts=_one_line_each([one for one in differences if one.column in telling], _MOST_LIFTS),
