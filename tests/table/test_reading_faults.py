@@ -108,6 +108,11 @@ def test_the_encoding_is_named_and_kept():
         assert read_table("n,town\n1,Pańsk\n".encode(encoding), like=like).frame["town"][0] == "Pańsk"
 
 
+def test_pounds_from_a_british_spreadsheet():
+    table = read_table("id,amount\n1,£5.50\n2,£70.25\n".encode("cp1252"))
+    assert (table.frame["amount"].to_list(), table.units) == ([5.5, 70.25], {"amount": "£"})
+
+
 def test_one_measure_is_a_unit_and_several_are_no_numbers():
     table = column(["1.5 m", "2 m", "1,200 m"])
     assert (table.frame["x"].to_list(), table.units) == ([1.5, 2, 1200], {"x": "m"})

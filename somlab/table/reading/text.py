@@ -21,6 +21,7 @@ Source = Path | bytes | Callable[[], IO[bytes]]
 
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 _CODE_PAGES = ("cp1250", "cp1251", "cp1252", "cp932", "gb18030", "cp949")
+_POUNDS = re.compile(rb"(?<![\x80-\xff])\xa3 ?\d")  # chardet goes by letters, and would read £5 as Polish Ł5
 _BLOCK_BYTES = 1 << 18
 _SAMPLED_BLOCKS = 8  # of those that are not ASCII: more than the detector looks at
 
@@ -61,7 +62,8 @@ class Text:
 
     def _detect(self, sample: bytes, options: Options) -> str:
         known = options.like.get("encoding") or "utf-8"
-        pages = _CODE_PAGES if known.startswith("utf") else (known,)
+        is_open = known.startswith("utf")
+        pages = (known,) if not is_open else ("cp1252",) if _POUNDS.search(sample) else _CODE_PAGES
         plain = sample.replace(b"\x01", b",") if options.separator == "\x01" else sample  # Hive's is no text
         found = chardet.detect(plain, include_encodings=(*_UNICODE, *pages), compat_names=False, no_match_encoding=None)
         encoding = found["encoding"]
@@ -73,7 +75,7 @@ class Text:
         wording = (
             "The file is not UTF-8. It was read as {encoding}, which gives {cells}. If that is wrong, set the encoding."
         )
-        importance = Importance.GUESS if len(pages) > 1 else Importance.DETAIL
+        importance = Importance.GUESS if is_open else Importance.DETAIL
         quoted = tuple(map(excerpt, islice(dict.fromkeys(words), 4)))
         self.notes.append(Note("encoding", wording, None, None, importance, quoted, {"encoding": encoding}))
         return encoding
