@@ -20,6 +20,10 @@ from plotly.subplots import make_subplots
 import somlab
 from benchmarks.harness import blobs, parser, print_table, race
 from somlab.dashboards.launch import launch
+from somlab.dashboards.pages.segments import rename
+from somlab.dashboards.sources import Source
+from somlab.dashboards.states import State
+from somlab.dashboards.visitor import Visitor
 from somlab.plots import Panel, draw_cells, linking_script
 from somlab.som import Grid
 
@@ -84,7 +88,7 @@ def interaction(browser: Browser, n_rows: int) -> list[object]:
         sizes: list[int] = []
         page.on(
             "response",
-            lambda answer: "_dash-update" in answer.url and sizes.append(int(answer.headers.get("content-length", 0))),
+            lambda answer: "api/sync" in answer.url and sizes.append(int(answer.headers.get("content-length", 0))),
         )
         page.goto(server.url)
         page.wait_for_selector(MAP_DRAWN)
@@ -96,11 +100,27 @@ def interaction(browser: Browser, n_rows: int) -> list[object]:
             page.wait_for_timeout(700)
             sizes.clear()
             times.append(page.evaluate(TIME_SELECTION, list(range(100 * turn, 100 * turn + 150 + turn))))
-            page.wait_for_selector("#map-rows .ag-row .ag-cell:not(:empty)")
+            page.wait_for_selector("#map-rows td")
             page.wait_for_timeout(700)
             selection_bytes.append(sum(sizes))
     figures = [hover, times[0], statistics.median(times[1:]), page_bytes / 1000, max(selection_bytes) / 1000]
     return [f"{n_rows:,}", *(f"{figure:.0f}" for figure in figures)]
+
+
+def saving(n_rows: int) -> list[object]:
+    """A rename, with and without the saving that follows it in the background."""
+    study = somlab.analyze(pl.DataFrame(blobs(n_rows, 20)), k=6, shape=(30, 30))
+    times: dict[bool, list[float]] = {False: [], True: []}
+    written = []
+    for turn in range(12):
+        saves = bool(turn % 2)
+        visitor = Visitor(State(Source.of(study.table) if saves else None).showing(study))
+        start = time.perf_counter()
+        rename.run(visitor, study.lead, 0, f"Name {turn}")
+        times[saves].append(time.perf_counter() - start)
+        visitor.saver.wait()
+        written += [time.perf_counter() - start] * saves
+    return [f"{n_rows:,}", *(f"{1000 * statistics.median(one):.1f}" for one in (times[False], times[True], written))]
 
 
 def hexagon_markers(grid: Grid, planes: np.ndarray) -> go.Figure:
@@ -163,8 +183,10 @@ def drawing(browser: Browser, repeats: int) -> Iterator[list[object]]:
 
 def main() -> None:
     options = parser(__doc__)
-    options.add_argument("--only", choices=["start", "interaction", "drawing"])
+    options.add_argument("--only", choices=["start", "interaction", "saving", "drawing"])
     given = options.parse_args()
+    work = tempfile.TemporaryDirectory()
+    os.environ["SOMLAB_DATA_DIR"] = work.name
     with sync_playwright() as driver, driver.chromium.launch(executable_path=shutil.which("chromium")) as browser:
         if given.only in (None, "start"):
             with tempfile.TemporaryDirectory() as cache:
@@ -176,6 +198,9 @@ def main() -> None:
             title = "Map page, 20 features, 30x30. Targets: hover 17 ms; profile 300 ms at 100,000 rows, 1,000 ms at 1M"
             header = ["rows", "hover, ms", "first profile, ms", "later profiles, ms", "page, kB", "selection, kB"]
             print_table(title, header, (interaction(browser, n_rows) for n_rows in (100_000, 1_000_000)))
+        if given.only in (None, "saving"):
+            header = ["rows", "unsaved, ms", "saved, ms", "on disk after, ms"]
+            print_table("Renaming a segment", header, [saving(1_000_000)])
         if given.only in (None, "drawing"):
             header = ["time", "somlab, s", "hexagon markers, s", "speed-up", "target"]
             print_table("Drawing 24 planes of 30x30", header, drawing(browser, given.repeats))

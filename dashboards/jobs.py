@@ -24,7 +24,13 @@ def explain(error: Exception) -> str:
 class Job(Generic[T]):
     """Runs `work(progress)` on a thread. It ends with a `result`, with a `problem`, or with neither if stopped."""
 
-    def __init__(self, title: str, work: Callable[[ProgressCallback], T], start: bool = True) -> None:
+    def __init__(
+        self,
+        title: str,
+        work: Callable[[ProgressCallback], T],
+        start: bool = True,
+        then: Callable[[], None] = lambda: None,
+    ) -> None:
         self.title = title
         self.progress = Progress("Starting the engine", 0, 0)
         self.som: Any = None
@@ -33,6 +39,7 @@ class Job(Generic[T]):
         self.result: T | None = None
         self.problem: str | None = None
         self.finished = threading.Event()
+        self._then = then
         self._watchers = 0
         self._stopping = False
         self._lock = threading.Lock()
@@ -69,3 +76,4 @@ class Job(Generic[T]):
             self.problem = explain(error)
         finally:
             self.finished.set()
+        self._then()

@@ -1,24 +1,20 @@
-"""The plain HTTP side of the dashboard: who is asking, how their job is going, uploads and downloads.
-
-Every answer tells shell.js the visitor's status in a header, which is how the page learns to draw itself again.
-"""
+"""The dashboard's HTTP side: commands come in, and the page goes out. sync.js is the other half."""
 
 import io
 import json
 import secrets
+from collections.abc import Callable
 from pathlib import PureWindowsPath
 from typing import Any
 
 import flask
-from flask import g, request
-from werkzeug.exceptions import HTTPException
+from flask import request
+from plotly.io.json import to_json_plotly
 
-from somlab.errors import InputError
-
-from .base import is_dark
-from .jobs import Job, explain
-from .states import State
-from .visitor import current
+from .actions import ACTIONS, Command, File
+from .jobs import explain
+from .sources import Source
+from .visitor import Visitor
 from .visitors import Visitors
 
 MOST_UPLOAD_BYTES = 500 * 1000**2
@@ -27,97 +23,83 @@ TOO_LARGE = (
     "Open a larger file from the terminal: somlab explore FILE"
 )
 _BROWSER_COOKIE = "somlab-browser"
+_MOST_FILES = 20  # that were announced and never fetched, as when a tab closes
 
 
-def add_routes(server: flask.Flask, visitors: Visitors) -> None:
-    @server.before_request
-    def identify() -> flask.Response | None:
-        if request.path != "/_dash-update-component" and not request.path.startswith("/api/"):
-            return None
-        drawn = request.headers.get("X-Somlab-Drawn")
-        browser, tab = request.cookies.get(_BROWSER_COOKIE, ""), request.headers.get("X-Somlab-Tab", "")
-        g.visitor = visitors.get(browser[:64], tab[:64], returning=drawn is not None)
-        if drawn not in (None, str(g.visitor.revision)) and _comes_from_a_page():
-            return flask.Response(status=204)  # about a study that is gone; the page is drawn again next
-        return None
+def add_routes(server: flask.Flask, visitors: Visitors, draw: Callable[[Visitor], Any]) -> None:
+    files: dict[str, File] = {}
 
-    server.after_request(_tell_status)
-    server.add_url_rule("/api/status", view_func=_status)
-    server.add_url_rule("/api/stop", view_func=_stop, methods=["POST"])
-    server.add_url_rule("/api/upload", view_func=_upload, methods=["POST"])
-    server.add_url_rule("/api/download", view_func=_download)
-    server.register_error_handler(Exception, _refuse)
+    def announce(file: File) -> dict[str, str]:
+        files[ticket := secrets.token_urlsafe(12)] = file
+        for old in list(files)[:-_MOST_FILES]:
+            files.pop(old, None)
+        return {"ticket": ticket, "name": file.name}
 
+    def sender() -> tuple[Visitor, dict[str, Any]]:
+        message = json.loads(request.form["message"])
+        return visitors.get(request.cookies.get(_BROWSER_COOKIE, ""), message["tab"], message["returning"]), message
 
-def _comes_from_a_page() -> bool:
-    call = request.get_json(silent=True) if request.path == "/_dash-update-component" else None
-    return isinstance(call, dict) and "shell-" not in str([call.get("output"), call.get("changedPropIds")])
+    @server.post("/api/sync")
+    def sync() -> flask.Response:
+        visitor, message = sender()
+        with visitor.lock:
+            _take_commands(visitor, message)
+            visitor.begin_drawing(message["dark"], message["width"])
+            saving, view, parts = visitor.saver.busy, draw(visitor), visitor.parts
+            answer = {
+                "view": view,
+                "parts": {
+                    version: None if version in message["parts"] else one for version, one in parts.drawn.items()
+                },
+                "path": visitor.path,
+                "edition": visitor.state.edition,
+                "busy": bool(visitor.job or parts.unfinished or saving),
+                "notices": visitor.notices,
+                "files": [announce(file) for file in visitor.files],
+            }
+            visitor.notices, visitor.files = [], []
+        return flask.Response(to_json_plotly(answer), mimetype="application/json")
 
+    @server.post("/api/commands")
+    def commands() -> str:
+        """From a page that is closing, and will hear no answer."""
+        visitor, message = sender()
+        with visitor.lock:
+            _take_commands(visitor, message)
+        return ""
 
-def _tell_status(response: flask.Response) -> flask.Response:
-    if "visitor" in g:
-        visitor = current()
-        notice, visitor.notice = visitor.notice, None
-        status = {"revision": visitor.revision, "busy": bool(visitor.job), "drawn": g.get("drawn"), "notice": notice}
-        response.headers["X-Somlab-Status"] = json.dumps(status)
-        response.headers["Cache-Control"] = "no-store"
-    elif response.mimetype == "text/html" and _BROWSER_COOKIE not in request.cookies:
-        response.set_cookie(_BROWSER_COOKIE, secrets.token_urlsafe(16), httponly=True, samesite="Lax")
-    return response
+    @server.get("/api/files/<ticket>")
+    def download(ticket: str) -> flask.Response:
+        file = files.pop(ticket, None) or flask.abort(404)
+        try:
+            content = file.make()
+        except Exception as error:
+            return flask.Response(explain(error), mimetype="text/plain", headers={"X-Somlab-Problem": "yes"})
+        data = content.encode() if isinstance(content, str) else content
+        return flask.send_file(io.BytesIO(data), "application/octet-stream")
 
-
-def _status() -> dict[str, Any]:
-    """How the job is going. The answer waits a moment, so that the end of a job is heard of at once."""
-    visitor = current()
-    if job := visitor.job:
-        job.finished.wait(0.2)
-        visitor.settle()
-    if not (job := visitor.job):
-        return {}
-    stage, done, total, _ = job.progress
-    return {
-        "title": job.title,
-        "stage": stage,
-        "share": done / total if total else None,
-        "picture": _map_in_training(job),
-        "compiling": job.compiling,
-    }
-
-
-def _map_in_training(job: Job[State]) -> str | None:
-    if job.som is None:
-        return None
-    from somlab.plots.training import training_picture
-
-    return training_picture(job.som, is_dark())
+    @server.after_request
+    def know_the_browser(response: flask.Response) -> flask.Response:
+        if request.path.startswith("/api/"):
+            response.headers["Cache-Control"] = "no-store"
+        elif response.mimetype == "text/html" and _BROWSER_COOKIE not in request.cookies:
+            response.set_cookie(_BROWSER_COOKIE, secrets.token_urlsafe(16), httponly=True, samesite="Lax")
+        return response
 
 
-def _stop() -> dict[str, Any]:
-    current().stop()
-    return {}
-
-
-def _upload() -> dict[str, Any]:
-    if (request.content_length or 0) > MOST_UPLOAD_BYTES:
-        raise InputError(TOO_LARGE)
-    # The name is a label and a hint of the format. It is never used as a path.
-    current().upload(request.get_data(), PureWindowsPath(request.args.get("name", "")).name[-120:] or "upload")
-    return {}
-
-
-def _download() -> flask.Response:
-    make = current().offers.get(f"file:{request.args.get('key')}")
-    if make is None:
-        raise InputError("The page has changed since. Please try again.")
-    content = make()
-    data = content.encode() if isinstance(content, str) else content
-    return flask.send_file(io.BytesIO(data), "application/octet-stream")
-
-
-def _refuse(error: Exception) -> Any:
-    if isinstance(error, HTTPException):
-        return error
-    if "visitor" not in g:
-        return flask.Response(explain(error), 500, mimetype="text/plain")
-    current().say(explain(error), "error")
-    return flask.Response(status=204)
+def _take_commands(visitor: Visitor, message: dict[str, Any]) -> None:
+    """A command is sent again until it is answered, so those that were heard before are skipped."""
+    visitor.settle()
+    for sent in message["commands"]:
+        if sent["number"] <= visitor.heard.get(message["sender"], 0) or sent["action"] not in ACTIONS:
+            continue
+        visitor.heard[message["sender"]] = sent["number"]
+        arguments = sent["given"]
+        if upload := request.files.get(str(sent["number"])):
+            content = upload.read(MOST_UPLOAD_BYTES + 1)
+            if len(content) > MOST_UPLOAD_BYTES:
+                visitor.say(TOO_LARGE, "error")
+                continue
+            # The name is a label and a hint of the format. It is never used as a path.
+            arguments["value"] = Source(PureWindowsPath(upload.filename or "").name[-120:] or "upload", content)
+        visitor.take(Command(ACTIONS[sent["action"]], arguments, sent["edition"]))

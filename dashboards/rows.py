@@ -1,123 +1,130 @@
-"""A grid of rows that stay on the server, and their export."""
+"""A table of rows that stay on the server, and their export."""
 
 from __future__ import annotations
 
-from functools import partial
 from pathlib import PurePath
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-import dash_ag_grid as dag
-from dash import MATCH, Dash, Input, Output, State, html, no_update, remount
+import numpy as np
+from dash import html
+
+from somlab import phrases
 
 from . import ui
-from .visitor import current
+from .actions import Action, File, action
+from .choices import Choice
 
 if TYPE_CHECKING:
     import polars as pl
 
-_BLOCK, _ROW_PIXELS, _PAGE = 100, 30, 10
-_FORMATS = {"CSV": "csv", "Excel": "xlsx", "Parquet": "parquet"}
-_LOOK = {
-    "function": "themeQuartz.withParams({backgroundColor: 'var(--paper)', foregroundColor: 'var(--ink)', "
-    "borderColor: 'var(--rule)', accentColor: 'var(--accent)', headerBackgroundColor: 'var(--page)', "
-    "fontFamily: 'inherit', fontSize: 12.5, headerFontSize: 12.5, spacing: 5, browserColorScheme: 'inherit'})"
-}
+    from .visitor import Visitor
+
+FORMATS = {"CSV": "csv", "Excel": "xlsx", "Parquet": "parquet"}
+_PAGE = 10
+_FIRST_COLUMNS, _LAST_COLUMNS = 100, 20  # more would slow the page. The last ones hold the segments.
 
 
-class _Listing:
-    """Some rows of a frame. Only their numbers are held, so that a large selection costs little until it is saved."""
+class _Place(NamedTuple):
+    listing: str = ""
+    page: int = 0
+    sort: int | None = None
+    descending: bool = False
 
-    def __init__(self, frame: pl.DataFrame, rows: Any) -> None:
-        import numpy as np
 
-        picked = np.arange(frame.height) if rows is None else np.asarray(rows)
-        self.frame = frame
-        self.rows = np.flatnonzero(picked) if picked.dtype == bool else picked.astype(int)
-        self._sorted: tuple[Any, Any] = (None, self.rows)
+_PLACES: Choice[dict[str, _Place]] = Choice("rows", {}, pinned=True)
 
-    def block(self, start: int, stop: int, sort: tuple[int, bool] | None) -> list[dict[str, Any]]:
-        known, order = self._sorted
-        if sort != known:
-            order = self.rows
-            if sort:
-                values = self.frame.to_series(sort[0]).gather(order)
-                order = order[values.arg_sort(descending=sort[1], nulls_last=True).to_numpy()]
-            self._sorted = (sort, order)
-        rows = self.frame[order[start:stop]].iter_rows()
-        return [{f"c{place}": _as_text(value) for place, value in enumerate(row)} for row in rows]
 
-    def export(self, format: str) -> bytes:
-        from somlab.table.export import table_bytes
+def rows_table(visitor: Visitor, name: str, frame: pl.DataFrame, rows: Any = None, on: Any = None) -> Any:
+    """The frame's `rows` (a mask; all by default), sorted and paged. `on` is what they depend on beside the state."""
+    listing = repr(on)
+    place = _place(visitor, name, listing)
+    sort = place.sort, place.descending
+    order = visitor.parts.keep(f"order {name}", lambda: sorted_rows(frame, rows, *sort), listing, sort)
+    return visitor.parts.part(f"rows {name}", lambda: _table(name, frame, order, place), place)
 
-        return table_bytes(self.frame[self.rows], format)
+
+def sorted_rows(frame: pl.DataFrame, rows: Any, column: int | None, descending: bool) -> Any:
+    order = np.arange(frame.height) if rows is None else np.flatnonzero(rows)
+    if column is None or column >= frame.width:
+        return order
+    return order[frame.to_series(column).gather(order).arg_sort(descending=descending, nulls_last=True).to_numpy()]
+
+
+def export_buttons(save: Action, **arguments: Any) -> list[Any]:
+    """A button for each `format`, for an action that returns a `table_file`."""
+    return [ui.save_button(label, save.given(format=format, **arguments)) for label, format in FORMATS.items()]
+
+
+def table_file(visitor: Visitor, what: str, format: str, make: Any) -> File:
+    """The frame that `make()` gives, in a file named after the table and `what`."""
+    from somlab.table.export import table_bytes
+
+    return File(file_name(visitor, f"-{what}.{format}"), lambda: table_bytes(make(), format))
+
+
+def file_name(visitor: Visitor, ending: str) -> str:
+    return PurePath(visitor.table.name).stem + ending
+
+
+@action()
+def turn(visitor: Visitor, name: str, listing: str, step: int, last: int) -> None:
+    place = _place(visitor, name, listing)
+    _PLACES.set(visitor, _PLACES.of(visitor) | {name: place._replace(page=min(max(place.page + step, 0), last))})
+
+
+@action()
+def sort_by(visitor: Visitor, name: str, listing: str, column: int) -> None:
+    place = _place(visitor, name, listing)
+    descending = place.sort == column and not place.descending
+    _PLACES.set(visitor, _PLACES.of(visitor) | {name: _Place(listing, 0, column, descending)})
+
+
+def _place(visitor: Visitor, name: str, listing: str) -> _Place:
+    place = _PLACES.of(visitor).get(name)
+    return place if place and place.listing == listing else _Place(listing)
+
+
+def _table(name: str, frame: pl.DataFrame, order: Any, place: _Place) -> html.Div:
+    last = max(len(order) - 1, 0) // _PAGE
+    start = min(place.page, last) * _PAGE
+    shown = [n for n in range(frame.width) if n < _FIRST_COLUMNS or n >= frame.width - _LAST_COLUMNS]
+    page = frame[order[start : start + _PAGE], shown]
+    sides = ["number" if dtype.is_numeric() else "" for dtype in page.dtypes]
+    direction = "descending" if place.descending else "ascending"
+    head = [
+        html.Th(
+            ui.button(title, sort_by.given(name=name, listing=place.listing, column=column), "sort", title=title),
+            className=side,
+            **ui.attributes(aria_sort=direction if column == place.sort else None),
+        )
+        for column, title, side in zip(shown, page.columns, sides, strict=True)
+    ]
+    body = [
+        html.Tr([html.Td(_as_text(value), className=side) for value, side in zip(row, sides, strict=True)])
+        for row in page.iter_rows()
+    ]
+    turns = [
+        ui.button(
+            sign,
+            turn.given(name=name, listing=place.listing, step=step, last=last),
+            "quiet",
+            aria_label=f"{word} rows",
+            disabled=start == (0 if step < 0 else last * _PAGE),
+        )
+        for sign, word, step in (
+            ("«", "First", -last - 1),
+            ("‹", "Earlier", -1),
+            ("›", "Later", 1),
+            ("»", "Last", last),
+        )
+    ]
+    words = f"{min(start + 1, len(order)):,} to {start + len(page):,} of {len(order):,}"
+    if hidden := frame.width - len(shown):
+        words += f". A saved file also has {phrases.count(hidden, 'column')} that are not shown."
+    table = html.Div(html.Table([html.Thead(html.Tr(head)), html.Tbody(body)]), tabIndex=0)
+    return html.Div([table, html.Footer([html.Span(words), *turns])], className="rows")
 
 
 def _as_text(value: Any) -> str:
     """Numbers too, or the browser would round long ids."""
     return "" if value is None else f"{value:.12g}" if isinstance(value, float) else str(value)
-
-
-def _width(name: str, texts: list[str]) -> int:
-    """Pixels for a column, by its heading and some of its values."""
-    return round(max(min(7.2 * len(name) + 36, 220), min(6.9 * max(map(len, texts), default=0) + 26, 520), 70))
-
-
-def rows_grid(key: str, frame: pl.DataFrame, rows: Any = None) -> html.Div:
-    """The frame's `rows` (a mask or row numbers; all by default), sorted and paged on the server."""
-    listing = current().offers[f"rows:{key}"] = _Listing(frame, rows)
-    first_rows = listing.block(0, 50, None)
-    columns = [
-        {
-            "field": f"c{place}",  # the grid would read a dot in a column's own name as a path
-            "headerName": name,
-            "headerTooltip": name,
-            "minWidth": _width(name, [row[f"c{place}"] for row in first_rows]),
-            **({"type": "rightAligned"} if dtype.is_numeric() else {}),
-        }
-        for place, (name, dtype) in enumerate(frame.schema.items())
-    ]
-    grid = dag.AgGrid(
-        id={"rows": key},
-        rowModelType="infinite",
-        columnDefs=columns,
-        defaultColDef={"sortable": True, "flex": 1, "cellDataType": False},
-        dashGridOptions={
-            "theme": _LOOK,
-            "rowHeight": _ROW_PIXELS,
-            "headerHeight": 34,
-            "cacheBlockSize": _BLOCK,
-            "maxBlocksInCache": 5,
-            "maxConcurrentDatasourceRequests": 1,
-            "pagination": True,
-            "paginationPageSize": _PAGE,
-            "paginationPageSizeSelector": False,
-            "enableCellTextSelection": True,
-            "suppressMultiSort": True,
-        },
-        style={"height": 86 + _ROW_PIXELS * max(min(len(listing.rows), _PAGE), 1)},
-    )
-    return html.Div(remount(grid), className="rows")
-
-
-def export_buttons(key: str, frame: pl.DataFrame, rows: Any = None) -> list[Any]:
-    """Buttons that save the frame's `rows` as CSV, Excel or Parquet, in a file named after the table and `key`."""
-    listing, stem = _Listing(frame, rows), PurePath(current().table.name).stem
-    return [
-        ui.download(label, f"{stem}-{key}.{kind}", partial(listing.export, kind)) for label, kind in _FORMATS.items()
-    ]
-
-
-def register(app: Dash) -> None:
-    @app.callback(
-        Output({"rows": MATCH}, "getRowsResponse"),
-        Input({"rows": MATCH}, "getRowsRequest"),
-        State({"rows": MATCH}, "id"),
-    )
-    def send_block(request: dict[str, Any] | None, grid: dict[str, str]) -> Any:
-        listing = current().offers.get(f"rows:{grid['rows']}")
-        if not request or listing is None:
-            return no_update
-        sorts = [(int(sort["colId"][1:]), sort["sort"] == "desc") for sort in request.get("sortModel") or []]
-        start = max(int(request["startRow"]), 0)
-        block = listing.block(start, start + _BLOCK, sorts[0] if sorts else None)
-        return {"rowData": block, "rowCount": len(listing.rows)}

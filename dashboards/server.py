@@ -8,6 +8,7 @@ import threading
 import webbrowser
 from collections.abc import Iterable
 from typing import Any
+from urllib.parse import urlsplit
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 import waitress
@@ -29,10 +30,11 @@ _HEADERS = [
     ("Referrer-Policy", "same-origin"),
     ("X-Content-Type-Options", "nosniff"),
 ]
+_PROXIED_TOKEN = "somlab-token"  # Jupyter takes "token" for its own
 _REFUSAL = "This page needs its token. Open the whole link that somlab printed when it started.\n"
 
 
-def require_token(app: WSGIApplication, token: str, cookie: str) -> WSGIApplication:
+def require_token(app: WSGIApplication, token: str, cookie: str, path: str = "/") -> WSGIApplication:
     """Pass on only requests that carry `token`: in the link the first time, and in a cookie after that."""
 
     def is_token(offered: str) -> bool:
@@ -40,12 +42,19 @@ def require_token(app: WSGIApplication, token: str, cookie: str) -> WSGIApplicat
 
     def guarded(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         request = Request(environ, shallow=True)
-        in_link = is_token(request.args.get("token", ""))
+        in_link = any(is_token(request.args.get(name, "")) for name in ("token", _PROXIED_TOKEN))
         # Browsers send the cookie along with requests made by pages on other ports of this host, too.
-        from_own_page = request.origin is None or request.origin.partition("://")[2] == request.host
+        # A proxy may rewrite the host, but passes on what the browser says of the page that asked.
+        from_own_page = (
+            request.origin is None
+            or request.origin.partition("://")[2] == request.host
+            or request.headers.get("Sec-Fetch-Site") == "same-origin"
+        )
         if not (in_link or (from_own_page and is_token(request.cookies.get(cookie, "")))):
             return Response(_REFUSAL, 403, _HEADERS)(environ, start_response)
-        added = [("Set-Cookie", dump_cookie(cookie, token, httponly=True, samesite="Lax"))] if in_link else []
+        added = (
+            [("Set-Cookie", dump_cookie(cookie, token, path=path, httponly=True, samesite="Lax"))] if in_link else []
+        )
 
         def start(status: str, headers: list[tuple[str, str]], exc_info: Any = None) -> Any:
             return start_response(status, [*headers, *_HEADERS, *added], exc_info)
@@ -58,20 +67,27 @@ def require_token(app: WSGIApplication, token: str, cookie: str) -> WSGIApplicat
 class Server:
     """Serves a WSGI app, such as a Dash app's `.server`, from a background thread. `url` is the link with its token.
 
-    With no `port` it takes 8050, or any free one if that is in use.
+    With no `port` it takes 8050, or any free one if that is in use. It also takes a socket from `listen`.
+    `proxy` is the address, whole or from its first slash on, at which a proxy shows this server.
     """
 
-    def __init__(self, app: WSGIApplication, port: int | None = None, host: str = LOOPBACK) -> None:
-        listener = _listen(host, port)
+    def __init__(
+        self,
+        app: WSGIApplication,
+        port: int | socket.socket | None = None,
+        host: str = LOOPBACK,
+        proxy: str | None = None,
+    ) -> None:
+        listener = port if isinstance(port, socket.socket) else listen(host, port)
         self.port: int = listener.getsockname()[1]
         self.token = secrets.token_urlsafe(24)
         name = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
         self.origin = f"http://{name}:{self.port}"
-        self.url = f"{self.origin}/?token={self.token}"
+        self.url = f"{proxy}?{_PROXIED_TOKEN}={self.token}" if proxy else f"{self.origin}/?token={self.token}"
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a page's first burst of requests is no news
         self._channels: dict[int, Any] = {}
         self._waitress = waitress.create_server(
-            require_token(app, self.token, f"somlab-token-{self.port}"),
+            require_token(app, self.token, f"somlab-token-{self.port}", urlsplit(proxy or "/").path),
             map=self._channels,
             sockets=[listener],
             threads=8,
@@ -112,7 +128,7 @@ class Server:
         return f'<a href="{self.url}" target="_blank" rel="noopener">Open the somlab dashboard</a>'
 
 
-def _listen(host: str, port: int | None) -> socket.socket:
+def listen(host: str, port: int | None) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         return socket.create_server((host, USUAL_PORT if port is None else port), family=family)
@@ -120,7 +136,7 @@ def _listen(host: str, port: int | None) -> socket.socket:
         raise InputError(f"{port} is not a port. Choose one from 1024 to 65535.") from None
     except OSError as error:
         if port is None:
-            return _listen(host, 0)
+            return listen(host, 0)
         if error.errno == errno.EADDRINUSE:
             raise InputError(f"Port {port} is in use. Choose another, or leave it out to get a free one.") from None
         raise InputError(f"Cannot serve on {host}: {error.strerror}.") from None

@@ -1,104 +1,132 @@
-"""The frame round every page: navigation, the choice of table, undo, and what shows while there is no study."""
+"""The frame round every page: navigation, undo, the running job, and what shows while there is no study."""
 
+from functools import partial
 from typing import Any
 
-import dash_mantine_components as dmc
-import flask
-from dash import ALL, Dash, Input, Output, ctx, dcc, html, remount
+from dash import dcc, html
 
-from somlab import datasets, phrases, plots
+from somlab import phrases, plots
 from somlab.plots.theme import CONFIG
 
-from . import base, ui
+from . import base, opening, steps, ui
+from .actions import action
 from .jobs import explain
 from .pages import Page
-from .visitor import Visitor, current
+from .visitor import Visitor
 
 
-def layout() -> dmc.MantineProvider:
-    history = [
-        dmc.ActionIcon(
-            base.icon(step),
-            id=f"shell-{step}",
-            variant="subtle",
-            color="gray",
-            disabled=True,
-            **ui.attributes(aria_label=step.title()),
-        )
-        for step in ("undo", "redo")
-    ]
+@action()
+def go(visitor: Visitor, path: str) -> None:
+    visitor.path = path
+
+
+@action()
+def undo(visitor: Visitor) -> None:
+    visitor.undo()
+
+
+@action()
+def redo(visitor: Visitor) -> None:
+    visitor.redo()
+
+
+@action()
+def stop(visitor: Visitor) -> None:
+    visitor.stop()
+
+
+@action(waits=True)
+def build(visitor: Visitor) -> None:
+    visitor.begin("Training the map", partial(steps.build, visitor.state))
+
+
+def link(label: Any, path: str, look: str = "link") -> html.A:
+    """To another page. The address is relative, so that it holds behind a proxy."""
+    return html.A(label, href=f"./{path}", className=look, **ui.attributes(data_do=go.given(path=path)))
+
+
+def draw(visitor: Visitor, pages: list[Page]) -> list[Any]:
+    here = next((page for page in pages if page.path == visitor.path), pages[0])
+    visitor.path = here.path
+    listed = [page for page in pages if page is here or page.listed(visitor.state)]
+    links = [link(page.title, page.path, "here" if page is here else "") for page in listed]
+    switch = [base.icon("sun"), base.icon("moon")]
     bar = [
         base.brand(),
-        html.Nav(id="shell-nav", **ui.attributes(aria_label="Pages")),
-        _table_menu(),
-        _upload_button(variant="default", size="xs"),
-        *(html.Span(button, id=f"{button.id}-tip", className="history") for button in history),
-        base.theme_switch(),
+        html.Nav(links, id="shell-nav", **ui.attributes(aria_label="Pages")),
+        _saving(visitor),
+        opening.table_menu(visitor),
+        ui.upload_button(title="A table, or a model: a .somlab or .cod file"),
+        *_history(visitor),
+        ui.button(switch, None, "tool", id="shell-theme-switch", aria_label="Switch between light and dark"),
     ]
-    return base.themed(
-        dcc.Location(id="shell-address"),
-        dcc.Store(id="shell-revision"),
-        html.Header(bar, className="topbar"),
-        html.Main(id="shell-page"),
-    )
+    marks = ui.attributes(data_path=here.path, data_edition=visitor.state.edition)
+    page = html.Div(_content(here, visitor), id="page", key=here.path, **marks)
+    return [html.Header(bar, className="topbar"), html.Main([_remark(visitor), page], className="stack"), _job(visitor)]
 
 
-def register(app: Dash, pages: list[Page]) -> None:
-    @app.callback(
-        Output("shell-page", "children"),
-        Output("shell-nav", "children"),
-        Output("shell-table-name", "children"),
-        Output("shell-undo", "disabled"),
-        Output("shell-redo", "disabled"),
-        Output("shell-undo-tip", "title"),
-        Output("shell-redo-tip", "title"),
-        Input("shell-address", "pathname"),
-        Input("shell-revision", "data"),
-        Input(base.THEME, "data"),
-    )
-    def draw(path: str | None, *_: Any) -> tuple[Any, ...]:
-        visitor = current()
-        here = next((page for page in pages if page.path == (path or "").rstrip("/")), pages[0])
-        links = [dcc.Link(page.title, page.path, className="here" if page is here else "") for page in pages]
-        revision = flask.g.drawn = visitor.revision
-        # Mounted afresh, so that nothing from an earlier study lingers in a control or a figure.
-        content = remount(
-            html.Div(_content(here, visitor), id="page", **ui.attributes(data_revision=revision, data_path=here.path))
+def _history(visitor: Visitor) -> list[html.Button]:
+    """Never disabled, since the page may not yet know of a step that the server has taken."""
+    back = "the work in progress" if visitor.job else visitor.state.label if visitor.past else None
+    forth = visitor.future[-1].label if visitor.future and not visitor.job else None
+    return [
+        ui.button(
+            base.icon(word),
+            step.given(),
+            "tool" if label else "tool idle",
+            id=f"shell-{word}",
+            title=f"{word.title()}: {label}" if label else f"Nothing to {word}",
+            aria_label=word.title(),
         )
-        undo = f"Undo: {visitor.state.label}" if visitor.past else "Nothing to undo"
-        redo = f"Redo: {visitor.future[-1].label}" if visitor.future else "Nothing to redo"
-        return content, links, _table_name(visitor), not visitor.past, not visitor.future, undo, redo
+        for word, step, label in (("undo", undo, back), ("redo", redo, forth))
+    ]
 
-    @app.callback(Input("shell-undo", "n_clicks"), Input("shell-redo", "n_clicks"), prevent_initial_call=True)
-    def travel(*_: Any) -> None:
-        current().undo() if ctx.triggered_id == "shell-undo" else current().redo()
 
-    @app.callback(Input({"shell-sample": ALL}, "n_clicks"), prevent_initial_call=True)
-    def open_sample(_: Any) -> None:
-        name = ctx.triggered_id and ctx.triggered_id["shell-sample"]
-        if name in datasets.SAMPLES:
-            sample = datasets.SAMPLES[name]
-            current().open(datasets.path(name), sample.title, **sample.options)
+def _saving(visitor: Visitor) -> html.Span:
+    saver = visitor.saver
+    words = "Saving…" if saver.busy else "" if saver.problem or visitor.state.work not in saver.written else "Saved"
+    tip = "The model, names and notes are saved on this computer. The table is not."
+    return html.Span(words, id="shell-saved", className="muted small", title=tip)
 
-    @app.callback(Input("shell-back", "n_clicks"), prevent_initial_call=True)
-    def go_back(clicks: int | None) -> None:
-        if clicks:
-            current().undo()
 
-    @app.callback(Input("shell-train", "n_clicks"), prevent_initial_call=True)
-    def train(clicks: int | None) -> None:
-        visitor = current()
-        if clicks and visitor.state.table is None:
-            visitor.open(visitor.state.source, visitor.state.reading.get("name", "the file"), visitor.state.reading)
-        elif clicks:
-            visitor.retrain()
+def _remark(visitor: Visitor) -> Any:
+    state = visitor.state
+    if problem := visitor.saver.problem:
+        advice = "Save the model on the Segments page to keep it."
+        return ui.hint(html.B("Your work is not being saved."), f" {problem} {advice}", tone="alarm", role="alert")
+    if state.remark is None:
+        return None
+    afresh = ui.button("Start afresh", opening.start_afresh.given(), "link") if state.instead else None
+    return ui.hint(state.remark, " ", afresh, id="shell-remark", role="status")
+
+
+def _job(visitor: Visitor) -> html.Div | None:
+    if (job := visitor.job) is None:
+        return None
+    stage, done, total, _ = job.progress
+    picture = None
+    if job.som is not None:
+        from somlab.plots.training import training_picture
+
+        picture = html.Img(src=training_picture(job.som, visitor.dark), alt="The map as it trains", id="job-picture")
+    if visitor.waiting:
+        stage += f". Then {phrases.count(len(visitor.waiting), 'more step')}."
+    words = html.Div([html.B(job.title), html.Span(stage, className="muted small")], role="status")
+    compiling = "Compiling the engine for this computer. That happens only once."
+    parts = [
+        picture,
+        html.Div([words, ui.button("Stop", stop.given(), id="job-stop")], className="job-words"),
+        html.Progress(id="job-progress", **ui.attributes(value=(done and total and str(done / total)) or None)),
+        html.P(compiling, className="muted small") if job.compiling else None,
+    ]
+    return html.Div(parts, id="job")
 
 
 def _content(page: Page, visitor: Visitor) -> Any:
     state = visitor.state
-    ready = state.study is not None or (not page.needs_study and (state.table is not None or state.source is not None))
+    ready = state.study is not None or (not page.needs_study and (state.table is not None or state.problem))
     try:
-        return page.layout(visitor) if ready else _without_study(visitor)
+        return page.layout(visitor) if ready and state.source else _without_study(visitor)
     except Exception as error:
         return ui.card(ui.message("This page could not be drawn", explain(error)))
 
@@ -110,69 +138,32 @@ def _without_study(visitor: Visitor) -> Any:
         return html.Div(dcc.Graph(config=CONFIG), className="first-job", hidden=True)
     if state.problem:
         return ui.card(_failure(visitor))
+    if state.source is not None:
+        again = ui.button("Make the map", build.given(), "filled")
+        return ui.card(ui.message("The work was stopped", f"{state.source.name} is open, but has no map yet.", again))
     if state.model is not None:
-        return _model_alone(state.model)
-    if state.table is None:
-        invitation = "Drop a CSV, Excel or Parquet file here. It never leaves this computer."
-        return ui.card(ui.message("Open a table to see its map", invitation, _upload_button()))
-    again = dmc.Button("Train the map", id="shell-train")
-    return ui.card(ui.message("Training was stopped", f"{state.table.name} is open, but has no map yet.", again))
+        return visitor.parts.part("model", lambda: _model_alone(visitor))
+    invitation = "Drop a CSV, Excel or Parquet file here. It never leaves this computer."
+    return ui.card(ui.message("Open a table to see its map", invitation, ui.upload_button(look="filled")))
 
 
 def _failure(visitor: Visitor) -> html.Div:
     state = visitor.state
-    mend: Any = dcc.Link("Look at the columns", "/data", className="plain")
-    title = "No map could be made"
-    if state.model is not None:
-        mend = dmc.Button("Make a new map of it", id="shell-train", variant="default", size="xs")
-        title = "That file does not fit the model"
-    elif state.table is None:
-        mend = dcc.Link("Change how it is read", "/data", className="plain") if state.source is not None else None
-        title = "That file did not open"
-    back = dmc.Button("Go back", id="shell-back", variant="default", size="xs") if visitor.past else None
-    return ui.message(title, state.problem, mend, back, _upload_button(size="xs"))
-
-
-def _model_alone(model: Any) -> html.Div:
-    figure = plots.model_overview(model, width=base.page_width() - 34, dark=base.is_dark())
-    reading = "A model holds no rows, so this is its map alone. Open a file to place that file's rows on it."
-    card = ui.figure(
-        figure.update_layout(hovermode=False), "The model's map", reading, controls=_upload_button(size="xs")
-    )
-    return ui.linked(card, id="model-cells")
-
-
-def _table_name(visitor: Visitor) -> Any:
-    table = visitor.state.table
-    if table is None:
-        return "Choose a table"
-    return [html.B(table.name), html.Span(phrases.count(len(table), "row"), className="muted")]
-
-
-def _table_menu() -> dmc.Menu:
-    name = html.Span(id="shell-table-name")
-    button = dmc.Button(
-        name,
-        id="shell-table",
-        leftSection=base.icon("table"),
-        rightSection=base.icon("down"),
-        variant="default",
-        size="xs",
-    )
-    samples = [
-        dmc.MenuItem(
-            [
-                html.B(sample.title),
-                html.Div(sample.description, className="small"),
-                html.Div(f"{sample.credit}. {sample.licence}.", className="muted credit"),
-            ],
-            id={"shell-sample": key},
-        )
-        for key, sample in datasets.SAMPLES.items()
+    title, mend = "No map could be made", "Look at the columns"
+    if state.model is not None or state.table is None:
+        title = "That file did not open" if state.model is None else "That file does not fit the model"
+        mend = "Change how it is read"
+    ways = [
+        link(mend, "data", "plain") if state.source else None,
+        ui.button("Make a new map of it", opening.start_afresh.given()) if state.model and state.source else None,
+        ui.button("Go back", undo.given()) if visitor.past else None,
     ]
-    choices = dmc.MenuDropdown([dmc.MenuLabel("Sample tables"), *samples])
-    return dmc.Menu([dmc.MenuTarget(button), choices], width=460, position="bottom-end", shadow="md")
+    return ui.message(title, state.problem, *ways, ui.upload_button(look="filled"))
 
 
-def _upload_button(**look: Any) -> dmc.Button:
-    return dmc.Button("Open your file", leftSection=base.icon("upload"), **ui.attributes(data_upload=""), **look)
+def _model_alone(visitor: Visitor) -> html.Div:
+    figure = plots.model_overview(visitor.state.model, width=visitor.width - 34, dark=visitor.dark)
+    reading = "A model holds no rows, so this is its map alone. Open a file to place that file's rows on it."
+    drawn = ui.graph(figure.update_layout(hovermode=False))
+    card = ui.figure(drawn, "The model's map", reading, controls=ui.upload_button(look="filled"))
+    return ui.linked(card, id="model-cells")

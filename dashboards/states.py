@@ -1,15 +1,15 @@
-"""What a visitor is looking at, and the work that leads there. Nothing here changes once it is made."""
+"""What a visitor is looking at. Nothing here changes once it is made."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+import hashlib
+import secrets
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from os import PathLike
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-import somlab
-from somlab.errors import InputError
-from somlab.progress import Progress, ProgressCallback
+from .sources import Source
 
 if TYPE_CHECKING:
     from somlab.model import Model
@@ -19,30 +19,62 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class State:
-    """A table, and its study if there is one. Without a study, `problem` says why."""
+    """A source, how it is to be read and analysed, and what came of that. Without a study, `problem` says why."""
 
+    source: Source | None = None
+    reading: Mapping[str, Any] = field(default_factory=dict)
+    """For `read_table`."""
+    log: Mapping[str, Any] | None = None
+    """For `rfm`, if the source is a purchase log that is turned into customers."""
+    options: Mapping[str, Any] = field(default_factory=dict)
+    """For `analyze`."""
+    model: Model | None = None
+    """A saved model. Tables are then placed on its map, and nothing is trained."""
     table: Table | None = None
     study: Study | None = None
-    options: Mapping[str, Any] = field(default_factory=dict)
-    """What `analyze` was given, or is to be given."""
-    source: Any = None
-    """The path or the uploaded bytes, for reading the table again in another way."""
-    reading: Mapping[str, Any] = field(default_factory=dict)
-    """What `read_table` was given."""
-    model: Model | None = None
-    """A saved model that was opened. An uploaded table is then placed on its map, and nothing is trained."""
     problem: str | None = None
+    earlier: Study | None = None
+    """While there is no study: the last one, whose names the next is to take."""
+
+    work: str = field(default_factory=lambda: secrets.token_hex(6))
+    """Names one line of work, from the opening of a file on."""
+    origin: str = ""
+    """Tells the options and the model that the file was opened with. Only work of the same origin is resumed."""
+    edited: bool = False
+    """Whether there is anything to save."""
+    remark: str | None = None
+    """A word on how this state came about, shown until the next step."""
+    instead: State | None = None
+    """If saved work has just been resumed: the file as it would have been opened without it."""
+    saved_choices: Mapping[str, Any] = field(default_factory=dict)
+    awaits: str | None = None
+    """The saved work whose `model` this is, while its file has yet to be opened again."""
     label: str = ""
     """The step that led here, for the undo button."""
 
     def showing(self, study: Study) -> State:
         """The same file's next study."""
-        model = study.model if study.scored else None
-        return State(study.table, study, study.options, self.source, self.reading, model)
+        model, options = (study.model, self.options) if study.scored else (None, study.options)
+        return replace(self, table=study.table, study=study, model=model, options=options, problem=None, earlier=None)
+
+    def again(self, **changes: Any) -> State:
+        """The same work, with its file yet to be read again."""
+        return replace(self, table=None, study=None, problem=None, earlier=self.study or self.earlier, **changes)
+
+    @cached_property
+    def edition(self) -> str:
+        """The same for two states in which a cell's or a segment's number means the same rows, as after a rename."""
+        if self.study is None:
+            return self.work
+        digest = hashlib.blake2s(self.study.hits.tobytes(), digest_size=8)
+        for key, partition in self.study.partitions.items():
+            digest.update(key.encode() + partition.cell_counts.tobytes())
+        return digest.hexdigest()
 
     def sizes(self) -> dict[int, int]:
         """The bytes of each large thing held, by its identity, since states share most of them."""
-        sizes = {id(self.source): len(self.source)} if isinstance(self.source, bytes) else {}
+        content = self.source and self.source.content
+        sizes = {id(content): len(content)} if isinstance(content, bytes) else {}
         if self.table is not None:
             sizes[id(self.table)] = int(self.table.frame.estimated_size())
         if self.study is not None:
@@ -50,44 +82,3 @@ class State:
             sizes[id(self.study.matrix)] = self.study.matrix.nbytes * 5 // 2
             sizes |= {id(one.labels): one.labels.nbytes for one in self.study.partitions.values()}
         return sizes
-
-
-Work = Callable[[ProgressCallback], State]
-
-
-def training(state: State) -> Work:
-    """Analyse the state's table with its options."""
-
-    def work(progress: ProgressCallback) -> State:
-        progress(Progress("Starting the engine", 0, 0))
-        return state.showing(somlab.analyze(state.table, **state.options, progress=progress))
-
-    return work
-
-
-def opening(source: Any, reading: Mapping[str, Any], options: Mapping[str, Any]) -> Work:
-    """Read a table and analyse it. If either fails, what there is is kept, so that it can be put right."""
-
-    def work(progress: ProgressCallback) -> State:
-        progress(Progress("Reading", 0, 0))
-        state = State(None, None, options, source if isinstance(source, bytes | PathLike) else None, reading)
-        try:
-            state = replace(state, table=somlab.read_table(source, **reading))
-            return training(state)(progress)
-        except InputError as error:
-            return replace(state, problem=str(error))
-
-    return work
-
-
-def scoring(model: Model, source: Any, reading: Mapping[str, Any]) -> Work:
-    """Place a table's rows on a saved model's map."""
-
-    def work(progress: ProgressCallback) -> State:
-        progress(Progress("Reading", 0, 0))
-        try:
-            return State().showing(somlab.score(model, source, progress=progress, **reading))
-        except InputError as error:
-            return State(source=source, reading=reading, model=model, problem=str(error))
-
-    return work

@@ -1,51 +1,61 @@
-"""One browser tab's work: its states, its running job and its choices."""
+"""One browser tab's work: its states, its commands, its running job and its choices."""
 
 from __future__ import annotations
 
-import itertools
+import secrets
 import threading
-import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
-
-import flask
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from somlab.errors import InputError
 from somlab.progress import ProgressCallback
 
-from .jobs import Job
-from .states import State, Work, opening, scoring, training
+from .actions import Action, Command, File
+from .choices import CHOICES
+from .jobs import Job, explain
+from .parts import Parts
+from .saved import Saver
+from .states import State
 
 if TYPE_CHECKING:
     from somlab.study import Study
     from somlab.table import Table
 
 MOST_UNDO_STEPS = 30
-# From the clock, so that a page left open through a restart sees that it is out of date.
-_revisions = itertools.count(time.time_ns() // 10**6)
+_WIDTH_STEP = 40  # pixels. Figures of cells stretch a little, so a small resize need not draw them again.
 
 
-def current() -> Visitor:
-    """The visitor who made this request."""
-    return flask.g.visitor
+class _Beginning(NamedTuple):
+    """How the running job came about."""
+
+    state: State
+    command: Command | None
+    then: Callable[[], None] | None
 
 
 class Visitor:
-    """Whenever the state changes, the shell draws the page again by itself. A callback needs no output for that."""
+    """Commands change it, and pages show it. Both hold its `lock`."""
 
     def __init__(self, state: State, job: Job[State] | None = None) -> None:
         self.state = state
-        self.job = job and job.watch()
         self.past: list[State] = []
         self.future: list[State] = []
-        self.revision = next(_revisions)
-        self.choices: dict[str, Any] = {}
-        """For pages to remember their controls across redraws and reloads. Emptied when the table changes."""
-        self.offers: dict[str, Any] = {}
-        """What the page on show may ask for later: rows, files and slow parts. Emptied when the state changes."""
-        self.notice: dict[str, str] | None = None
+        self.job = job and job.watch()
+        self.waiting: list[Command] = []
+        """The commands that take their turn after the job."""
+        self.heard: dict[str, int] = {}
+        """The number of the last command from each loading of the page."""
+        self.chosen: dict[tuple[str, str], tuple[str, Any]] = {}
+        """Belongs to `Choice`."""
+        self.notices: list[dict[str, str]] = []
+        self.files: list[File] = []
+        self.parts = Parts(state)
+        self.saver = Saver(secrets.token_hex(4))
+        self.path, self.dark, self.width = "", False, 1240
         self.lock = threading.RLock()
+        self._command: Command | None = None
+        self._job_began = _Beginning(state, None, None)
 
     @property
     def table(self) -> Table:
@@ -59,102 +69,127 @@ class Visitor:
             raise InputError("There is no map yet.")
         return self.state.study
 
-    def commit(self, study: Study, label: str) -> None:
-        """Show an edited study, as a step that can be undone. `label` is a few words, such as "rename"."""
-        with self.lock:
-            if self.job:
-                raise InputError("Wait for the work in progress to finish, or stop it, and then try again.")
-            self._step(replace(self.state.showing(study), label=label))
+    def take(self, command: Command) -> None:
+        action = command.action
+        if action.waits and self.job:
+            return self.waiting.append(command)
+        self._command = command
+        try:
+            if action.pinned and command.edition != self.state.edition:
+                raise InputError("The segments changed before that could be done. Please do it again.")
+            if file := action.run(self, **command.arguments):
+                self.files.append(file)
+        except Exception as error:
+            self.say(explain(error), "error")
 
-    def start(self, title: str, work: Callable[[ProgressCallback], Study]) -> None:
-        """Make a study in the background, with a progress bar and a stop button, and then show it."""
-        state = self.state
-        self._begin(title, lambda progress: state.showing(work(progress)))
-
-    def retrain(self, **changes: Any) -> None:
-        """Analyse the table again with some options of `analyze` changed. None puts one back to its default."""
-        options = {name: value for name, value in {**self.state.options, **changes}.items() if value is not None}
-        self._begin("Training a new map", training(replace(self.state, table=self.table, options=options)))
-
-    def open(self, source: Any, name: str, reading: Mapping[str, Any] | None = None, **options: Any) -> None:
-        """Read and analyse another table. `reading` goes to `read_table`, and `options` to `analyze`."""
-        self._begin(f"Opening {name}", opening(source, {**(reading or {}), "name": name}, options))
-
-    def upload(self, content: bytes, name: str) -> None:
-        if self.state.model is None:
-            self.open(content, name)
-        else:
-            self._begin(f"Placing {name} on the model's map", scoring(self.state.model, content, {"name": name}))
-
-    def stop(self) -> None:
-        with self.lock:
-            if self.job:
-                self.job.leave()
-                self.job = None
-                self.redraw()  # so that the controls show what is true again
-
-    def undo(self) -> None:
-        self._travel(self.past, self.future)
-
-    def redo(self) -> None:
-        self._travel(self.future, self.past)
+    def pending(self, action: Action) -> Any:
+        """The value of the last such command that is under way or waits, for its field to go on showing."""
+        commands = [self._job_began.command if self.job else None, *self.waiting]
+        return next((one.arguments["value"] for one in reversed(commands) if one and one.action is action), None)
 
     def say(self, message: str, kind: str = "note") -> None:
-        """Show a passing message. `kind` is "note" or "error"."""
-        self.notice = {"message": message, "kind": kind}
+        """Show a message until the next command. `kind` is "note", which also fades, or "error"."""
+        self.notices.append({"message": message, "kind": kind})
 
-    def redraw(self) -> None:
-        """Have the page drawn again, as after a choice that changes all of it."""
-        self.revision = next(_revisions)
+    def begin_drawing(self, dark: bool, window_width: int) -> None:
+        self.dark, self.width = dark, min(max(window_width, 1000), 1920) // _WIDTH_STEP * _WIDTH_STEP - 40
+        self.parts.begin(self.dark, self.width)
+
+    # Steps
+
+    def commit(self, study: Study, label: str) -> None:
+        """Show an edited study, as a step that can be undone. `label` is a few words, such as "rename"."""
+        self._step(self._next(self.state.showing(study)), label)
+
+    def start(
+        self, title: str, work: Callable[[ProgressCallback], Study], then: Callable[[], None] | None = None
+    ) -> None:
+        """Make a study in the background, with a progress bar and a stop button, and then show it."""
+        state = self.state
+        self.begin(title, lambda progress: state.showing(work(progress)), then)
+
+    def begin(
+        self, title: str, work: Callable[[ProgressCallback], State], then: Callable[[], None] | None = None
+    ) -> None:
+        """Make any state in the background. `then` runs once that is on show with a study."""
+        self.stop()
+        self._job_began = _Beginning(self.state, self._command, then)
+        self.job = Job(title, work, then=self.settle).watch()
+
+    def stop(self) -> None:
+        if self.job:
+            self.job.leave()
+            self.job, self.waiting = None, []
+
+    def undo(self) -> None:
+        """Take back the last thing that was asked for, whether it is done, under way or waiting."""
+        if self.waiting:
+            self.waiting.pop()
+        elif self.job and self.state is self._job_began.state:
+            self.stop()
+        elif self.past:
+            self.future.append(self.state)
+            self._show(self.past.pop())
+
+    def redo(self) -> None:
+        if self.future and not self.job:
+            self.past.append(self.state)
+            self._show(self.future.pop())
 
     def settle(self) -> None:
-        """Take in the job's result, if it has ended."""
+        """Take in the job's result, if it has ended, and go on with the commands that wait."""
         with self.lock:
             job = self.job
             if job is None or not job.finished.is_set():
                 return
-            self.job = None
+            waiting, self.job, self.waiting = self.waiting, None, []
             if job.result is not None:
-                return self._step(replace(job.result, label=job.title[:1].lower() + job.title[1:]))
-            if self.state.study is None and job.problem:
-                self.state = replace(self.state, problem=job.problem)
+                self._take_result(job.result, job.title[:1].lower() + job.title[1:])
+            elif job.problem and self.state.study is None and self.state.model is None:
+                self._show(replace(self.state, problem=job.problem))
             elif job.problem:
                 self.say(job.problem, "error")
-            self.redraw()
+            for command in waiting:
+                self.take(command)
+
+    def save(self) -> None:
+        if self.state.study is not None and self.state.source is not None:
+            self.saver.save(self.state, {name: one.of(self) for name, one in CHOICES.items() if one.saved})
 
     def fork(self) -> Visitor:
         """Another tab that starts where this one is, and goes its own way from there."""
         with self.lock:
             twin = Visitor(self.state, self.job)
-            twin.past, twin.choices = list(self.past), dict(self.choices)
+            twin.past, twin.chosen = list(self.past), dict(self.chosen)
             return twin
 
     def sizes(self) -> dict[int, int]:
         return {key: size for state in [*self.past, self.state, *self.future] for key, size in state.sizes().items()}
 
-    def _begin(self, title: str, work: Work) -> None:
-        with self.lock:
-            if self.job:
-                self.job.leave()
-            self.job = Job(title, work).watch()
-            if self.state.study is None:
-                self.redraw()
+    def _take_result(self, state: State, label: str) -> None:
+        began, shown = self._job_began, self.state
+        if state.work == shown.work and (shown.study or shown.earlier or shown.problem):
+            if state.study and shown.study and shown is not began.state:  # a name was typed in the meantime
+                state = state.showing(state.study.with_names_of(shown.study))
+            state = self._next(state)
+        self._step(state, label)
+        if began.then and state.study is not None:
+            began.then()
 
-    def _step(self, state: State) -> None:
+    @staticmethod
+    def _next(state: State) -> State:
+        return replace(state, edited=True, remark=None, instead=None)
+
+    def _step(self, state: State, label: str) -> None:
         if self.state.problem is None and (self.state.study or self.state.model) is not None:
             self.past = [*self.past, self.state][-MOST_UNDO_STEPS:]
         self.future = []
-        self._show(state)
-
-    def _travel(self, source: list[State], target: list[State]) -> None:
-        with self.lock:
-            if source:
-                self.stop()
-                target.append(self.state)
-                self._show(source.pop())
+        self._show(replace(state, label=label))
+        works = {one.work for one in (*self.past, self.state)}
+        self.chosen = {key: value for key, value in self.chosen.items() if key[0] in works}
 
     def _show(self, state: State) -> None:
-        if getattr(state.table, "frame", None) is not getattr(self.state.table, "frame", None):
-            self.choices = {}
-        self.state, self.offers = state, {}
-        self.redraw()
+        self.state = state
+        self.parts.move_to(state)
+        if state.edited or state.work in self.saver.written:
+            self.save()

@@ -10,6 +10,7 @@ from .visitor import Visitor
 
 MOST_VISITORS = 50
 MOST_BYTES = 2 * 1024**3
+_STARTED_AGAIN = "somlab was restarted, or needed the memory. All that was saved is in the menu, under recent work."
 
 Key = tuple[str, str]  # a browser, and one of its tabs
 
@@ -31,12 +32,11 @@ class Visitors:
                 siblings = [other for (owner, _), other in self._by_last_visit.items() if owner == browser]
                 visitor = siblings[-1].fork() if siblings and not returning else Visitor(self._first, self._job)
                 if returning:
-                    visitor.say("This tab has started again: somlab was restarted, or needed the memory.", "error")
+                    visitor.say(_STARTED_AGAIN, "error")
                 self._by_last_visit[browser, tab] = visitor
             self._by_last_visit.move_to_end((browser, tab))
-            visitor.settle()
-            if self._measured.get(visitor) != visitor.revision:
-                self._measured[visitor] = visitor.revision
+            if self._measured.get(visitor) != id(visitor.state):
+                self._measured[visitor] = id(visitor.state)
                 self._make_room()
             return visitor
 

@@ -1,129 +1,64 @@
-// The shell's side in the browser: tells the server which tab is asking, and acts on the status in each answer.
+// What the browser does by itself: notices, files in and out, menus, keys, and the look.
 (() => {
   const byId = (id) => document.getElementById(id);
-  const SHOW_JOB_AFTER_MS = 150;
-  const SLOW_PARTS_MS = 200;
-  const ASK_AGAIN_MS = 8000;
   const NOTE_MS = 6000;
-
-  // A reload keeps the tab's name. A duplicated tab inherits the storage while it is marked in use, and gets a new one.
-  if (!sessionStorage.somlabTab || sessionStorage.somlabInUse) sessionStorage.somlabTab = crypto.getRandomValues(new Uint32Array(4)).join("-");
-  sessionStorage.somlabInUse = "yes";
-  addEventListener("pagehide", () => delete sessionStorage.somlabInUse);
-  addEventListener("pageshow", () => (sessionStorage.somlabInUse = "yes"));
-
-  let drawn = null; // the revision of the visitor's state that the page shows
-  let asked = 0;
-  let following = false;
+  const HOVER_REST_MS = 90;
   let noticeTimer;
 
-  function say({ message, kind }) {
+  // With no message, it takes down the notice, or only one of that `kind`.
+  somlab.say = (message, kind) => {
     const box = byId("notice");
+    if (!message) return void (box.hidden ||= !kind || box.className === kind);
     box.firstElementChild.textContent = message;
     Object.assign(box, { className: kind, hidden: false });
     clearTimeout(noticeTimer);
-    if (kind !== "error") noticeTimer = setTimeout(() => (box.hidden = true), NOTE_MS);
-  }
-
-  function hear(status) {
-    drawn = status.drawn ?? drawn;
-    if (drawn !== null && status.revision > Math.max(drawn, asked)) {
-      asked = status.revision;
-      byId("notice").hidden = true;
-      somlab.setProps("shell-revision", { data: asked });
-    }
-    if (status.notice) say(status.notice);
-    if (status.busy && !following) followJob();
-  }
-
-  const themedFetch = window.fetch;
-  window.fetch = async (resource, options = {}) => {
-    const headers = new Headers(options.headers);
-    headers.set("X-Somlab-Tab", sessionStorage.somlabTab);
-    if (drawn !== null) headers.set("X-Somlab-Drawn", drawn);
-    const response = await themedFetch(resource, { ...options, headers }).catch((error) => {
-      say({ message: "somlab has stopped. Start it again in the terminal, and open the new link.", kind: "error" });
-      throw error;
-    });
-    if (response.status === 403) say({ message: "This link is out of date. Open the one that somlab printed last.", kind: "error" });
-    const status = response.headers.get("X-Somlab-Status");
-    if (status) hear(JSON.parse(status));
-    return response;
+    if (kind === "note") noticeTimer = setTimeout(somlab.say, NOTE_MS, null, kind);
   };
 
-  function showJob({ title, stage, share, picture, compiling }) {
-    byId("job").hidden = !title;
-    byId("job-title").textContent = title ?? "";
-    byId("job-stage").textContent = stage ?? "";
-    byId("job-compiling").hidden = !compiling;
-    byId("job-picture").hidden = !picture;
-    if (picture) byId("job-picture").src = picture;
-    if (share) byId("job-progress").value = share;
-    else byId("job-progress").removeAttribute("value");
+  somlab.download = async (address, name) => {
+    const making = `Making ${name}…`;
+    somlab.say(making, "making");
+    const response = await fetch(address).catch(() => null);
+    if (!response?.ok) return somlab.say(`${name} could not be made.`, "error");
+    if (response.headers.has("X-Somlab-Problem")) return somlab.say(await response.text(), "error");
+    const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(await response.blob()), download: name });
+    link.click();
+    setTimeout(() => URL.revokeObjectURL(link.href), 60000);
+    somlab.say(null, "making");
+  };
+
+  function upload(file, control) {
+    const { mostBytes, tooLarge, open } = byId("upload").dataset;
+    if (file.size > Number(mostBytes)) somlab.say(tooLarge, "error");
+    else somlab.send(control || open, { value: file });
   }
 
-  async function followJob() {
-    following = true;
-    const began = performance.now();
-    try {
-      for (let job = { title: true }; job.title; ) {
-        const response = await fetch("/api/status");
-        job = response.status === 200 ? await response.json() : {};
-        if (performance.now() - began > SHOW_JOB_AFTER_MS) showJob(job);
-      }
-    } finally {
-      following = false;
-      showJob({});
-    }
+  function saveFigure(button) {
+    const graph = button.closest(".figure").querySelector(".js-plotly-plot");
+    if (!graph) return;
+    const { image: format, name: filename } = button.dataset;
+    const size = { width: graph.clientWidth, height: graph.clientHeight, scale: format === "png" ? 2 : 1 };
+    Plotly.downloadImage(graph, { format, filename, ...size });
   }
 
-  // See later.py. A part that is ready is asked for again only if the first answer went astray.
-  const askedAt = new WeakMap();
-  async function followSlowParts() {
-    const due = (part) => !askedAt.has(part) || performance.now() - askedAt.get(part) > ASK_AGAIN_MS;
-    const parts = [...document.querySelectorAll("[data-later]")].filter(due);
-    if (parts.length) {
-      const body = JSON.stringify(parts.map((part) => part.dataset.later));
-      const response = await fetch("/api/later", { method: "POST", body, headers: { "Content-Type": "application/json" } }).catch(() => null);
-      if (!response) await new Promise((done) => setTimeout(done, ASK_AGAIN_MS));
-      const ready = response?.status === 200 ? await response.json() : [];
-      for (const part of parts.filter((one) => one.isConnected && ready.includes(one.dataset.later))) {
-        askedAt.set(part, performance.now());
-        somlab.setProps({ later: part.dataset.later }, { "data-ready": Date.now() });
-      }
-    }
-    setTimeout(followSlowParts, SLOW_PARTS_MS);
-  }
-
-  async function upload(file) {
-    const { mostBytes, tooLarge } = byId("upload").dataset;
-    if (file.size > Number(mostBytes)) return say({ message: tooLarge, kind: "error" });
-    showJob({ title: `Opening ${file.name}`, stage: "Reading" });
-    await fetch(`/api/upload?name=${encodeURIComponent(file.name)}`, { method: "POST", body: file }).finally(() => following || showJob({}));
-  }
-
-  async function download(button) {
-    button.ariaBusy = "true";
-    try {
-      const response = await fetch(`/api/download?key=${encodeURIComponent(button.dataset.download)}`);
-      if (response.status === 200) somlab.save(await response.blob(), button.dataset.name);
-    } finally {
-      button.ariaBusy = "false";
-    }
-  }
-
+  let uploadFor; // the command that the file being chosen is for
+  const CLICKS = {
+    "[data-upload]": (button) => ((uploadFor = button.dataset.upload), byId("upload").click()),
+    "[data-image]": saveFigure,
+    "[data-scroll]": (button) => byId(button.dataset.scroll).scrollIntoView({ behavior: "smooth", block: "end" }),
+    "#notice button": () => somlab.say(null),
+    "#shell-theme-switch": () => (somlab.switchScheme(), somlab.sync()),
+  };
   document.addEventListener("click", ({ target }) => {
-    if (target.closest("[data-upload]")) byId("upload").click();
-    else if (target.closest("[data-download]")) download(target.closest("[data-download]"));
-    else if (target.closest("#job-stop")) fetch("/api/stop", { method: "POST" });
-    else if (target.closest("#notice button")) byId("notice").hidden = true;
+    for (const [selector, act] of Object.entries(CLICKS)) if (target.closest(selector)) act(target.closest(selector));
+    for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu.contains(target) && !target.closest(".closes");
   });
 
   byId("upload").addEventListener("change", ({ target }) => {
-    const [file] = target.files;
-    if (file) upload(file);
-    target.value = ""; // or choosing the same file again would be no change
+    if (target.files.length) upload(target.files[0], uploadFor);
+    uploadFor = target.value = ""; // or choosing the same file again would be no change
   });
+  byId("upload").addEventListener("cancel", () => (uploadFor = ""));
 
   addEventListener("dragover", (event) => {
     if (!event.dataTransfer.types.includes("Files")) return;
@@ -134,23 +69,30 @@
   byId("drop").addEventListener("drop", (event) => {
     event.preventDefault();
     byId("drop").hidden = true;
-    if (event.dataTransfer.files.length) upload(event.dataTransfer.files[0]);
+    if (event.dataTransfer.files.length) upload(event.dataTransfer.files[0], document.querySelector("[data-drop]")?.dataset.upload);
   });
 
+  // While text is being typed, Ctrl+Z is the field's own.
   document.addEventListener("keydown", (event) => {
-    if (!(event.ctrlKey || event.metaKey) || event.key.toLowerCase() !== "z" || event.target.closest("input, textarea")) return;
+    if (event.key === "Escape") for (const menu of document.querySelectorAll(".menu[open]")) menu.open = false;
+    if (!(event.ctrlKey || event.metaKey) || event.key.toLowerCase() !== "z" || somlab.isTyping(event.target)) return;
     event.preventDefault();
     byId(event.shiftKey ? "shell-redo" : "shell-undo")?.click();
   });
 
-  // A page that is drawn again has new controls, so the keyboard goes back to the one of the same name.
-  let focused = null;
-  document.addEventListener("focusin", ({ target }) => (focused = target.matches("[aria-haspopup]") ? null : target)); // a list would open
-  document.addEventListener("pointerdown", ({ target }) => target.closest("#page .mantine-Input-wrapper") || (focused = null));
-  new MutationObserver(() => {
-    if (focused?.id && !focused.isConnected && document.activeElement === document.body) byId(focused.id)?.focus({ preventScroll: true });
-  }).observe(document.body, { childList: true, subtree: true });
+  let resting;
+  document.addEventListener("somlab:hover", ({ target, detail }) => {
+    clearTimeout(resting);
+    if (!target.dataset.point) return;
+    target.toggleAttribute("data-pointing", detail.cell !== null);
+    if (detail.cell !== null) resting = setTimeout(somlab.send, HOVER_REST_MS, target.dataset.point, { value: detail.cell, quiet: true });
+  });
+  // A fresh selection's profile comes first.
+  document.addEventListener("somlab:select", ({ target }) => target.removeAttribute("data-pointing"));
 
-  fetch("/api/status");
-  followSlowParts();
+  let resizing;
+  addEventListener("resize", () => {
+    clearTimeout(resizing);
+    resizing = setTimeout(somlab.sync, 300);
+  });
 })();

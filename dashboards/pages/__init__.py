@@ -5,21 +5,20 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Any, NamedTuple
 
-from dash import Dash
-
+from ..states import State
 from ..visitor import Visitor
 
 
 class Page(NamedTuple):
-    """`layout(visitor)` runs at each visit and after each change of the study. `register(app)` adds callbacks, once."""
+    """`layout(visitor)` runs after every command, so what is costly goes into `visitor.parts`."""
 
     path: str
     title: str
     order: int
     layout: Callable[[Visitor], Any]
-    register: Callable[[Dash], None] | None = None
     needs_study: bool = True
-    """If False, a table is enough."""
+    """If False, a file is enough."""
+    listed: Callable[[State], bool] = lambda _: True
 
 
 def find_pages() -> list[Page]:

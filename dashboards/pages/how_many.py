@@ -4,17 +4,15 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-import dash_mantine_components as dmc
-from dash import ALL, Dash, Input, ctx, html
+from dash import html
 
-from somlab import phrases
-from somlab.plots.choice import choice_of_k, structure
+from somlab import phrases, plots
+from somlab.errors import InputError
 
 from .. import ui
-from ..base import is_dark
-from ..later import later
-from ..visitor import Visitor, current
-from . import Page
+from ..actions import action
+from ..visitor import Visitor
+from . import Page, partitions
 
 if TYPE_CHECKING:
     from somlab.study import Study
@@ -23,66 +21,67 @@ _HEADLINES = {
     "distinct": ("Yes, distinct ones", "good"),
     "overlapping": ("Yes, but they overlap", "warn"),
     "none": ("None found: one cloud", ""),
+    "untested": ("This could not be tested", ""),
 }
 
 
-def layout(visitor: Visitor) -> html.Div:
-    study = visitor.study
-    suggestion = later("suggestion", lambda: _suggestion(study), "Trying each number of segments…", height=160)
-    stability = later("in-use", lambda: _stability(study), "Checking the segments in use…", height=56)
-    verdict = later("structure", lambda: _verdict(study), "Looking for gaps between the rows…", height=230)
-    evidence = later("curves", lambda: _evidence(study), "Refitting each k on resampled rows…", height=500)
+@action(waits=True)
+def use_point(visitor: Visitor, value: dict[str, Any]) -> None:
+    if round(value["x"]) == 1:
+        raise InputError("One segment would be the whole table. Pick 2 or more.")
+    partitions.set_k.run(visitor, round(value["x"]))
+
+
+def layout(visitor: Visitor) -> Any:
+    study, later, key, dark = visitor.study, visitor.parts.later, partitions.shown(visitor), visitor.dark
+    if key is None:
+        return ui.card(ui.message("No segments", "None of this model's partitions can label new rows."))
+    suggestion = later("suggestion", lambda: _suggestion(study, key), key, waiting="Trying each number…", height=160)
+    stability = later("in use", lambda: _stability(study, key), key, waiting="Checking these segments…", height=56)
+    verdict = later("verdict", lambda: _verdict(study, dark), waiting="Looking for gaps between the rows…", height=230)
+    evidence = later("curves", lambda: _evidence(study, key, dark), key, waiting="Refitting each k…", height=500)
     top = [
         ui.card(
             suggestion,
             html.Div(stability, className="many-stability"),
             title="How many segments?",
+            controls=partitions.shown_select(visitor, "many-partition"),
             className="many-suggestion",
         ),
-        ui.card(verdict, title="Are there natural groups?", controls=ui.image_buttons("structure"), className="figure"),
+        ui.figure(verdict, "Are there natural groups?", None),
     ]
-    curves = ui.card(
-        evidence,
-        title="The evidence on each number",
-        reading="The curves often disagree: look for a stable number that several favour. Click one to use it.",
-        controls=ui.image_buttons("choice of k"),
-        className="figure many-curves",
-    )
+    reading = "The curves often disagree: look for a stable number that several favour. Click one to use it."
+    curves = ui.figure(evidence, "The evidence on each number", reading, className="many-curves")
     return html.Div([html.Div(top, className="many-top"), curves], className="stack")
 
 
-def _suggestion(study: Study) -> list[Any]:
-    suggestion = study.suggestion
-    if suggestion.k == study.k:
-        action = html.Span("In use", className="many-in-use")
-    else:
-        action = dmc.Button(
-            f"Use {suggestion.k} instead of {study.k}", id=_button("suggested", suggestion.k), size="xs"
-        )
+def _suggestion(study: Study, key: str) -> list[Any]:
+    suggestion, in_use = study.suggestion, study.partition(key).n_segments
+    use: Any = html.Span("In use", className="badge")
+    if suggestion.k != in_use:
+        use = ui.button(f"Use {suggestion.k} instead of {in_use}", partitions.set_k.given(value=suggestion.k), "filled")
     headline = html.B(f"{phrases.count(suggestion.k, 'segment')} suggested", id="many-k")
     numbers = [
-        html.Button(
+        ui.button(
             k,
-            id=_button("number", k),
-            className="suggested" if k == suggestion.k else "",
-            **ui.attributes(aria_pressed=str(k == study.k).lower(), aria_label=f"Use {k} segments"),
+            partitions.set_k.given(value=k),
+            "suggested" if k == suggestion.k else "",
+            aria_pressed=k == in_use,
+            aria_label=f"Use {k} segments",
         )
         for k in range(2, suggestion.most + 1)
     ]
-    hint = "Pick any number. The map stays, the segments are made anew, and Undo goes back."
-    picker = [
-        html.Div(numbers, className="many-numbers"),
-        html.Div(hint, className="muted small"),
-    ]
+    hint = "Pick any number. The map stays, names follow the segments that live on, and Undo goes back."
+    picker = [html.Div(numbers, className="many-numbers"), html.Div(hint, className="muted small")]
     return [
-        html.Div([headline, action], className="many-headline"),
+        html.Div([headline, use], className="many-headline"),
         html.P(suggestion.reason, id="many-reason"),
         html.Div(picker if numbers else [], className="many-picker"),
     ]
 
 
-def _stability(study: Study) -> list[Any]:
-    partition, stability = study.partition(), study.stability()
+def _stability(study: Study, key: str) -> list[Any]:
+    partition, stability = study.partition(key), study.stability(key)
     if stability is None:
         return []
     scores = [
@@ -92,18 +91,14 @@ def _stability(study: Study) -> list[Any]:
         )
     ]
     return [
-        html.P([html.B(f"{partition.title} in use. "), stability.sentence], className="small"),
+        html.P([html.B(f"{partition.title}. "), stability.sentence], className="small"),
         html.Div(scores, className="many-scores small muted", title=stability.note),
     ]
 
 
-def _button(place: str, k: int) -> dict[str, Any]:
-    return {"many-use": place, "k": k}
-
-
-def _verdict(study: Study) -> list[Any]:
+def _verdict(study: Study, dark: bool) -> list[Any]:
     found = study.structure_evidence
-    headline, tone = _HEADLINES[found.verdict] if found.n_rows else ("This cannot be tested", "")
+    headline, tone = _HEADLINES[found.verdict]
     words = [
         html.Div(html.B(headline, className=tone, id="many-verdict"), className="many-headline"),
         html.P(found.sentence),
@@ -111,38 +106,17 @@ def _verdict(study: Study) -> list[Any]:
     if not found.valleys:
         return words
     reading = "Rows along the line between two segments' centres. Natural groups show as two hills with a valley."
-    picture = ui.graph(structure(study, dark=is_dark()), "many-valleys")
+    picture = ui.graph(plots.structure(study, dark=dark), "many-valleys")
     return [*words, picture, html.P(f"{reading} {found.note}", className="muted small")]
 
 
-def _evidence(study: Study) -> list[Any]:
-    evidence = study.choose_k()
+def _evidence(study: Study, key: str, dark: bool) -> list[Any]:
+    evidence = study.choose_k(key)
     if len(evidence.ks) < 2:
         return [html.P(evidence.reason, className="muted")]
     rows = "all rows" if len(evidence.rows) == evidence.n_rows else f"a sample of {len(evidence.rows):,} rows"
-    note = f"These are k-means partitions, measured on {rows}. The map's own segments can differ from them."
-    return [ui.graph(choice_of_k(study, dark=is_dark()), "many-curves"), html.P(note, className="muted small")]
+    figure = ui.graph(plots.choice_of_k(study, key, dark=dark), "many-curves", use_point.given())
+    return [figure, html.P(f"{study.titles[key]} for each number, measured on {rows}.", className="muted small")]
 
 
-def register(app: Dash) -> None:
-    @app.callback(Input({"many-use": ALL, "k": ALL}, "n_clicks"), prevent_initial_call=True)
-    def use_button(_: Any) -> None:
-        if ctx.triggered_id and ctx.triggered[0]["value"]:
-            _adopt(ctx.triggered_id["k"])
-
-    @app.callback(Input("many-curves", "clickData"), prevent_initial_call=True)
-    def use_point(click: dict[str, Any] | None) -> None:
-        if click:
-            _adopt(round(click["points"][0]["x"]))
-
-
-def _adopt(k: int) -> None:
-    visitor = current()
-    study = visitor.study
-    if k == 1:
-        visitor.say("One segment would be the whole table. Pick 2 or more.")
-    elif k != study.k:
-        visitor.start(f"Making {k} segments", lambda progress: study.with_k(k, progress))
-
-
-PAGE = Page("/how-many", "How many?", 30, layout, register)
+PAGE = Page("how-many", "How many?", 30, layout)

@@ -1,221 +1,204 @@
-"""The Segments page: a card for each segment, the heat map, the outliers, and all that can be handed over."""
+"""The Segments page: a card for each of the lead's segments, the heat map, the outliers, and the hand-over."""
 
 from __future__ import annotations
 
 from functools import partial
-from importlib.resources import files
-from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
-import dash_mantine_components as dmc
-import flask
-from dash import ALL, MATCH, Dash, Input, Output, State, ctx, dcc, html, no_update
+from dash import html
 
-from somlab import phrases
-from somlab.plots.segments import heat_map
+from somlab import phrases, plots
+from somlab.errors import InputError
 from somlab.report.cards import card_view, stability_view
 
 from .. import ui
-from ..base import is_dark, page_width
-from ..later import later
-from ..rows import export_buttons, rows_grid
-from ..visitor import Visitor, current
-from . import Page
+from ..actions import File, action
+from ..choices import Choice, choose
+from ..jobs import Job
+from ..parts import placeholder
+from ..rows import export_buttons, rows_table, table_file
+from ..visitor import Visitor
+from . import Page, hand_over, partitions
+from .data.wording import set_word
 
 if TYPE_CHECKING:
-    from somlab.study import Card, Study
+    from somlab.study import Card
 
 _MOST_CARDS = 48
+_TICKED: Choice[frozenset[tuple[str, int]]] = Choice("segments: ticked", frozenset(), pinned=True)
+_MERGED_NAME = Choice("segments: merged name", "", pinned=True)
+"""A name that is typed on a ticked card is meant for what the merge will make."""
 
 
-def layout(visitor: Visitor) -> html.Div:
+@action(pinned=True)
+def rename(visitor: Visitor, key: str, segment: int, value: str) -> None:
+    if value.strip() != visitor.study.partition(key).names[segment]:
+        visitor.commit(visitor.study.rename(key, segment, value.strip() or None), "rename")
+    if (key, segment) in _TICKED.of(visitor):
+        _MERGED_NAME.set(visitor, value.strip())
+
+
+@action(pinned=True)
+def annotate(visitor: Visitor, key: str, segment: int, value: str) -> None:
+    if value.strip() != (visitor.study.partition(key).segment_notes[segment] or ""):
+        visitor.commit(visitor.study.annotate(key, segment, value.strip()), "note")
+
+
+@action(pinned=True)
+def tick(visitor: Visitor, key: str, segment: int, value: bool) -> None:
+    ticked = _TICKED.of(visitor)
+    if not value:
+        _MERGED_NAME.reset(visitor)
+    _TICKED.set(visitor, ticked | {(key, segment)} if value else ticked - {(key, segment)})
+
+
+@action(waits=True, pinned=True)
+def merge(visitor: Visitor, key: str) -> None:
+    segments = [segment for its_key, segment in _TICKED.of(visitor) if its_key == key]
+    if len(segments) < 2:
+        raise InputError("Tick two or more cards to merge.")
+    visitor.commit(visitor.study.merge(key, segments, _MERGED_NAME.of(visitor) or None), "merge")
+
+
+@action(waits=True, pinned=True)
+def split(visitor: Visitor, key: str, segment: int) -> None:
     study = visitor.study
-    key, total = _chosen(visitor)
-    partitions = [{"value": name, "label": f"{one.title} ({one.n_segments})"} for name, one in study.partitions.items()]
-    numbers = [name for name, column in study.placement.columns.items() if column.kind == "number"]
-    select = partial(dmc.Select, size="xs", w=170, allowDeselect=False)
-    controls = [
-        ui.labeled("Partition", select(id="segments-key", data=partitions, value=key)),
-        ui.labeled(
-            "Share of", select(id="segments-total", data=numbers, value=total, placeholder="a column", searchable=True)
-        ),
-        dmc.Button("Merge ticked", id="segments-merge", size="xs", variant="light", disabled=True),
-    ]
-    hint = html.Span("Click a name to change it. “Here” and “All” are medians, or shares.", className="muted small")
-    heat = ui.card(
-        later("heat", lambda: ui.graph(heat_map(study, key, width=page_width(), dark=is_dark())), height=300),
-        title="Side by side",
-        reading="Red is above everyone and blue below. Columns marked * were not used to make the segments.",
-        controls=ui.image_buttons("heat map"),
-        className="figure",
+    visitor.start(f"Splitting {study.partition(key).names[segment]}", lambda _: study.split(key, segment))
+
+
+@action(pinned=True)
+def save_segment(visitor: Visitor, key: str, segment: int) -> File:
+    study = visitor.study
+    return table_file(
+        visitor, f"segment-{segment}", "csv", lambda: study.assignments(rows=study.labels(key) == segment)
+    )
+
+
+@action()
+def save_outliers(visitor: Visitor, format: str) -> File:
+    return table_file(visitor, "outliers", format, visitor.study.outliers)
+
+
+def layout(visitor: Visitor) -> Any:
+    study, width, dark = visitor.study, visitor.width, visitor.dark
+    if not study.partitions:
+        return ui.card(ui.message("No segments", "None of this model's partitions can label new rows."))
+    heat = visitor.parts.later(
+        "heat", lambda: ui.graph(plots.heat_map(study, width=width, dark=dark)), study.lead, height=300
     )
     parts = [
-        html.Div(
-            [
-                ui.card(html.Div(controls, className="toolbar"), title="The segments", controls=hint),
-                _hand_over(visitor),
-            ],
-            className="segments-top",
-        ),
-        later("cards", lambda: _cards(study, key, total), "Describing each segment…", height=380),
-        heat,
-        later("outliers", lambda: _outliers(study), "Looking for outliers…"),
+        html.Div([_head(visitor), hand_over.card(visitor)], className="segments-top"),
+        _lost_names(visitor),
+        _cards(visitor),
+        ui.figure(heat, "Side by side", "Red is above everyone and blue below. Columns marked * were not trained on."),
+        _outliers(visitor),
     ]
     return html.Div(parts, className="stack")
 
 
-def _chosen(visitor: Visitor) -> tuple[str, str | None]:
-    study, key, total = visitor.study, visitor.choices.get("segments-key"), visitor.choices.get("segments-total")
-    is_number = total in study.placement.columns and study.placement.column(total).kind == "number"
-    return study.partition(key if key in study.partitions else None).key, total if is_number else study.total
+def _head(visitor: Visitor) -> html.Section:
+    study, total = visitor.study, hand_over.total(visitor)
+    leads = {key: f"{title} ({study.partition(key).n_segments})" for key, title in study.titles.items()}
+    lead = visitor.pending(partitions.set_lead) or study.lead
 
+    def share_of() -> Any:
+        numbers = {name: column.label for name, column in study.columns.items() if column.kind == "number"}
+        options = numbers if total else {"": "a column"} | numbers
+        return ui.select(total, options, choose.given(name=hand_over.TOTAL.name), "Share of", id="segments-total")
 
-def _cards(study: Study, key: str, total: str | None) -> list[Any]:
-    cards = study.cards(key, total, stability=False)
-    if not cards:
-        return [ui.message("No segments", "This partition calls every row noise.")]
-    grid = html.Div([_card(study, key, card) for card in cards[:_MOST_CARDS]], className="segments")
-    more = f"These are the first {_MOST_CARDS} of {len(cards)} segments." if len(cards) > _MOST_CARDS else None
-    # Stability takes refits. One request brings every card's, after the cards are on show.
-    return [grid, *([html.P(more, className="muted")] if more else []), dcc.Store(id={"segments-stabilities": key})]
-
-
-def _card(study: Study, key: str, card: Card) -> Any:
-    name = dcc.Input(
-        id={"segment-name": card.segment}, value=card.name, debounce=True, maxLength=120, className="segment-name"
+    n_ticked = sum(key == study.lead for key, _ in _TICKED.of(visitor))
+    look = {"id": "segments-title", "placeholder": "Type a title for the report", "maxLength": 200}
+    controls = [
+        ui.labeled("Hand over", ui.select(lead, leads, partitions.set_lead.given(), "Lead", id="segments-lead")),
+        ui.labeled("Share of", visitor.parts.part("share of", share_of, total)),
+        ui.button("Merge ticked", merge.given(key=study.lead), "filled" if n_ticked > 1 else "plain"),
+    ]
+    return ui.card(
+        ui.field(study.title, set_word.given(name="title"), "Title", className="in-place", **look),
+        html.Div(controls, className="toolbar"),
+        html.P(study.lead_reason, className="reading", id="segments-reason"),
     )
-    heading = html.Label([html.Span(f"Name of segment {card.segment}", className="unseen"), name])
-    stability = html.Span("Testing…", id={"segment-stability": card.segment}, className="muted")
+
+
+def _lost_names(visitor: Visitor) -> Any:
+    study = visitor.study
+    remarks = visitor.parts.slow("remarks", lambda: study.remarks)
+    lost = [str(note) for note in (remarks and remarks.result) or [] if note.topic == "lost names"]
+    return ui.hint(" ".join(lost), tone="guess") if lost else None
+
+
+def _cards(visitor: Visitor) -> Any:
+    """The figures come from the background, but names and notes are always the study's own, so they are never stale."""
+    study, parts, key, total = visitor.study, visitor.parts, visitor.study.lead, hand_over.total(visitor)
+    cards = parts.slow("cards", lambda: study.cards(key, total, stability=False), key, total)
+    if cards is None:
+        return placeholder("Describing each segment…", 380)
+    if not cards.result:
+        return ui.card(ui.message("No segments", cards.problem or "This partition calls every row noise."))
+    stability, shown = parts.slow("stability", lambda: study.stability(key), key), []
+    for card in cards.result[:_MOST_CARDS]:
+        given = stability, (key, card.segment) in _TICKED.of(visitor)
+        shown.append(parts.part(f"card {card.segment}", partial(_card, visitor, card, *given), cards, given))
+    more = f"These are the first {_MOST_CARDS} of {len(cards.result)} segments." if cards.result[_MOST_CARDS:] else None
+    return html.Div([html.Div(shown, className="segments"), more and html.P(more, className="muted")])
+
+
+def _card(visitor: Visitor, card: Card, stability: Job[Any] | None, is_ticked: bool) -> Any:
+    study, segment = visitor.study, card.segment
+    partition, which = study.partition(), {"key": study.lead, "segment": segment}
+    name = ui.field(
+        partition.names[segment],
+        rename.given(**which),
+        f"Name of segment {segment}",
+        className="in-place segment-name",
+        maxLength=120,
+        title="Click to rename",
+    )
+    verdict: Any = html.Span("Testing…", className="muted")
+    if stability is not None:
+        found = stability.result
+        verdict = stability_view(
+            _tag, *((float(found.scores[segment]), found.verdicts[segment]) if found else (None, None))
+        )
     typical = None
     if card.typical_row is not None:
         values = study.table.frame.row(card.typical_row, named=True)
-        shown = [f"{one.column} {_value(values[one.column])}" for one in card.traits[:3]]
-        typical = [
-            html.B(card.typical_name),
-            html.Span(": " + " · ".join(shown), className="muted"),
-        ]
-    stem = PurePath(study.table.name).stem
+        shown = [_value(study.columns[one.column], values[one.column]) for one in card.traits[:3]]
+        typical = html.Span([html.B(card.typical_name), html.Span(": " + " · ".join(shown), className="muted")])
+    look = {"placeholder": "Add a note for the report", "className": "in-place segment-note", "rows": 1}
     actions = [
-        dmc.Checkbox(id={"segment-tick": card.segment}, radius="sm", label="Merge", size="xs", checked=False),
-        ui.download("Rows", f"{stem}-segment-{card.segment}.csv", partial(_rows, study, key, card.segment), ml="auto"),
+        ui.text_area(partition.segment_notes[segment], annotate.given(**which), f"Note on segment {segment}", **look),
+        ui.tick(is_ticked, tick.given(**which), "Merge"),
+        ui.button("Split", split.given(**which), title="Cut this segment in two"),
+        ui.save_button("Rows", save_segment.given(**which)),
     ]
-    return card_view(_tag, card, heading, stability, typical and html.Span(typical), *actions)
+    return card_view(_tag, card, name, verdict, typical, *actions)
 
 
-def _value(value: Any) -> str:
-    return phrases.number(value) if value is None or isinstance(value, int | float) else str(value)
-
-
-def _rows(study: Study, key: str, segment: int) -> bytes:
-    from somlab.table.export import table_bytes
-
-    return table_bytes(study.assignments(rows=study.labels(key) == segment), "csv")
+def _value(column: Any, value: Any) -> str:
+    is_number = column.kind == "number" and value is not None
+    return f"{column.label} {column.format(float(value)) if is_number else '–' if value is None else value}"
 
 
 def _tag(name: str, css_class: str, *children: Any, **attributes: Any) -> Any:
     return getattr(html, name.capitalize())(list(children), className=css_class, **attributes)
 
 
-def _outliers(study: Study) -> Any:
-    found = study.outliers()
-    if found.is_empty():
-        return ui.card(title="Outliers", reading="None: every row fits a cell of the map.")
+def _outliers(visitor: Visitor) -> Any:
+    study = visitor.study
+    job = visitor.parts.slow("outliers", study.outliers)
+    if job is None:
+        return placeholder("Looking for outliers…", 120)
+    if (found := job.result) is None or found.is_empty():
+        return ui.card(title="Outliers", reading=job.problem or "None: every row fits a cell of the map.")
     name = study.preparation.id if study.preparation.id in found.columns else found.columns[0]
-    reason, *own = found.columns[5:]
-    shown = found[list(dict.fromkeys([str(name), reason, *own]))]
     return ui.card(
-        rows_grid("outliers", shown),
+        rows_table(visitor, "outliers", found[list(dict.fromkeys([str(name), *found.columns[5:]]))]),
         title=f"Outliers: {phrases.count(len(found), 'row')}",
         reading="These rows fit no cell well, the worst first. They may be errors in the data, or one of a kind.",
-        controls=export_buttons("outliers", found),
+        controls=export_buttons(save_outliers),
         className="segments-outliers",
     )
 
 
-def _hand_over(visitor: Visitor) -> Any:
-    study, stem = visitor.study, PurePath(visitor.table.name).stem
-
-    def report() -> str:
-        from somlab.report.page import report_html
-
-        return report_html(study, *_chosen(visitor), bool(visitor.choices.get("segments-rows")))
-
-    def table(format: str) -> bytes:
-        from somlab.table.export import table_bytes
-
-        return table_bytes(study.assignments(), format)
-
-    formats = {"CSV": "csv", "Excel": "xlsx", "Parquet": "parquet"}
-    unsaved = study.model.unsaved()
-    model_tip = "For scoring another table. " + "".join(f"It leaves out {key}: {why}. " for key, why in unsaved.items())
-    buttons = [
-        ui.download("Report", f"{stem}-report.html", report, variant="filled"),
-        *(ui.download(label, f"{stem}-segments.{kind}", partial(table, kind)) for label, kind in formats.items()),
-        html.Span(ui.download("Model", f"{stem}.somlab", study.model.to_bytes), title=model_tip),
-        ui.download("Python", f"{stem}.py", study.to_python),
-    ]
-    rows = dmc.Checkbox(
-        id="segments-rows",
-        radius="sm",
-        label="Put ids and rows in the report",
-        size="xs",
-        checked=bool(visitor.choices.get("segments-rows")),
-    )
-    left_out = [html.P(f"The model leaves out {phrases.listing(unsaved)}.", className="small warn")] if unsaved else []
-    return ui.card(html.Div(buttons, className="toolbar"), *left_out, title="Hand it over", controls=rows)
-
-
-def register(app: Dash) -> None:
-    style_sheet = str(files("somlab.report") / "cards.css")
-    app.server.add_url_rule("/common/cards.css", "cards", lambda: flask.send_file(style_sheet))
-    app.config.external_stylesheets.append("/common/cards.css")
-
-    @app.callback(Input("segments-key", "value"), Input("segments-total", "value"), prevent_initial_call=True)
-    def choose(key: str, total: str | None) -> None:
-        visitor = current()
-        if (key, total) != _chosen(visitor):
-            visitor.choices |= {"segments-key": key, "segments-total": total}
-            visitor.redraw()
-
-    @app.callback(Input("segments-rows", "checked"), prevent_initial_call=True)
-    def allow_rows(allowed: bool) -> None:
-        current().choices["segments-rows"] = allowed
-
-    @app.callback(
-        Input({"segment-name": MATCH}, "value"), State({"segment-name": MATCH}, "id"), prevent_initial_call=True
-    )
-    def rename(name: str | None, field: dict[str, int]) -> None:
-        visitor, segment = current(), field["segment-name"]
-        partition = visitor.study.partition(_chosen(visitor)[0])
-        if name != partition.names[partition.number(segment)]:
-            visitor.redraw()  # so that a name that is refused gives way to the old one
-            visitor.commit(visitor.study.rename(partition.key, segment, (name or "").strip() or None), "rename")
-
-    app.clientside_callback(
-        "ticks => ticks.filter(Boolean).length < 2",
-        Output("segments-merge", "disabled"),
-        Input({"segment-tick": ALL}, "checked"),
-    )
-
-    @app.callback(
-        Input("segments-merge", "n_clicks"), State({"segment-tick": ALL}, "checked"), prevent_initial_call=True
-    )
-    def merge(clicks: int | None, ticks: list[bool]) -> None:
-        if clicks:
-            visitor, segments = current(), [segment for segment, ticked in enumerate(ticks) if ticked]
-            visitor.commit(visitor.study.merge(_chosen(visitor)[0], segments), "merge")
-
-    @app.callback(
-        Output({"segment-stability": ALL}, "children"),
-        Output({"segment-stability": ALL}, "className"),
-        Input({"segments-stabilities": ALL}, "id"),
-    )
-    def fill_in_stability(stores: list[dict[str, str]]) -> Any:
-        if not stores:
-            return no_update
-        found, n_cards = current().study.stability(stores[0]["segments-stabilities"]), len(ctx.outputs_list[0])
-        pairs = list(zip(found.scores.tolist(), found.verdicts, strict=True)) if found else [(None, None)] * n_cards
-        return [stability_view(_tag, *pair) for pair in pairs[:n_cards]], [""] * n_cards
-
-
-PAGE = Page("/segments", "Segments", 20, layout, register)
+PAGE = Page("segments", "Segments", 20, layout)

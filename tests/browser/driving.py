@@ -1,7 +1,5 @@
 """Steps that several browser tests take."""
 
-from contextlib import contextmanager
-
 import pytest
 
 expect = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed").expect
@@ -13,17 +11,41 @@ def map_drawn(page):
     return page
 
 
-@contextmanager
-def redrawing(page):
-    """Wait until what the block does has changed the study, and the page is drawn again."""
-    before = page.get_attribute("#page", "data-revision")
-    yield
-    page.wait_for_selector(f"#page:not([data-revision='{before}'])")
+def settled(page):
+    """Wait until every command is answered, and nothing runs in the background."""
+    page.wait_for_selector("html[data-sync=idle]", state="attached")
+    return page
 
 
-def choose(page, select, option):
-    page.click(select)
-    page.get_by_role("option", name=option, exact=True).click()
+def choose(page, label, option):
+    page.get_by_label(label, exact=True).select_option(label=option)
+
+
+def press(page, name, within="body"):
+    page.locator(within).get_by_role("button", name=name, exact=True).click()
+
+
+def go(page, title):
+    page.locator("#shell-nav").get_by_role("link", name=title, exact=True).click()
+    expect(page.locator("#shell-nav .here")).to_have_text(title)
+
+
+def upload(page, name, content):
+    text = content if isinstance(content, bytes | str) else "\n".join(content)
+    buffer = text.encode() if isinstance(text, str) else text
+    page.set_input_files("#upload", {"name": name, "mimeType": "application/octet-stream", "buffer": buffer})
+    return settled(page)
+
+
+def saved(page, name, within="body"):
+    """The bytes of the file that a button saves."""
+    with page.expect_download() as download:
+        press(page, name, within)
+    return download.value.path().read_bytes()
+
+
+def names(page):
+    return page.locator(".segment-name")
 
 
 def box_of(locator):

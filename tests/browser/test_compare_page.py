@@ -5,7 +5,7 @@ import pytest
 import somlab
 from somlab import datasets
 from somlab.dashboards.launch import launch
-from tests.browser.driving import box_of, cell_point, choose, expect, redrawing
+from tests.browser.driving import box_of, cell_point, choose, expect, press
 
 FIGURES = ("#compare-maps", "#compare-table", "#compare-flow", "#compare-scatter")
 
@@ -77,7 +77,7 @@ def assert_selected(page, study, rows):
     )
     listed = rows & compared.disputed if (rows & compared.disputed).any() else rows
     expect(page.locator("#compare-listed")).to_contain_text(f"{listed.sum()} ")
-    expect(page.locator('#compare-details [row-index="0"] [col-id="c0"]')).to_have_text(f"c{listed.argmax()}")
+    expect(page.locator("#compare-details td").first).to_have_text(f"c{listed.argmax()}")
 
 
 def test_a_click_on_any_figure_selects_those_rows_everywhere(compare_page, study):
@@ -116,26 +116,23 @@ def test_a_click_on_any_figure_selects_those_rows_everywhere(compare_page, study
     expect(page.locator("#compare-bar")).to_be_hidden()
     expect(page.locator("#compare-cells")).to_have_attribute("data-selected", "")
 
-    page.get_by_label("Dispute", exact=True).first.click()
-    page.get_by_role("option").nth(1).click()
-    assert_selected(page, study, compared.select(dispute.first, dispute.second))
+    for flow in compared.disputes()[:2]:
+        page.get_by_label("Dispute", exact=True).select_option(f"{flow.first},{flow.second}")
+        assert_selected(page, study, compared.select(flow.first, flow.second))
 
 
 def test_other_partitions_are_added_on_demand_and_drop_the_selection(compare_page, study):
     page = compare_page
     click(page, *center(page.locator("#compare-table .point").first))
     expect(page.locator("#compare-bar")).to_be_visible()
-    with redrawing(page):
-        choose(page, 'input[aria-label="Segments in the second partition"]', "k = 5")
+    choose(page, "Segments in the second partition", "k = 5")
     five = study.with_method("kmeans", 5).compare("som", "kmeans5")
     expect(page.locator("#compare-sentences")).to_contain_text(five.sentences[0])
     expect(page.locator("#compare-bar")).to_be_hidden()
 
-    with redrawing(page):
-        choose(page, 'input[aria-label="First partition"]', "kind")
+    choose(page, "First partition", "kind")
     expect(page.locator("#compare-table .ytick").first).to_contain_text("<b>a</b>")
-    with redrawing(page):
-        page.click("#shell-undo")
+    press(page, "Undo")
     expect(page.locator("#compare-sentences")).to_contain_text(five.sentences[0])
 
 
@@ -150,15 +147,13 @@ def test_the_other_views(compare_page, study):
     expect(page.locator("#compare-method-table tbody tr").last).to_contain_text(f"{row['stability']:.2f} weakest")
 
     page.get_by_role("tab", name="Fuzzy").click()
-    with redrawing(page):
-        page.get_by_role("button", name="Fit Fuzzy c-means").click()
+    page.get_by_role("button", name="Fit Fuzzy c-means").click()
     expect(page.locator("#compare-fuzzy-cells")).to_contain_text("Uncertainty")
 
     page.get_by_role("tab", name="SOM-Ward tree").click()
     click(page, *center(page.locator("#compare-tree .bars .point").nth(1)))
-    expect(page.locator("#compare-tree-k")).to_have_value("2 segments")
-    expect(page.locator("#compare-tree-cut .annotation")).to_have_count(2)
-    with redrawing(page):
-        page.click("#compare-tree-use")
+    expect(page.locator("#compare-tree-k")).to_have_value("2")
+    expect(page.locator("#compare-tree-cut .textpoint", has_text="%")).to_have_count(2)
+    page.click("#compare-tree-use")
     cut = study.with_method("som_ward", 2).compare("som_ward2", "kmeans")
     expect(page.locator("#compare-sentences")).to_contain_text(cut.sentences[0])

@@ -13,7 +13,7 @@ def in_use(page):
 
 def test_the_suggestion_and_verdict_do_not_wait_for_the_curves(visit, sample_study, monkeypatch):
     released, choose_k = threading.Event(), Study.choose_k
-    monkeypatch.setattr(Study, "choose_k", lambda study: released.wait(120) and choose_k(study))
+    monkeypatch.setattr(Study, "choose_k", lambda *given: released.wait(120) and choose_k(*given))
     try:
         page = visit("/how-many")
         expect(page.locator("#many-reason")).to_have_text(sample_study.suggestion.reason)

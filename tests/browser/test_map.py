@@ -1,11 +1,10 @@
-import io
 import re
 
 import numpy as np
 import polars as pl
 from PIL import Image
 
-from tests.browser.driving import box_of, cell_point, choose, expect, map_drawn, redrawing, selected
+from tests.browser.driving import box_of, cell_point, choose, expect, map_drawn, press, saved, selected, settled, upload
 
 
 def headline(page):
@@ -31,7 +30,7 @@ def test_reading_the_map(visit, sample_study):
     page.mouse.move(*cell_point(page, cell))
     expect(page.locator(".cells-pointer:not([hidden])")).to_have_count(3 + len(study.planes()))
     first = study.planes()[0]
-    expect(planes.locator(".cells-value").first).to_have_text(first.row_texts[cell])
+    expect(planes.locator(".cells-value").first).to_contain_text(first.row_texts[cell])
     on_plane = box_of(planes.locator(".cells-pointer .cells-line").first)
     center = [on_plane["x"] + on_plane["width"] / 2, on_plane["y"] + on_plane["height"] / 2]
     np.testing.assert_allclose(center, cell_point(page, cell, "#map-planes"), atol=1.5)
@@ -42,14 +41,14 @@ def test_reading_the_map(visit, sample_study):
     assert page.locator(".cells-pointer:not([hidden])").count() == 3 + len(study.planes())
 
     for title in ("Full U-matrix", "Similarity", "Folds", "Income"):
-        choose(page, "#map-color", title)
+        choose(page, "Colour by", title)
         expect(maps.get_by_text(title, exact=True)).to_be_visible()
-    choose(page, "#map-order", "As in the table")
+    choose(page, "Order", "As in the table")
     expect(planes.locator(".textpoint").first).to_have_text("Spend")
 
-    with page.expect_download() as saved:
+    with page.expect_download() as picture:
         page.locator("[data-image=png]").first.click()
-    assert len(Image.open(saved.value.path()).convert("RGB").getcolors(10**6)) > 200
+    assert len(Image.open(picture.value.path()).convert("RGB").getcolors(10**6)) > 200
 
 
 def test_selecting_cells(visit, sample_study):
@@ -78,23 +77,21 @@ def test_selecting_cells(visit, sample_study):
     top_difference = study.contrast(rows).row(0, named=True)
     expect(page.locator(".map-line").nth(1)).to_contain_text(top_difference["label"] + top_difference["text"])
 
-    expect(page.locator("#map-rows .ag-paging-row-summary-panel")).to_contain_text(f"of {rows.sum():,}")
-    page.locator("#map-rows .ag-header-cell-text", has_text="Spend").click()
-    poorest = study.table.frame.filter(rows).sort("Spend")["Household"][0]
-    expect(page.locator("#map-rows .ag-row[row-index='0'] [col-id=c0]")).to_have_text(poorest)
-    with page.expect_download() as saved:
-        page.get_by_role("button", name="CSV", exact=True).click()
-    exported = pl.read_csv(io.BytesIO(saved.value.path().read_bytes()))
+    expect(page.locator("#map-rows footer")).to_contain_text(f"of {rows.sum():,}")
+    press(page, "Spend", "#map-rows")
+    by_spend = study.table.frame.filter(rows).sort("Spend")["Household"]
+    expect(page.locator("#map-rows td").first).to_have_text(by_spend[0])
+    press(page, "Later rows")
+    expect(page.locator("#map-rows td").first).to_have_text(by_spend[10])
+    exported = pl.read_csv(saved(page, "CSV"))
     assert exported["Household"].to_list() == study.table.frame.filter(rows)["Household"].to_list()
 
     name = "<b>x</b> %{y}"
     page.get_by_placeholder("Name these").fill(name)
-    with redrawing(page):
-        page.get_by_role("button", name="Make a segment").click()
+    press(page, "Make a segment")
     expect(page.locator(".map-segment").last).to_contain_text(name)
-    expect(page.locator("#map-maps .annotation", has_text="<b>x</b>")).to_be_visible()
-    with redrawing(page):
-        page.get_by_label("Undo", exact=True).click()
+    expect(page.locator("#map-maps .textpoint", has_text="<b>x</b>")).to_be_visible()
+    press(page, "Undo")
     expect(page.locator(".map-segment")).to_have_count(study.k)
 
 
@@ -107,8 +104,8 @@ def test_segments_filters_ids_and_the_keyboard(visit, sample_study):
 
     page.get_by_role("button", name="Compare with").click()
     expect(headline(page)).to_have_text("Now select a second group")
-    choose(page, "#map-filter-column", "Spend")
-    page.get_by_label("Spend from").fill("5000")
+    choose(page, "Filter", "Spend")
+    page.get_by_label("Spend from").fill("5,000")
     rich = (study.table.frame["Spend"] >= 5000).to_numpy()
     expect(headline(page)).to_have_text(rows_text(rich.sum()))
     against = study.contrast(rich, partition.labels == 1).row(0, named=True)
@@ -127,6 +124,7 @@ def test_segments_filters_ids_and_the_keyboard(visit, sample_study):
     found = study.find("H0007")
     expect(page.locator(".map-similar button").first).to_have_text(found.frame["Household"][1])
     assert selected(page) == [found.cell]
+    expect(page.locator("#notice")).to_be_hidden()
 
     page.locator("#map-maps .cells-figure").focus()
     for key in ("Escape", "ArrowRight", "ArrowRight", "ArrowDown", "Enter", "ArrowDown", "Shift+Enter"):
@@ -136,24 +134,47 @@ def test_segments_filters_ids_and_the_keyboard(visit, sample_study):
     expect(page.locator("#map-profile")).to_contain_text("2 cells, against all other rows")
 
 
-def test_a_new_map_leaves_no_stale_selection_and_outlives_a_reload(visit):
+def test_the_filter_offers_every_level(visit):
+    page = visit()
+    upload(page, "shops.csv", ["age,fee,shop", *(f"{i * 7 % 53},{i * 5 % 31},s{i % 40}" for i in range(400))])
+    choose(page, "Filter", "shop")
+    expect(page.locator("#map-levels input")).to_have_count(40)
+    for level in ("s39", "s2"):
+        page.get_by_label(level, exact=True).check()
+    expect(headline(page)).to_have_text(rows_text(20))
+
+
+def test_a_guess_that_changes_values_stands_above_the_map(visit):
+    page = visit()
+    upload(page, "days.csv", ["day,fee", *(f"0{1 + i % 9}/0{1 + i % 7}/2024,{i * 7 % 31}" for i in range(60))])
+    guesses = page.locator("#map-banners .guess")
+    expect(guesses).to_contain_text("day")
+    expect(guesses).to_be_in_viewport()
+
+
+def test_a_refused_training_keeps_the_form_and_a_new_map_leaves_no_stale_selection(visit):
     page = map_drawn(visit())
     page.mouse.click(*cell_point(page, 200))
-    expect(page.locator("#map-rows .ag-row").first).to_be_visible()
-    page.get_by_role("button", name="Map settings").click()
-    page.locator("#map-set-features label", has_text="Fuel %").click()
-    page.get_by_text("Squares").click()
-    page.fill("#map-set-rows", "5")
-    page.fill("#map-set-columns", "7")
-    with redrawing(page):
-        page.click("#map-train")
-    with redrawing(page):
-        page.fill("#map-k", "3")
+    expect(page.locator("#map-rows td").first).to_be_visible()
+    page.click("#map-settings > summary")
+    page.get_by_label("Fuel %", exact=True).uncheck()
+    choose(page, "Cell shape", "Squares")
+    page.get_by_label("Cells down").fill("5")
+    page.click("#map-train")
+    expect(page.locator("#notice")).to_contain_text("both down and across")
+
+    page.click("#map-settings > summary")
+    expect(page.get_by_label("Fuel %", exact=True)).not_to_be_checked()
+    page.get_by_label("Cells across").fill("7")
+    page.click("#map-train")
+    page.fill("#map-k", "3")
+    expect(page.locator(".map-segment")).to_have_count(3)
     expect(page.locator("#map-k")).to_be_focused()
+    expect(page.locator("#notice")).to_be_hidden()
     for _ in range(2):
-        geometry = map_drawn(page).evaluate("document.querySelector('#map-maps .cells-figure').layout.meta.cells")
-        assert (len(geometry["positions"]), len(geometry["outline"])) == (35, 4)
-        assert selected(page) == [] and page.locator("#map-rows .ag-row").count() == 0
+        geometry = "document.querySelector('#map-maps .cells-figure')?.layout.meta.cells"
+        page.wait_for_function(f"{geometry}?.positions.length === 35 && {geometry}.outline.length === 4")
+        assert selected(settled(page)) == [] and page.locator("#map-rows").count() == 0
         expect(page.locator(".map-segment")).to_have_count(3)
         expect(page.locator("#map-planes").get_by_text("Not trained on")).to_have_count(4)
         page.reload()

@@ -1,48 +1,59 @@
 import polars as pl
 
 import somlab
-from tests.browser.driving import expect
+from tests.browser.driving import choose, expect, go, names, press, saved
+
+HAND_OVER = "#segments-hand-over"
 
 
-def names(page):
-    return page.locator("input.segment-name, .segment-name input")
-
-
-def saved(page, label, folder):
-    with page.expect_download() as download:
-        page.locator(".segments-top").get_by_role("button", name=label, exact=True).click()
-    download.value.save_as(path := folder / download.value.suggested_filename)
-    return path
-
-
-def test_rename_merge_undo_and_hand_over(visit, sample_study, tmp_path):
+def test_rename_merge_split_undo_and_hand_over(visit, sample_study):
     page = visit("/segments")
     expect(names(page)).to_have_count(5)
     expect(page.locator(".segment").first).to_contain_text(sample_study.stability().verdicts[0].capitalize())
     expect(page.locator(".segments-outliers")).to_contain_text("where the most similar rows have")
 
-    revision = page.get_attribute("#page", "data-revision")
     names(page).first.fill("<b>Regulars</b>")
     names(page).first.press("Enter")
-    expect(page.locator("#page")).not_to_have_attribute("data-revision", revision)
     expect(page.locator(".xtick").first).to_contain_text("<b>Regulars</b>")
     for place in (3, 4):
         page.get_by_role("checkbox", name="Merge").nth(place).check()
-    page.get_by_role("button", name="Merge ticked").click()
+    press(page, "Merge ticked")
     expect(names(page)).to_have_count(4)
+    assert pl.read_csv(saved(page, "CSV", HAND_OVER))["segment"].to_list() == sample_study.labels().clip(max=3).tolist()
+    model = somlab.load_model(saved(page, "Model"), name="saved.somlab")
+    assert model.partitions[sample_study.lead].names[0] == "<b>Regulars</b>"
 
-    table = pl.read_csv(saved(page, "CSV", tmp_path))
-    assert table["segment_som"].to_list() == sample_study.labels().clip(max=3).tolist()
-    assert somlab.load_model(saved(page, "Model", tmp_path)).segmentations["som"].names[0] == "<b>Regulars</b>"
-    assert "study.merge('som', [3, 4])" in saved(page, "Python", tmp_path).read_text()
-
-    page.get_by_role("button", name="Undo").click()
+    press(page, "Undo")
     expect(names(page)).to_have_count(5)
+    page.get_by_role("button", name="Split").nth(1).click()
+    table = pl.read_csv(saved(page, "CSV", HAND_OVER))
+    assert table["segment"].to_list() == sample_study.split(None, 1).labels().tolist()
+    expect(names(page)).to_have_count(6)
 
 
-def test_the_report_draws_offline_with_linked_maps(visit, tmp_path):
-    page = visit("/segments")
-    page.goto(saved(page, "Report", tmp_path).as_uri())
-    expect(page.locator(".js-plotly-plot")).to_have_count(5)
-    page.locator("[data-figure=maps]").hover(position={"x": 150, "y": 120})
-    expect(page.locator("[data-figure=planes] .cells-value").first).not_to_be_empty()
+def test_the_lead_is_named_with_its_reason_and_another_can_be_handed_over(visit, sample_study):
+    page, other = visit("/segments"), next(key for key in sample_study.partitions if key != sample_study.lead)
+    expect(page.locator("#segments-reason")).to_have_text(sample_study.lead_reason)
+    page.get_by_label("Lead").select_option(other)
+    assert pl.read_csv(saved(page, "CSV", HAND_OVER))["segment"].to_list() == sample_study.labels(other).tolist()
+    expect(names(page).first).to_have_value(sample_study.partition(other).names[0])
+
+    go(page, "Map")
+    choose(page, "Partition", sample_study.partition().title)
+    press(page, "Hand this one over instead")
+    expect(page.locator("#map-partition option:checked")).to_have_text(f"★ {sample_study.partition().title}")
+
+
+def test_the_report_has_the_typed_words_and_draws_offline(visit, tmp_path):
+    page = visit("/data")
+    page.click("#data-wording > summary")
+    page.get_by_label("The rows are").fill("homes")
+    page.get_by_label("Label of Spend").fill("Yearly outlay")
+    page.get_by_label("Unit of Spend").fill("€")
+    go(page, "Segments")
+    page.get_by_label("Title").fill("Whom to call in May")
+    page.get_by_label("Note on segment 1").fill("Send a <voucher>.")
+    (report := tmp_path / "report.html").write_bytes(saved(page, "Report"))
+    page.goto(report.as_uri())
+    for words in ("Whom to call in May", "Send a <voucher>.", "homes", "Yearly outlay", "€"):
+        expect(page.locator("body")).to_contain_text(words)

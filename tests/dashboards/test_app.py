@@ -1,4 +1,7 @@
+import io
 import json
+import mimetypes
+import re
 import subprocess
 import sys
 from urllib.request import urlopen
@@ -10,8 +13,10 @@ import pytest
 import somlab
 from somlab.dashboards import routes
 from somlab.dashboards.app import create_app
-from somlab.dashboards.rows import _Listing
+from somlab.dashboards.learn import app as learn
+from somlab.dashboards.rows import sorted_rows
 from somlab.dashboards.states import State
+from tests.dashboards.driving import state_of
 
 
 @pytest.fixture(scope="module")
@@ -19,73 +24,67 @@ def study():
     return somlab.analyze(somlab.datasets.path("iris"), k=3, shape=(4, 5))
 
 
-def client_of(state):
-    return create_app(state).server.test_client()
+class Tab:
+    """Asks as sync.js does."""
 
+    def __init__(self, state):
+        self.client, self.count, self.answer = create_app(state).server.test_client(), 0, {"edition": None, "parts": {}}
+        self.send()
 
-def status(response):
-    return json.loads(response.headers["X-Somlab-Status"])
+    def send(self, action=None, file=None, **given):
+        self.count += 1
+        commands = [{"number": self.count, "action": action, "given": given, "edition": self.answer["edition"]}]
+        message = {"tab": "a", "sender": "b", "dark": False, "width": 1280, "returning": False}
+        message |= {"commands": commands if action else [], "parts": list(self.answer["parts"])}
+        form = {"message": json.dumps(message)} | ({str(self.count): (io.BytesIO(file[1]), file[0])} if file else {})
+        self.answer = self.client.post("/api/sync", data=form).json
+        return json.dumps(self.answer)
 
-
-def call(client, output, inputs, **headers):
-    """Ask for a callback as Dash's renderer does, by a part of its output's name."""
-    spec = next(one for one in client.get("/_dash-dependencies").json if output in one["output"])
-    outputs = [
-        dict(zip(("id", "property"), one.rsplit(".", 1), strict=True)) for one in spec["output"].strip(".").split("...")
-    ]
-    body = {
-        "output": spec["output"],
-        "outputs": outputs if len(outputs) > 1 else outputs[0],
-        "inputs": [one | {"value": inputs.get(one["id"])} for one in spec["inputs"]],
-        "changedPropIds": [f"{one['id']}.{one['property']}" for one in spec["inputs"] if one["id"] in inputs],
-    }
-    return client.post("/_dash-update-component", json=body, headers=headers)
+    def settle(self):
+        while self.answer["busy"]:
+            self.send()
+        return self.send()
 
 
 def test_an_upload_past_the_limit_is_refused_with_the_limit(study, monkeypatch):
-    client = client_of(State().showing(study))
+    tab = Tab(State())
     monkeypatch.setattr(routes, "MOST_UPLOAD_BYTES", 10)
-    answer = status(client.post("/api/upload?name=big.csv", data=b"a,b\n" * 10))
-    assert "500 MB" in answer["notice"]["message"] and not answer["busy"]
+    tab.send("opening.open_upload", ("big.csv", b"a,b\n" * 10))
+    assert "500 MB" in tab.answer["notices"][0]["message"] and not tab.answer["busy"]
 
 
 def test_an_uploads_name_is_never_read_as_a_path(study, tmp_path):
     private = tmp_path / "private.csv"
     study.table.frame.write_csv(private)
-    client = client_of(State())
-    client.post("/api/upload", query_string={"name": str(private)}, data=b"")
-    while client.get("/api/status").json:
-        pass
-    page = call(client, "shell-page", {}).text
+    tab = Tab(State())
+    tab.send("opening.open_upload", (str(private), b""))
+    page = tab.settle()
     assert "did not open" in page and "Petal" not in page and tmp_path.name not in page
 
 
-def test_a_click_on_the_page_of_an_earlier_study_is_dropped(study):
-    client = client_of(State().showing(study))
-    drawn = status(call(client, "shell-page", {}))["drawn"]
-    click = {"map-cells": "0,1,2"}
-    assert "3 cells" in call(client, "map-profile", click, **{"X-Somlab-Drawn": str(drawn)}).text
-    assert call(client, "map-profile", click, **{"X-Somlab-Drawn": str(drawn - 1)}).status_code == 204
-
-
-def test_what_the_page_is_sent_does_not_grow_with_the_rows():
+def test_what_the_page_is_sent_does_not_grow_with_the_rows_and_figures_are_sent_once():
     def sent(n_rows):
         rows = np.random.default_rng(0).normal(size=(n_rows, 3))
-        client = client_of(State().showing(somlab.analyze(rows, k=3, shape=(6, 8))))
-        steps = [("shell-page", {}), ("map-profile", {"map-cells": "0,1,2"}), ("map-rows", {"map-listed": ""})]
-        return np.array([len(call(client, *step).data) for step in steps])
+        tab = Tab(state_of(somlab.analyze(rows, k=3, shape=(6, 8))))
+        first = json.dumps(tab.answer)
+        selection = tab.send("pages.map.selecting.select_cells", value=[0, 1, 2])
+        assert "3 cells" in selection and '"Graph"' in first and '"Graph"' not in selection
+        return np.array([len(first), len(selection)])
 
-    few, many = sent(1_000), sent(30_000)
-    assert few.min() > 1_000
-    assert (many < 1.25 * few).all()
+    assert (sent(30_000) < 1.25 * sent(1_000)).all()
 
 
-def test_rows_are_sorted_across_pages_and_keep_long_ids():
-    frame = pl.DataFrame({"id": [2**62 + row for row in range(6)], "a.b": [0.5, None, 1e-7, 3.0, -1.0, 9.0]})
-    listing = _Listing(frame, np.array([True] * 5 + [False]))
-    pages = listing.block(0, 2, (1, True)) + listing.block(2, 9, (1, True))
-    assert [row["c0"] for row in pages] == [str(2**62 + row) for row in (3, 0, 2, 4, 1)]
-    assert float(pages[2]["c1"]) == 1e-7
+def test_rows_are_sorted_with_gaps_last():
+    frame = pl.DataFrame({"a.b": [0.5, None, 1e-7, 3.0, -1.0, 9.0]})
+    assert sorted_rows(frame, np.array([True] * 5 + [False]), 0, True).tolist() == [3, 0, 2, 4, 1]
+
+
+@pytest.mark.parametrize("make_app", [lambda: create_app(State()), learn.create_app])
+def test_scripts_are_served_as_scripts_whatever_the_system_calls_them(make_app):
+    mimetypes.add_type("text/plain", ".js")
+    client = make_app().server.test_client()
+    scripts = re.findall(r'<script src="([^"]+)"', client.get("/").text)
+    assert len(scripts) > 5 and {client.get(script).mimetype for script in scripts} == {"text/javascript"}
 
 
 def test_explore_returns_at_once_and_serves(study, capsys):

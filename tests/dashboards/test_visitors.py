@@ -1,15 +1,18 @@
 import threading
 
-import polars as pl
 import pytest
 
 import somlab
+from somlab.dashboards import opening, shell
 from somlab.dashboards import visitors as limits
 from somlab.dashboards.jobs import Job
+from somlab.dashboards.pages import draft, partitions, segments
+from somlab.dashboards.sources import Source
 from somlab.dashboards.states import State
 from somlab.dashboards.visitor import MOST_UNDO_STEPS, Visitor
 from somlab.dashboards.visitors import Visitors
 from somlab.progress import Progress, Stages
+from tests.dashboards.driving import do, finish, state_of
 
 
 @pytest.fixture(scope="module")
@@ -19,13 +22,11 @@ def study():
 
 @pytest.fixture
 def first(study):
-    return State().showing(study)
+    return state_of(study)
 
 
-def finish(visitor):
-    assert visitor.job is None or visitor.job.finished.wait(120)
-    visitor.settle()
-    return visitor
+def upload(visitor, content, name):
+    return do(visitor, opening.open_upload, value=Source(name, content))
 
 
 def endless(progress):
@@ -61,21 +62,22 @@ def test_a_new_tab_starts_from_its_own_browsers_work_and_then_goes_its_own_way(f
 
 def test_retraining_keeps_the_other_options(first):
     visitor = Visitor(first)
-    visitor.retrain(cell_shape="rectangular", shape=None)
-    assert finish(visitor).study.options == {"k": 3, "cell_shape": "rectangular"}
+    draft.change(visitor, cell_shape="rectangular", shape=None)
+    assert do(visitor, draft.train).study.options == {"k": 3, "cell_shape": "rectangular"}
 
 
 def test_a_failed_job_leaves_the_study_and_says_why(first, study):
     visitor = Visitor(first)
-    visitor.retrain(features=["nothing"])
-    assert finish(visitor).study is study
-    assert "nothing" in visitor.notice["message"]
+    draft.change(visitor, cut="nothing")
+    assert do(visitor, draft.train).study is study
+    assert "nothing" in visitor.notices[0]["message"]
+    assert draft.changed(visitor) == ["cut"]
 
 
 def test_a_file_that_does_not_open_can_be_undone(first, study):
     visitor = Visitor(first)
-    visitor.upload(b"a,b\n1,2\n3,4\n5,6,7,8\n9,10\n", "ragged.csv")
-    assert finish(visitor).state.study is None
+    upload(visitor, b"a,b\n1,2\n3,4\n5,6,7,8\n9,10\n", "ragged.csv")
+    assert visitor.state.study is None
     assert "4" in visitor.state.problem
     visitor.undo()
     assert visitor.study is study
@@ -83,15 +85,15 @@ def test_a_file_that_does_not_open_can_be_undone(first, study):
 
 def test_an_upload_is_placed_on_an_open_model_without_training(study):
     visitor = Visitor(State(model=study.model))
-    visitor.upload(study.table.frame.head(7).write_csv().encode(), "few.csv")
-    assert finish(visitor).study.scored
+    upload(visitor, study.table.frame.head(7).write_csv().encode(), "few.csv")
+    assert visitor.study.scored
     assert visitor.study.cells.tolist() == study.cells[:7].tolist()
 
 
 def test_an_upload_that_does_not_fit_the_model_says_why_and_can_be_undone(study):
     visitor = Visitor(State(model=study.model))
-    visitor.upload(b"a,b\n1,2\n3,4\n", "other.csv")
-    assert study.preparation.features[0] in finish(visitor).state.problem
+    upload(visitor, b"a,b\n1,2\n3,4\n", "other.csv")
+    assert study.preparation.features[0] in visitor.state.problem
     visitor.undo()
     assert (visitor.state.model, visitor.state.problem) == (study.model, None)
 
@@ -107,13 +109,24 @@ def test_a_shared_job_stops_only_when_the_last_visitor_stops_it():
     assert (job.result, job.problem) == (None, None)
 
 
-def test_an_edit_during_a_job_is_refused_rather_than_lost(first, study):
+def test_undo_takes_back_what_waits_then_a_rename_and_then_the_job(first, study):
     visitor = Visitor(first)
     visitor.start("Training", endless)
-    with pytest.raises(somlab.InputError, match="in progress"):
-        visitor.commit(study.rename(None, 0, "x"), "rename")
-    visitor.stop()
-    assert visitor.study is study
+    do(visitor, segments.rename, wait=False, key=study.lead, segment=0, value="x")
+    do(visitor, partitions.set_k, wait=False, value="2")
+    seen = []
+    for _ in range(3):
+        do(visitor, shell.undo, wait=False)
+        seen.append((len(visitor.waiting), visitor.study is study, visitor.job is None))
+    assert seen == [(0, False, False), (0, True, False), (0, True, True)]
+
+
+def test_an_uploaded_model_takes_the_users_own_table_if_it_fits(study):
+    visitor = upload(Visitor(State()), study.table.frame.head(70).write_csv().encode(), "few.csv")
+    upload(visitor, study.model.to_bytes(), "iris.somlab")
+    assert visitor.study.scored and visitor.study.cells.tolist() == study.cells[:70].tolist()
+    assert upload(visitor, b"not a model", "bad.somlab").study.scored
+    assert "bad.somlab" in visitor.notices[0]["message"]
 
 
 def test_the_idlest_tab_makes_room_and_is_told_so(first, monkeypatch):
@@ -124,7 +137,7 @@ def test_the_idlest_tab_makes_room_and_is_told_so(first, monkeypatch):
         visitors.get("bob", tab)
         assert visitors.get("ann", "busy", returning=True) is kept
     assert len(visitors) == 3
-    assert "started again" in visitors.get("bob", "a", returning=True).notice["message"]
+    assert "recent work" in visitors.get("bob", "a", returning=True).notices[0]["message"]
 
 
 def test_old_undo_steps_and_then_idle_tabs_give_way_to_the_memory_limit(first, study, monkeypatch):
@@ -132,7 +145,8 @@ def test_old_undo_steps_and_then_idle_tabs_give_way_to_the_memory_limit(first, s
     visitors = Visitors(first)
 
     def open_copy(browser):
-        visitors.get(browser, "1").open(pl.DataFrame(study.table.frame), "copy", k=3, shape=(4, 5))
+        copy = state_of(somlab.analyze(somlab.datasets.path("iris"), k=3, shape=(4, 5)))
+        visitors.get(browser, "1").begin("Opening a copy", lambda _: copy)
         finish(visitors.get(browser, "1"))
         return visitors.get(browser, "1")
 

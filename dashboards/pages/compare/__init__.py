@@ -1,14 +1,12 @@
 """The Compare page: any two partitions of the same rows, where they agree, where they do not, and why."""
 
-from typing import Any
-
-import dash_mantine_components as dmc
-from dash import Dash, Input, Output, ctx, html, no_update, remount
+from dash import html
 
 from ... import ui
-from ...visitor import Visitor, current
+from ...choices import choose
+from ...visitor import Visitor
 from .. import Page
-from . import agreement, picker, views
+from . import agreement, views
 
 _VIEWS = {
     "agreement": ("Agreement", agreement.layout),
@@ -20,28 +18,13 @@ _VIEWS = {
 
 
 def layout(visitor: Visitor) -> html.Div:
-    view = visitor.choices.setdefault("compare view", "agreement")
-    tabs = dmc.TabsList([dmc.TabsTab(title, value=name) for name, (title, _) in _VIEWS.items()])
-    head = dmc.Tabs(tabs, id="compare-view", value=view, variant="pills", **ui.attributes(aria_label="View"))
-    return html.Div([head, html.Div(_view(visitor), id="compare-body")], className="stack compare-page")
+    view = views.VIEW.among(visitor, _VIEWS)
+    tabs = [
+        ui.button(title, choose.given(name=views.VIEW.name, value=name), "tab", role="tab", aria_selected=name == view)
+        for name, (title, _) in _VIEWS.items()
+    ]
+    body = html.Div(_VIEWS[view][1](visitor), id=f"compare-{view}-view", className="stack")
+    return html.Div([html.Div(tabs, className="toolbar", role="tablist"), body], className="stack compare-page")
 
 
-def _view(visitor: Visitor) -> Any:
-    view = visitor.choices["compare view"]
-    return remount(html.Div(_VIEWS[view][1](visitor), id=f"compare-{view}-view", className="stack"))
-
-
-def register(app: Dash) -> None:
-    @app.callback(Output("compare-body", "children"), Input("compare-view", "value"), prevent_initial_call=True)
-    def switch(view: str) -> Any:
-        visitor = current()
-        if ctx.triggered_id is None or view not in _VIEWS or view == visitor.choices.get("compare view"):
-            return no_update
-        visitor.choices["compare view"] = view
-        return _view(visitor)
-
-    for part in (picker, agreement, views):
-        part.register(app)
-
-
-PAGE = Page("/compare", "Compare", 40, layout, register)
+PAGE = Page("compare", "Compare", 40, layout, listed=lambda state: state.study is None or bool(state.study.partitions))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-import dash_mantine_components as dmc
 import numpy as np
 from dash import html
 
@@ -12,102 +11,128 @@ from somlab import phrases, plots
 from somlab.arrays import Mask
 
 from ... import ui
-from ...base import is_dark
-from ...rows import export_buttons, rows_grid
+from ...actions import File, action
+from ...choices import Choice
+from ...rows import export_buttons, rows_table, table_file
+from ...visitor import Visitor
+from .picker import chosen_pair
 
 if TYPE_CHECKING:
-    from somlab.comparing.comparison import Comparison
-    from somlab.comparing.disputes import Flow
     from somlab.study import Study
 
 _MOST_DISPUTES = 30
 
 
 class Selection(NamedTuple):
-    """Rows in these cells and in these segments of the two partitions. What is left out does not narrow it."""
+    """Rows in these cells and in these segments of a pair of partitions. What is left out does not narrow it."""
 
+    pair: tuple[str, str]
     cells: tuple[int, ...] = ()
     first: int | None = None
     second: int | None = None
 
-    def rows(self, compared: Comparison) -> Mask | None:
-        return None if self == Selection() else compared.select(self.first, self.second, self.cells or None)
+    def rows(self, study: Study) -> Mask | None:
+        if self == Selection(self.pair):
+            return None
+        return study.compare(*self.pair).select(self.first, self.second, self.cells or None)
 
-    def outline(self, compared: Comparison) -> str:
-        """The cells that hold the rows, as the maps take them."""
+    def outline(self, study: Study) -> list[int]:
+        """The cells that hold the rows."""
         if self.first is None and self.second is None:
-            return ui.join_cells(self.cells)
-        return ui.join_cells(np.flatnonzero(np.bincount(compared.first.placement.cells[self.rows(compared)])))
+            return list(self.cells)
+        return np.flatnonzero(np.bincount(study.cells[self.rows(study)] + 1)[1:]).tolist()
+
+    def listed(self, study: Study) -> tuple[Mask, str]:
+        """The disputed ones among the rows, if there are any, and a word for them."""
+        rows, disputed = self.rows(study), study.compare(*self.pair).disputed
+        if rows is None or (rows & disputed).any():
+            return disputed if rows is None else rows & disputed, "disputed"
+        return rows, "undisputed"
 
 
-def cards(study: Study, compared: Comparison, selection: Selection) -> list[Any]:
-    rows = selection.rows(compared)
-    disputes = compared.disputes(rows)
-    listed = compared.disputed if rows is None else rows & compared.disputed if disputes else rows
-    choices = compared.disputes(selection._replace(first=None, second=None).rows(compared))
-    return [_pulls(study, compared, selection, disputes, choices), _rows(study, compared, listed, bool(disputes))]
+_SELECTION: Choice[Selection | None] = Choice("compare: selection", None, pinned=True)
 
 
-def status(compared: Comparison, selection: Selection) -> list[Any]:
-    rows = selection.rows(compared)
-    if rows is None:
-        return []
-    size, disputed = int(rows.sum()), int((rows & compared.disputed).sum())
+def current(visitor: Visitor) -> Selection:
+    pair, selection = chosen_pair(visitor), _SELECTION.of(visitor)
+    return selection if selection and selection.pair == pair else Selection(pair)
+
+
+@action(pinned=True)
+def select_cells(visitor: Visitor, value: list[int]) -> None:
+    _SELECTION.set(visitor, Selection(chosen_pair(visitor), tuple(value)))
+
+
+@action(pinned=True)
+def select_point(visitor: Visitor, value: dict[str, Any]) -> None:
+    """A second click lets go."""
+    if code := value.get("customdata"):
+        wanted = Selection(chosen_pair(visitor), (), *_segments(code))
+        _SELECTION.set(visitor, None if wanted == current(visitor) else wanted)
+
+
+@action(pinned=True)
+def select_dispute(visitor: Visitor, value: str) -> None:
+    _SELECTION.set(visitor, Selection(chosen_pair(visitor), current(visitor).cells, *_segments(value or ",")))
+
+
+@action(pinned=True)
+def save_rows(visitor: Visitor, format: str) -> File:
+    study, selection = visitor.study, current(visitor)
+    rows, word = selection.listed(study)
+    return table_file(visitor, word, format, lambda: study.compare(*selection.pair).labeled_rows.filter(rows))
+
+
+def status(study: Study, selection: Selection) -> html.Div | None:
+    if (rows := selection.rows(study)) is None:
+        return None
+    size, disputed = int(rows.sum()), int((rows & study.compare(*selection.pair).disputed).sum())
     verdict = "none" if not disputed else "all" if disputed == size else f"{disputed:,} of them"
-    return [html.B(f"{phrases.count(size, 'row')} selected"), f", {verdict} disputed"]
+    words = [html.B(f"{phrases.count(size, 'row')} selected"), f", {verdict} disputed"]
+    clear = ui.button("Clear", select_cells.given(value=[]), id="compare-clear")
+    return html.Div([html.Span(words, id="compare-status", role="status"), clear], id="compare-bar")
 
 
-def _pulls(study: Study, compared: Comparison, selection: Selection, disputes: list[Flow], choices: list[Flow]) -> Any:
-    from somlab.comparing.disputes import PULL_ROWS
-    from somlab.comparing.words import describe_pulls
-
-    title = "What pulls them each way"
-    if not disputes:
+def pulls_card(study: Study, selection: Selection, dark: bool) -> Any:
+    compared, title = study.compare(*selection.pair), "What pulls them each way"
+    if not (disputes := compared.disputes(selection.rows(study))):
         text = "Both partitions put these rows in matching segments."
         return ui.card(ui.message("Nothing is disputed here", text), title=title)
-    flow = disputes[0]
-    among = compared.select(cells=selection.cells) if selection.cells else None
-    shown = [flow, *(other for other in choices if other[:2] != flow[:2])][:_MOST_DISPUTES]
-    picker = dmc.Select(
-        id={"compare-dispute": 0},
-        data=[
-            {"value": f"{one.first},{one.second}", "label": _dispute_words(compared, one)}
-            for one in sorted(shown, key=lambda one: -one.rows)
-        ],
-        value=f"{flow.first},{flow.second}",
-        allowDeselect=False,
-        size="xs",
-        checkIconPosition="right",
-        **ui.attributes(aria_label="Dispute"),
-    )
-    names = (f"“{compared.names[side][flow[side]]}”" for side in (0, 1))
-    words = describe_pulls(compared.pulls(flow.first, flow.second, among), *names)
-    if max(compared.counts()[flow.first].sum(), compared.counts()[:, flow.second].sum()) > PULL_ROWS:
-        words += f" Groups of over {PULL_ROWS:,} rows are sampled."
-    keys = compared.first.key, compared.second.key
-    figure = plots.pulls(study, *keys, (flow.first, flow.second), among=among, most=8, dark=is_dark())
-    return ui.card(
-        picker,
+
+    def words(flow: Any) -> str:
+        here, there = (compared.names[side][flow[side]] for side in (0, 1))
+        return f"{phrases.count(flow.rows, 'row')}: {here}  ↔  {there}"
+
+    flow, among = disputes[0], Selection(selection.pair, selection.cells).rows(study)
+    options = {f"{one.first},{one.second}": words(one) for one in (*compared.disputes(among)[:_MOST_DISPUTES], flow)}
+    code = f"{flow.first},{flow.second}"
+    if (selection.first, selection.second) != (flow.first, flow.second):
+        code, options = "", {"": f"The largest, {words(flow)}"} | options
+    figure = plots.pulls(study, *selection.pair, (flow.first, flow.second), among=among, most=8, dark=dark)
+    return ui.figure(
+        ui.select(code, options, select_dispute.given(), "Dispute"),
+        title,
+        "A bar points to the segment that these rows resemble. Figures are medians or shares.",
         ui.graph(figure),
-        html.P(words, id="compare-pull-words", className="small"),
-        title=title,
-        reading="A bar points to the segment that these rows resemble. Figures are medians or shares.",
-        controls=ui.image_buttons("pulls"),
-        className="figure compare-pulls",
+        html.P(compared.pull_words(flow.first, flow.second, among), id="compare-pull-words", className="small"),
+        className="compare-pulls",
     )
 
 
-def _dispute_words(compared: Comparison, flow: Flow) -> str:
-    here, there = (compared.names[side][flow[side]] for side in (0, 1))
-    return f"{phrases.count(flow.rows, 'row')}: {here}  ↔  {there}"
-
-
-def _rows(study: Study, compared: Comparison, rows: Mask, disputed: bool) -> Any:
-    size = int(rows.sum())
-    if not size:
+def rows_card(visitor: Visitor, selection: Selection) -> Any:
+    study = visitor.study
+    rows, word = visitor.parts.keep("listed", lambda: selection.listed(study), selection)
+    if not (size := int(rows.sum())):
         return ui.card(ui.message("No rows to list", "Click a cell with rows, or an entry of the cross-table."))
-    title = html.Span(phrases.count(size, "disputed row" if disputed else "undisputed row"), id="compare-listed")
-    frame = compared.labeled_rows
-    reading = "Each row's segment in both partitions, then its own columns. Click a heading to sort."
-    buttons = export_buttons("disputed" if disputed else "undisputed", frame, rows)
-    return ui.card(rows_grid("compare", frame, rows), title=title, reading=reading, controls=buttons)
+    return ui.card(
+        rows_table(visitor, "compare", study.compare(*selection.pair).labeled_rows, rows, on=selection),
+        title=html.Span(phrases.count(size, f"{word} row"), id="compare-listed"),
+        reading="Each row's segment in both partitions, then its own columns. Click a heading to sort.",
+        controls=export_buttons(save_rows),
+    )
+
+
+def _segments(code: str) -> tuple[int | None, int | None]:
+    """From "2,0", or "2," for a whole segment."""
+    first, second = (int(label) if label else None for label in code.split(","))
+    return first, second

@@ -6,20 +6,21 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-import dash_mantine_components as dmc
-from dash import ALL, Dash, Input, Output, ctx, html, no_update
+from dash import html
 
 from somlab import phrases, plots
 
 from ... import ui
-from ...base import is_dark, page_width
-from ...later import later
-from ...visitor import Visitor, current
+from ...actions import action
+from ...choices import Choice, choose
+from ...parts import placeholder
+from ...visitor import Visitor
 from . import picker
 
 if TYPE_CHECKING:
     from somlab.study import Study
 
+VIEW, _CUT = Choice("compare: view", ""), Choice("compare: cut", 0)
 _HEADINGS = {
     "Segments": None,
     "Smallest": "The rows in the smallest segment.",
@@ -34,49 +35,48 @@ _HEADINGS = {
 _FUZZY_METHODS = ("fcm", "soft", "mixture")
 
 
+@action()
+def cut_at(visitor: Visitor, value: dict[str, Any]) -> None:
+    _CUT.set(visitor, int(value["customdata"]))
+
+
+@action(waits=True)
+def compare_cut(visitor: Visitor) -> None:
+    VIEW.reset(visitor)
+    picker.add_method.run(visitor, "som_ward", _cut(visitor), side=0)
+
+
 def methods(visitor: Visitor) -> list[Any]:
-    study, options = visitor.study, picker.method_options(visitor.study)
-    add = dmc.Select(
-        id="compare-add",
-        data=options,
-        placeholder="Add a method…",
-        disabled=not options,
-        size="xs",
-        w=240,
-        maxDropdownHeight=400,
-        **ui.attributes(aria_label="Add a method"),
-    )
-    table = later("compare-methods", lambda: _method_table(study), "Measuring each partition…")
-    blades = later("compare-blades", lambda: ui.graph(plots.silhouettes(study, dark=is_dark())), height=360)
+    study, dark, (missing, refused) = visitor.study, visitor.dark, picker.missing_methods(visitor.study)
+    add = ui.select("", {"": "Add a method…"} | missing, picker.add_method.given(), "Add a method", ["", *refused])
+    blades = visitor.parts.later("blades", lambda: ui.graph(plots.silhouettes(study, dark=dark)), height=360)
     return [
         ui.card(
-            table,
+            *_method_table(visitor),
             title="All methods, by the same measures",
             reading="Arrows point to the better end. SSE, silhouette and Davies-Bouldin all favour round segments, "
             "so they mark down a method that rightly follows a ring or a ribbon.",
             controls=add,
         ),
-        ui.card(
+        ui.figure(
             blades,
-            title="Silhouettes",
-            reading="A blade for each segment, with its rows from best to worst. Rows left of 0 fit another better.",
-            controls=ui.image_buttons("silhouettes"),
-            className="figure",
+            "Silhouettes",
+            "A blade for each segment, with its rows from best to worst. Rows left of 0 fit another better. "
+            "A large table is sampled, with some rows from every segment.",
         ),
     ]
 
 
-def _method_table(study: Study) -> list[Any]:
-    from somlab.comparing.measures import SILHOUETTE_ROWS
-
-    table, lines = study.method_table(stability=False), []
-    for place, row in enumerate(table.iter_rows(named=True)):
-        key, seconds = row["key"], row["seconds"]
+def _method_table(visitor: Visitor) -> list[Any]:
+    study, lines = visitor.study, []
+    job = visitor.parts.slow("methods", lambda: study.method_table(stability=False))
+    if job is None or job.result is None:
+        return [html.P(job.problem) if job else placeholder("Measuring each partition…", 120)]
+    for row in job.result.iter_rows(named=True):
+        key, seconds, partition = row["key"], row["seconds"], study.partition(row["key"])
         chips = [
             html.Span([ui.swatch(slot), count], title=name)
-            for slot, name, count in zip(
-                study.partition(key).colors, study.partition(key).names, row["pieces"], strict=True
-            )
+            for slot, name, count in zip(partition.colors, partition.names, row["pieces"], strict=True)
         ]
         values = [
             row["segments"],
@@ -86,12 +86,12 @@ def _method_table(study: Study) -> list[Any]:
                 chips if len(chips) <= picker.MOST_K else f"{sum(row['pieces'])} in all", className="compare-pieces"
             ),
             "–" if seconds is None else f"{phrases.number(seconds)} s" if seconds >= 1 else f"{seconds * 1000:.0f} ms",
-            later(f"compare-stability-{place}", partial(_stability, study, key), "Refitting…", height=20),
+            visitor.parts.later(
+                f"stability of {key}", partial(_stability, study, key), waiting="Refitting…", height=20
+            ),
         ]
         lines.append([row["title"], *values])
-    sampled = f"Silhouettes are of a sample of {SILHOUETTE_ROWS:,} rows, with some from every segment."
-    notes = [html.P(sampled, className="reading")] if len(study.cells) > SILHOUETTE_ROWS else []
-    return [_table("compare-method-table", {"Method": None} | _HEADINGS, lines), *notes]
+    return [_table("compare-method-table", {"Method": None} | _HEADINGS, lines)]
 
 
 def _stability(study: Study, key: str) -> Any:
@@ -109,82 +109,66 @@ def _table(id: str, headings: dict[str, str | None], lines: Sequence[Sequence[An
 
 
 def tree(visitor: Visitor) -> list[Any]:
-    most, k = _tree_counts(visitor)
-    dendrogram, cut = _tree_figures(visitor.study, k)
-    how_many = dmc.Select(
-        id="compare-tree-k",
-        data=[{"value": str(count), "label": phrases.count(count, "segment")} for count in range(1, most + 1)],
-        value=str(k),
-        allowDeselect=False,
-        size="xs",
-        w=130,
-        **ui.attributes(aria_label="Segments of the cut"),
-    )
-    use = dmc.Button("Compare this cut", id="compare-tree-use", size="xs")
+    study, k, dark, width = visitor.study, _cut(visitor), visitor.dark, round(visitor.width * 0.42) - 40
+    counts = {count: phrases.count(count, "segment") for count in range(1, study.tree.most + 1)}
+    how_many = ui.select(k, counts, choose.given(name=_CUT.name), "Segments of the cut", id="compare-tree-k")
+
+    def dendrogram() -> Any:
+        return ui.graph(plots.dendrogram(study, k, dark=dark), "compare-tree", cut_at.given())
+
+    def cut() -> Any:
+        return ui.graph(plots.tree_cut(study, k, width=width, dark=dark), "compare-tree-cut")
+
     reading = "Touching regions merge from the bottom up. A long stem is a natural place to cut. Click at any height."
     cards = [
-        ui.figure(dendrogram, "How the regions merge", reading, id="compare-tree", controls=how_many),
-        ui.card(
-            html.Div(ui.graph(cut), id="compare-tree-cut"),
-            title="The map, cut there",
-            reading="Each segment is one connected region, marked with its share of the rows.",
-            controls=[use, ui.image_buttons("SOM-Ward cut")],
-            className="figure",
+        ui.figure(visitor.parts.part("tree", dendrogram, k), "How the regions merge", reading, controls=how_many),
+        ui.figure(
+            visitor.parts.part("cut", cut, k),
+            "The map, cut there",
+            "Each segment is one connected region, marked with its share of the rows.",
+            controls=ui.button("Compare this cut", compare_cut.given(), "filled", id="compare-tree-use"),
         ),
     ]
     return [ui.linked(*cards, id="compare-tree-cells", className="compare-tree")]
 
 
-def _tree_counts(visitor: Visitor) -> tuple[int, int]:
-    """The most segments on offer, and how many are chosen."""
-    from somlab.maps.tree import map_tree
-
-    most = map_tree(visitor.study.placement).most
-    return most, max(min(visitor.choices.get("compare cut", visitor.study.k), most), 1)
-
-
-def _tree_figures(study: Study, k: int) -> tuple[Any, Any]:
-    width = round(page_width() * 0.42) - 40
-    return plots.dendrogram(study, k, dark=is_dark()), plots.tree_cut(study, k, width=width, dark=is_dark())
+def _cut(visitor: Visitor) -> int:
+    return max(min(_CUT.of(visitor) or visitor.study.k, visitor.study.tree.most), 1)
 
 
 def fuzzy(visitor: Visitor) -> list[Any]:
-    study = visitor.study
-    keys = [key for key, one in study.partitions.items() if hasattr(one.segmentation.clusterer, "predict_proba")]
+    study, (missing, refused) = visitor.study, picker.missing_methods(visitor.study)
     buttons = [
-        dmc.Button(f"Fit {option['label']}", id={"compare-fit": name}, disabled=option["disabled"], variant="default")
-        for option in picker.method_options(study)
-        if (name := option["value"].removeprefix("method:")) in _FUZZY_METHODS
+        ui.button(f"Fit {missing[name]}", picker.add_method.given(value=name), disabled=name in refused)
+        for name in _FUZZY_METHODS
+        if name in missing
     ]
-    if not keys:
+    cards = [
+        visitor.parts.later(f"fuzzy {key}", partial(_fuzzy_card, study, key, visitor.width, visitor.dark), height=500)
+        for key, one in reversed(study.partitions.items())
+        if one.is_fuzzy
+    ]
+    if not cards:
         text = "A fuzzy method gives each row a share in every segment, which shows where the borders are in doubt."
         return [ui.card(ui.message("No fuzzy partition yet", text, *buttons))]
-    cards = [
-        later(f"compare-fuzzy-{place}", partial(_fuzzy_card, study, key), height=500) for place, key in enumerate(keys)
-    ]
-    return [ui.linked(*cards[::-1], id="compare-fuzzy-cells"), html.Div(buttons, className="toolbar")]
+    return [ui.linked(*cards, id="compare-fuzzy-cells"), html.Div(buttons, className="toolbar")]
 
 
-def _fuzzy_card(study: Study, key: str) -> Any:
-    from somlab.maps.fuzziness import fuzziness
-
-    partition = study.partition(key)
+def _fuzzy_card(study: Study, key: str, width: int, dark: bool) -> Any:
     reading = (
-        f"{phrases.percent(fuzziness(partition).torn)} of the rows are torn: their second largest membership is over "
+        f"{phrases.percent(study.fuzziness(key).torn)} of the rows are torn: their second largest membership is over "
         "half their largest. Each small plane is one segment's mean membership among a cell's rows."
     )
-    figure = plots.memberships(study, key, width=page_width() - 34, dark=is_dark())
-    return ui.figure(figure, f"Memberships: {partition.title}", reading)
+    figure = plots.memberships(study, key, width=width - 34, dark=dark)
+    return ui.figure(ui.graph(figure), f"Memberships: {study.titles[key]}", reading)
 
 
 def cell_shapes(visitor: Visitor) -> list[Any]:
-    study = visitor.study
-    return [later("compare-shapes", lambda: _shape_cards(study), "Training a map with the other cells…", height=500)]
+    cards = partial(_shape_cards, visitor.study, visitor.width, visitor.dark)
+    return [visitor.parts.later("shapes", cards, waiting="Training a map with the other cells…", height=500)]
 
 
-def _shape_cards(study: Study) -> list[Any]:
-    from somlab.comparing.cell_shapes import cell_shape_table
-
+def _shape_cards(study: Study, width: int, dark: bool) -> list[Any]:
     headings = {
         "Cells": None,
         "Quantization error ↓": "The mean distance from a row to its prototype.",
@@ -195,52 +179,14 @@ def _shape_cards(study: Study) -> list[Any]:
     }
     lines = [
         [shape.title(), f"{fit:.3f}", f"{order:.1%}", f"{both:.3f}", f"{kept:.1%}", f"{empty:.1%}"]
-        for shape, fit, order, both, kept, empty in cell_shape_table(study).iter_rows()
+        for shape, fit, order, both, kept, empty in study.cell_shape_table().iter_rows()
     ]
     reading = (
         "The same rows, size and training. A rectangle counts 8 neighbours and a hexagon 6, "
         "so the topographic error is kinder to rectangles."
     )
-    figure = plots.cell_shapes(study, width=page_width() - 34, dark=is_dark())
+    figure = plots.cell_shapes(study, width=width - 34, dark=dark)
     return [
         ui.card(_table("compare-shape-table", headings, lines), title="The errors of both maps", reading=reading),
-        ui.figure(figure, "Both maps", "Each map's U-matrix, and under it the same partition of the rows."),
+        ui.figure(ui.graph(figure), "Both maps", "Each map's U-matrix, and under it the same partition of the rows."),
     ]
-
-
-def register(app: Dash) -> None:
-    @app.callback(Input("compare-add", "value"), prevent_initial_call=True)
-    def add(value: str | None) -> None:
-        if value:
-            picker.add_method(current(), value.removeprefix("method:"))
-
-    @app.callback(Input({"compare-fit": ALL}, "n_clicks"), prevent_initial_call=True)
-    def fit(clicks: list[int | None]) -> None:
-        if any(clicks) and ctx.triggered_id:
-            picker.add_method(current(), ctx.triggered_id["compare-fit"])
-
-    @app.callback(
-        Output("compare-tree", "figure"),
-        Output("compare-tree-cut", "children"),
-        Output("compare-tree-k", "value"),
-        Output("compare-tree", "clickData"),
-        Input("compare-tree", "clickData"),
-        Input("compare-tree-k", "value"),
-        prevent_initial_call=True,
-    )
-    def cut(click: Any, value: str) -> Any:
-        visitor = current()
-        before = _tree_counts(visitor)[1]
-        clicked = click and ctx.triggered_id == "compare-tree"
-        visitor.choices["compare cut"] = int(click["points"][0]["customdata"] if clicked else value)
-        if (k := _tree_counts(visitor)[1]) == before:
-            return no_update
-        dendrogram, cells = _tree_figures(visitor.study, k)
-        return dendrogram, ui.graph(cells), str(k), None
-
-    @app.callback(Input("compare-tree-use", "n_clicks"), prevent_initial_call=True)
-    def use(clicks: int | None) -> None:
-        if clicks:
-            visitor = current()
-            visitor.choices["compare view"] = "agreement"
-            picker.add_method(visitor, "som_ward", _tree_counts(visitor)[1], side=0)

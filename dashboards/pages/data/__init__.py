@@ -1,42 +1,37 @@
 """The Data page: how the file was read, what is done with each column, and turning a purchase log into customers."""
 
-from typing import Any
-
-from dash import Dash, html
-
-from somlab.table.purchases import looks_like_log
+from dash import html
 
 from ... import ui
-from ...rows import rows_grid
+from ...rows import rows_table
 from ...visitor import Visitor
 from .. import Page
-from . import columns, findings, purchases, reading
+from . import aims, columns, findings, purchases, reading, wording
 
 
 def layout(visitor: Visitor) -> html.Div:
-    state = visitor.state
-    parts: list[Any] = []
+    state, problem = visitor.state, None
     if state.problem:
         title = "That did not open" if state.table is None else "No map could be made"
-        parts.append(html.Div([html.B(title), state.problem], className="card data-problem", role="alert"))
+        problem = ui.hint(html.B(f"{title}. "), state.problem, tone="alarm", id="data-problem", role="alert")
     if state.table is None:
-        return html.Div([*parts, reading.card(visitor)], className="stack")
+        return html.Div([problem, reading.card(visitor)], className="stack")
 
-    is_log = looks_like_log(state.table)
-    first_rows = ui.card(rows_grid("data", state.table.frame), title="The rows, as they were read")
-    parts += [
-        *([purchases.card(visitor, is_log)] if is_log else []),
+    first_rows = ui.card(rows_table(visitor, "data", state.table.frame), title="The rows, as they were read")
+    if state.model is not None and state.study is None:
+        return html.Div([problem, reading.card(visitor), first_rows], className="stack")
+    is_log = purchases.is_log(visitor)
+    parts = [
+        problem,
+        purchases.card(visitor) if is_log else None,
         html.Div([reading.card(visitor), findings.card(visitor)], className="columns"),
+        aims.card(visitor) if state.model is None else None,
         columns.card(visitor),
+        wording.card(visitor) if state.study is not None else None,
         first_rows,
-        *([] if is_log else [purchases.card(visitor, is_log)]),
+        None if is_log or state.model is not None else purchases.folded_card(visitor),
     ]
     return html.Div(parts, className="stack")
 
 
-def register(app: Dash) -> None:
-    for part in (reading, columns, purchases):
-        part.register(app)
-
-
-PAGE = Page("/data", "Data", 50, layout, register, needs_study=False)
+PAGE = Page("data", "Data", 50, layout, needs_study=False)

@@ -1,157 +1,173 @@
-"""The table of columns. An edit shows its effect on the preparation at once, and on the map after retraining.
+"""The table of columns. An edit shows its effect on the preparation at once, and on the map after retraining."""
 
-Its rows are drawn by assets/data.js: as Dash components, their hundreds of controls took seconds to appear.
-"""
-
-import json
-import threading
-import time
 from dataclasses import replace
 from typing import Any
 
-import dash_mantine_components as dmc
-from dash import Dash, Input, Output, ctx, dcc, html
+from dash import html
 
 from somlab import phrases
-from somlab.errors import InputError
-from somlab.table import KINDS
+from somlab.table import KINDS, choices, parse_number
 from somlab.table.summary import ColumnSummary, summarize_columns
 
-from ... import ui
-from ...base import icon
-from ...visitor import Visitor, current
-from .draft import Draft, apply_edit, changed_columns, edited
+from ... import steps, ui
+from ...actions import action
+from ...choices import Choice, choose
+from ...visitor import Visitor
+from .. import draft
+from ..draft import Draft
 
-_PAGE = 60
+_PER_PAGE, _MOST_NOTES = 60, 20
+_SOUGHT, _PAGE = Choice("data: sought", ""), Choice("data: page", 0)
 _HEADINGS = ("Column", "Values", "Role", "Kind", "Scaling", "Weight", "Say", "What is done, and why")
 _MENUS = {
     "role": {"feature": "Feature", "describe": "Describe only", "id": "Id", "ignored": "Ignored"},
     "kind": {kind: kind.title() for kind in KINDS},
     "scaling": {"auto": "Auto", "standard": "Z-score", "log": "Log", "range": "0 to 1", "none": "None"},
 }
-_BUTTONS = {
-    "guess": ("Back to the guesses", "subtle"),
-    "discard": ("Discard", "default"),
-    "retrain": ("Retrain", "filled"),
-}
 _READING = (
-    "Features build the map. Describe-only columns are coloured and profiled, but never trained on. "
-    "Say is a feature's share of the distances between rows. Histograms are on the prepared scale."
+    "Features build the map, and describe-only columns are just shown. Say is a feature's share of the distances "
+    "between rows: type a weight to overrule it. Histograms are on the prepared scale."
 )
 
 
+@action()
+def set_column(visitor: Visitor, column: str, name: str, value: Any) -> None:
+    """`name` is "role", "kind", "scaling" or "weight"."""
+    if name == "weight":
+        value = parse_number(value) if value.strip() else 1
+    edited = draft.edited(visitor)
+    if value == "ordered" and edited.table.kinds[column] == "category":  # on no known scale, so the user sorts them
+        value = edited.table.frame[column].drop_nulls().unique().sort().to_list()
+    draft.change_columns(visitor, choices.choose(edited.options, edited.preparation, column, **{name: value}))
+
+
+@action()
+def move_answer(visitor: Visitor, column: str, answer: str) -> None:
+    """One step down its scale."""
+    order = list(draft.edited(visitor).table.orders[column])
+    order.insert(max(order.index(answer) - 1, 0), order.pop(order.index(answer)))
+    set_column.run(visitor, column, "kind", order)
+
+
+@action()
+def guess_again(visitor: Visitor) -> None:
+    table, state, kinds = visitor.table, visitor.state, {}
+    if table.overrides.get("kinds"):
+        found = steps.read(replace(state, reading={**state.reading, "kinds": None}))
+        kinds = {name: kind for name, kind in found.kinds.items() if kind != table.kinds[name]}
+    draft.change_columns(visitor, {"kinds": kinds} if kinds else {})
+
+
 def card(visitor: Visitor) -> html.Section:
-    names = _names(visitor, "")
-    paging = [
-        dmc.TextInput(id="data-find", placeholder="Find a column", leftSection=icon("search"), size="xs", debounce=250),
-        dmc.Pagination(id="data-page", total=-(-len(names) // _PAGE), value=1, size="sm"),
-    ]
+    names, changes, paging = shown_columns(visitor), draft.CHANGES.of(visitor), []
+    if visitor.table.frame.width > _PER_PAGE:
+        look = {"id": "data-find", "placeholder": "Find a column", "data_pause": 250}
+        find = ui.field(_SOUGHT.of(visitor), choose.given(name=_SOUGHT.name), "Find a column", **look)
+        paging = [find, ui.pager(visitor, _PAGE, -(-len(_found(visitor)) // _PER_PAGE))]
+    body = visitor.parts.part("columns", lambda: _body(visitor, names), names, changes)
+    return ui.card(body, title="Columns", reading=_READING, controls=paging)
+
+
+def shown_columns(visitor: Visitor) -> list[str]:
+    names = _found(visitor)
+    start = _PAGE.among(visitor, range(-(-len(names) // _PER_PAGE))) * _PER_PAGE
+    return names[start : start + _PER_PAGE]
+
+
+def _found(visitor: Visitor) -> list[str]:
+    known, sought = draft.edited(visitor).preparation.roles, _SOUGHT.of(visitor).casefold()
+    return [name for name in visitor.table.frame.columns if name in known and sought in name.casefold()]
+
+
+def _body(visitor: Visitor, names: list[str]) -> list[Any]:
+    before, after, locked = draft.settled(visitor), draft.edited(visitor), visitor.state.model is not None
+    changed = [name for name in after.preparation.roles if after.choices(name) != before.choices(name)]
+    most = max(after.preparation.influence.values(), default=0) or 1
+    summaries = summarize_columns(replace(after.table, frame=after.table.frame[:, names]), after.preparation)
+    rows = [_row(summary, after, most, summary.name in changed, locked) for summary in summaries]
     head = html.Thead(html.Tr([html.Th(title, scope="col") for title in _HEADINGS]))
-    body = html.Tbody(id="data-rows", **ui.attributes(data_view=_view(visitor, names[:_PAGE])))
     buttons = [
-        dmc.Button(label, variant=variant, size="xs", **ui.attributes(data_command=command))
-        for command, (label, variant) in _BUTTONS.items()
-        if visitor.state.model is None
+        ui.button("Back to the guesses", guess_again.given(), "link small"),
+        ui.button("Discard", draft.discard.given(), hidden=not draft.changed(visitor)),
+        ui.button("Retrain", draft.train.given(), "filled", id="data-train"),
     ]
-    return ui.card(
-        dcc.Store(id="data-edits"),
-        html.Table([head, body], className="data-columns"),
-        html.Ul(_notes(edited(visitor)), id="data-notes", className="data-notes"),
-        html.Div(
-            [html.Div(_status(visitor), id="data-status", role="status"), *buttons], className="toolbar data-actions"
-        ),
-        title="Columns",
-        reading=_READING,
-        controls=html.Div(paging, className="toolbar", style={} if len(names) > _PAGE else {"display": "none"}),
-    )
-
-
-def register(app: Dash) -> None:
-    @app.callback(
-        Output("data-rows", "data-view"),
-        Output("data-notes", "children"),
-        Output("data-status", "children"),
-        Output("data-page", "total"),
-        Output("data-page", "value"),
-        Input("data-edits", "data"),
-        Input("data-find", "value"),
-        Input("data-page", "value"),
-        prevent_initial_call=True,
-    )
-    def update(sent: dict[str, Any] | None, wanted: str | None, page: int | None) -> tuple[Any, ...]:
-        visitor = current()
-        if sent:
-            _take_edits(visitor, sent["sender"], sent["edits"])
-        names, page = _names(visitor, wanted or ""), 1 if ctx.triggered_id == "data-find" else page or 1
-        view = _view(visitor, names[(page - 1) * _PAGE : page * _PAGE])
-        return view, _notes(edited(visitor)), _status(visitor), -(-len(names) // _PAGE), page
-
-
-def _take_edits(visitor: Visitor, sender: str, edits: list[dict[str, Any]]) -> None:
-    """Each request carries all the edits so far, so none is lost or made twice when requests overtake each other."""
-    with visitor.offers.setdefault("data:turn", threading.Lock()):
-        key = f"data:heard:{sender}"
-        heard = visitor.offers.get(key, 0)
-        visitor.offers[key] = max(heard, len(edits))
-        try:
-            for edit in edits[heard:]:
-                apply_edit(visitor, **edit)
-        except InputError as error:
-            visitor.say(str(error), "error")
-
-
-def _names(visitor: Visitor, wanted: str) -> list[str]:
-    known = edited(visitor).preparation.roles
-    return [name for name in visitor.table.frame.columns if name in known and wanted.casefold() in name.casefold()]
-
-
-def _view(visitor: Visitor, names: list[str]) -> str:
-    draft, changed = edited(visitor), set(changed_columns(visitor))
-    part = replace(draft.table, frame=draft.table.frame[:, names])
-    most = max(draft.preparation.influence.values(), default=0) or 1
-    rows = [
-        _row(summary, draft, most) | {"changed": summary.name in changed}
-        for summary in summarize_columns(part, draft.preparation)
+    status = html.Div(_status(visitor, after, changed), id="data-status", role="status")
+    return [
+        html.Table([head, html.Tbody(rows)], className="data-columns"),
+        html.Ul(_notes(after), className="data-notes"),
+        html.Div([status, *([] if locked else buttons)], className="toolbar data-actions"),
     ]
-    menus = {field: list(labels.items()) for field, labels in _MENUS.items()}
-    # With the time, the view is new even after a refused edit, so the control is put back.
-    return json.dumps({"rows": rows, "menus": menus, "locked": visitor.state.model is not None, "time": time.time()})
 
 
-def _row(summary: ColumnSummary, draft: Draft, most_influence: float) -> dict[str, Any]:
-    choices: dict[str, Any] = draft.choices(summary.name)
-    if summary.role != "feature":
-        choices["weight"] = None
-    if summary.role not in ("feature", "describe") or summary.kind not in ("number", "date"):
-        choices["scaling"] = None
-    return {
-        "name": summary.name,
-        "gaps": phrases.count(summary.gaps, "gap") if summary.gaps else "",
-        "values": summary.values,
-        "bars": [(f"{label}: {phrases.count(size, 'row')}", size) for label, size in summary.bars],
-        "choices": choices,
-        "say": "" if summary.influence is None else phrases.percent(summary.influence),
-        "share": (summary.influence or 0) / most_influence,
-        "why": summary.verdict,
-    }
+def _row(summary: ColumnSummary, edited: Draft, most_influence: float, is_changed: bool, locked: bool) -> html.Tr:
+    name, chosen = summary.name, edited.choices(summary.name)
+
+    def control(field: str) -> Any:
+        given = set_column.given(column=name, name=field), f"{field.title()} of {name}"
+        if field in _MENUS:
+            return ui.select(chosen[field], _MENUS[field], *given, disabled=locked, name=field)
+        return ui.field(chosen[field] and f"{chosen[field]:g}", *given, disabled=locked, placeholder="Auto")
+
+    is_scaled = summary.role in ("feature", "describe") and summary.kind in ("number", "date")
+    say = None
+    if summary.influence is not None:
+        length = {"--share": f"{summary.influence / most_influence:.0%}"}
+        say = html.Div(phrases.percent(summary.influence), className="data-say", style=length)
+    why = "; ".join(filter(None, [summary.verdict, edited.preparation.weight_reasons.get(name)]))
+    gaps = html.Div(phrases.count(summary.gaps, "gap") if summary.gaps else None, className="warn small")
+    cells = [
+        html.Div([_bars(summary), html.Span(summary.values)], className="data-values"),
+        control("role"),
+        control("kind"),
+        control("scaling") if is_scaled else None,
+        control("weight") if summary.role == "feature" else None,
+        say,
+        [html.Div(why), _scale(name, chosen["order"], locked) if summary.kind == "ordered" else None],
+    ]
+    look = f"data-{summary.role}{' data-changed' * is_changed}"
+    return html.Tr([html.Th([name, gaps], scope="row"), *map(html.Td, cells)], className=look, key=name)
 
 
-def _notes(draft: Draft) -> list[html.Li]:
-    remarks = draft.preparation.remarks(draft.table.frame)
-    more = [f"And {len(remarks) - 20:,} more of that kind."] if len(remarks) > 20 else []
-    return [html.Li(note) for note in (*draft.preparation.notes, *remarks[:20], *more)]
+def _bars(summary: ColumnSummary) -> html.Div:
+    tallest = max((size for _, size in summary.bars), default=0) or 1
+    bars = [
+        html.I(
+            style={"--height": f"{size and max(size / tallest, 0.05):.0%}"},
+            **ui.attributes(data_tip=f"{label}: {phrases.count(size, 'row')}"),
+        )
+        for label, size in summary.bars
+    ]
+    return html.Div(bars, className="data-bars")
 
 
-def _status(visitor: Visitor) -> list[Any]:
-    draft = edited(visitor)
-    roles = list(draft.preparation.roles.values())
+def _scale(column: str, order: Any, locked: bool) -> html.Details:
+    answers = [
+        ui.button(answer, move_answer.given(column=column, answer=answer), disabled=locked or not place, key=answer)
+        for place, answer in enumerate(order or ())
+    ]
+    words = "The order, from low to high" + ". Click an answer to move it down" * (not locked)
+    return html.Details([html.Summary(words), html.Div(answers, className="toolbar")], className="data-scale")
+
+
+def _notes(edited: Draft) -> list[html.Li]:
+    remarks = edited.preparation.remarks_on(edited.table.frame)
+    more = [f"And {len(remarks) - _MOST_NOTES:,} more of that kind."] if remarks[_MOST_NOTES:] else []
+    return [html.Li(str(note)) for note in (*edited.preparation.decisions, *remarks[:_MOST_NOTES], *more)]
+
+
+def _status(visitor: Visitor, edited: Draft, changed: list[str]) -> list[Any]:
+    roles = list(edited.preparation.roles.values())
     tally = f"{phrases.count(roles.count('feature'), 'feature')}, {roles.count('describe')} describe-only, "
     tally += f"{roles.count('ignored')} ignored. "
     if visitor.state.model is not None:
         return [tally, "The saved model settles how each column is prepared."]
-    if draft.problem:
-        return [tally, html.B("Make at least one column a feature.", className="bad")]
-    if changed := changed_columns(visitor):
-        pending = f"Changed, and not yet on the map: {phrases.listing(changed, 4)}."
-        return [tally, html.B(pending, className="data-pending")]
-    return [tally]
+    if edited.problem:
+        return [tally, html.B(edited.problem, className="bad")]
+    others = [name.replace("_", " ") for name in draft.changed(visitor) if name not in choices.COLUMN_OPTIONS]
+    if not changed + others:
+        return [tally]
+    pending = html.B(
+        f"Changed, and not yet on the map: {phrases.listing(changed + others, 4)}.", className="data-pending"
+    )
+    learned = changed and draft.options(visitor).get("learn_weights", True)
+    return [tally, pending, " Each say is the one that learning starts from." if learned else None]

@@ -1,21 +1,28 @@
 """Turning a purchase log into a table of customers."""
 
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
-import dash_mantine_components as dmc
-from dash import ALL, Dash, Input, Output, State, ctx, html
+from dash import html
 
-from somlab import datasets, phrases
+from somlab import phrases
 from somlab.errors import InputError
+from somlab.notes import Importance
 from somlab.table import Table, rfm
-from somlab.table.purchases import guess_log_columns
+from somlab.table.purchases import guess_log_columns, looks_like_log
+from somlab.table.rfm import MEASURES
 
-from ... import ui
-from ...later import later
-from ...rows import export_buttons
-from ...visitor import Visitor, current
+from ... import opening, steps, ui
+from ...actions import File, action
+from ...choices import Choice
+from ...rows import export_buttons, table_file
+from ...states import State
+from ...visitor import Visitor
+from ..partitions import whole_number
 
-_NUMBERS, _LABELS = ("number",), ("id", "category", "text", "number")
+_ANSWERS: Choice[dict[str, Any]] = Choice("log", {}, saved=True)
+_NUMBERS, _LABELS = ("number",), ("id", "category", "ordered", "text", "number")
 _FIELDS = {
     "customer": ("Customer", _LABELS),
     "date": ("Date", ("date",)),
@@ -23,85 +30,147 @@ _FIELDS = {
     "amount": ("Amount", _NUMBERS),
     "quantity": ("or Quantity", _NUMBERS),
     "price": ("× Unit price", _NUMBERS),
-    "category": ("Shares by", ("category", "id", "text")),
+    "refund": ("Refunded amount", _NUMBERS),
+    "status": ("Order status", _LABELS),
+    "currency": ("Currency", _LABELS),
+    "category": ("Shares by", _LABELS),
 }
+_GUESS = "?guess"  # no column's name, and not the "" that says that the log has none
 _PITCH = "one row a customer, with recency, frequency, money and tenure."
 _PREVIEW_ROWS = 4
 
 
-def card(visitor: Visitor, is_log: bool) -> Any:
-    if is_log:
-        reading = f"Each row is a purchase, so the map shows purchases. For a map of customers, turn it into {_PITCH}"
-        return ui.card(
-            *_form(visitor, True), title="This looks like a purchase log", reading=reading, className="data-log"
-        )
-    sample = dmc.Button("Try a sample log", id="data-sample-log", variant="default", size="xs")
-    if "date" in visitor.table.kinds.values():
-        body = _form(visitor, False)
+@action()
+def answer(visitor: Visitor, name: str, value: str) -> None:
+    given: Any = None if value == _GUESS or (name not in _FIELDS and not value) else value
+    _ANSWERS.set(
+        visitor, _ANSWERS.of(visitor) | {name: whole_number(value, "The window") if name == "window" else given}
+    )
+
+
+@action()
+def tick_measure(visitor: Visitor, name: str, value: bool) -> None:
+    before = _arguments(visitor).get("measures", ())
+    _ANSWERS.set(
+        visitor, _ANSWERS.of(visitor) | {"measures": [m for m in MEASURES if (value if m == name else m in before)]}
+    )
+
+
+@action(waits=True)
+def map_customers(visitor: Visitor) -> None:
+    state, arguments = visitor.state.again(log=_arguments(visitor)), _arguments(visitor)
+    if visitor.state.log is None:  # the map of the purchases has nothing to pass on
+        state = replace(state, options={}, earlier=None)
+    log = visitor.state
+
+    def work(progress: Any) -> State:
+        return steps.build(replace(state, table=rfm(_log(log), **arguments)), progress)
+
+    visitor.begin("Mapping the customers", work)
+
+
+@action()
+def save_customers(visitor: Visitor, format: str) -> File:
+    state, arguments = visitor.state, _arguments(visitor)
+    return table_file(visitor, "customers", format, lambda: rfm(_log(state), **arguments).frame)
+
+
+def is_log(visitor: Visitor) -> bool:
+    state = visitor.state
+    return state.model is None and (
+        state.log is not None or visitor.parts.keep("is log", partial(looks_like_log, visitor.table))
+    )
+
+
+def card(visitor: Visitor) -> html.Section:
+    if visitor.state.log is not None:
+        title, reading = "Made from a purchase log", "The map shows its customers. Change how they are counted here."
     else:
-        body = [
-            html.P(
-                "A log needs a customer, a date and money on each line. This table has no dates.",
-                className="muted small",
-            )
-        ]
+        title = "This looks like a purchase log"
+        reading = f"Each row is a purchase, so the map shows purchases. For a map of customers, turn it into {_PITCH}"
+    return ui.card(*_form(visitor, True), title=title, reading=reading, className="data-log")
+
+
+def folded_card(visitor: Visitor) -> html.Details:
+    body: list[Any] = [html.P("A log needs a customer and a date on each line. This table has no dates.")]
+    if "date" in visitor.table.kinds.values():
+        body = _form(visitor, bool(_ANSWERS.of(visitor)))
+    sample = ui.button("Try a sample log", opening.open_sample.given(name="baskets"), id="data-sample-log")
     summary = html.Summary([html.B("Is it a purchase log?"), html.Span(f" Turn it into {_PITCH}", className="muted")])
     return html.Details([summary, *body, sample], className="card data-folded")
 
 
-def register(app: Dash) -> None:
-    fields = {"data-log": ALL}
-
-    @app.callback(Output("data-customers", "children"), Input(fields, "value"), prevent_initial_call=True)
-    def preview(_: Any) -> Any:
-        visitor = current()
-        visitor.choices["data:log"] = _chosen(ctx.inputs_list[0])
-        return _preview(visitor.table, visitor.choices["data:log"])
-
-    @app.callback(Input("data-make-customers", "n_clicks"), State(fields, "value"), prevent_initial_call=True)
-    def map_customers(clicks: int | None, _: Any) -> None:
-        if clicks:
-            customers = rfm(current().table, **_chosen(ctx.states_list[0]))
-            current().open(customers, customers.name)
-
-    @app.callback(Input("data-sample-log", "n_clicks"), prevent_initial_call=True)
-    def open_sample(clicks: int | None) -> None:
-        if clicks:
-            current().open(datasets.path("baskets"), datasets.TRANSACTIONS["baskets"].title)
+def _log(state: State) -> Table:
+    return state.table if state.log is None and state.table is not None else steps.read(replace(state, log=None))
 
 
-def _chosen(controls: list[dict[str, Any]]) -> dict[str, str]:
-    return {control["id"]["data-log"]: control.get("value") or "" for control in controls}
+def _arguments(visitor: Visitor) -> dict[str, Any]:
+    wanted = {**(visitor.state.log or {}), **_ANSWERS.of(visitor)}
+    return {name: value for name, value in wanted.items() if value is not None}
 
 
-def _form(visitor: Visitor, is_log: bool) -> list[Any]:
-    table = visitor.table
-    chosen = visitor.choices.get("data:log") or {part: name or "" for part, name in guess_log_columns(table).items()}
-    fields: list[Any] = []
-    for part, (title, kinds) in _FIELDS.items():
-        data: Any = [{"value": "", "label": "none"}, *(name for name, kind in table.kinds.items() if kind in kinds)]
-        common: dict[str, Any] = {"id": {"data-log": part}, "label": title, "value": chosen.get(part, ""), "size": "xs"}
-        fields.append(dmc.Select(data=data, allowDeselect=False, **common))
-    as_of: dict[str, Any] = {"value": chosen.get("as_of", ""), "placeholder": "yyyy-mm-dd", "debounce": True}
-    fields.append(dmc.TextInput(id={"data-log": "as_of"}, label="As of (optional)", size="xs", **as_of))
-    first = later("customers", lambda: _preview(table, chosen), "Counting purchases…", height=140) if is_log else None
+def _form(visitor: Visitor, with_preview: bool) -> list[Any]:
+    parts, arguments = visitor.parts, _arguments(visitor)
+    log = parts.keep("log", partial(_log, visitor.state))
+    preview = None
+    if with_preview:
+        preview = parts.later("customers", lambda: _preview(log, arguments), arguments, waiting="Counting…", height=140)
     return [
-        html.Div(fields, className="data-fields"),
-        html.Div(first, id="data-customers"),
-        dmc.Button("Map these customers", id="data-make-customers", size="xs"),
+        parts.part("log fields", lambda: _fields(log, arguments), arguments),
+        html.Div(preview, id="data-customers"),
+        ui.button("Map these customers", map_customers.given(), "filled", id="data-make-customers"),
     ]
 
 
-def _preview(log: Table, chosen: dict[str, Any]) -> Any:
+def _fields(log: Table, arguments: dict[str, Any]) -> list[Any]:
     try:
-        customers = rfm(log, **chosen)
+        guesses = guess_log_columns(
+            log, {name: one for name, one in arguments.items() if name in _FIELDS and name != "category"}
+        )
+    except InputError:  # the preview says why
+        guesses = {}
+    fields = []
+    for name, (title, kinds) in _FIELDS.items():
+        guess = f"Auto: {guesses[name]}" if guesses.get(name) and name not in arguments else "Auto"
+        options = {_GUESS: guess, "": "none"} if name != "category" else {_GUESS: "none"}
+        options |= {column: column for column, kind in log.kinds.items() if kind in kinds}
+        fields.append(ui.titled(title, ui.select(arguments.get(name, _GUESS), options, answer.given(name=name), title)))
+    as_of = ui.field(arguments.get("as_of"), answer.given(name="as_of"), "As of", "date")
+    window = ui.field(
+        arguments.get("window"), answer.given(name="window"), "Window", "number", min=1, placeholder="All"
+    )
+    per = {"": "Auto", "line": "one line", "order": "the whole order"}
+    fields += [
+        ui.titled(
+            "The amount is for", ui.select(arguments.get("amount_per"), per, answer.given(name="amount_per"), "Per")
+        ),
+        ui.titled("As of", as_of, "By default, the day after the log ends."),
+        ui.titled("Window, in days", window, "Count only the purchases in this many days, so that periods compare."),
+    ]
+    ticks = [
+        ui.tick(name in arguments.get("measures", ()), tick_measure.given(name=name), title)
+        for name, title in MEASURES.items()
+    ]
+    return [
+        html.Div(fields, className="data-fields"),
+        html.Div(["Also work out:", *ticks], className="toolbar data-more"),
+    ]
+
+
+def _preview(log: Table, arguments: dict[str, Any]) -> Any:
+    try:
+        customers = rfm(log, **arguments)
     except InputError as error:
-        return html.P(str(error), className="warn small")
+        return ui.hint(str(error), tone="guess")
     first = customers.frame[:_PREVIEW_ROWS, :8]
     head = html.Thead(html.Tr([html.Th(name) for name in first.columns]))
     rows = [
         html.Tr([html.Td(id), *(html.Td(phrases.number(n)) for n in numbers)]) for id, *numbers in first.iter_rows()
     ]
-    saving = html.Div(export_buttons("customers", customers.frame), className="toolbar")
-    notes = html.Ul([html.Li(note) for note in customers.notes], className="data-notes")
+    saving = html.Div(export_buttons(save_customers), className="toolbar")
+    items = [
+        html.Li(str(note), className="warn" if note.importance >= Importance.GUESS else "")
+        for note in customers.remarks
+    ]
+    notes = html.Ul(items, className="data-notes")
     return html.Div([html.Table([head, html.Tbody(rows)]), html.Div([notes, saving])], className="data-preview")

@@ -1,17 +1,23 @@
 """How the file was read, with an override for each decision."""
 
+from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
-import dash_mantine_components as dmc
-from dash import ALL, Dash, Input, State, ctx, html
+from dash import html
 
 from somlab import phrases
-from somlab.table.choices import COLUMN_OPTIONS
+from somlab.notes import Importance
+from somlab.table import Table
 from somlab.table.table import DATE_ORDERS, SEPARATORS
 
-from ... import ui
-from ...visitor import Visitor, current
+from ... import steps, ui
+from ...actions import Action, action
+from ...choices import Choice
+from ...visitor import Visitor
+from ..partitions import whole_number
 
+_TYPED: Choice[dict[str, Any]] = Choice("data: reading", {})
 _ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1251", "cp1250", "cp1253", "cp1254", "mac-roman", "gb18030", "shift_jis")
 _TITLES = {
     "encoding": "Encoding",
@@ -21,77 +27,69 @@ _TITLES = {
     "sheet": "Sheet",
     "date_order": "Date order",
 }
-_CHOICES = {
-    "encoding": {name: name for name in _ENCODINGS},
-    "separator": {mark: word for word, mark in SEPARATORS.items()},
-    "decimal": {".": "point", ",": "comma"},
-    "header_row": {"0": "none"} | {str(row): str(row) for row in range(1, 31)},
-    "date_order": DATE_ORDERS,
-}
-_OF_CELLS = ("decimal", "date_order")  # these leave the columns as they are
+_SUGGESTED = {"encoding": _ENCODINGS, "separator": SEPARATORS}
+_ALWAYS = ("decimal", "date_order")  # a file's own types can hold numbers and dates as text
+
+
+@action()
+def set_reading(visitor: Visitor, name: str, value: str) -> None:
+    _TYPED.set(visitor, with_override(_TYPED.of(visitor), name, value))
+
+
+@action(waits=True)
+def read_again(visitor: Visitor) -> None:
+    state = visitor.state.again(reading={name: one for name, one in _wanted(visitor).items() if one is not None})
+    visitor.begin("Reading again", partial(steps.build, state), partial(_TYPED.reset, visitor))
 
 
 def card(visitor: Visitor) -> html.Section:
     state, table = visitor.state, visitor.state.table
+    again = ui.button("Read again", read_again.given(), "filled" if state.problem else "plain", id="data-read")
+    form = html.Div(
+        [*fields(None if state.log else table, _wanted(visitor), set_reading), again], className="data-fields"
+    )
     if table is None:
-        return ui.card(
-            *_controls(visitor),
-            title="How to read the file",
-            reading="If the file is sound, one of these guesses is wrong: set it, and read the file again.",
-        )
+        reading = "If the file is sound, one of these guesses is wrong: set it, and read the file again."
+        return ui.card(form, title="How to read the file", reading=reading)
     size = f"{table.name}: {phrases.count(len(table), 'row')} and {phrases.count(table.frame.width, 'column')}"
-    is_file = table.reading.format != "frame"
-    can_change = is_file and state.source is not None and state.model is None
-    decisions = "; ".join(f"{title}: {word}" for title, word in table.reading.describe().items())
+    is_file = state.source is not None and state.source.is_file
+    notes = [
+        html.Li(str(note), className="warn" if note.importance >= Importance.GUESS else "") for note in table.remarks
+    ]
     return ui.card(
-        *(_controls(visitor) if can_change else [html.P(decisions, className="small")] if is_file else []),
-        html.Ul(
-            [html.Li(note, className="warn" if "doubt" in note else "") for note in table.notes],
-            className="data-notes",
-            tabIndex=0,
-        )
-        if table.notes
-        else None,
+        form if is_file else None,
+        html.Ul(notes, className="data-notes", tabIndex=0),
         title="How the file was read" if is_file else "Where the table came from",
-        reading=f"{size}, from {table.reading.format}." if is_file else f"{size}.",
+        reading=f"{size}." if table.reading.format == "frame" else f"{size}, from {table.reading.format}.",
     )
 
 
-def register(app: Dash) -> None:
-    @app.callback(Input("data-read", "n_clicks"), State({"data-reading": ALL}, "value"), prevent_initial_call=True)
-    def read_again(clicks: int | None, _: Any) -> None:
-        if not clicks:
-            return
-        visitor = current()
-        state, before = visitor.state, _overrides(visitor)
-        chosen = {control["id"]["data-reading"]: control.get("value") for control in ctx.states_list[0]}
-        reading = {key: int(value) if key == "header_row" else value for key, value in chosen.items() if value}
-        same_columns = all(reading.get(key) == before.get(key) for key in chosen if key not in _OF_CELLS)
-        options = {name: value for name, value in state.options.items() if same_columns or name not in COLUMN_OPTIONS}
-        visitor.open(state.source, state.table.name if state.table else before["name"], reading, **options)
+def with_override(reading: Mapping[str, Any], name: str, typed: str) -> dict[str, Any]:
+    return {**reading, name: whole_number(typed, "The header row") if name == "header_row" else typed or None}
 
 
-def _overrides(visitor: Visitor) -> dict[str, Any]:
-    state = visitor.state
-    return dict(state.reading if state.table is None else state.table.overrides)
-
-
-def _controls(visitor: Visitor) -> list[Any]:
-    table, overrides = visitor.state.table, _overrides(visitor)
+def fields(table: Table | None, reading: Mapping[str, Any], change: Action) -> list[Any]:
+    """A control for each decision that was made in reading `table`, or for all of them. `change` takes its `name`."""
     found = table.reading.describe() if table is not None else {}
-    choices = _CHOICES | {"sheet": {name: name for name in table.reading.sheets} if table is not None else {}}
-    fields: list[Any] = []
-    for key, title in _TITLES.items():
-        if table is not None and title not in found and key not in _OF_CELLS:
+    menus = {"decimal": {".": "point", ",": "comma"}, "date_order": DATE_ORDERS}
+    if table is not None:
+        menus["sheet"] = {name: name for name in table.reading.sheets}
+    made = []
+    for name, title in _TITLES.items():
+        if table is not None and title not in found and name not in _ALWAYS:
             continue
-        given = "" if overrides.get(key) is None else str(overrides[key])
-        common: dict[str, Any] = {"id": {"data-reading": key}, "label": title, "value": given, "size": "xs"}
-        if not choices[key]:
-            fields.append(dmc.TextInput(placeholder="Auto", **common))
-            continue
-        guess = f"Auto: {found[title]}" if title in found and not given else "Auto"
-        labels = {"": guess} | ({given: given} if given else {}) | choices[key]
-        data: Any = [{"value": value, "label": label} for value, label in labels.items()]
-        fields.append(dmc.Select(data=data, allowDeselect=False, **common))
-    button = dmc.Button("Read again", id="data-read", size="xs", variant="filled" if table is None else "default")
-    return [html.Div([*fields, button], className="data-fields")]
+        value, do = reading.get(name), change.given(name=name)
+        guess = f"Auto: {found[title]}" if title in found and value is None else "Auto"
+        if name in menus:
+            control: Any = ui.select(value, {"": guess} | menus[name], do, title)
+        else:
+            suggestions = html.Datalist(
+                [html.Option(value=one) for one in _SUGGESTED.get(name, ())], id=f"known-{name}"
+            )
+            control = html.Span([ui.field(value, do, title, placeholder=guess, list=suggestions.id), suggestions])
+        made.append(ui.titled(title, control, "Counted from 1, or 0 for none." if name == "header_row" else None))
+    return made
+
+
+def _wanted(visitor: Visitor) -> dict[str, Any]:
+    return {**visitor.state.reading, **_TYPED.of(visitor)}

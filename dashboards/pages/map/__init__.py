@@ -1,32 +1,33 @@
 """The Map page: the U-matrix, the segments and k-means above the planes, and the selection beside them."""
 
-from dash import Dash, html
+from dash import html
 
 from ... import ui
 from ...visitor import Visitor
 from .. import Page
-from . import figures, guide, pointer, selecting, settings
-from .group import Selection
+from . import figures, guide, pointer, profile, selecting
+from .group import SELECTION
 
 
 def layout(visitor: Visitor) -> html.Div:
-    selection = Selection.of(visitor)
-    main = [figures.maps_card(visitor), figures.planes_card(visitor), html.Div(id="map-rows")]
-    side = [guide.select_card(visitor, selection), selecting.profile_box(visitor, selection), guide.trust_card(visitor)]
+    group = SELECTION.of(visitor).group
+    main = [
+        guide.banners(visitor),
+        figures.maps_card(visitor),
+        figures.planes_card(visitor),
+        profile.rows_card(visitor),
+    ]
+    side = [guide.select_card(visitor), profile.box(visitor), guide.trust_card(visitor)]
     return ui.linked(
-        html.Div([*guide.banner(visitor.study), *main], className="stack"),
+        html.Div(main, className="stack"),
         html.Aside(side, className="stack map-side"),
-        html.Div(id="map-pointer"),
+        pointer.box(visitor),
         id="map-cells",
-        select=True,
-        selected=selection.group.outline(visitor.study),
+        select=selecting.select_cells.given(),
+        selected=visitor.parts.keep("outline", lambda: group.outline(visitor.study), group),
+        data_point=pointer.point.given(),
         className="map-page",
     )
 
 
-def register(app: Dash) -> None:
-    for part in (figures, guide, pointer, selecting, settings):
-        part.register(app)
-
-
-PAGE = Page("/", "Map", 10, layout, register)
+PAGE = Page("", "Map", 10, layout)

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import weakref
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from somlab import phrases
 from somlab.arrays import Mask
 
-from ...states import State
-from ...visitor import Visitor
+from ...choices import Choice
 
 if TYPE_CHECKING:
     from somlab.study import Study
@@ -37,12 +35,12 @@ class Group:
     def outline(self, study: Study) -> list[int]:
         """The cells to mark. Rows that were not picked by cell can lie anywhere, so mark where they gather."""
         if self.found is not None:
-            return [study.find(self.found).cell]
+            return [cell] if (cell := study.find(self.found).cell) >= 0 else []
         if self.cells or not self:
             return list(self.cells)
         if self.segment and not self.filter and (labels := study.partition(self.segment[0]).cell_labels) is not None:
             return np.flatnonzero(labels == self.segment[1]).tolist()
-        counts = np.bincount(study.cells[self.rows(study)], minlength=len(study.hits))
+        counts = np.bincount(study.cells[self.rows(study) & (study.cells >= 0)], minlength=len(study.hits))
         shares = counts / np.maximum(study.hits, 1)
         order = np.argsort(-shares, kind="stable")
         needed = np.cumsum(counts[order]) - counts[order] < counts.sum() * 2 / 3
@@ -54,28 +52,24 @@ class Group:
             partition = study.partition(self.segment[0])
             parts.append(f"{partition.names[self.segment[1]]} ({partition.title})")
         if self.filter:
-            name, wanted = self.filter
-            if isinstance(wanted, list):
-                parts.append(f"{name}: {phrases.listing(wanted, 3)}")
+            column: Any = study.columns[self.filter[0]]
+            if isinstance(wanted := self.filter[1], list):
+                parts.append(f"{column.label}: {phrases.listing(wanted, 3)}")
             else:
-                ends = [f"{word} {end}" for word, end in zip(("from", "up to"), wanted, strict=True) if end is not None]
-                parts.append(" ".join([name, *ends]))
+                ends = [column.format(end) if isinstance(end, float) else end for end in wanted]
+                words = [f"{word} {end}" for word, end in zip(("from", "up to"), ends, strict=True) if end is not None]
+                parts.append(" ".join([column.label, *words]))
         return ", ".join(parts)
 
 
-@dataclass(frozen=True)
-class Selection:
-    """It belongs to one state of the visitor, so no selection outlives its study."""
-
-    state: weakref.ref[State]
+class Selection(NamedTuple):
     group: Group = Group()
     kept: Group = Group()
     """A group to set `group` against, in place of all other rows."""
+    column: str = ""
+    """The column to filter by."""
+    ends: tuple[str, str] = ("", "")
+    """The ends of its range, as they were typed."""
 
-    @classmethod
-    def of(cls, visitor: Visitor) -> Selection:
-        last = visitor.choices.get("map-selection")
-        return last if last and last.state() is visitor.state else cls(weakref.ref(visitor.state))
 
-    def remember(self, visitor: Visitor) -> None:
-        visitor.choices["map-selection"] = self
+SELECTION = Choice("map: selection", Selection(), pinned=True)

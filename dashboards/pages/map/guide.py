@@ -1,80 +1,86 @@
-"""The side panel's standing cards: the ways to select, and how far to trust the map."""
+"""What stands round the maps: the notes that must be seen, the ways to select, and how far to trust it all."""
 
 from __future__ import annotations
 
+import json
 import re
 from typing import TYPE_CHECKING, Any
 
-import dash_mantine_components as dmc
 import numpy as np
-from dash import Dash, Input, Output, html, no_update
+from dash import html
 
 from somlab import phrases
-from somlab.table.blocks import SAMPLE_NOTE
+from somlab.notes import Importance, Note
 
-from ... import ui
-from ...base import icon
-from ...later import later
-from ...visitor import Visitor, current
-from .figures import FOLDS, chosen_partition
-from .group import Selection
-from .profile import action
+from ... import opening, shell, ui
+from ...choices import Choice, choose
+from ...visitor import Visitor
+from .. import partitions
+from . import selecting
+from .figures import COLOR
+from .group import SELECTION, Selection
 
 if TYPE_CHECKING:
     from somlab.study import Study
 
 _TONES = {"good": "good", "fair": "warn", "poor": "bad"}
+_MOST_NOTES = 4  # above the map, which must stay in sight
+_MOST_LEVELS = 200
+_LEVEL = Choice("map: level sought", "")
 
 
-def banner(study: Study) -> list[html.P]:
-    """What changes the meaning of the whole page: the rows are a sample, or the map is not of their making."""
-    words = [note for note in study.table.notes if note.startswith(SAMPLE_NOTE)]
-    words += ["These rows are placed on a saved model's map, as is any file that you open."] * study.scored
-    return [html.P(" ".join(words), className="map-hint")] if words else []
+def banners(visitor: Visitor) -> html.Div:
+    """What changes the meaning of the whole page: alarms, guesses, and a map that is not of these rows' making."""
+    study, scored = visitor.study, None
+    if study.scored:
+        ways = [
+            shell.link("See what changed", "change"),
+            " · ",
+            ui.button("Make a new map of this table", opening.start_afresh.given(), "link"),
+        ]
+        scored = ui.hint("These rows are placed on a saved model's map, as is any file that you open. ", *ways)
+    remarks = visitor.parts.slow("remarks", lambda: study.remarks)
+    notes = (remarks and remarks.result) or []
+    alarms = [note for note in notes if note.importance == Importance.ALARM]
+    guesses = [note for note in notes if note.importance == Importance.GUESS]
+    boxes = [_notes(alarms, "Do not trust this yet", "alarm"), scored, _notes(guesses, "Worth a check", "guess")]
+    return html.Div(boxes, className="stack", id="map-banners")
 
 
-def select_card(visitor: Visitor, selection: Selection) -> html.Section:
-    study, key = visitor.study, chosen_partition(visitor)
-    titles: Any = [{"value": name, "label": one.title} for name, one in study.partitions.items()]
-    labeled = ui.attributes(aria_label="Partition")
-    partition = dmc.Select(id="map-partition", data=titles, value=key, allowDeselect=False, size="xs", w=150, **labeled)
-    column, wanted = selection.group.filter or (None, None)
-    filter_by = dmc.Select(
-        id="map-filter-column",
-        data=list(study.placement.columns),
-        value=column,
-        placeholder="Filter",
-        comboboxProps={"width": 240, "position": "bottom-start"},
-        leftSection=icon("filter"),
-        searchable=True,
-        clearable=True,
-        size="xs",
-        **ui.attributes(aria_label="Filter by a column"),
-    )
-    has_ids = study.preparation.id in study.table.frame.columns
-    prompt = f"Find {study.preparation.id}" if has_ids else "Find row number"
-    find = dmc.TextInput(
-        id="map-find", placeholder=prompt, leftSection=icon("search"), size="xs", **ui.attributes(aria_label=prompt)
-    )
+def select_card(visitor: Visitor) -> html.Section:
+    study, key, selection = visitor.study, partitions.shown(visitor), SELECTION.of(visitor)
+
+    def filter_by() -> Any:
+        columns = {"": "Filter by…"} | {name: column.label for name, column in study.columns.items()}
+        return ui.select(selection.column, columns, selecting.filter_by.given(), "Filter", id="map-filter-column")
+
+    prompt = f"Find {study.preparation.id}" if study.preparation.id in study.table.frame.columns else "Find row number"
+    sought, level = selecting.SOUGHT, _LEVEL.of(visitor)
+    look = {"id": "map-find", "placeholder": prompt, "data_enter": selecting.find.given()}
+    ways = [
+        visitor.parts.part("filter by", filter_by, selection.column),
+        ui.field(sought.of(visitor), choose.given(name=sought.name), prompt, **look),
+    ]
     return ui.card(
-        html.Div(_segments(study, key), id="map-segments"),
-        html.Div([filter_by, html.Div(find, **ui.attributes(data_field="find"))], className="columns map-ways"),
-        html.Div(_filter_fields(study, column, wanted), id="map-filter-fields", className="columns map-ways"),
+        html.Div(key and visitor.parts.part("segments", lambda: _segments(study, key), key), id="map-segments"),
+        html.P(partitions.lead_line(visitor), className="map-foot", id="map-lead"),
+        html.Div(ways, className="columns map-ways"),
+        visitor.parts.part("filter", lambda: _filter_fields(study, selection, level), selection, level),
         title="Segments",
-        controls=partition,
+        controls=partitions.shown_select(visitor, "map-partition"),
     )
 
 
 def trust_card(visitor: Visitor) -> html.Section:
-    study = visitor.study
+    study, later = visitor.study, visitor.parts.later
 
     def structure() -> Any:
         return html.P(_with_bold_start(study.structure_evidence.sentence))
 
     def notes() -> Any:
-        items = html.Ul([html.Li(note) for note in study.notes])
-        summary = html.Summary(f"{phrases.count(len(study.notes), 'note')} on the data")
-        return html.Details([summary, items]) if study.notes else None
+        items = [html.Li(str(note)) for note in study.remarks if note.importance == Importance.DETAIL]
+        summary = html.Summary(f"{phrases.count(len(items), 'note')} on the data")
+        return html.Details([summary, html.Ul(items)]) if items else None
 
     def quality() -> Any:
         found = study.quality
@@ -84,30 +90,29 @@ def trust_card(visitor: Visitor) -> html.Section:
             f"topographic error {phrases.percent(found.topographic_error)}, "
             f"Kaski-Lagus error {phrases.number(found.kaski_lagus_error)}."
         )
-        folds = action("Show the folds", "color", FOLDS, className="link") if len(found.folds) else None
+        folds = ui.button("Show the folds", choose.given(name=COLOR.name, value=json.dumps("folds")), "link")
         return [
-            html.P([*_with_bold_start(found.sentence, _TONES[found.verdict]), " ", folds]),
+            html.P(
+                [*_with_bold_start(found.sentence, _TONES[found.verdict]), " ", folds if len(found.folds) else None]
+            ),
             html.Details([html.Summary("The figures"), html.P(errors, className="muted")]),
         ]
 
     parts = [
-        later("map-quality", quality, "Judging the map…", 50),
-        later("map-structure", structure, "Looking for natural groups…", 50),
-        later("map-notes", notes, "", 20),
+        later("quality", quality, waiting="Judging the map…", height=50),
+        later("structure", structure, waiting="Looking for natural groups…", height=50),
+        later("notes", notes, waiting="", height=20),
     ]
     return ui.card(*parts, title="How far to trust it", className="map-trust")
 
 
-def register(app: Dash) -> None:
-    @app.callback(Output("map-segments", "children"), Input("map-partition", "value"), prevent_initial_call=True)
-    def list_segments(key: str | None) -> Any:
-        return _segments(current().study, key) if key else no_update
-
-    @app.callback(
-        Output("map-filter-fields", "children"), Input("map-filter-column", "value"), prevent_initial_call=True
-    )
-    def show_fields(column: str | None) -> Any:
-        return _filter_fields(current().study, column)
+def _notes(notes: list[Note], title: str, tone: str) -> html.Div | None:
+    if not notes:
+        return None
+    items = [html.Li(str(note)) for note in notes]
+    more = [html.Summary(f"{len(items) - _MOST_NOTES} more"), html.Ul(items[_MOST_NOTES:])]
+    listed = html.Div([html.Ul(items[:_MOST_NOTES]), html.Details(more) if items[_MOST_NOTES:] else None])
+    return ui.hint(html.B(title), listed, shell.link("Data page", "data"), tone=f"{tone} map-notes")
 
 
 def _with_bold_start(verdict: str, tone: str = "") -> list[Any]:
@@ -115,51 +120,51 @@ def _with_bold_start(verdict: str, tone: str = "") -> list[Any]:
     return [html.B(start, className=tone), *rest]
 
 
-def _segments(study: Study, key: str | None) -> list[Any]:
-    if key is None:
-        return []
+def _segments(study: Study, key: str) -> list[Any]:
     partition = study.partition(key)
+    listed = zip(partition.names, partition.colors, partition.sizes, partition.shares, strict=True)
     return [
-        action(
-            [ui.swatch(slot), html.Span(name), html.Span(phrases.percent(size / len(study.cells)), className="muted")],
-            "segment",
-            number,
-            className="map-segment",
+        ui.button(
+            [ui.swatch(slot), html.Span(name), html.Span(phrases.percent(share), className="muted")],
+            selecting.select_segment.given(key=key, segment=number),
+            "map-segment",
             title=f"{name}: {phrases.count(size, 'row')}",
         )
-        for number, (name, slot, size) in enumerate(
-            zip(partition.names, partition.colors, partition.sizes, strict=True)
-        )
+        for number, (name, slot, size, share) in enumerate(listed)
     ]
 
 
-def _filter_fields(study: Study, name: str | None, wanted: Any = None) -> list[Any]:
-    if name is None:
-        return []
-    column: Any = study.placement.column(name)
-    if column.kind == "category":
-        levels = dmc.MultiSelect(
-            id={"map-filter": f"levels {name}"},
-            data=list(column.levels),
-            value=wanted or [],
-            placeholder="Levels",
-            searchable=True,
-            size="xs",
-        )
-        return [levels]
+def _filter_fields(study: Study, selection: Selection, sought: str) -> html.Div | None:
+    if (name := selection.column) not in study.columns:
+        return None
+    column: Any = study.columns[name]
+    if column.kind in ("category", "ordered"):
+        ticked = selection.group.filter[1] if selection.group.filter else []
+        return _level_ticks(name, study.levels(name), ticked, sought)
     known = column.values[~np.isnan(column.values)]
     ends = [column.format(end) for end in (known.min(), known.max())] if known.size else ["", ""]
-    field: Any = dmc.DateInput if column.kind == "date" else dmc.NumberInput
-    look = {"valueFormat": "YYYY-MM-DD", "clearable": True} if column.kind == "date" else {"hideControls": True}
-    return [
-        field(
-            id={"map-filter": f"{word} {name}"},
-            value=value,
+    fields = [
+        ui.field(
+            typed,
+            selecting.set_end.given(column=name, end=place),
+            f"{column.label} {word.lower()}",
+            "date" if column.kind == "date" else "text",
             placeholder=f"{word} {end}",
-            debounce=400,
-            size="xs",
-            **look,
-            **ui.attributes(aria_label=f"{name} {word.lower()}"),
+            data_pause=700,
         )
-        for word, end, value in zip(("From", "To"), ends, wanted or (None, None), strict=True)
+        for place, (word, end, typed) in enumerate(zip(("From", "To"), ends, selection.ends, strict=True))
     ]
+    return html.Div(fields, className="columns map-ways")
+
+
+def _level_ticks(column: str, levels: Any, ticked: list[str], sought: str) -> html.Div:
+    search = None
+    if len(levels) > _MOST_LEVELS:
+        prompt = f"Find among {len(levels):,} levels"
+        search = ui.field(sought, choose.given(name=_LEVEL.name), prompt, placeholder=prompt, data_pause=300)
+        levels = [level for level in levels if level in ticked or sought.casefold() in level.casefold()]
+    ticks = [
+        ui.tick(level in ticked, selecting.tick_level.given(column=column, level=level), level)
+        for level in levels[:_MOST_LEVELS]
+    ]
+    return html.Div([search, html.Div(ticks, id="map-levels")], className="stack map-ways")

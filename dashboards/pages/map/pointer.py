@@ -5,26 +5,32 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from dash import Dash, Input, Output, html, no_update
+from dash import html
 
 from somlab import phrases
 
 from ... import ui
-from ...visitor import current
+from ...actions import action
+from ...choices import Choice
+from ...visitor import Visitor
 from .profile import row_names
 
 if TYPE_CHECKING:
     from somlab.study import Study
 
 _ROWS, _COLUMNS = 3, 7
+_CELL: Choice[int | None] = Choice("map: pointed", None, pinned=True)
 
 
-def register(app: Dash) -> None:
-    @app.callback(Output("map-pointer", "children"), Input("map-cells", "data-hovered"), prevent_initial_call=True)
-    def show_cell(hovered: str | None) -> Any:
-        study = current().study
-        cells = ui.parse_cells(hovered, study.grid.n_cells)
-        return _card(study, cells[0]) if cells else no_update
+@action()
+def point(visitor: Visitor, value: int) -> None:
+    _CELL.set(visitor, value if 0 <= value < visitor.study.grid.n_cells else None)
+
+
+def box(visitor: Visitor) -> html.Div:
+    cell = _CELL.of(visitor)
+    card = None if cell is None else visitor.parts.part("pointer", lambda: _card(visitor.study, cell), cell)
+    return html.Div(card, id="map-pointer")
 
 
 def _card(study: Study, cell: int) -> html.Section:
@@ -35,12 +41,12 @@ def _card(study: Study, cell: int) -> html.Section:
     shown = rows[np.argsort(study.distances[rows], kind="stable")[:_ROWS]]
     lines = [["", *row_names(study, shown)]]
     for plane in study.planes()[:_COLUMNS]:
-        column: Any = study.placement.column(plane.key)
+        column: Any = study.columns[plane.key]
         if column.kind == "category":
             values = [column.levels[code] if code >= 0 else "–" for code in column.codes[shown]]
         else:
             values = ["–" if np.isnan(value) else column.format(value) for value in column.values[shown].tolist()]
-        lines.append([column.name, *values])
+        lines.append([column.label, *values])
     table = html.Table(html.Tbody([html.Tr([html.Td(text) for text in line]) for line in lines]))
     which = "Its most typical rows." if len(rows) > _ROWS else "All its rows."
     return ui.card(table, title=title, reading=f"{which} Planes show the mean.")

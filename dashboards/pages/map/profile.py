@@ -1,36 +1,55 @@
-"""The card that says how the selected rows differ from the rest, or from a second group."""
+"""The card that says how the selected rows differ from the rest, or from a second group, and the rows themselves."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-import dash_mantine_components as dmc
 from dash import html
 
 from somlab import phrases
 
 from ... import ui
 from ...base import icon
-from .group import Group, Selection
+from ...choices import choose
+from ...rows import export_buttons, rows_table
+from ...visitor import Visitor
+from . import selecting
+from .group import SELECTION, Group, Selection
+from .selecting import NEW_NAME, SIMILAR_ROWS
 
 if TYPE_CHECKING:
     import polars as pl
 
     from somlab.study import Study
 
-SIMILAR_ROWS = 9
 _SHOWN, _FOLDED = 7, 33
 _FULL_BAR = 2.0  # standard deviations
 
 
-def action(label: Any, do: str, text: Any = None, className: str = "plain", **more: Any) -> html.Button:
-    """A button whose click reaches `selecting` as a request, with no callback of its own."""
-    return html.Button(label, className=className, **ui.attributes(data_do=do, data_text=text, **more))
+def box(visitor: Visitor) -> html.Div:
+    selection, name = SELECTION.of(visitor), NEW_NAME.of(visitor)
+    card = visitor.parts.part("profile", lambda: _card(visitor, selection, name), selection, name)
+    return html.Div(card, id="map-profile", **ui.attributes(aria_live="polite"))
 
 
-def card(study: Study, selection: Selection) -> Any:
-    group, kept = selection.group, selection.kept
-    close = action(icon("close"), "clear", className="quiet", aria_label="Clear the selection")
+def rows_card(visitor: Visitor) -> html.Section | None:
+    study, group = visitor.study, SELECTION.of(visitor).group
+    if not group:
+        return None
+    if (id := group.found) is not None:
+        frame, rows = visitor.parts.keep("found", lambda: study.find(id, SIMILAR_ROWS).frame, id), None
+        title, reading = f"{id} and the rows most like it", "The row itself comes first, then the nearest."
+    else:
+        frame = visitor.parts.keep("assignments", study.assignments)
+        rows = visitor.parts.keep("selected", lambda: group.rows(study), group)
+        title, reading = "The selected rows", "Click a heading to sort. Each row's segment and cell are on the right."
+    table = rows_table(visitor, "selection", frame, rows, on=group)
+    return ui.card(table, title=title, reading=reading, controls=export_buttons(selecting.save_rows), id="map-rows")
+
+
+def _card(visitor: Visitor, selection: Selection, name: str) -> Any:
+    study, group, kept = visitor.study, selection.group, selection.kept
+    close = ui.button(icon("close"), selecting.clear.given(), "quiet", aria_label="Clear the selection")
     if group.found is not None:
         return ui.card(*_found(study, group.found), title=group.found, controls=close)
     if not group and kept:
@@ -38,7 +57,7 @@ def card(study: Study, selection: Selection) -> Any:
         return ui.card(title="Now select a second group", reading=reading, controls=close)
     if not group:
         hint = " Pick a segment, click cells (shift adds more), or draw round them on any picture."
-        return html.P([html.B("Who is where?"), hint], className="map-hint")
+        return ui.hint(html.B("Who is where?"), hint)
     rows = group.rows(study)
     others = kept.rows(study) if kept else ~rows
     n_rows, n_others = int(rows.sum()), int(others.sum())
@@ -53,18 +72,22 @@ def card(study: Study, selection: Selection) -> Any:
     if group.filter and not group.cells and n_rows:
         reading += " The outline shows where they gather."
     if n_rows and n_others:
-        body = _differences(study.contrast(rows, others), "First" if kept else "Others")
+        found = visitor.parts.keep("contrast", lambda: study.contrast(rows, others), group, kept)
+        body = _differences(found, "First" if kept else "Others")
     else:
         body = [html.P("There are no rows here." if not n_rows else "There are no rows to set these against.")]
-    return ui.card(*body, _actions(study, group, bool(kept), n_rows), title=title, reading=reading, controls=close)
+    return ui.card(
+        *body, _actions(study, group, bool(kept), n_rows, name), title=title, reading=reading, controls=close
+    )
 
 
 def _differences(found: pl.DataFrame, others: str) -> list[Any]:
     lines = [_difference(one) for one in found.head(_SHOWN + _FOLDED).iter_rows(named=True)]
     names = [html.Span("Largest differences"), html.Span("These"), html.Span(others)]
-    head = html.Div(names, className="map-line muted", title="Medians, or shares. Bars are in standard deviations.")
+    head = html.Div(names, className="map-line muted", title="Bars are in standard deviations.")
+    foot = html.P("Medians, or shares of the rows that have a value: gaps are left out.", className="map-foot")
     more = [html.Details([html.Summary(f"{len(lines) - _SHOWN} more"), *lines[_SHOWN:]])] if lines[_SHOWN:] else []
-    return [head, *lines[:_SHOWN], *more]
+    return [head, *lines[:_SHOWN], *more, foot]
 
 
 def _difference(one: dict[str, Any]) -> html.Div:
@@ -77,37 +100,42 @@ def _difference(one: dict[str, Any]) -> html.Div:
     )
 
 
-def _actions(study: Study, group: Group, comparing: bool, n_rows: int) -> html.Div:
-    compare = action("Against all others", "drop") if comparing else action("Compare with…", "keep")
-    parts: list[Any] = (
-        [html.Div([action("See and save the rows", "rows"), compare], className="toolbar")] if n_rows else []
-    )
+def _actions(study: Study, group: Group, comparing: bool, n_rows: int, name: str) -> html.Div:
+    words, step = ("Against all others", selecting.drop_kept) if comparing else ("Compare with…", selecting.keep_group)
+    ways = html.Div([_to_the_rows(), ui.button(words, step.given())], className="toolbar") if n_rows else None
+    naming = None
     if study.partitions and (cells := group.cells) and not group.filter:
-        prompt = f"Name these {len(cells)} cells" if len(cells) > 1 else "Name this cell"
-        name = dmc.TextInput(placeholder=prompt, size="xs", **ui.attributes(aria_label=prompt))
-        parts.append(
-            html.Div(
-                [name, action("Make a segment", "make")], className="map-field", **ui.attributes(data_field="make")
-            )
+        prompt, make = (
+            f"Name these {len(cells)} cells" if cells[1:] else "Name this cell",
+            selecting.make_segment.given(),
         )
-    return html.Div(parts, className="map-actions")
+        field = ui.field(name, choose.given(name=NEW_NAME.name), prompt, placeholder=prompt, data_enter=make)
+        naming = html.Div([field, ui.button("Make a segment", make)], className="map-field", id="map-naming")
+    return html.Div([ways, naming], className="map-actions", id="map-actions")
+
+
+def _to_the_rows() -> html.Button:
+    return ui.button("See the rows", None, data_scroll="map-rows")
 
 
 def _found(study: Study, id: str) -> list[Any]:
     found = study.find(id, SIMILAR_ROWS)
-    lines: list[Any] = [html.P(f"Lies in cell {found.cell}, which is outlined on the map.", className="reading")]
+    place = (
+        f"Lies in cell {found.cell}, which is outlined on the map." if found.cell >= 0 else "Nothing is known of it."
+    )
+    lines: list[Any] = [html.P(place, className="reading")]
     for partition in study.partitions.values():
         label = partition.labels[found.row]
-        slot, name = (partition.colors[label], partition.names[label]) if label >= 0 else (-1, "Noise")
+        slot, name = (partition.colors[label], partition.names[label]) if label >= 0 else (-1, "No segment")
         lines.append(
             html.Div([ui.swatch(slot), name, html.Span(f" · {partition.title}", className="muted")], className="small")
         )
-    similar = [action(name, "find", name, "link") for name in row_names(study, found.similar_rows)]
+    similar = [ui.button(name, selecting.find.given(id=name), "link") for name in row_names(study, found.similar_rows)]
     return [
         *lines,
         html.H3("Most similar"),
         html.Div(similar, className="map-similar small"),
-        html.Div(action("See and save the rows", "rows"), className="map-actions"),
+        html.Div(_to_the_rows(), className="map-actions"),
     ]
 
 

@@ -1,130 +1,113 @@
-"""Turns clicks, segments, filters and ids into the selection, and shows its profile and rows."""
-
-from __future__ import annotations
+"""The commands that change the selection, or do something with it."""
 
 from dataclasses import replace
 from typing import Any
 
-from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update, set_props
-
 from somlab import phrases
+from somlab.table import parse_number
 
-from ... import ui
-from ...rows import export_buttons, rows_grid
-from ...visitor import Visitor, current
-from . import profile
-from .figures import chosen_partition
-from .group import Group, Selection
+from ...actions import File, action
+from ...choices import Choice
+from ...rows import table_file
+from ...visitor import Visitor
+from .. import partitions
+from .group import SELECTION, Group, Selection
 
-
-def profile_box(visitor: Visitor, selection: Selection) -> html.Div:
-    box = html.Div(profile.card(visitor.study, selection), id="map-profile", **ui.attributes(aria_live="polite"))
-    return html.Div(
-        [
-            box,
-            dcc.Store(id="map-request"),
-            dcc.Store(id="map-listed"),
-            dcc.Store(id="map-group", data=repr(selection.group)),
-        ]
-    )
+SIMILAR_ROWS = 9
+NEW_NAME, SOUGHT = Choice("map: new name", ""), Choice("map: sought", "")
 
 
-def register(app: Dash) -> None:
-    @app.callback(
-        Output("map-profile", "children"),
-        Output("map-cells", "data-selected"),
-        Output("map-group", "data"),
-        Input("map-cells", "data-selected"),
-        Input("map-request", "data"),
-        prevent_initial_call=True,
-    )
-    def choose(marked: str | None, request: dict[str, Any] | None) -> tuple[Any, ...]:
-        visitor = current()
-        study, before = visitor.study, Selection.of(visitor)
-        request = (request if ctx.triggered_id == "map-request" else None) or {}
-        if request:
-            selection = _answer(visitor, before, request)
-            marked = ui.join_cells(selection.group.outline(study))
-        else:
-            cells = tuple(ui.parse_cells(marked, study.grid.n_cells))
-            selection = replace(before, group=Group(cells, filter=before.group.filter) if cells else Group())
-        content = profile.card(study, selection)
-        selection.remember(visitor)
-        if before.group.filter and not selection.group.filter and request.get("do") != "filter":
-            set_props("map-filter-column", {"value": None})
-        return content, marked if request else no_update, repr(selection.group)
-
-    # The grid is slow to build, so it waits until the profile has been painted.
-    app.clientside_callback(
-        "(group) => somlab.afterPaint(group)", Output("map-listed", "data"), Input("map-group", "data")
-    )
-
-    @app.callback(Output("map-rows", "children"), Input("map-listed", "data"), prevent_initial_call=True)
-    def show_rows(_: str) -> Any:
-        visitor = current()
-        return _rows_card(visitor, Selection.of(visitor).group)
-
-    @app.callback(
-        Output("map-request", "data"),
-        Input({"map-filter": ALL}, "value"),
-        State("map-filter-column", "value"),
-        prevent_initial_call=True,
-    )
-    def ask_for_filter(values: list[Any], column: str | None) -> Any:
-        wanted = _filter(column, values)
-        return (
-            no_update
-            if wanted == Selection.of(current()).group.filter
-            else {"do": "filter", "column": column, "values": values}
-        )
-
-
-def _filter(column: str | None, values: list[Any]) -> tuple[str, Any] | None:
-    """From a category's one list of levels, or a number's two ends."""
-    given = [None if value in ("", []) else value for value in values]
-    if column is None or all(value is None for value in given):
-        return None
-    return column, given[0] if len(given) == 1 else tuple(given)
-
-
-def _answer(visitor: Visitor, selection: Selection, request: dict[str, Any]) -> Selection:
-    """`request` comes from a button or a field with `data-do`: see map.js."""
-    study, group, text = visitor.study, selection.group, str(request.get("text", "")).strip()
-    match request.get("do"):
-        case "segment":
-            segment = (str(chosen_partition(visitor)), int(text))
-            group = Group(segment=None if segment == group.segment else segment, filter=group.filter)
-        case "filter":
-            cells = () if group.found is not None else group.cells
-            group = Group(cells, group.segment, _filter(request["column"], request["values"]))
-        case "find":
-            group = Group(found=text) if text else Group()
-        case "keep":
-            return replace(selection, group=Group(), kept=group)
-        case "drop":
-            return replace(selection, kept=Group())
-        case "clear":
-            return Selection(selection.state)
-        case "make":
-            key = chosen_partition(visitor)
-            grown = study.with_cells(key, group.cells, text or None)
-            visitor.commit(grown, "new segment")
-            partition = grown.partition(key)
-            visitor.say(f"{partition.names[-1]} is now a segment of {phrases.count(partition.sizes[-1], 'row')}.")
-    return replace(selection, group=group)
-
-
-def _rows_card(visitor: Visitor, group: Group) -> Any:
-    if not group:
-        return None
-    study = visitor.study
-    if group.found is not None:
-        frame, rows = study.find(group.found, profile.SIMILAR_ROWS).frame, None
-        title, reading = f"{group.found} and the rows most like it", "The row itself comes first, then the nearest."
+@action(pinned=True)
+def select_cells(visitor: Visitor, value: list[int]) -> None:
+    if value:
+        _update(visitor, group=Group(tuple(value), filter=SELECTION.of(visitor).group.filter))
     else:
-        if "map-assignments" not in visitor.offers:
-            visitor.offers["map-assignments"] = study.assignments()
-        frame, rows = visitor.offers["map-assignments"], group.rows(study)
-        title, reading = "The selected rows", "Click a heading to sort. Each row's cell and segments are on the right."
-    buttons = export_buttons("selection", frame, rows)
-    return ui.card(rows_grid("selection", frame, rows), title=title, reading=reading, controls=buttons)
+        SELECTION.set(visitor, Selection(kept=SELECTION.of(visitor).kept))
+
+
+@action(pinned=True)
+def select_segment(visitor: Visitor, key: str, segment: int) -> None:
+    """A second click lets go."""
+    group = SELECTION.of(visitor).group
+    _update(
+        visitor, group=Group(segment=None if group.segment == (key, segment) else (key, segment), filter=group.filter)
+    )
+
+
+@action()
+def filter_by(visitor: Visitor, value: str) -> None:
+    _filter(visitor, None, column=value, ends=("", ""))
+
+
+@action()
+def tick_level(visitor: Visitor, column: str, level: str, value: bool) -> None:
+    name, before = SELECTION.of(visitor).group.filter or (None, [])
+    levels = [one for one in (before if name == column else []) if one != level] + [level] * value
+    _filter(visitor, (column, levels) if levels else None, column=column)
+
+
+@action()
+def set_end(visitor: Visitor, column: str, end: int, value: str) -> None:
+    low, high = SELECTION.of(visitor).ends
+    ends = (low, value) if end else (value, high)
+    _update(visitor, column=column, ends=ends)
+    bounds = tuple(_bound(visitor.study.columns[column], text.strip()) for text in ends)
+    _filter(visitor, None if bounds == (None, None) else (column, bounds))
+
+
+@action()
+def find(visitor: Visitor, id: str | None = None) -> None:
+    id = (SOUGHT.of(visitor) if id is None else id).strip()
+    if id:
+        visitor.study.find(id)
+    SELECTION.set(visitor, Selection(Group(found=id or None), SELECTION.of(visitor).kept))
+
+
+@action()
+def keep_group(visitor: Visitor) -> None:
+    SELECTION.set(visitor, Selection(kept=SELECTION.of(visitor).group))
+
+
+@action()
+def drop_kept(visitor: Visitor) -> None:
+    _update(visitor, kept=Group())
+
+
+@action()
+def clear(visitor: Visitor) -> None:
+    SELECTION.reset(visitor)
+
+
+@action(waits=True, pinned=True)
+def make_segment(visitor: Visitor) -> None:
+    key, cells = partitions.shown(visitor), SELECTION.of(visitor).group.cells
+    grown = visitor.study.with_cells(key, cells, NEW_NAME.of(visitor).strip() or None)
+    visitor.commit(grown, "new segment")
+    NEW_NAME.reset(visitor)
+    partition = grown.partition(key)
+    visitor.say(f"{partition.names[-1]} is now a segment of {phrases.count(partition.sizes[-1], 'row')}.")
+
+
+@action(pinned=True)
+def save_rows(visitor: Visitor, format: str) -> File:
+    study, group = visitor.study, SELECTION.of(visitor).group
+    if (id := group.found) is not None:
+        return table_file(visitor, "selection", format, lambda: study.find(id, SIMILAR_ROWS).frame)
+    return table_file(visitor, "selection", format, lambda: study.assignments(rows=group.rows(study)))
+
+
+def _bound(column: Any, text: str) -> Any:
+    """A column that is shown in per cent is typed in per cent, with or without the sign."""
+    if not text or column.kind == "date":
+        return text or None
+    return parse_number(f"{text.rstrip('% ')}%" if column.format(1.0).endswith("100%") else text)
+
+
+def _filter(visitor: Visitor, wanted: tuple[str, Any] | None, **changes: Any) -> None:
+    group = replace(SELECTION.of(visitor).group, filter=wanted, found=None)
+    group.rows(visitor.study)  # refuses what cannot be read
+    _update(visitor, group=group, **changes)
+
+
+def _update(visitor: Visitor, **changes: Any) -> None:
+    SELECTION.set(visitor, SELECTION.of(visitor)._replace(**changes))

@@ -1,0 +1,100 @@
+"""The ways to another table: an upload, a sample, or recent work."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import PurePath
+from typing import Any
+
+from dash import html
+
+from somlab import datasets, phrases
+
+from . import saved, steps, ui
+from .actions import action
+from .base import icon
+from .sources import Source
+from .states import State
+from .visitor import Visitor
+
+_MOST_RECENT = 40
+_SAMPLES = datasets.SAMPLES | datasets.TRANSACTIONS
+
+
+@action()
+def open_upload(visitor: Visitor, value: Source) -> None:
+    state = visitor.state
+    if PurePath(value.name).suffix.lower() in (".somlab", ".cod"):
+        is_own = state.source is not None and all(state.source.path != one.path for one in _SAMPLES.values())
+        visitor.begin(f"Opening {value.name}", partial(steps.open_model, state, value, is_own))
+    else:
+        _open(visitor, State(value, model=state.model, awaits=state.awaits))
+
+
+@action()
+def open_sample(visitor: Visitor, name: str) -> None:
+    sample = _SAMPLES[name]
+    _open(visitor, State(Source.of(sample.path, sample.title), options=sample.options))
+
+
+@action()
+def open_work(visitor: Visitor, id: str) -> None:
+    work = saved.find(id)
+    visitor.begin(f"Opening {work.name}", partial(steps.reopen, work))
+
+
+@action()
+def delete_work(visitor: Visitor, id: str) -> None:
+    work = saved.find(id)
+    work.file.unlink(missing_ok=True)
+    visitor.saver.written = {one for one in visitor.saver.written if not id.startswith(one)}
+    visitor.say(f"The work on {work.name} of {saved.when(work.saved)} is deleted.")
+
+
+@action()
+def start_afresh(visitor: Visitor) -> None:
+    """The same file without the resumed work, or without its model. The work so far stays in the menu."""
+    state = visitor.state
+    fresh = replace(state.instead, edited=True) if state.instead else State(state.source, state.reading, edited=True)
+    visitor.begin("Starting afresh", partial(steps.build, fresh))
+
+
+def _open(visitor: Visitor, state: State) -> None:
+    assert state.source is not None
+    visitor.begin(f"Opening {state.source.name}", partial(steps.open_source, state))
+
+
+def table_menu(visitor: Visitor) -> html.Details:
+    table = visitor.state.table
+    name = ["Choose a table"]
+    if table is not None:
+        name = [html.B(table.name), html.Span(phrases.count(len(table), "row"), className="muted")]
+    label = [icon("table"), html.Span(name, id="shell-table-name"), icon("down")]
+    return ui.menu(label, visitor.parts.part("tables", _tables, saved.changed_at()), id="shell-table", width=470)
+
+
+def _tables() -> list[Any]:
+    recent = [
+        html.Div(
+            [
+                _item(
+                    work.name, saved.when(work.saved), phrases.listing(work.segments, 4), open_work.given(id=work.id)
+                ),
+                ui.button("Delete", delete_work.given(id=work.id), "quiet"),
+            ],
+            className="menu-row",
+            key=work.id,
+        )
+        for work in saved.recent()[:_MOST_RECENT]
+    ]
+    samples = [
+        _item(sample.title, "", sample.description, open_sample.given(name=key), f"{sample.credit}. {sample.licence}.")
+        for key, sample in datasets.SAMPLES.items()
+    ]
+    saved_work = [html.H3("Recent work", title=f"Saved in {saved.folder()}"), html.Div(recent, id="shell-recent")]
+    return [html.Div(saved_work if recent else None), html.H3("Sample tables"), *samples]
+
+
+def _item(title: str, aside: str, words: str, do: str, credit: str | None = None) -> html.Button:
+    head = html.Div([html.B(title), html.Span(aside, className="muted small")])
+    lines = [head, html.Div(words, className="small"), html.Div(credit, className="muted credit")]
+    return ui.button(lines, do, "menu-item closes")
