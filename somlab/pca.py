@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from somlab.arrays import Floats
-from somlab.threads import serial_blas
+from somlab.threads import map_ordered, serial_blas
 
 _MOST_DECOMPOSED = 100  # rows or features; a full decomposition grows with the cube, and past this iteration is quicker
 _SPARE_DIRECTIONS = 10  # iterated beside those asked for, so that near-equal variances do not slow them
-_ITERATIONS = 4
 _NEARLY_LARGEST = 0.9  # loadings often tie, as for the two levels of a category, and noise must not decide the sign
+_VALUES_AT_ONCE = 1 << 17  # so that a block is still in the cache for its second product
 
 
 class Components(NamedTuple):
@@ -27,19 +27,14 @@ class Components(NamedTuple):
 
 
 @serial_blas()
-def principal_components(X: Floats, n_axes: int = 2, weights: Floats | None = None) -> Components:
+def principal_components(X: Floats, n_axes: int = 2, weights: Floats | None = None, iterations: int = 4) -> Components:
     """The `n_axes` directions in which complete rows vary most. The feature that matters most grows along each.
 
-    With over 100 rows and features they are found by block Krylov iteration, which is close wherever they stand out.
+    With over 100 rows and features they come from `iterations` of block Krylov, which is close where they stand out.
     """
-    row_shares = np.full(len(X), 1 / len(X)) if weights is None else weights / (weights.sum() or 1)
-    origin = X[row_shares.argmax()]  # a row, so that a constant feature has a variance of exactly 0
-    centered = X - origin
-    offset = row_shares @ centered
-    centered -= offset
-    centered *= np.sqrt(row_shares)[:, None]
-    basis = _candidate_directions(centered, n_axes)
-    within = centered if basis is None else centered @ basis
+    mean, blocks = _centered_blocks(X, np.ones(len(X)) if weights is None else weights)
+    basis = _candidate_directions(blocks, n_axes + _SPARE_DIRECTIONS, iterations)
+    within = np.vstack(blocks if basis is None else map_ordered(lambda block: block @ basis, blocks))
     values, vectors = np.linalg.eigh(within.T @ within)
     values, vectors = values[::-1][:n_axes], vectors[:, ::-1][:, :n_axes]
     n_found = np.count_nonzero(values > 1e-14 * values[0])
@@ -47,19 +42,35 @@ def principal_components(X: Floats, n_axes: int = 2, weights: Floats | None = No
     axes[:n_found], variances[:n_found] = (vectors if basis is None else basis @ vectors).T[:n_found], values[:n_found]
     leaders = (abs(axes) >= _NEARLY_LARGEST * abs(axes).max(axis=1, keepdims=True)).argmax(axis=1)
     axes *= np.sign(axes[np.arange(n_axes), leaders])[:, None]
-    return Components(origin + offset, axes, variances, variances / (np.vdot(centered, centered) or 1.0))
+    return Components(mean, axes, variances, variances / (sum(np.vdot(block, block) for block in blocks) or 1.0))
 
 
-def _candidate_directions(centered: Floats, n_axes: int) -> Floats | None:
+def _centered_blocks(X: Floats, weights: Floats) -> tuple[Floats, list[Floats]]:
+    """The mean, and the centred rows times the roots of their shares of the weight."""
+    shares, step = weights / (weights.sum() or 1), _VALUES_AT_ONCE // X.shape[1] + 1
+    origin, centered = X[shares.argmax()], np.empty(X.shape)  # from a row, a constant feature is exactly 0
+    slices = [slice(start, start + step) for start in range(0, len(X), step)]
+    offset = sum(map_ordered(lambda rows: shares[rows] @ np.subtract(X[rows], origin, out=centered[rows]), slices))
+
+    def finish(rows: slice) -> Floats:
+        block = centered[rows]
+        block -= offset
+        block *= np.sqrt(shares[rows])[:, None]
+        return block
+
+    return origin + offset, map_ordered(finish, slices)
+
+
+def _candidate_directions(blocks: list[Floats], width: int, iterations: int) -> Floats | None:
     """Orthonormal columns among whose blends the leading axes lie. None if all features are few enough to try."""
-    (n_rows, n_features), width = centered.shape, n_axes + _SPARE_DIRECTIONS
-    most = max(_MOST_DECOMPOSED, 2 * _ITERATIONS * width)
+    n_features, most = blocks[0].shape[1], max(_MOST_DECOMPOSED, 2 * iterations * width)
     if n_features <= most:
         return None
-    if n_rows <= most:
-        return np.linalg.qr(centered.T)[0]
+    if sum(map(len, blocks)) <= most:
+        return np.linalg.qr(np.vstack(blocks).T)[0]
     # Like any eigensolver's, this start is fixed: it is no sample of the rows.
-    blocks = [np.random.default_rng(0).normal(size=(n_features, width))]
-    for _ in range(_ITERATIONS):
-        blocks.append(np.linalg.qr(((centered @ blocks[-1]).T @ centered).T)[0])
-    return np.linalg.qr(np.hstack(blocks[1:]))[0]
+    found = [np.random.default_rng(0).normal(size=(n_features, width))]
+    for _ in range(iterations):
+        images = map_ordered(lambda block: (block @ found[-1]).T @ block, blocks)
+        found.append(np.linalg.qr(np.sum(images, axis=0).T)[0])
+    return found[-1] if iterations == 1 else np.linalg.qr(np.hstack(found[1:]))[0]

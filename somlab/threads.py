@@ -6,7 +6,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar, copy_context
 from functools import cache
 from itertools import pairwise
@@ -20,7 +20,6 @@ Result = TypeVar("Result")
 
 _ROWS_WORTH_A_THREAD = 2048
 _limit: ContextVar[int | None] = ContextVar("thread_limit", default=None)
-_blas_lock = threading.RLock()  # the limit is the process's, so two threads must not restore it in turn
 
 
 def thread_count() -> int:
@@ -38,11 +37,31 @@ def limit_threads(count: int) -> Iterator[None]:
         _limit.reset(token)
 
 
+class _SerialBlas:
+    """The limit is the process's, so the first thread to come sets it, and the last to leave lifts it."""
+
+    def __init__(self) -> None:
+        self.lock, self.users, self.limit = threading.Lock(), 0, ExitStack()
+
+
+_serial = _SerialBlas()
+
+
 @contextmanager
 def serial_blas() -> Iterator[None]:
-    """Keep the BLAS to one thread for a small job. Its other threads would go on spinning, and slow ours."""
-    with _blas_lock, _blas().limit(limits=1, user_api="blas"):
+    """Keep the BLAS to one thread. Its other threads would go on spinning, and slow ours."""
+    serial = _serial
+    with serial.lock:
+        if not serial.users:
+            serial.limit.enter_context(_blas().limit(limits=1, user_api="blas"))
+        serial.users += 1
+    try:
         yield
+    finally:
+        with serial.lock:
+            serial.users -= 1
+            if not serial.users:
+                serial.limit.close()
 
 
 def block_slices(n_rows: int) -> list[slice]:
@@ -96,8 +115,8 @@ def _blas() -> ThreadpoolController:
 
 def _start_afresh() -> None:
     """A forked child has none of its parent's other threads."""
-    global _blas_lock
-    _blas_lock = threading.RLock()
+    global _serial
+    _serial = _SerialBlas()
     _pool.cache_clear()
 
 

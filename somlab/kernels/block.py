@@ -70,24 +70,29 @@ class Block:
         labels = np.empty((ranks, len(self.X)), np.int32)
         tile, distances = np.zeros((self.X.shape[1], DOUBLE_LANES)), aligned(len(prototypes) + 1, DOUBLE_LANES)
         search_manhattan(self.X, prototypes, tile, distances, labels)
+        return self.without_blanks(labels)
+
+    def without_blanks(self, labels: Ints) -> Ints:
+        """(ranks, rows) `labels`, with -1 written in for the rows with nothing known."""
         if self.has_gaps:
             labels[:, self._n_gaps == self.X.shape[1]] = -1
         return labels
 
     def nearest(self, prototypes: Floats, metric: str = "euclidean", ranks: int = 1) -> tuple[Ints, Floats]:
         """Labels and distances, squared if Euclidean. Each is (rows,), or (rows, ranks) for several ranks."""
-        labels = self.search(prototypes, metric, ranks)
+        return self.measure(prototypes, self.search(prototypes, metric, ranks), metric)
+
+    def measure(self, prototypes: Floats, labels: Ints, metric: str = "euclidean") -> tuple[Ints, Floats]:
+        """What `nearest` gives, from the result of `search`."""
         distances = np.empty(labels.shape)
         measure(self.X, frozen(prototypes), labels, metric == "manhattan", distances)
-        return (labels[0].astype(np.intp), distances[0]) if ranks == 1 else (labels.T.astype(np.intp), distances.T)
+        return (
+            (labels[0].astype(np.intp), distances[0]) if len(labels) == 1 else (labels.T.astype(np.intp), distances.T)
+        )
 
     def weigh(self, labels: Ints, n_labels: int) -> Floats:
         """The weight of the rows that have each label."""
         return weigh_labels(labels, self.weights, n_labels)
-
-    def for_one_pass(self) -> "Block":
-        """The same rows, as a block whose tiles are freed with it."""
-        return Block(self.X, self.weights, self.has_gaps)
 
 
 def weigh_labels(labels: Ints, weights: Floats | None, n_labels: int) -> Any:
@@ -111,7 +116,9 @@ class BlockTally:
         self._labels = labels
         weights = self._totals[:, WEIGHT].copy()
         known = self._known.copy() if self._block.has_gaps else weights[:, None]
-        return self._sums + known * self._block.center, weights, known
+        sums = known * self._block.center
+        sums += self._sums
+        return sums, weights, known
 
     def _clear(self, n_labels: int) -> None:
         self._sums, self._totals = np.zeros((n_labels, self._block.X.shape[1])), np.zeros((n_labels, 5))
@@ -119,7 +126,7 @@ class BlockTally:
 
     def _move(self, old: Ints, new: Ints) -> bool:
         block, state = self._block, (self._sums, self._known, self._totals)
-        return move_rows(block.X, block.weights, block.center, old, new, np.empty_like(new), *state)
+        return move_rows(block.X, block.weights, block.center, old, new, np.flatnonzero(old != new), *state)
 
 
 def check_prototypes(

@@ -1,4 +1,7 @@
-"""The one way to compile a kernel: lazily, without the GIL, and cached on disk."""
+"""The one way to compile a kernel: lazily, without the GIL, and cached on disk.
+
+This file and simd.py use parts of numba that it does not promise to keep, which is why its version is bounded.
+"""
 
 import hashlib
 import inspect
@@ -24,7 +27,7 @@ def kernel(function: Callable[..., Any] | None = None, *, fastmath: bool = False
 
     A kernel cannot allocate or return arrays: pass in its working space and its results.
     `fastmath` lets sums be reordered, so that they vectorise; NaN and inf keep their meaning.
-    `inline` is for small helpers of other kernels.
+    `inline` is for helpers of other kernels. Python cannot call them, which saves compiling their wrappers.
     """
     if function is None:
         return partial(kernel, fastmath=fastmath, inline=inline)
@@ -33,12 +36,14 @@ def kernel(function: Callable[..., Any] | None = None, *, fastmath: bool = False
         "error_model": "numpy",
         "fastmath": {"reassoc", "contract", "nsz"} if fastmath else False,
         "forceinline": inline,
+        "no_cpython_wrapper": inline,
         "no_cfunc_wrapper": True,
         "_nrt": False,  # counting references to arrays would put calls in the inner loops
     }
     compiled = numba.njit(**options)(function)
-    with suppress(RuntimeError, OSError):  # no folder can be written: compile in every process
-        compiled._cache = _Cache(function)
+    if not inline:
+        with suppress(RuntimeError, OSError):  # no folder can be written: compile in every process
+            compiled._cache = _Cache(function)
     return compiled
 
 
@@ -80,6 +85,14 @@ class _Cache(FunctionCache):
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
         self._cache_file._source_stamp = _source_stamp(Path(inspect.getfile(function)))
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        """Without numba's first step, which imports all its implementations and takes a quarter of a second.
+
+        Compiling needs those and loads them itself. Kernels that allocate nothing run without them.
+        """
+        with suppress(OSError):
+            return self._load_overload(sig, target_context)
 
     def save_overload(self, sig: Any, data: Any) -> None:
         with suppress(OSError):  # a full disk costs only the next start's time

@@ -2,69 +2,102 @@
 
 import threading
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from somlab.arrays import Floats, Ints
+from somlab.kernels.codes import LENGTH, code_prototypes, code_rows, product_error
 from somlab.kernels.compile import aligned
 from somlab.kernels.gaps import gap_patterns
 from somlab.kernels.simd import LANES
-from somlab.kernels.tiles import ANSWERS, GROUP, pack_rows, search
+from somlab.kernels.tiles import ANSWERS, GROUP, search
 
-_EVERY_PROTOTYPE: Ints = np.empty(0, np.intp)
+
+class Shortlist(NamedTuple):
+    """The prototypes that each tile must look at."""
+
+    orders: Ints
+    """uint32 (1 or tiles, places) of prototype numbers, in whole groups. One past the last pads a group."""
+    needed: Ints
+    """For each tile, how many of its order. Empty means all, and then they must be in their own order."""
+    wanted: Ints
+    """Every prototype in a group that some tile looks at."""
 
 
 class PackedRows:
-    """The rows of `X` at `positions`, as float32 tiles of `(row - center) * scale`.
+    """The rows of `X` at `positions`, as tiles of codes of `(row - center) * scale`.
 
     `center` and `scale` affect speed alone: the better they suit the rows, the fewer need float64.
     All float64 arrays must be `frozen`, and `positions` int32.
     """
 
     def __init__(self, X: Floats, positions: Ints, center: Floats, scale: float, has_gaps: bool = False) -> None:
-        self.positions, self.center, self.scale = positions, center, scale
-        patterns = gap_patterns(X) if has_gaps else np.zeros(X.shape[1], np.intp)
-        self._n_lines = X.shape[1] + int(patterns.max())
-        n_tiles = -(-len(positions) // LANES)
-        tiles = aligned(n_tiles, self._n_lines, LANES, dtype=np.float32)
-        self.lengths = aligned(n_tiles, LANES, dtype=np.float32)
-        pack_rows(X, positions, patterns, center, scale, tiles, self.lengths)
-        self._rows = X, positions, patterns, tiles, self.lengths
+        self._X, self.positions, self.center, self.scale = X, positions, center, scale
+        self._patterns = gap_patterns(X[positions]) if has_gaps else np.zeros(X.shape[1], np.intp)
+        n_tiles, n_lines = -(-len(positions) // LANES), X.shape[1] + int(self._patterns.max())
+        self._n_pairs = -(-n_lines // 2)
+        tiles, sizes = (
+            aligned(n_tiles, self._n_pairs, LANES, dtype=np.int32),
+            aligned(n_tiles, 2, LANES, dtype=np.float32),
+        )
+        lines = np.zeros((2 * self._n_pairs, LANES), np.float32)
+        code_rows(X, positions, self._patterns, center, scale, lines, tiles, sizes)
+        self.rows, self.lengths = (tiles, sizes, product_error(n_lines)), sizes[:, LENGTH]
 
-    def search(
-        self, prototypes: Floats, penalties: Floats, ranks: int = 1, shortlist: tuple[Ints, Ints] | None = None
-    ) -> Ints:
-        """(ranks, rows) of labels. `shortlist` is an order of the prototypes, and how many of them each tile needs."""
-        space = _Workspace.of_this_thread((len(prototypes), self._n_lines))
+    def search(self, prototypes: Floats, penalties: Floats, ranks: int = 1, shortlist: Shortlist | None = None) -> Ints:
+        """(ranks, rows) of labels."""
         penalties = penalties.reshape(len(prototypes), -1)
-        groups, needed = space.groups, _EVERY_PROTOTYPE
-        if shortlist:
-            groups, needed = groups.copy(), shortlist[1]
-            groups.ravel()[: len(prototypes)] = shortlist[0]
+        space = self.prepare(prototypes, penalties, shortlist)
+        orders, needed, _ = shortlist or space.everything
         labels = np.empty((ranks, len(self.positions)), np.int32)
-        search(*self._rows, self.center, self.scale, prototypes, penalties, groups, needed, space.scratch, labels)
+        search(
+            self._X,
+            self.positions,
+            self.rows,
+            prototypes,
+            penalties,
+            space.coded,
+            orders,
+            needed,
+            space.scratch,
+            labels,
+        )
         return labels
 
+    def prepare(self, prototypes: Floats, penalties: Floats, shortlist: Shortlist | None = None) -> "Workspace":
+        """This thread's workspace, with the prototypes coded to suit these rows. `penalties` is 2-D."""
+        space = Workspace.of_this_thread(len(prototypes), self._n_pairs)
+        wanted = (shortlist or space.everything).wanted
+        code_prototypes(prototypes, penalties, wanted, self._patterns, self.center, self.scale, space.coding)
+        return space
 
-class _Workspace:
+
+def in_groups(order: Ints) -> Ints:
+    """An order of all prototypes as `Shortlist.orders`."""
+    groups = np.full((1, len(order) + -len(order) % GROUP), len(order), np.uint32)
+    groups[0, : len(order)] = order
+    return groups
+
+
+class Workspace:
     """Kept from search to search, since making it holds the GIL for as long as a small search takes."""
 
     _latest = threading.local()
 
-    def __init__(self, shape: tuple[int, ...]) -> None:
-        n_prototypes, n_lines = shape
-        n_groups = -(-n_prototypes // GROUP)
-        self.groups = np.minimum(np.arange(n_groups * GROUP, dtype=np.uint32), n_prototypes).reshape(-1, GROUP)
-        packed = np.zeros((n_prototypes + 1, n_lines), np.float32), np.empty(n_prototypes + 1, np.float32)
-        shapes = (n_groups, GROUP, LANES), (n_groups, LANES), (4, LANES)
-        self.scratch = (
-            *packed,
-            *(aligned(*shape, dtype=np.float32) for shape in shapes),
-            np.empty((ANSWERS, 3), np.intp),
-        )
+    def __init__(self, n_prototypes: int, n_pairs: int) -> None:
+        numbers = np.arange(n_prototypes)
+        self.everything = Shortlist(in_groups(numbers), numbers[:0], numbers)
+        # One entry more, a prototype that never wins, pads the groups.
+        codes = np.zeros((n_prototypes + 1, n_pairs), np.int32)
+        steps, biases = np.zeros(n_prototypes + 1, np.float32), np.full(n_prototypes + 1, np.inf, np.float32)
+        self.coded, self.coding = (codes, steps, biases), (codes.view(np.int16), steps, biases, np.empty(2 * n_pairs))
+        n_groups = self.everything.orders.size // GROUP
+        shapes = (n_groups, GROUP, LANES), (n_groups, LANES), (n_groups,), (4, LANES)
+        self.scratch = *(aligned(*shape, dtype=np.float32) for shape in shapes), np.empty((ANSWERS, 4), np.intp)
 
     @classmethod
-    def of_this_thread(cls, shape: tuple[int, ...]) -> "_Workspace":
+    def of_this_thread(cls, n_prototypes: int, n_pairs: int) -> "Workspace":
         if not hasattr(cls._latest, "of_shape"):
-            cls._latest.of_shape = lru_cache(2)(cls)  # for complete rows, and for those with gaps
-        return cls._latest.of_shape(shape)
+            cls._latest.of_shape = lru_cache(3)(cls)  # for complete rows, their sketches, and rows with gaps
+        return cls._latest.of_shape(n_prototypes, n_pairs)

@@ -160,7 +160,7 @@ class MemoryRows(Rows):
         def run(prototypes: Floats, penalties: Floats | None = None) -> tuple[Any, ...]:
             prototypes, penalties = check_prototypes(prototypes, penalties, self.n_features)
             buckets = self._buckets_for(len(prototypes)) if metric == "euclidean" else None
-            labels = buckets.search(prototypes, penalties) if buckets else None
+            labels = buckets.search(prototypes, penalties)[0] if buckets else None
 
             def sum_block(tally: BlockTally, block: Block, rows: slice) -> tuple[Floats, ...]:
                 own = block.search(prototypes, metric, 1, penalties)[0] if labels is None else labels[rows]
@@ -177,10 +177,10 @@ class MemoryRows(Rows):
 
     def _buckets_for(self, n_prototypes: int) -> Buckets | None:
         """Buckets, once the searches are large and many enough to repay the sorting."""
-        if self.has_gaps or n_prototypes < 96 or n_prototypes * self.X.size < _WORK_WORTH_PRUNING:
+        if n_prototypes < 96 or n_prototypes * self.X.size < _WORK_WORTH_PRUNING:
             return None
         if self._prototypes_searched < 256 <= self._prototypes_searched + n_prototypes:
-            self._buckets = sort_into_buckets(self.X, self.blocks)
+            self._buckets = sort_into_buckets(self.X, self.has_gaps)
         self._prototypes_searched += n_prototypes
         return self._buckets
 

@@ -1,10 +1,11 @@
-"""`Lanes`: a float for each row of a tile, held in vector registers inside a kernel.
+"""`Lanes`: a number for each row of a tile, held in vector registers inside a kernel.
 
-Only generic LLVM operations are used, so every CPU compiles them. The tile is as wide as lets four
+Every operation has a generic form in LLVM, so every CPU compiles them. The tile is as wide as lets four
 `Lanes` of running sums, one of rows and a broadcast number stay in the target's registers.
 """
 
 from collections.abc import Callable
+from functools import reduce
 from typing import Any
 
 from llvmlite import binding, ir
@@ -15,20 +16,26 @@ from numba.extending import models, register_model
 intrinsic: Any = extending.intrinsic  # kernels call these without their first argument
 
 
-def _registers() -> tuple[int, int]:
-    """The floats in a vector register of numba's target, and the registers in one `Lanes`."""
+def _target_features() -> list[str]:
     asked = vars(config)["CPU_FEATURES"]
-    features = codegen.get_host_cpu_features() if asked is None else asked
-    if "+avx512f" in features.split(","):
-        return 16, 4
-    if "+avx" in features.split(","):
-        return 8, 3
-    return 4, 4 if binding.get_process_triple().startswith(("aarch64", "arm64")) else 2
+    return (codegen.get_host_cpu_features() if asked is None else asked).split(",")
 
 
-_WIDTH, _PARTS = _registers()
+def _registers() -> tuple[int, int, str | None]:
+    """The floats in a vector register of numba's target, the registers in one `Lanes`, and x86's pair product."""
+    features, processor = _target_features(), binding.get_process_triple()
+    if "+avx512bw" in features:
+        return 16, 4, "llvm.x86.avx512.pmaddw.d.512"
+    if "+avx2" in features:
+        return 8, 3, "llvm.x86.avx2.pmadd.wd"
+    if processor.startswith("x86_64"):
+        return 4, 2, "llvm.x86.sse2.pmadd.wd"
+    return 4, 4 if processor.startswith(("aarch64", "arm64")) else 2, None
+
+
+_WIDTH, _PARTS, _PAIR_PRODUCT = _registers()
 LANES = _WIDTH * _PARTS
-"""The float32 numbers in one `Lanes`."""
+"""The float32 or int32 numbers in one `Lanes`."""
 DOUBLE_LANES = LANES // 2
 """The float64 numbers in one `Lanes`."""
 
@@ -40,9 +47,9 @@ class _Lanes(types.Type):
 
 
 def _vector(dtype: Any) -> Any:
-    return (
-        ir.VectorType(ir.FloatType(), _WIDTH) if dtype == types.float32 else ir.VectorType(ir.DoubleType(), _WIDTH // 2)
-    )
+    if dtype == types.float64:
+        return ir.VectorType(ir.DoubleType(), _WIDTH // 2)
+    return ir.VectorType(ir.FloatType() if dtype == types.float32 else ir.IntType(32), _WIDTH)
 
 
 @register_model(_Lanes)
@@ -51,14 +58,14 @@ class _LanesModel(models.PrimitiveModel):
         super().__init__(manager, lanes, ir.ArrayType(_vector(lanes.dtype), _PARTS))
 
 
-def _lane_by_lane(operation: Callable[..., Any], *operands: Any) -> tuple[Any, Any]:
+def _lane_by_lane(operation: Callable[..., Any], *operands: Any, gives: Any = None) -> tuple[Any, Any]:
     """The signature and code of `operation(builder, *vectors)` on each register of `Lanes` of one type."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         parts = zip(*(cgutils.unpack_tuple(builder, lanes, _PARTS) for lanes in arguments), strict=True)
         return cgutils.pack_array(builder, [operation(builder, *part) for part in parts])
 
-    return operands[0](*[operands[0]] * len(operands)), generate
+    return (_Lanes(gives) if gives else operands[0])(*[operands[0]] * len(operands)), generate
 
 
 def _llvm(name: str) -> Callable[..., Any]:
@@ -83,7 +90,7 @@ def _pointers(context: Any, builder: Any, signature: Any, arguments: Any) -> lis
 
 @intrinsic
 def load(typing: Any, array: Any, start: Any) -> Any:
-    """`Lanes` from `array.flat[start:]` of a C-ordered float array, unchecked."""
+    """`Lanes` from `array.flat[start:]` of a C-ordered array, unchecked."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         pointers = _pointers(context, builder, signature, arguments)
@@ -105,7 +112,7 @@ def store(typing: Any, array: Any, start: Any, lanes: Any) -> Any:
 
 @intrinsic
 def splat(typing: Any, number: Any) -> Any:
-    """A float32 or float64 `number` in every lane."""
+    """A float32, float64 or int32 `number` in every lane."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         vector = _vector(number)
@@ -168,6 +175,57 @@ def maximum(typing: Any, a: Any, b: Any) -> Any:
 def where_less(typing: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
     """`then if a < b else otherwise`."""
     return _lane_by_lane(_select_less, a, b, then, otherwise)
+
+
+@intrinsic
+def any_less(typing: Any, a: Any, b: Any) -> Any:
+    """Whether `a < b` in any lane."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        parts = zip(*(cgutils.unpack_tuple(builder, lanes, _PARTS) for lanes in arguments), strict=True)
+        found = reduce(builder.or_, [builder.fcmp_ordered("<", *part) for part in parts])
+        bits = ir.IntType(found.type.count)
+        return builder.icmp_unsigned("!=", builder.bitcast(found, bits), bits(0))
+
+    return types.boolean(a, a), generate
+
+
+@intrinsic
+def round_into_pairs(typing: Any, a: Any, b: Any) -> Any:
+    """int32 `Lanes` whose halves are the nearest int16 to float32 `a` and `b`."""
+
+    def operation(builder: Any, *vectors: Any) -> Any:
+        # Added to 1.5 x 2^23, a small float32 is rounded, and its low bits are the integer.
+        whole, shifter = _vector(types.int32), _vector(types.float32)([1.5 * 2**23] * _WIDTH)
+        low, high = (builder.bitcast(builder.fadd(vector, shifter), whole) for vector in vectors)
+        return builder.or_(builder.and_(low, whole([0xFFFF] * _WIDTH)), builder.shl(high, whole([16] * _WIDTH)))
+
+    return _lane_by_lane(operation, a, b, gives=types.int32)
+
+
+@intrinsic
+def multiply_pairs_add(typing: Any, a: Any, b: Any, c: Any) -> Any:
+    """`a0 * b0 + a1 * b1 + c`, where the int32 `Lanes` a and b each hold two int16."""
+
+    def operation(builder: Any, a: Any, b: Any, c: Any) -> Any:
+        halves = [builder.bitcast(vector, ir.VectorType(ir.IntType(16), 2 * _WIDTH)) for vector in (a, b)]
+        if _PAIR_PRODUCT:
+            function_type = ir.FunctionType(c.type, [half.type for half in halves])
+            function = cgutils.get_or_insert_function(builder.module, function_type, _PAIR_PRODUCT)
+            return builder.add(builder.call(function, halves), c)
+        for first in (0, 1):
+            places = c.type(list(range(first, 2 * _WIDTH, 2)))
+            factors = [builder.sext(builder.shuffle_vector(half, half, places), c.type) for half in halves]
+            c = builder.add(builder.mul(*factors), c)
+        return c
+
+    return _lane_by_lane(operation, a, b, c)
+
+
+@intrinsic
+def to_float(typing: Any, a: Any) -> Any:
+    """int32 `Lanes` as float32."""
+    return _lane_by_lane(lambda builder, a: builder.sitofp(a, _vector(types.float32)), a, gives=types.float32)
 
 
 @intrinsic

@@ -23,23 +23,18 @@ def move_rows(
     known: Floats,
     totals: Floats,
 ) -> bool:
-    """Move rows whose label changed between the `sums` of (row - center). An `old` label of -1 means none yet.
+    """Move the rows at `moved` between the `sums` of (row - center). An `old` label of -1 means none yet.
 
     `known` is the weight behind each sum. It has no columns if the rows have no gaps.
     `totals` is (labels, 5): rows, weight and magnitude held, then weight and magnitude taken out.
-    `moved` is working space, an entry a row.
     Returns False if what was taken out of a sum dwarfs what is left, which is then too inexact to use.
     """
-    n_rows, n_features = X.shape
-    n_moved = 0
-    for position in range(n_rows):
-        moved[n_moved] = position
-        n_moved += old[position] != new[position]
+    n_moved, n_features = len(moved), X.shape[1]
     for turn in range(n_moved):
         # The rows that moved lie far apart, so fetch them well ahead.
         row, ahead = np.uintp(moved[turn]), moved[min(turn + 12, n_moved - 1)]
         prefetch(weights, ahead)
-        for start in range(ahead * n_features, (ahead + 1) * n_features + 7, 8):
+        for start in range(ahead * n_features, ahead * n_features + min(n_features + 7, 64), 8):
             prefetch(X, start)
         source, target = old[row], new[row]
         if weights[row] == 0:

@@ -1,12 +1,8 @@
-"""The nearest-prototype search: float32 on tiles of rows, and float64 wherever that could err.
+"""The nearest-prototype search: 16-bit codes on tiles of rows, and float64 wherever those could err.
 
-Rows are moved near the origin, scaled and packed `LANES` to a tile, feature by feature. The score of
-prototype w for row x is `|w|²/2 - x·w`, which orders prototypes as the distance does. All prototypes whose
-score is within the rounding bound of the best are candidates, and float64 decides among them.
-
-Where rows have gaps, a gap is packed as 0, and the tile gets one more line for each pattern of gaps: 1 where those
-features are known. The prototype's entry on that line is their part of `|w|²/2`, so the same product gives the
-score over the known features alone.
+The score of prototype w for row x is `|w|²/2 - x·w`, which orders prototypes as the distance does. From the codes
+comes a lower bound of each score, and how much higher it can be. Every prototype whose bound is below the lowest
+upper bound is a candidate, and float64 decides among them.
 """
 
 from typing import Any
@@ -14,75 +10,34 @@ from typing import Any
 import numpy as np
 
 from somlab.arrays import Floats, Ints
+from somlab.kernels.codes import LARGEST_SCORE, LENGTH, STEP
 from somlab.kernels.compile import kernel
-from somlab.kernels.simd import LANES, add, load, minimum, multiply_add, splat, store, where_less
+from somlab.kernels.simd import (
+    LANES,
+    absolute,
+    add,
+    any_less,
+    load,
+    minimum,
+    multiply,
+    multiply_add,
+    multiply_pairs_add,
+    prefetch,
+    splat,
+    store,
+    to_float,
+    where_less,
+)
 
-GROUP = 4
-"""Prototypes scored at once."""
+GROUP = 3
+"""Prototypes scored at once. With a fourth, the running sums would not fit in the registers of AVX2."""
 ANSWERS = 256
 """Rows whose float64 answer is remembered."""
 
-_LARGEST_ROW = 1e24  # squared lengths beyond which float32 is not trusted
-_LARGEST_VALUE = 1e15  # of a prototype; larger ones are clipped, which leaves a score above _LARGEST_SCORE
-_LARGEST_SCORE = 1e29
-_FEW_GROUPS = 12  # up to which labels are found faster in all lanes at once than row by row
-_LIMIT, _COUNT, _LAST, _LABEL = range(4)
-
-
-@kernel(fastmath=True)
-def pack_rows(
-    X: Floats, positions: Ints, patterns: Ints, center: Floats, scale: float, tiles: Floats, lengths: Floats
-) -> None:
-    """Fill (tiles, lines, LANES) `tiles` with the rows at `positions`, and `lengths` with their squared lengths."""
-    n_features, n_lines = X.shape[1], tiles.shape[1]
-    for tile in range(len(tiles)):
-        for lane in range(LANES):
-            row = np.uintp(positions[min(tile * LANES + lane, len(positions) - 1)])
-            for feature in range(n_features):
-                tiles[tile, feature, lane] = (X[row, feature] - center[feature]) * scale
-        for feature in range(n_features):
-            if patterns[feature]:
-                for lane in range(LANES):
-                    known = not np.isnan(tiles[tile, feature, lane])
-                    tiles[tile, n_features + patterns[feature] - 1, lane] = known
-                    tiles[tile, feature, lane] = tiles[tile, feature, lane] if known else 0
-        length = splat(np.float32(0))
-        for feature in range(n_features):
-            x = load(tiles, (tile * n_lines + feature) * LANES)
-            length = multiply_add(x, x, length)
-        store(lengths, tile * LANES, length)
-        for lane in range(LANES):
-            if not lengths[tile, lane] < _LARGEST_ROW:
-                lengths[tile, lane] = np.inf  # makes every prototype a candidate
-                for feature in range(n_features):
-                    tiles[tile, feature, lane] = 0
-
-
-@kernel(fastmath=True)
-def _pack_prototypes(
-    prototypes: Floats, penalties: Floats, patterns: Ints, center: Floats, scale: float, negated: Floats, biases: Floats
-) -> None:
-    """Fill `negated` and `biases`. Both have one entry more, a prototype that never wins, to pad groups with."""
-    n_prototypes, n_features = prototypes.shape
-    by_feature = penalties.shape[1] > 1
-    for j in range(n_prototypes):
-        length = 0.0 if by_feature else min(penalties[j, 0] * scale * scale, _LARGEST_VALUE**2)
-        for feature in range(n_features):
-            value = min(max((center[feature] - prototypes[j, feature]) * scale, -_LARGEST_VALUE), _LARGEST_VALUE)
-            negated[j, feature] = value
-            length += 0.0 if patterns[feature] else value * value
-        if by_feature or negated.shape[1] > n_features:
-            for line in range(n_features, negated.shape[1]):
-                negated[j, line] = 0
-            for feature in range(n_features):
-                penalty = min(penalties[j, feature] * scale * scale, _LARGEST_VALUE**2) if by_feature else 0.0
-                if patterns[feature]:
-                    square = np.float64(negated[j, feature]) ** 2
-                    negated[j, n_features + patterns[feature] - 1] += (square + penalty) / 2
-                else:
-                    length += penalty
-        biases[j] = length / 2
-    biases[n_prototypes] = np.inf
+_FEW_GROUPS = 16  # up to which labels are found faster in all lanes at once than row by row
+_MANY_TIES = 4  # groups with a candidate, from which remembering an answer is quicker than finding it
+_FLOAT32_SLACK = 2.0**-21  # a score s takes a few roundings, each of at most 2^-24 (4|x|² + 3|s|)
+_LIMIT, _COUNT, _LAST, _PLACE = range(4)
 
 
 @kernel(fastmath=True, inline=True)
@@ -108,38 +63,53 @@ def _penalized_distance(X: Floats, row: int, prototypes: Floats, penalties: Floa
 
 
 @kernel(inline=True)
-def _score(tiles: Floats, tile: int, negated: Floats, biases: Floats, groups: Ints, n_groups: int, out: Any) -> None:
-    """Write a tile's scores for the first `n_groups` groups, and each group's lowest."""
-    n_features = tiles.shape[1]
-    scores, lows = out
+def score_tile(rows: Any, tile: int, coded: Any, order: Ints, n_groups: int, scratch: Any) -> None:
+    """Write the lower bounds of a tile's scores for the first `n_groups` groups, and each group's lowest."""
+    (tiles, sizes, error), (codes, steps, biases), (scores, lows, widest) = rows, coded, scratch[:3]
+    n_pairs = tiles.shape[1]
     for group in range(n_groups):
-        i, j, k, m = groups[group, 0], groups[group, 1], groups[group, 2], groups[group, 3]
-        a, b, c, d = splat(biases[i]), splat(biases[j]), splat(biases[k]), splat(biases[m])
-        for feature in range(n_features):
-            x = load(tiles, (tile * n_features + feature) * LANES)
-            a = multiply_add(x, splat(negated[i, feature]), a)
-            b = multiply_add(x, splat(negated[j, feature]), b)
-            c = multiply_add(x, splat(negated[k, feature]), c)
-            d = multiply_add(x, splat(negated[m, feature]), d)
-        start = group * GROUP * LANES
-        store(scores, start, a)
-        store(scores, start + LANES, b)
-        store(scores, start + 2 * LANES, c)
-        store(scores, start + 3 * LANES, d)
-        store(lows, group * LANES, minimum(minimum(a, b), minimum(c, d)))
+        i, j, k = order[group * GROUP], order[group * GROUP + 1], order[group * GROUP + 2]
+        a = b = c = splat(np.int32(-error))
+        for pair in range(n_pairs):
+            x = load(tiles, (tile * n_pairs + pair) * LANES)
+            a = multiply_pairs_add(x, splat(codes[i, pair]), a)
+            b = multiply_pairs_add(x, splat(codes[j, pair]), b)
+            c = multiply_pairs_add(x, splat(codes[k, pair]), c)
+        step, start = load(sizes, (2 * tile + STEP) * LANES), group * GROUP * LANES
+        e = multiply_add(multiply(to_float(a), step), splat(steps[i]), splat(biases[i]))
+        f = multiply_add(multiply(to_float(b), step), splat(steps[j]), splat(biases[j]))
+        g = multiply_add(multiply(to_float(c), step), splat(steps[k]), splat(biases[k]))
+        store(scores, start, e)
+        store(scores, start + LANES, f)
+        store(scores, start + 2 * LANES, g)
+        store(lows, group * LANES, minimum(minimum(e, f), g))
+        widest[group] = max(max(steps[i], steps[j]), steps[k])
 
 
 @kernel(inline=True)
-def _shortlist(lows: Floats, n_groups: int, length: Any, n_terms: int, notes: Floats) -> None:
+def bound_widths(rows: Any, tile: int) -> Any:
+    """Lanes that, times a prototype's step, give how far its score can be above the lower bound."""
+    _, sizes, error = rows
+    return multiply(load(sizes, (2 * tile + STEP) * LANES), splat(np.float32(2 * error)))
+
+
+@kernel(inline=True)
+def candidate_limit(best: Any, rows: Any, tile: int) -> Any:
+    """Lanes that a candidate's lower bound is below, given the `best` upper bound."""
+    size = multiply_add(load(rows[1], (2 * tile + LENGTH) * LANES), splat(np.float32(4)), splat(np.float32(1e-24)))
+    size = multiply_add(absolute(best), splat(np.float32(3)), size)
+    limit = multiply_add(size, splat(np.float32(_FLOAT32_SLACK)), best)
+    return where_less(best, splat(np.float32(LARGEST_SCORE)), limit, splat(np.float32(np.inf)))
+
+
+@kernel(inline=True)
+def _find_candidates(rows: Any, tile: int, n_groups: int, scratch: Any) -> None:
     """Note for each row the score that a candidate is below, how many groups have one, and the last of those."""
-    best = splat(np.float32(np.inf))
+    _, lows, widest, notes, _ = scratch
+    best, widths = splat(np.float32(np.inf)), bound_widths(rows, tile)
     for group in range(n_groups):
-        best = minimum(load(lows, group * LANES), best)
-    # The score s of any contender is off by less than (terms + 3) 2^-24 (4|x|² + 3s), and two are compared.
-    rounding = (n_terms + 4) * 2.0**-24
-    slack = multiply_add(length, splat(np.float32(8 * rounding)), splat(np.float32(1e-30)))
-    limit = multiply_add(best, splat(np.float32(1 + 6 * rounding)), slack)
-    limit = where_less(best, splat(np.float32(_LARGEST_SCORE)), limit, splat(np.float32(np.inf)))
+        best = minimum(multiply_add(widths, splat(widest[group]), load(lows, group * LANES)), best)
+    limit = candidate_limit(best, rows, tile)
     count = last = position = zero = splat(np.float32(0))
     one = splat(np.float32(1))
     for group in range(n_groups):
@@ -152,52 +122,72 @@ def _shortlist(lows: Floats, n_groups: int, length: Any, n_terms: int, notes: Fl
 
 
 @kernel(inline=True)
-def _label_clear_rows(scores: Floats, groups: Ints, n_groups: int, notes: Floats) -> None:
-    """Note the label of each row that has one candidate, and -1 for the others."""
-    limit, zero, one = load(notes, _LIMIT * LANES), splat(np.float32(0)), splat(np.float32(1))
-    label = splat(np.float32(-1))
-    count = zero
-    for group in range(n_groups):
-        for member in range(GROUP):
-            score = load(scores, (group * GROUP + member) * LANES)
+def _place_clear_rows(n_groups: int, scratch: Any) -> None:
+    """Note, for each row that has one candidate, its place in the order. For the others, -1."""
+    scores, _, _, notes, _ = scratch
+    if n_groups <= _FEW_GROUPS:
+        limit, zero, one = load(notes, _LIMIT * LANES), splat(np.float32(0)), splat(np.float32(1))
+        count = found = place = zero
+        for start in range(0, n_groups * GROUP * LANES, LANES):
+            score = load(scores, start)
             count = add(count, where_less(score, limit, one, zero))
-            label = where_less(score, limit, splat(np.float32(groups[group, member])), label)
-    store(notes, _LABEL * LANES, where_less(one, count, splat(np.float32(-1)), label))
+            found, place = where_less(score, limit, place, found), add(place, one)
+        store(notes, _PLACE * LANES, where_less(one, count, splat(np.float32(-1)), found))
+        return
+    for lane in range(LANES):
+        group, member, n_candidates = np.uint32(notes[_LAST, lane]), 0, np.int64(notes[_COUNT, lane]) - 1
+        for i in range(GROUP):
+            candidate = scores[group, i, lane] < notes[_LIMIT, lane]
+            n_candidates += candidate
+            member += i * candidate
+        notes[_PLACE, lane] = group * GROUP + member if n_candidates == 1 else -1
 
 
-@kernel
-def _settle(
-    X: Floats, row: int, rank: int, lane: int, prototypes: Floats, penalties: Floats, groups: Ints, scratch: Any
-) -> int:
-    """Decide among a row's candidates in float64. Returns the winner's place in `groups`, counted flat.
-
-    Answers are remembered, since a table of few distinct rows draws hundreds of prototypes into ties.
-    """
-    _, _, scores, lows, notes, answers = scratch
+@kernel(fastmath=True, inline=True)
+def _slot_of(X: Floats, row: int, rank: int, answers: Ints) -> tuple[int, bool]:
+    """Where the answer for such a row is kept, and whether it is there."""
     mixture = 0.0
     for feature in range(X.shape[1]):
-        mixture = 0.618 * mixture + (1.0 if np.isnan(X[row, feature]) else X[row, feature])
-    scrambled = np.float64(mixture).view(np.int64) * 0x2545F4914F6CDD1D
-    slot = ((scrambled >> 56) + rank) % ANSWERS
+        value = 1.0 if np.isnan(X[row, feature]) else X[row, feature]
+        mixture += value * (np.int32(feature * 40503 & 0xFFFF) + 0.618)
+    slot = ((np.float64(mixture).view(np.int64) * 0x2545F4914F6CDD1D >> 56) + rank) % ANSWERS
     same = answers[slot, 1] == rank
     for feature in range(X.shape[1] * same):
         value, other = X[row, feature], X[answers[slot, 0], feature]
         same &= (value == other) | (np.isnan(value) & np.isnan(other))
-    if same:
-        return answers[slot, 2]
+    return slot, same
+
+
+@kernel(inline=True)
+def _settle(
+    X: Floats, row: int, rank: int, lane: int, prototypes: Floats, penalties: Floats, order: Ints, scratch: Any
+) -> int:
+    """Decide among a row's candidates in float64. Returns the winner's place in `order`.
+
+    Answers are remembered, since a table of few distinct rows draws hundreds of prototypes into ties.
+    """
+    scores, lows, _, notes, answers = scratch
     limit, group, groups_left = notes[_LIMIT, lane], int(notes[_LAST, lane]), int(notes[_COUNT, lane])
+    slot = -1
+    if groups_left >= _MANY_TIES:
+        slot, is_known = _slot_of(X, row, rank, answers)
+        place = answers[slot, 2]
+        # Another tile may have had another order.
+        if is_known and place < (group + 1) * GROUP and order[place] == answers[slot, 3]:
+            return place
     place, lowest, winner = 0, np.inf, np.int64(len(prototypes))
     while groups_left:
         if lows[group, lane] < limit:
             groups_left -= 1
             for member in range(GROUP):
                 if scores[group, member, lane] < limit:
-                    j = np.int64(groups[group, member])
+                    j = np.int64(order[group * GROUP + member])
                     distance = _penalized_distance(X, row, prototypes, penalties, j)
                     if distance < lowest or (j < winner and not distance > lowest):
                         place, lowest, winner = group * GROUP + member, distance, j
         group -= 1
-    answers[slot, 0], answers[slot, 1], answers[slot, 2] = row, rank, place
+    if slot >= 0:
+        answers[slot, 0], answers[slot, 1], answers[slot, 2], answers[slot, 3] = row, rank, place, winner
     return place
 
 
@@ -205,55 +195,46 @@ def _settle(
 def search(
     X: Floats,
     positions: Ints,
-    patterns: Ints,
-    tiles: Floats,
-    lengths: Floats,
-    center: Floats,
-    scale: float,
+    rows: Any,
     prototypes: Floats,
     penalties: Floats,
-    groups: Ints,
+    coded: Any,
+    orders: Ints,
     needed: Ints,
     scratch: Any,
     labels: Ints,
 ) -> None:
     """Fill (ranks, rows) `labels` with the prototypes of least squared distance plus penalty.
 
-    `penalties` has one column, or one for each feature, which counts where the row knows that feature.
-    `groups` is (groups, GROUP) of unsigned prototype numbers. Each tile looks at as many of them as `needed` says,
-    or at all if that is empty.
+    `orders` and `needed` are those of a `Shortlist`.
     """
-    negated, biases, scores, lows, notes, answers = scratch
+    scores, lows, _, notes, answers = scratch
+    n_features = X.shape[1]
     for slot in range(ANSWERS):
         answers[slot, 1] = -1
-    _pack_prototypes(prototypes, penalties, patterns, center, scale, negated, biases)
-    n_terms = X.shape[1] if tiles.shape[1] == X.shape[1] else 2 * tiles.shape[1]
-    for tile in range(len(tiles)):
-        n_groups = (needed[tile] + GROUP - 1) // GROUP if len(needed) else len(groups)
-        _score(tiles, tile, negated, biases, groups, n_groups, (scores, lows))
+    for tile in range(len(rows[0])):
+        order, first = orders[min(tile, len(orders) - 1)], tile * LANES
+        n_groups = (needed[tile] + GROUP - 1) // GROUP if len(needed) else len(order) // GROUP
+        n_lanes = min(LANES, len(positions) - first)
+        score_tile(rows, tile, coded, order, n_groups, scratch)
         for rank in range(len(labels)):
-            _shortlist(lows, n_groups, load(lengths, tile * LANES), n_terms, notes)
-            n_lanes = min(LANES, len(positions) - tile * LANES)
-            if n_groups <= _FEW_GROUPS and rank + 1 == len(labels):
-                _label_clear_rows(scores, groups, n_groups, notes)
-                unclear = False
+            _find_candidates(rows, tile, n_groups, scratch)
+            _place_clear_rows(n_groups, scratch)
+            if any_less(load(notes, _PLACE * LANES), splat(np.float32(0))):
                 for lane in range(n_lanes):
-                    labels[rank, np.uintp(tile * LANES + lane)] = np.int32(notes[_LABEL, lane])
-                    unclear |= notes[_LABEL, lane] < 0
-                if not unclear:
-                    continue
+                    if notes[_PLACE, lane] < 0:  # these rows lie far apart, so fetch them all at once
+                        for offset in range(0, min(n_features + 7, 128), 8):
+                            prefetch(X, positions[first + lane] * np.intp(n_features) + offset)
+                for lane in range(n_lanes):
+                    if notes[_PLACE, lane] < 0:
+                        row = np.intp(positions[first + lane])
+                        notes[_PLACE, lane] = _settle(X, row, rank, lane, prototypes, penalties, order, scratch)
             for lane in range(n_lanes):
-                row, limit = np.uintp(tile * LANES + lane), notes[_LIMIT, lane]
-                group, member, n_candidates = np.uint32(notes[_LAST, lane]), np.uint32(0), 0
-                for i in range(GROUP):
-                    candidate = scores[group, i, lane] < limit
-                    n_candidates += candidate
-                    member = np.uint32(member + i * candidate)
-                if n_candidates > 1 or notes[_COUNT, lane] > 1:
-                    place = _settle(X, positions[row], rank, lane, prototypes, penalties, groups, scratch)
-                    group, member = np.uint32(place // GROUP), np.uint32(place % GROUP)
-                labels[rank, row] = groups[group, member]
-                if rank + 1 < len(labels):
+                place = np.uint32(np.int32(notes[_PLACE, lane]))
+                labels[rank, np.uintp(first + lane)] = order[place] if len(needed) else place
+            if rank + 1 < len(labels):
+                for lane in range(n_lanes):
+                    group, member = divmod(int(notes[_PLACE, lane]), GROUP)
                     scores[group, member, lane] = lows[group, lane] = np.inf
                     for i in range(GROUP):
                         lows[group, lane] = min(lows[group, lane], scores[group, i, lane])

@@ -1,6 +1,7 @@
 """The geometry of a map. Nothing else works out where cells lie or which of them touch."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
@@ -11,8 +12,7 @@ from numpy.typing import ArrayLike
 
 from somlab.arrays import Floats, Ints, Mask
 from somlab.errors import InputError
-from somlab.kernels.compile import frozen
-from somlab.kernels.neighborhood import add_mixed_lines
+from somlab.threads import serial_blas
 
 MAX_SIDE = 2_000
 MAX_CELLS = 250_000
@@ -183,19 +183,28 @@ class Grid:
 
         h is `exp(-r² / (2 sigma²))`, or for "bubble" 1 where r <= sigma.
         """
+        return self.spreader(sigma, neighborhood)(values)
+
+    def spreader(self, sigma: float, neighborhood: str = "gaussian") -> Callable[[Floats], Floats]:
+        """`spread` as a function of the values alone. It is a product along each axis in turn."""
         kinds = 2 if self.hexagonal and self.shape[0] > 1 else 1  # of rows: shifted or not
         along_y, along_x = self.axis_gaps[0], self.axis_gaps[1][:kinds, :kinds]
         if neighborhood == "gaussian":
             factors = [(_bell(along_y, sigma), _bell(along_x, sigma))]
         else:
-            gaps = np.unique(along_y[along_y <= sigma**2])
-            factors = [(along_y == gap, along_x + gap <= sigma**2) for gap in gaps]
-        sheet = np.reshape(values, (*self.shape, -1))
-        total = np.zeros(sheet.shape)
-        for (by_row, by_column), target, source in product(factors, range(kinds), range(kinds)):
-            mixed = _mix(by_row[target::kinds, source::kinds], sheet[source::kinds])
-            total[target::kinds] += _mix(by_column[target, source], mixed.swapaxes(0, 1)).swapaxes(0, 1)
-        return total.reshape(np.shape(values))
+            steps = np.unique(along_y[along_y <= sigma**2])
+            factors = [(1.0 * (along_y == step), 1.0 * (along_x + step <= sigma**2)) for step in steps]
+
+        @serial_blas()
+        def spread(values: Floats) -> Floats:
+            sheet = np.ascontiguousarray(values, dtype=np.float64).reshape(self.shape[0], -1)
+            total = np.zeros((*self.shape, sheet.shape[1] // self.shape[1]))
+            for (by_row, by_column), target, source in product(factors, range(kinds), range(kinds)):
+                mixed = np.ascontiguousarray(by_row[target::kinds, source::kinds]) @ sheet[source::kinds]
+                total[target::kinds] += by_column[target, source] @ mixed.reshape(-1, *total.shape[1:])
+            return total.reshape(np.shape(values))
+
+        return spread
 
     def smooth(self, values: ArrayLike, sigma: float = 1.0, weights: ArrayLike | None = None) -> Floats:
         """The Gaussian-weighted mean of (cells, ...) values round each cell.
@@ -232,9 +241,3 @@ class Grid:
 
 def _bell(squared_gaps: Floats, sigma: float) -> Floats:
     return np.exp(squared_gaps / (-2 * sigma**2)) * (squared_gaps < 400 * sigma**2)  # products stay clear of underflow
-
-
-def _mix(factors: Floats, lines: Floats) -> Floats:
-    total = np.zeros((len(factors), lines[0].size))
-    add_mixed_lines(frozen(factors), frozen(lines).reshape(len(lines), -1), total)
-    return total.reshape(-1, *lines.shape[1:])

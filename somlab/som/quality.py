@@ -6,6 +6,7 @@ import numpy as np
 
 from somlab.arrays import Floats, Ints, Mask
 from somlab.kernels.block import Block
+from somlab.kernels.pruning import nearest_once
 from somlab.som.grid import Grid
 from somlab.som.metrics import Metric
 
@@ -24,7 +25,7 @@ class Location(NamedTuple):
 
 
 def locate(block: Block, prototypes: Floats, metric: Metric) -> Location:
-    labels, found = block.for_one_pass().nearest(metric.prototypes(prototypes), metric.search, min(2, len(prototypes)))
+    labels, found = nearest_once(block, metric.prototypes(prototypes), metric.search, min(2, len(prototypes)))
     if block.has_gaps:
         found[labels < 0] = np.nan
     if len(prototypes) == 1:

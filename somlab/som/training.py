@@ -1,15 +1,19 @@
 """What every training has in common, and the batch rule."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from somlab.arrays import Floats
+from somlab.kernels.moments import Moments
 from somlab.kernels.rows import Rows
 from somlab.som.grid import Grid
 from somlab.som.metrics import Metric
 from somlab.som.schedule import Schedule
+from somlab.threads import map_ordered, serial_blas
+
+_VALUES_AT_ONCE = 1 << 15  # of a wide map's update, so that they stay in the cache
 
 
 class Plan(NamedTuple):
@@ -40,14 +44,31 @@ def train_batch(rows: Rows, prototypes: Floats, plan: Plan, epochs: range) -> It
     for epoch, sigma, rate in zip(epochs, sigmas, rates, strict=True):
         searched = plan.metric.prototypes(prototypes)
         sums, _, known = tally(*_smoothed(searched, sigma, plan, rows.has_gaps)) if plan.smoothed else tally(searched)
-        spread = plan.grid.spread(np.column_stack([sums, known]), sigma, plan.neighborhood)
-        sums, known = np.hsplit(spread, [rows.n_features])
-        reached = known > 1e-150 * rows.moments.weight
-        means = sums / np.where(reached, known, 1)
-        # Rounding must not carry a mean outside the data, as to -1e-17 in a column of counts.
-        means = np.where(reached, np.minimum(np.maximum(means, rows.moments.low), rows.moments.high), prototypes)
+        means = _neighborhood_means(sums, known, prototypes, plan.grid.spreader(sigma, plan.neighborhood), rows.moments)
         prototypes = means if rate == 1 else prototypes + rate * (means - prototypes)
         yield State(prototypes, epoch + 1, sigma, rate)
+
+
+@serial_blas()
+def _neighborhood_means(
+    sums: Floats, known: Floats, prototypes: Floats, spread: Callable[[Floats], Floats], moments: Moments
+) -> Floats:
+    """The mean of the rows round each cell, or its prototype where none is in reach. `known` weighs the `sums`."""
+    means = np.empty(sums.shape)
+    shared = spread(known) if known.shape[1] == 1 else None
+
+    def update(features: slice) -> None:
+        weights = spread(known[:, features]) if shared is None else shared
+        reached = weights > 1e-150 * moments.weight
+        part = spread(sums[:, features])
+        part /= np.where(reached, weights, 1)
+        # Rounding must not carry a mean outside the data, as to -1e-17 in a column of counts.
+        np.minimum(np.maximum(part, moments.low[features], out=part), moments.high[features], out=part)
+        means[:, features] = part if reached.all() else np.where(reached, part, prototypes[:, features])
+
+    step = max(_VALUES_AT_ONCE // len(sums), 16)
+    map_ordered(update, [slice(start, start + step) for start in range(0, sums.shape[1], step)])
+    return means
 
 
 def _smoothed(prototypes: Floats, sigma: float, plan: Plan, by_feature: bool) -> tuple[Floats, Floats]:
@@ -59,13 +80,13 @@ def _smoothed(prototypes: Floats, sigma: float, plan: Plan, by_feature: bool) ->
     origin = prototypes[len(prototypes) // 2]
     centered = prototypes - origin
     if by_feature:
-        means, squares = np.hsplit(_neighborhood_means(np.column_stack([centered, centered**2]), sigma, plan), 2)
+        means, squares = np.hsplit(_local_means(np.column_stack([centered, centered**2]), sigma, plan), 2)
         return means + origin, np.maximum(squares - means**2, 0)
-    both = _neighborhood_means(np.column_stack([centered, np.einsum("ij,ij->i", centered, centered)]), sigma, plan)
+    both = _local_means(np.column_stack([centered, np.einsum("ij,ij->i", centered, centered)]), sigma, plan)
     means, squares = both[:, :-1], both[:, -1]
     return means + origin, np.maximum(squares - np.einsum("ij,ij->i", means, means), 0)
 
 
-def _neighborhood_means(values: Floats, sigma: float, plan: Plan) -> Floats:
+def _local_means(values: Floats, sigma: float, plan: Plan) -> Floats:
     spread = plan.grid.spread(np.column_stack([values, np.ones(len(values))]), sigma, plan.neighborhood)
     return spread[:, :-1] / spread[:, -1:]

@@ -3,10 +3,10 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from somlab.kernels.block import Block
+from somlab.kernels.codes import product_error
 from somlab.kernels.compile import frozen
 from somlab.kernels.nearest import nearest
 from somlab.kernels.packed import PackedRows
-from somlab.kernels.pruning import Buckets, choose_pivots
 from somlab.kernels.rows import MemoryRows
 from somlab.threads import limit_threads
 
@@ -95,29 +95,24 @@ def test_a_huge_row_leaves_no_residue_in_the_sum_that_it_left(far, weight):
     assert (sums[0, 0], mass[0]) == (pytest.approx(50, rel=1e-13), 100)
 
 
-@pytest.mark.parametrize("seed", range(14))
-def test_pruning_changes_no_label(seed):
-    X, prototypes = awkward_case(seed)
-    rng = np.random.default_rng(seed)
-    X = X[rng.integers(len(X), size=5000)] + (seed > 6) * np.ptp(prototypes) / 50 * rng.normal(size=(5000, X.shape[1]))
-    rows, prototypes = MemoryRows(X), frozen(prototypes)
-    buckets = Buckets(rows.X, rows.blocks, *choose_pivots(rows.X))
-    for penalties in np.zeros(len(prototypes)), rng.uniform(size=len(prototypes)) * prototypes.var():
-        expected = Block(X).search(prototypes, penalties=penalties)[0]
-        np.testing.assert_array_equal(buckets.search(prototypes, frozen(penalties)), expected)
+@pytest.mark.parametrize("n_features", [1, 2, 9, 200])
+def test_rows_all_but_halfway_between_two_prototypes(n_features):
+    rng = np.random.default_rng(n_features)
+    prototypes = rng.normal(size=(20, n_features)) * 10.0 ** rng.uniform(-1, 1, (20, 1))
+    a, b = prototypes[rng.integers(20, size=(2, 3000))]
+    X = (a + b) / 2 + (a - b) * rng.choice([-1, 1], (3000, 1)) * 10.0 ** rng.uniform(-9, -2, (3000, 1))
+    np.testing.assert_array_equal(nearest(X, prototypes)[0], cdist(X, prototypes, "sqeuclidean").argmin(axis=1))
 
 
-def test_pruning_skips_the_prototypes_of_other_groups(monkeypatch):
-    rng = np.random.default_rng(0)
-    X = 30 * np.eye(8)[rng.integers(8, size=40_000)] + rng.normal(size=(40_000, 8))
-    needs, search = [], PackedRows.search
-
-    def spy(self, prototypes, penalties, ranks=1, shortlist=None):
-        if shortlist:
-            needs.extend(shortlist[1])
-        return search(self, prototypes, penalties, ranks, shortlist)
-
-    monkeypatch.setattr(PackedRows, "search", spy)
-    weights = MemoryRows(X).tally()(X[:400])[1]
-    np.testing.assert_array_equal(weights, np.bincount(cdist(X, X[:400]).argmin(axis=1)))
-    assert np.mean(needs) < 400 / 6
+def test_the_bound_holds_where_every_feature_rounds_the_wrong_way():
+    signs = np.random.default_rng(0).choice([-1.0, 1.0], 400)
+    x_step, w_step = 1 / 64_000, 1 / 32_767
+    x = signs * 3_100.49 * x_step
+    X = frozen([np.append(x, np.sqrt(1 - x @ x))] * 2)
+    w = signs * 1_600.49 * w_step
+    prototypes = frozen([np.append(w, np.sqrt(1 - w @ w))])
+    packed = PackedRows(X, np.arange(2, dtype=np.int32), frozen(np.zeros(401)), 1.0)
+    codes = packed.prepare(prototypes, frozen(np.zeros((1, 1)))).coded[0][0].view(np.int16)
+    row = packed.rows[0][0, :, 0].copy().view(np.int16)
+    off = abs(row.astype(int) @ codes.astype(int) + X[0] @ prototypes[0] / (x_step * w_step))
+    assert 0.85 * product_error(401) < off < product_error(401)

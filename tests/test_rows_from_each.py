@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from somlab.cluster.strata import rows_from_each
+from somlab.sampling import rows_from_each
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -1,0 +1,106 @@
+"""Skipping prototypes for wide rows, by a first search on a sketch of a few numbers. The labels stay the same.
+
+A sketch is a point's coordinates along the table's leading axes, and the length of the residual that those leave.
+If the residuals of a row and a prototype have lengths q and e, their squared distance is at least that of their
+sketches, and at most 4qe more. Prototypes are means, so their residuals are short, and these bounds are close.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from somlab.arrays import Floats, Ints
+from somlab.kernels.compile import aligned, frozen, kernel
+from somlab.kernels.packed import PackedRows, Shortlist
+from somlab.kernels.simd import LANES, add, any_less, load, maximum, minimum, multiply_add, splat
+from somlab.kernels.tiles import GROUP, bound_widths, candidate_limit, score_tile
+from somlab.pca import principal_components
+from somlab.threads import map_ordered, serial_blas
+
+MOST_RANKS = 2
+
+_ROUNDING = 2.0**-48  # a feature: well above what float64 loses of a squared length in sketching it
+_VALUES_AT_ONCE = 1 << 16  # so that centred rows stay in the cache
+
+
+class Sketcher:
+    """The axes for sketches, from a sample of complete rows. Any axes give true bounds, so rough ones will do."""
+
+    def __init__(self, sample: Floats) -> None:
+        # Twelve numbers hold ten groups, and past 32 the first search costs more than its closer bounds save.
+        width = min(max(sample.shape[1] // 20 * 2, 12), 32)
+        self._mean, self._axes, *_ = principal_components(sample, width - 1, iterations=2)
+
+    @serial_blas()
+    def __call__(self, points: Floats) -> Floats:
+        sketches, axes = np.empty((len(points), len(self._axes) + 1)), np.ascontiguousarray(self._axes.T)
+
+        def sketch(start: int) -> None:
+            centered = points[start : start + step] - self._mean
+            along = sketches[start : start + step, :-1] = centered @ axes
+            left = np.vecdot(centered, centered) * (1 + _ROUNDING * len(axes)) - np.vecdot(along, along)
+            sketches[start : start + step, -1] = np.sqrt(np.maximum(left, 0))
+
+        step = _VALUES_AT_ONCE // len(axes) + 1
+        map_ordered(sketch, range(0, len(points), step))
+        return frozen(sketches)
+
+    def restore(self, sketch: Floats) -> Floats:
+        """The point with these coordinates and no residual."""
+        return self._mean + np.einsum("i,ij->j", sketch[:-1], self._axes)
+
+
+class SketchedRows:
+    """The sketches at `positions`, which lie round the sketch `pivot`."""
+
+    def __init__(self, sketches: Floats, positions: Ints, pivot: Floats, scale: float, n_features: int) -> None:
+        self.packed = PackedRows(sketches, positions, frozen(pivot), scale)
+        self.slack = 64 * _ROUNDING * n_features * float((pivot**2).sum())
+        """The most that sketching can have put a squared distance off by, beyond what the search allows for."""
+        self._residuals = aligned(*self.packed.lengths.shape, dtype=np.float32)
+        padded = positions[np.minimum(np.arange(self._residuals.size), len(positions) - 1)]
+        with np.errstate(over="ignore"):
+            self._residuals.ravel()[:] = sketches[padded, -1] * (2.00001 * scale)  # a score is half a squared distance
+
+    def narrow_down(self, given: Shortlist, sketches: Floats, penalties: Floats, ranks: int) -> Shortlist:
+        """For each tile, those of one `given` order whose `sketches` leave them a chance of the first `ranks`."""
+        packed, order = self.packed, given.orders[0]
+        space = packed.prepare(sketches, penalties.reshape(-1, 1), given)
+        orders = np.empty((len(given.needed), len(given.wanted) + 2 * GROUP), np.uint32)
+        found = orders, np.empty(len(orders), np.intp), np.zeros(len(sketches) + 1, bool)
+        bounds = self._residuals, sketches, packed.scale, self.slack, np.zeros(len(order) // GROUP, np.float32)
+        _narrow_down(packed.rows, space.coded, order, given.needed, bounds, ranks, space.scratch, found)
+        return Shortlist(orders, found[1], np.flatnonzero(found[2]))
+
+
+@kernel
+def _narrow_down(
+    rows: Any, coded: Any, order: Ints, n_given: Ints, bounds: Any, ranks: int, scratch: Any, found: Any
+) -> None:
+    (residuals, sketches, scale, slack, longest), (orders, needed, wanted) = bounds, found
+    scores, lows, widest = scratch[:3]
+    for place in range(len(sketches)):
+        longest[place // GROUP] = max(longest[place // GROUP], sketches[order[place], -1] * scale)
+    for tile in range(len(needed)):
+        n_groups = (n_given[tile] + GROUP - 1) // GROUP
+        score_tile(rows, tile, coded, order, n_groups, scratch)
+        widths, residual = bound_widths(rows, tile), load(residuals, tile * LANES)
+        best = second = splat(np.float32(np.inf))
+        for group in range(n_groups):
+            high = multiply_add(widths, splat(widest[group]), load(lows, group * LANES))
+            high = multiply_add(residual, splat(longest[group]), high)
+            if ranks > 1:
+                second = minimum(maximum(best, high), second)
+            best = minimum(high, best)
+        best = add(second if ranks > 1 else best, splat(np.float32(slack * scale * scale)))
+        limit, count = candidate_limit(best, rows, tile), np.uintp(0)
+        for group in range(n_groups):
+            if any_less(load(lows, group * LANES), limit):
+                for place in range(group * GROUP, (group + 1) * GROUP):
+                    has_chance, j = any_less(load(scores, place * LANES), limit), order[np.uintp(place)]
+                    orders[tile, count] = j
+                    wanted[j] |= has_chance
+                    count += np.uintp(has_chance)
+        needed[tile] = count
+        for spare in range(GROUP):
+            orders[tile, np.intp(count) + spare] = len(sketches)
