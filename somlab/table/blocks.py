@@ -24,7 +24,6 @@ from somlab.table.table import Table
 LARGE_VALUES = 30_000_000
 """The commands work block by block on Parquet data with more values (rows x columns) than this."""
 SAMPLE_ROWS = 200_000
-SAMPLE_NOTE = "This is a random sample"
 _BLOCK_VALUES = 8_000_000
 _SAMPLE_VALUES = 10_000_000
 
