@@ -84,7 +84,7 @@ def to_sql(
         WITH {", ".join(tables)}, somlab_segments (n, title) AS (VALUES {names})
         SELECT t.*, s.n AS {number}, s.title AS {title}
         FROM {_table_name(table)} AS t
-        JOIN somlab_segments AS s ON s.n = COALESCE(({segment}), -1)
+        LEFT JOIN somlab_segments AS s ON s.n = COALESCE(({segment}), -1)
     """
     return _HEADER + sqlglot.transpile(select, read=WRITTEN_IN, write=dialect, pretty=True, max_text_width=120)[0]
 

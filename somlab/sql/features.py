@@ -22,7 +22,7 @@ def prepared(
     texts = {
         key: _text(f"t.{name(columns.get(one.name, one.name))}", one, conventions) for key, one in features.items()
     }
-    step = Step.first(texts, fence="OFFSET 0" if dialect in ("postgres", "sqlite") else "")
+    step = Step(dialect).then(texts)
     step = step.then({key: _value(f"r.{key}", one, conventions, dialect) for key, one in features.items()})
     gaps = conventions.get("placeholders", {})
     step = step.then(

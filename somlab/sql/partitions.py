@@ -30,7 +30,7 @@ def segment_of(row: Step, model: "Model", partition: "LearnedPartition") -> tupl
         return total(f"COALESCE({term}, 0)" if skips_gaps else term for term in terms)
 
     if (labels := partition.cell_labels) is not None:
-        found = row.best({"segment": "p.segment"}, f"{distance(model.map.metric)}, p.n", _CELLS)
+        found = row.least(distance(model.map.metric), "p.n", {"segment": "p.segment"}, _CELLS)
         return found.sql, [_table(_CELLS, {"segment": labels} | cells)]
     if not (type(predictor).__module__.startswith("somlab.") and hasattr(predictor, "fitted_state")):
         why = (
@@ -41,7 +41,7 @@ def segment_of(row: Step, model: "Model", partition: "LearnedPartition") -> tupl
     tables, must_fill = [], skips_gaps and getattr(predictor, "missing", None) != "skip"
     if must_fill or partition.overrides is not None:
         kept = {column: f"COALESCE(r.{column}, p.{column})" if must_fill else f"r.{column}" for column in cells}
-        row = row.best(kept | {"cell": "p.n"}, f"{distance(model.map.metric)}, p.n", _CELLS)
+        row = row.least(distance(model.map.metric), "p.n", kept | {"cell": "p.n"}, _CELLS)
         tables.append(_table(_CELLS, cells))
 
     state, kind = predictor.fitted_state(), type(predictor).__name__
@@ -50,7 +50,7 @@ def segment_of(row: Step, model: "Model", partition: "LearnedPartition") -> tupl
     if kind == "SoftKMeans":
         cost += " + p.penalty"
         clusters["penalty"] = -2 * state["scale"] ** 2 * np.log(np.maximum(state["weights"], 1e-300))
-    found = row.best({"segment": _segment("p.n", partition)}, f"{cost}, p.n", _CLUSTERS)
+    found = row.least(cost, "p.n", {"segment": _segment("p.n", partition)}, _CLUSTERS)
     return found.sql, [*tables, _table(_CLUSTERS, clusters)]
 
 

@@ -48,24 +48,30 @@ def is_in(value: str, choices: Iterable[object]) -> str:
 class Step:
     """A SELECT of the working for one row of the user's table. The next step calls it `r`."""
 
-    sql: str
-    fence: str
-    """What keeps the engine from pasting this step's expressions into every place where the next one uses them."""
-
-    @classmethod
-    def first(cls, columns: Mapping[str, str], fence: str) -> "Step":
-        return cls(f"SELECT {_listed(columns)} {fence}", fence)
+    dialect: str
+    sql: str = ""
 
     def then(self, columns: Mapping[str, str], beside: str = "", where: str = "") -> "Step":
         """The next step, for each row `p` of the table `beside` if there is one."""
-        return Step(f"{self._select(columns, beside)} {where and f'WHERE {where}'} {self.fence}", self.fence)
+        # Without an offset, these would paste the step's expressions into every place where the next one uses them.
+        fence = "OFFSET 0" if self.dialect in ("postgres", "sqlite") else ""
+        return self._select(columns, beside, f"{where and f'WHERE {where}'} {fence}")
 
-    def best(self, columns: Mapping[str, str], order: str, beside: str = "") -> "Step":
-        """As `then`, but only the row that comes first in this order."""
-        return Step(f"{self._select(columns, beside)} ORDER BY {order} LIMIT 1", self.fence)
+    def least(self, cost: str, number: str, columns: Mapping[str, str], beside: str = "") -> "Step":
+        """As `then`, but only the row of the least cost. A tie goes to the lowest `number`, as in Python."""
+        if self.dialect != "duckdb":
+            return self._select(columns, beside, f"ORDER BY {cost}, {number} LIMIT 1")
+        # To sort, DuckDB would hold every pair of a row and a cell in memory.
+        costs = self.then({"chosen": f"ROW({', '.join(columns.values())})", "cost": f"ROW({cost}, {number})"}, beside)
+        best = costs._select({"chosen": "ARG_MIN(r.chosen, r.cost)"}, "", "")
+        fields = {name: f"STRUCT_EXTRACT_AT(r.chosen, {at})" for at, name in enumerate(columns, 1)}
+        return best.then(fields, where="r.chosen IS NOT NULL")
 
-    def _select(self, columns: Mapping[str, str], beside: str) -> str:
-        return f"SELECT {_listed(columns)} FROM ({self.sql}) AS r" + (beside and f" CROSS JOIN {beside} AS p")
+    def _select(self, columns: Mapping[str, str], beside: str, ending: str) -> "Step":
+        require_narrow(columns)
+        listed = ", ".join(f"{value} AS {alias}" for alias, value in columns.items())
+        source = (self.sql and f"FROM ({self.sql}) AS r") + (beside and f" CROSS JOIN {beside} AS p")
+        return Step(self.dialect, f"SELECT {listed} {source} {ending}")
 
 
 def require_narrow(columns: Sized) -> None:
@@ -74,11 +80,6 @@ def require_narrow(columns: Sized) -> None:
             f"The model needs {len(columns):,} columns of working, and databases allow about {MOST_COLUMNS:,}. "
             "Train on fewer features, or use `somlab score`."
         )
-
-
-def _listed(columns: Mapping[str, str]) -> str:
-    require_narrow(columns)
-    return ", ".join(f"{value} AS {alias}" for alias, value in columns.items())
 
 
 def _checked(text: str) -> str:
