@@ -12,14 +12,17 @@ from somlab import phrases, privacy
 from somlab.arrays import Floats, Ints, Mask
 from somlab.comparing.moves import ABSENT, Matching, Move, match_ids
 from somlab.core import selection
-from somlab.core.columns import CategoryColumn, Column
+from somlab.core.columns import Column
 from somlab.core.contrast import Difference, contrast, differences_frame
 from somlab.core.partition import Partition
 from somlab.errors import InputError
 from somlab.maps.planes import Plane
 from somlab.notes import Note
+from somlab.sampling import even_rows
 from somlab.segments.assignments import free_name
 
+COLUMN_ROWS = 200_000
+"""Columns are compared on this many rows of each table, which tells a mean to 0.01 standard deviations."""
 _BEYOND_CHANCE = 3.5
 """In standard errors. Of the hundreds of cells and columns that are tested, hardly any passes this by chance."""
 _LEAST_MOVE = 0.1
@@ -117,13 +120,14 @@ class Drift:
 
     @property
     def differences(self) -> pl.DataFrame | None:
-        """Each column after, against before. None without the earlier table."""
+        """Each column after, against before, in up to 200,000 rows of each. None without the earlier table."""
         return None if self.before is None else differences_frame(self._differences)
 
     @property
     def moved(self) -> list[Difference]:
         """The columns that changed beyond chance, a line each: those with an alarm first, then the largest change."""
-        alarmed, lines = {note.column for note in self.remarks}, {}  # type: ignore[var-annotated]
+        alarmed = {note.column for note in self.remarks}
+        lines: dict[str, Difference] = {}
         for one in self._differences:
             if abs(one.v_test) > _BEYOND_CHANCE and abs(one.effect) >= _LEAST_MOVE:
                 lines.setdefault(one.column, one)
@@ -280,14 +284,17 @@ class Drift:
     def _differences(self) -> list[Difference]:
         if self.before is None:
             return []
-        old, new = self.before.placement, self.after.placement
-        # One column at a time, so that the two tables are never held twice.
-        columns = (
-            _stacked(old.column(name), new.column(name)) for name in old.column_names if name in new.column_names
-        )
-        is_later, weights = np.arange(len(old.cells) + len(new.cells)) >= len(old.cells), None
+        old, new = sides = self.before.placement, self.after.placement
+        samples = [even_rows(len(side.cells), COLUMN_ROWS, new.seed) for side in sides]
+
+        def stacked(name: str) -> Column:
+            parts = [side.table.frame[[name]][rows] for side, rows in zip(sides, samples, strict=True)]
+            return old.column_in(pl.concat(parts, how="vertical_relaxed"), name)
+
+        columns = (stacked(name) for name in old.column_names if name in new.column_names)
+        is_later, weights = np.repeat([False, True], list(map(len, samples))), None
         if old.row_weights is not None and new.row_weights is not None:
-            weights = np.concatenate([old.row_weights, new.row_weights])
+            weights = np.concatenate([old.row_weights[samples[0]], new.row_weights[samples[1]]])
         return contrast(columns, is_later, weights=weights, seed=new.seed, min_rows=self.min_rows)
 
     @cached_property
@@ -343,10 +350,3 @@ def drift_since_training(after: Partition, hits: Floats, alarms: Sequence[Note] 
     if not trained.sizes.any():
         raise InputError(f"The training rows were never split by {after.key!r}. Give the earlier table too.")
     return Drift(None, after, after.names, trained.sizes, trained.weights / hits.sum(), hits, alarms)
-
-
-def _stacked(old: Column, new: Column) -> Column:
-    if isinstance(old, CategoryColumn) and isinstance(new, CategoryColumn):
-        return replace(old, codes=np.concatenate([old.codes, new.codes]))
-    assert not isinstance(old, CategoryColumn) and not isinstance(new, CategoryColumn)
-    return replace(old, values=np.concatenate([old.values, new.values]), binary=old.binary and new.binary)

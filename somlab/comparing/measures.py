@@ -17,7 +17,7 @@ from somlab.sampling import rows_from_each
 
 SILHOUETTE_ROWS = 10_000
 """Silhouettes take time in the square of the rows, and a sample of this size gives their mean to about 0.01."""
-INDEX_ROWS = 200_000
+INDEX_ROWS = 100_000
 """SSE and Davies-Bouldin need a copy of the rows with their gaps filled. A sample of this size is within 1%."""
 _ROWS_FROM_EACH = 50
 _SCHEMA: dict[str, Any] = {
@@ -28,6 +28,12 @@ _SCHEMA: dict[str, Any] = {
 
 Result = TypeVar("Result")
 StabilityOf = Callable[[Partition], Stability | None]
+
+
+class Compactness(NamedTuple):
+    sse: float
+    """The sum of squared distances from the prepared rows to their segments' means."""
+    davies_bouldin: float
 
 
 class Silhouettes(NamedTuple):
@@ -54,9 +60,9 @@ def measure_methods(partitions: Sequence[Partition], stability: StabilityOf | No
                 "segments": int(filled.sum()),
                 "noise": len(partition.labels) - int(partition.sizes.sum()),
                 "smallest_segment": int(partition.sizes[filled].min()) if filled.any() else None,
-                "sse": sse(partition),
+                "sse": compactness(partition).sse,
                 "silhouette": widths and widths.mean,
-                "davies_bouldin": davies_bouldin(partition),
+                "davies_bouldin": compactness(partition).davies_bouldin,
                 "stability": float(scores.mean()) if len(scores) else None,
                 "least_stability": float(scores.min()) if len(scores) else None,
                 "seconds": partition.seconds,
@@ -87,16 +93,12 @@ def _remembered(measure: Callable[[Partition], Result]) -> Callable[[Partition],
 
 
 @_remembered
-def sse(partition: Partition) -> float:
-    """The sum of squared distances from the prepared rows to their segments' means."""
+def compactness(partition: Partition) -> Compactness:
     if not partition.sizes.any():
-        return math.nan
-    return indices.sse(*_sample(partition, INDEX_ROWS))
-
-
-@_remembered
-def davies_bouldin(partition: Partition) -> float:
-    return indices.davies_bouldin_score(*_sample(partition, INDEX_ROWS)[:2]) if _has_rivals(partition) else math.nan
+        return Compactness(math.nan, math.nan)
+    matrix, labels, weights = _sample(partition, INDEX_ROWS)
+    davies_bouldin = indices.davies_bouldin_score(matrix, labels) if _has_rivals(partition) else math.nan
+    return Compactness(indices.sse(matrix, labels, weights), davies_bouldin)
 
 
 @_remembered

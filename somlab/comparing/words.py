@@ -8,7 +8,7 @@ import numpy as np
 from somlab.arrays import Ints, Mask
 from somlab.comparing.agreement import Agreement, adjusted_rand
 from somlab.comparing.disputes import Flow, Pull
-from somlab.comparing.measures import distinct_titles, sse
+from somlab.comparing.measures import compactness, distinct_titles
 from somlab.core.columns import ratio
 from somlab.core.partition import Partition
 from somlab.phrases import count, listing, percent
@@ -51,7 +51,7 @@ def describe(
         _best_and_worst_match(table, pair[0].names),
         [_dispute(pair, titles, *largest)] if largest else [],
         _whereabouts(pair[0], titles[0], disputed),
-        _compactness(pair, titles),
+        _tighter(pair, titles),
     )
     return [headline, *details]
 
@@ -124,12 +124,12 @@ def _whereabouts(partition: Partition, title: str, disputed_rows: Mask) -> Itera
         )
 
 
-def _compactness(pair: tuple[Partition, Partition], titles: list[str]) -> Iterator[str]:
+def _tighter(pair: tuple[Partition, Partition], titles: list[str]) -> Iterator[str]:
     first, second = pair
     # SSE falls with more segments and with rows left out, so only like is set against like.
     if first.n_segments == second.n_segments and np.array_equal(first.labels < 0, second.labels < 0):
-        (low, tighter), (high, _) = sorted(zip(map(sse, pair), titles, strict=True))
-        if low < 0.999 * high:
+        (low, tighter), (high, _) = sorted(zip((compactness(one).sse for one in pair), titles, strict=True))
+        if low < 0.995 * high:
             yield (
                 f"SSE is {percent(1 - low / high)} lower for {tighter}: its segments are more compact, "
                 "which is better only where the true groups are round."

@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
 _MOST_OUTLIERS = 25
 _MOST_PROFILE_LINES = 40
+_MOST_CHECKED_ROWS = 200_000
+"""Searching a larger table for duplicates would take longer than all the rest of the report."""
 _TABLE_COLUMNS = 6
 """The segments that fit side by side on a page, under their whole names. Further ones get another table."""
 
@@ -104,7 +106,7 @@ def report_html(
             drift=drift,
             outliers=_outlier_lines(study) if include_rows else [],
             remarks=remarks,
-            findings=check_table(study.table, study.preparation),
+            findings=check_table(study.table, study.preparation) if study.n_rows <= _MOST_CHECKED_ROWS else None,
             include_rows=include_rows,
             min_rows=min_rows,
             panels=panels,
