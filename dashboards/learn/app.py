@@ -15,10 +15,11 @@ from dash.exceptions import PreventUpdate
 from somlab.lessons import Choice
 from somlab.plots import theme
 
-from ..base import new_app, themed
+from ..base import new_app
 from . import pages, quiz
 from .places import find_place, places, read_seed
 from .teacher import is_teacher, recognize_teacher
+from .widgets import themed
 
 MAX_REQUEST_BYTES = 64_000
 _PLOTLY = "/plotly.min.js"
@@ -27,7 +28,7 @@ _PLOTLY = "/plotly.min.js"
 def create_app() -> Dash:
     app = new_app("Learn · somlab", Path(__file__).parent / "assets", external_scripts=[_PLOTLY])
     stores = [dcc.Store(id=name) for name in ("visit", "opened", "request", "reply")]
-    root = themed(
+    app.layout = themed(
         dcc.Location(id="address"),
         dcc.Store(id="theme", data=_plot_theme()),
         *stores,
@@ -35,8 +36,6 @@ def create_app() -> Dash:
         html.Div(id="ghost"),
         html.Div(id="notice", role="status"),
     )
-    root.forceColorScheme = "light"  # projectors wash dark pages out
-    app.layout = root
     hooks = "{callback_resolved: (_, result) => result.error && dash_clientside.learn.fail()}"
     app.renderer = f"new DashRenderer({hooks});"
 

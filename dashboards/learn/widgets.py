@@ -7,8 +7,17 @@ from dash import html
 
 from somlab.lessons import Choice, Part, Seed, Shuffle, Slider, Switch
 from somlab.lessons.controls import Control
+from somlab.plots.theme import FONT
 
 from .teacher import is_teacher
+
+_BLUES = ["#edf3fe", "#d9e4fa", "#b0c7f3", "#7ea6f6", "#6190e6", "#497ddd", "#2f62c9", "#2856b3", "#3d6fd4", "#1b3d82"]
+
+
+def themed(*children: Any) -> dmc.MantineProvider:
+    """The root of the layout. It is always light, since projectors wash dark pages out."""
+    theme: Any = {"fontFamily": FONT, "colors": {"blue": _BLUES}, "defaultRadius": "md", "cursorType": "pointer"}
+    return dmc.MantineProvider(list(children), theme=theme, forceColorScheme="light")
 
 
 def attributes(**data: object) -> dict[str, Any]:

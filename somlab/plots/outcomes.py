@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,15 +11,27 @@ from somlab import phrases
 from somlab.errors import InputError
 from somlab.plots import theme
 from somlab.plots.cells import draw_cells
-from somlab.plots.layers import Labels, Outline
+from somlab.plots.layers import Canvas, Labels, Layer, Outline
 from somlab.plots.map_panels import MapPanels
 from somlab.plots.panel import Panel
 
 if TYPE_CHECKING:
+    from somlab.arrays import Ints
     from somlab.outcomes.outcome import Outcome
     from somlab.study import Study
 
 _LARGEST_BUBBLE, _PLAIN_BUBBLE = 54, 18  # pixels across
+
+
+@dataclass(frozen=True, eq=False)
+class _Spotlight(Layer):
+    """Fade all but some `cells`."""
+
+    cells: Ints
+
+    def paint(self, canvas: Canvas) -> str:
+        colors = np.where(np.isin(np.arange(canvas.grid.n_cells), self.cells), "none", canvas.tone.paper)
+        return f'<g opacity="0.6">{canvas.fill(colors.tolist())}</g>'
 
 
 def outcome_panel(study: Study, key: str | None = None, *, top: float | None = None, min_rows: int = 1) -> Panel:
@@ -27,8 +40,8 @@ def outcome_panel(study: Study, key: str | None = None, *, top: float | None = N
     panel = MapPanels(study, min_rows=min_rows).plane(outcome.plane, key)
     if top is not None:
         lit = outcome.top(top).cells
-        remark = f" Outlined: where the top {phrases.percent(top)} are thickest." * bool(len(lit))
-        return panel.adding(Outline(lit)).replace(caption=panel.caption + remark)
+        remark = f"Lit: where the top {phrases.percent(top)} are thickest. Overall: {outcome.format(outcome.rate)}."
+        return panel.adding(_Spotlight(lit), Outline(lit)).replace(caption=remark) if len(lit) else panel
     names = [""] * study.grid.n_cells
     for spot in outcome.hot_spots:
         places = study.grid.positions[spot.cells]
@@ -54,7 +67,7 @@ def outcome_map(
     key : str, optional
         The partition. By default, the lead.
     top : float, optional
-        Outline the cells of this share of the rows, such as 0.1, in place of the hot spots.
+        Light the cells of this share of the rows, such as 0.1, in place of the hot spots.
     min_rows : int, default 1
         Cells with fewer rows show no figure of their own. Use 5 for a figure that will be shared.
     width : int, default 960
@@ -95,7 +108,11 @@ def outcome_segments(study: Study, key: str | None = None, *, min_rows: int = 1,
     outcome, partition, tone = _outcome_of(study), study.partition(key), theme.colors(dark)
     found = outcome.segments(partition, min_rows)
     values = np.array([max((one.value if outcome.event is None else one.at_stake) or 0, 0) for one in found])
-    sizes = 8 + (_LARGEST_BUBBLE - 8) * np.sqrt(values / values.max()) if values.any() else [_PLAIN_BUBBLE] * len(found)
+    sizes = (
+        np.maximum(_LARGEST_BUBBLE * np.sqrt(values / values.max()), 7)
+        if values.any()
+        else [_PLAIN_BUBBLE] * len(found)
+    )
     traces = []
     for one, name, slot, share, size in zip(
         found, partition.names, partition.colors, partition.shares, sizes, strict=True
@@ -104,7 +121,7 @@ def outcome_segments(study: Study, key: str | None = None, *, min_rows: int = 1,
             continue
         lines = [f"<b>{theme.escape(name)}</b>", *map(theme.escape, [one.headline, *one.detail.split(" · ")])]
         trace = {"type": "scatter", "mode": "markers", "x": [share], "y": [one.rate], "name": theme.escape(name)}
-        trace["marker"] = {"size": size, "color": theme.segment_color(slot), "opacity": 0.9}
+        trace["marker"] = {"size": size, "color": theme.segment_color(slot), "opacity": 0.7}
         if one.low is not None and one.high is not None:
             reach = {"array": [one.high - one.rate], "arrayminus": [one.rate - one.low]}
             trace["error_y"] = reach | {"color": tone.ink, "thickness": 1.2, "width": 4}
