@@ -1,5 +1,7 @@
 """The `somlab` command. Each subcommand is a module that imports what is heavy only when it runs."""
 
+import atexit
+import gc
 import io
 import sys
 from importlib import import_module
@@ -12,10 +14,11 @@ from somlab.errors import InputError
 _COMMANDS = ["explore", "segment", "score", "drift", "sql", "inspect", "rfm", "learn"]
 
 
-def build_app() -> typer.Typer:
+def build_app(asked: str | None = None) -> typer.Typer:
+    """With every command, or just the one that is `asked` for, since each option takes time to set up."""
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
     app.callback(help="Kohonen maps and clustering: from a customer table to named segments.")(_options)
-    for name in _COMMANDS:
+    for name in [asked] if asked in _COMMANDS else _COMMANDS:
         app.command(name)(import_module(f"somlab.cli.{name}").command)
     return app
 
@@ -23,8 +26,11 @@ def build_app() -> typer.Typer:
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a redirect on Windows cannot hold every letter
+    # Start-up is mostly imports, whose objects live to the end: look for garbage less often, and not at all on exit.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
-        build_app()()
+        build_app(next(iter(sys.argv[1:]), None))()
     except InputError as error:
         sys.exit(f"somlab: {' '.join(str(error).splitlines())}")
     except OSError as error:

@@ -1,6 +1,5 @@
 """`somlab explore`: the dashboard."""
 
-import gc
 import sys
 from pathlib import Path
 from typing import Annotated, Any
@@ -26,9 +25,7 @@ def command(
     outcome: dict[str, Any],
 ) -> None:
     """Open the dashboard: the map of a table, its segments, and k-means beside them."""
-    # Start-up is mostly imports: collect garbage less often, and let the server's threads in between more often.
-    gc.set_threshold(100_000)
-    sys.setswitchinterval(0.001)
+    sys.setswitchinterval(0.001)  # so that the server's threads get their turns between the imports
 
     import somlab
     from somlab.cli.console import COMPILING, console, progress_bar, show_notes
