@@ -46,6 +46,22 @@ def even_rows(n_rows: int, size: int, seed: Seed) -> Ints:
     return np.sort(np.random.default_rng(seed).choice(n_rows, size, replace=False))
 
 
+def rows_by_content(X: Floats, size: int, seed: Seed) -> Ints:
+    """All row numbers or `size` of them, shuffled. They pick the same rows whatever order those come in."""
+    rng, step = np.random.default_rng(seed), max(1, BLOCK_VALUES // X.shape[1])
+    direction = rng.normal(size=X.shape[1])
+    blocks = (X[start : start + step] for start in range(0, len(X), step))
+    # Any fixed value will do for a gap. einsum, unlike the BLAS, rounds a row alike wherever it stands.
+    keys = [np.einsum("ij,j->i", np.where(np.isnan(block), np.pi, block), direction) for block in blocks]
+    return rng.permutation(rows_by_key(np.concatenate(keys), size))
+
+
+def rows_by_key(keys: Floats | Ints, size: int) -> Ints:
+    """All row numbers or `size` of them, at even steps along the sorted keys, so that equal rows keep their share."""
+    size = min(size, len(keys))
+    return np.argsort(keys)[(2 * np.arange(size) + 1) * len(keys) // (2 * size)]
+
+
 def rows_from_each(groups: Ints, size: int, least: int, seed: Seed) -> Ints:
     """All row numbers, or `size` of them in order: up to `least` from each group first, and the rest at random."""
     if len(groups) <= size:

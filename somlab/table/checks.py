@@ -7,14 +7,13 @@ import polars as pl
 
 from somlab import phrases
 from somlab.table.encodings import NumberEncoding
-from somlab.table.preparation import Preparation, sample_rows
+from somlab.table.preparation import RELATED_ROWS, Preparation
 from somlab.table.table import Table
 from somlab.table.transforms import count_absurd
 
 NEAR_COPY = 0.95
 """Two features are near-copies from this association up."""
 
-_ASSOCIATION_ROWS = 20_000
 _ROWS_NAMED = 5
 
 
@@ -60,10 +59,10 @@ def _duplicates(frame: pl.DataFrame, id: str | None) -> list[Finding]:
 
 def _near_copies(frame: pl.DataFrame, preparation: Preparation) -> list[Finding]:
     names = preparation.features
-    if len(names) < 2 or len(frame) < 20:  # in fewer rows, chance alone makes copies
+    if not preparation.can_relate(frame):
         return []
-    strength = _associations(sample_rows(frame, _ASSOCIATION_ROWS, 0), preparation)
-    sampled = f", in a sample of {_ASSOCIATION_ROWS:,} rows" if len(frame) > _ASSOCIATION_ROWS else ""
+    strength = preparation.relations(frame).associations
+    sampled = f", in a sample of {RELATED_ROWS:,} rows" if len(frame) > RELATED_ROWS else ""
     findings = []
     unclaimed = np.ones(len(names), dtype=bool)
     for first in range(len(names)):
@@ -74,32 +73,10 @@ def _near_copies(frame: pl.DataFrame, preparation: Preparation) -> list[Finding]
             group = tuple(names[index] for index in (first, *copies))
             message = (
                 f"{phrases.listing(group)} say nearly the same (association {strength[first, copies].min():.2f} of 1"
-                f"{sampled}), so that counts {'twice' if len(group) == 2 else f'{len(group)} times'}. "
-                "Consider training on one of them."
+                f"{sampled}), so they share one say."
             )
             findings.append(Finding("near-copies", group, message))
     return findings
-
-
-def _associations(frame: pl.DataFrame, preparation: Preparation) -> np.ndarray:
-    """Features x features: |correlation| of numbers, Cramér's V of categories, and the correlation ratio between them.
-
-    All three are the root mean square canonical correlation of the two features' columns of the matrix.
-    """
-    matrix = preparation.transform(frame)
-    matrix -= matrix[0].copy()
-    matrix /= np.maximum(np.abs(matrix).max(axis=0), 1e-300)
-    matrix -= matrix.mean(axis=0)
-    starts, ranks = [], []
-    for name in preparation.features:
-        place = preparation.encodings[name].columns or slice(0)
-        variances, axes = np.linalg.eigh(matrix[:, place].T @ matrix[:, place])
-        varies = variances > 1e-9
-        matrix[:, place] = matrix[:, place] @ (axes * varies / np.sqrt(np.maximum(variances, 1e-9)))
-        starts.append(place.start)
-        ranks.append(max(int(varies.sum()), 1))
-    squares = np.add.reduceat(np.add.reduceat((matrix.T @ matrix) ** 2, starts, axis=0), starts, axis=1)
-    return np.sqrt(squares / np.minimum.outer(ranks, ranks))
 
 
 def _absurd(frame: pl.DataFrame, preparation: Preparation) -> list[Finding]:

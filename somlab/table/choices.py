@@ -9,7 +9,10 @@ COLUMN_OPTIONS = ("features", "describe", "id", "ignore", "weights", "scaling", 
 
 
 def choose(options: Mapping[str, Any], preparation: Preparation, column: str, **choices: Any) -> dict[str, Any]:
-    """The options that gave `preparation`, with the `role`, `kind`, `scaling` or `weight` of `column` changed."""
+    """The options that gave `preparation`, with the `role`, `kind`, `scaling` or `weight` of `column` changed.
+
+    A weight of None leaves the column's say to be learned.
+    """
     changed = dict(options)
     if "role" in choices:
         changed |= _with_role(options, preparation, column, choices["role"])
@@ -22,7 +25,7 @@ def choose(options: Mapping[str, Any], preparation: Preparation, column: str, **
         changed["scaling"] = {name: scaling for name, scaling in scalings.items() if scaling != "auto"}
     if "weight" in choices:
         weights = {**options.get("weights", {}), column: choices["weight"]}
-        changed["weights"] = {name: weight for name, weight in weights.items() if weight != 1}
+        changed["weights"] = {name: weight for name, weight in weights.items() if weight is not None}
     unset = [name for name in COLUMN_OPTIONS if name != "features" and not changed.get(name)]
     return {name: value for name, value in changed.items() if name not in unset}
 

@@ -1,6 +1,5 @@
 """From a table to the matrix that is trained on: each column's role, encoding and weight."""
 
-import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from numbers import Real
@@ -13,24 +12,25 @@ from somlab import phrases
 from somlab.arrays import Floats, Mask
 from somlab.errors import InputError
 from somlab.notes import Importance, Note
-from somlab.sampling import even_rows
+from somlab.sampling import rows_by_key
 from somlab.table.encodings import CategoryEncoding, Encoding, NumberEncoding, encoding_from_dict, encoding_to_dict
 from somlab.table.limits import MAX_LEVELS
 from somlab.table.names import require_columns
 from somlab.table.reading import read_table
-from somlab.table.roles import Guess, guess_role
+from somlab.table.roles import Guess, guess_roles
 from somlab.table.table import Table
 from somlab.table.transforms import SCALINGS
+from somlab.table.weights import MOST_RELATED_COLUMNS, Relations, fair_weight
 from somlab.threads import map_ordered, thread_count
 
 FIT_ROWS = 100_000
 """Roles and scales are learned from a sample of this many rows."""
 MAX_MATRIX_COLUMNS = 10_000
+RELATED_ROWS = 5_000
+"""Correlations are measured on this many rows, which settles them to about 0.01."""
 
-_LEVEL_WEIGHT = math.sqrt(
-    0.5
-)  # two indicators differ at once, so that another level is then as far as another 0/1 flag
 _BLOCK_ROWS = 16_384
+_FAIR = "It has a fair say."
 _SCALED_KINDS = ("number", "ordered", "date")
 
 Names = str | Iterable[str] | None
@@ -52,6 +52,10 @@ class Preparation:
     """Whether gaps are left out of distances. The first model files fill them instead."""
     weight_reasons: dict[str, str] = field(default_factory=dict)
     """Per feature: why it has the say that `influence` gives."""
+    fixed: list[str] = field(default_factory=list)
+    """The features that the user gave a weight or a scaling. Nothing that is learned changes their say."""
+    holds_groups: bool = False
+    """Whether `analyze` found natural groups in the training rows."""
 
     @classmethod
     def fit(
@@ -64,15 +68,39 @@ class Preparation:
         weights: Mapping[str, float] | None = None,
         scaling: str | Mapping[str, str] | None = None,
         kinds: Mapping[str, str | Sequence[str]] | None = None,
+        row_weights: str | None = None,
         random_state: int = 0,
     ) -> "Preparation":
-        """Guess whatever is not given.
+        """Give each column a role, a scale and a weight. Whatever is not given is guessed.
 
-        features: train on these alone. Other usable columns become describe-only.
-        describe, id, ignore: give these columns that role.
-        weights: multiply a feature's part in every distance; 1 by default.
-        scaling: "auto", "standard", "log", "range" or "none", for all numbers or as {column: scaling}.
-        kinds: treat a column as another kind, such as {"region": "category"} for integer codes.
+        Parameters
+        ----------
+        table : Table
+            From `read_table`.
+        features : list of str, optional
+            Train on these alone. Other usable columns become describe-only.
+        describe, ignore : list of str, optional
+            Columns to profile but not train on, and columns to leave out.
+        id : str, optional
+            The column that names the rows.
+        weights : dict of str to float, optional
+            Multiply a feature's differences. Twice the weight is four times the say.
+        scaling : str or dict of str to str, default "auto"
+            "auto", "standard", "log", "range" or "none", for all numbers or by column. Use "none" for coordinates.
+        kinds : dict, optional
+            Treat a column as another kind, such as ``{"region": "category"}`` for integer codes, or
+            ``{"tier": ["low", "mid", "high"]}`` for ordered answers.
+        row_weights : str, optional
+            The column of the rows' weights, which is no feature.
+        random_state : int, default 0
+            Picks the sample, in a table of over 100,000 rows.
+
+        Examples
+        --------
+        >>> import somlab
+        >>> table = somlab.read_table(somlab.datasets.path("wholesale"))
+        >>> somlab.Preparation.fit(table, features=["Milk", "Fresh"]).transform(table.frame).shape
+        (440, 2)
         """
         if table.frame.is_empty():
             raise InputError("The table has no rows.")
@@ -84,9 +112,14 @@ class Preparation:
         if changed := {name: kind for name, kind in kinds.items() if kind != table.kinds[name]}:
             table = read_table(table, kinds=changed)
 
-        sample = _sampled_columns(table, random_state)
-        guesses = {name: guess_role(sample[name], table.kinds[name], columns, name in kinds) for name in columns}
+        sampled = sample_rows(table.frame, FIT_ROWS, random_state)
+        # All of a column that does not vary in the sample, since it may elsewhere.
+        sample = {c.name: table.frame[c.name] if len(c) < len(table) and c.min() == c.max() else c for c in sampled}
+        guesses = guess_roles(table, sample, kinds)
         choices = _settle(sample, guesses, given, only_given_features=features is not None)
+        if row_weights is not None:
+            require_columns([row_weights], columns, "the rows' weights")
+            choices[row_weights] = Guess("ignored", table.kinds[row_weights], "the rows' weights")
 
         def fit_encoding(name: str) -> Encoding:
             role, kind, _ = choices[name]
@@ -97,24 +130,24 @@ class Preparation:
         used = [name for name, choice in choices.items() if choice.role in ("feature", "describe")]
         encodings = dict(zip(used, map_ordered(fit_encoding, used, len(table) > _BLOCK_ROWS), strict=True))
         trained = [encodings[name] for name, choice in choices.items() if choice.role == "feature"]
-        damping = _damping(trained)
         preparation = cls(
             roles={name: choice.role for name, choice in choices.items()},
             reasons={name: choice.reason for name, choice in choices.items()},
             kinds={name: choice.kind for name, choice in choices.items()},
-            encodings=encodings | _lay_out(trained, weights, damping),
-            decisions=_decisions(trained, weights, damping, len(table.frame)),
+            encodings=encodings | _lay_out(trained, weights),
+            decisions=_decisions(trained, weights, len(table.frame)),
+            fixed=[e.name for e in trained if e.name in weights or _is_scaled_by_choice(e, scalings)],
         )
         if not trained:
             raise NoFeatures(preparation, table.frame)
-        return preparation
+        return preparation._sharing_say(sampled, weights, random_state)
 
     @classmethod
     def unchanged(cls, table: Table, features: Iterable[str], **options: Any) -> "Preparation":
         """Pass these numeric columns through as they are, in this order: for a map that was trained elsewhere."""
         names = list(features)
         fitted = cls.fit(table, names, scaling="none", kinds=dict.fromkeys(names, "number"), **options)
-        return replace(fitted, encodings=fitted.encodings | _lay_out([fitted.encodings[name] for name in names], {}, 1))
+        return replace(fitted, encodings=fitted.encodings | _lay_out([fitted.encodings[name] for name in names], {}))
 
     @property
     def notes(self) -> list[str]:
@@ -133,6 +166,11 @@ class Preparation:
     @property
     def id(self) -> str | None:
         return next((name for name, role in self.roles.items() if role == "id"), None)
+
+    @property
+    def places(self) -> list[slice]:
+        """Each feature's columns of the matrix."""
+        return [place for place, _ in self._placed()]
 
     @property
     def n_columns(self) -> int:
@@ -177,6 +215,30 @@ class Preparation:
         map_ordered(fill, range(n_workers))
         return matrix
 
+    def reweighted(self, multipliers: Mapping[str, float], reasons: Mapping[str, str]) -> "Preparation":
+        """With these features' weights multiplied, and a sentence more on why. The `fixed` ones stay as they are."""
+        encodings, said = dict(self.encodings), dict(self.weight_reasons)
+        for name in multipliers.keys() - self.fixed:
+            encodings[name] = replace(encodings[name], weight=encodings[name].weight * multipliers[name])
+        for name in reasons.keys() - self.fixed:
+            said[name] = reasons[name] if said.get(name, _FAIR) == _FAIR else f"{said[name]} {reasons[name]}"
+        return replace(self, encodings=encodings, weight_reasons=said)
+
+    def evenly_weighted(self) -> "Preparation":
+        """With nothing shared or learned: a fair say for each feature that is not `fixed`."""
+        free = [encoding for _, encoding in self._placed() if encoding.name not in self.fixed]
+        encodings = self.encodings | {one.name: replace(one, weight=fair_weight(one)) for one in free}
+        return replace(self, encodings=encodings, weight_reasons=self.weight_reasons | {e.name: _FAIR for e in free})
+
+    def can_relate(self, frame: pl.DataFrame) -> bool:
+        """Whether `relations` can be measured. In under 20 rows, chance alone makes copies."""
+        return len(frame) >= 20 and len(self.features) > 1 and self.n_columns <= MOST_RELATED_COLUMNS
+
+    def relations(self, frame: pl.DataFrame, seed: int = 0) -> Relations:
+        """How the features hang together, in a sample of `frame`."""
+        rows = sample_rows(frame[self.features], RELATED_ROWS, seed)
+        return Relations.of(self.transform(rows, keep_gaps=True), self.places)
+
     def excesses(self, frame: pl.DataFrame) -> dict[int, Floats]:
         """By column of the matrix: what `transform` cuts off absurd values, so that they win no segment."""
         return {
@@ -212,6 +274,8 @@ class Preparation:
             "decisions": [asdict(note) for note in self.decisions],
             "skips_gaps": self.skips_gaps,
             "weight_reasons": self.weight_reasons,
+            "fixed": self.fixed,
+            "holds_groups": self.holds_groups,
         }
 
     @classmethod
@@ -225,7 +289,23 @@ class Preparation:
             Note(**note | {"importance": Importance(note["importance"]), "cells": tuple(note["cells"])})
             for note in state["decisions"]
         ]
-        return cls(roles, reasons, kinds, encodings, decisions, state["skips_gaps"], state["weight_reasons"])
+        learned = {name: state[name] for name in ("skips_gaps", "weight_reasons", "fixed", "holds_groups")}
+        return cls(roles, reasons, kinds, encodings, decisions, **learned)
+
+    def _sharing_say(self, frame: pl.DataFrame, weights: Mapping[str, float], seed: int) -> "Preparation":
+        """Six measures of one thing together get about the say of one."""
+        names, encodings = self.features, dict(self.encodings)
+        reasons = {name: "Your scaling sets its say." if name in self.fixed else _FAIR for name in names}
+        repeats = self.relations(frame, seed).repeats if self.can_relate(frame) else np.zeros((len(names), 1))
+        counted = 1 + repeats.sum(axis=1)
+        for name, own, share in zip(names, repeats, np.sqrt(counted.min() / counted).round(2).tolist(), strict=True):
+            if name in weights:
+                reasons[name] = f"Your weight of {weights[name]:g} sets its say."
+            elif name not in self.fixed and share < 0.95:
+                alike = [names[other] for other in np.argsort(-own, kind="stable") if own[other] >= own.max() / 3]
+                reasons[name] = f"It shares its say with {phrases.listing(alike, 3)}."
+                encodings[name] = replace(encodings[name], weight=encodings[name].weight * share)
+        return replace(self, encodings=encodings, weight_reasons=reasons)
 
     def _placed(self) -> list[tuple[slice, Encoding]]:
         placed = [(encoding.columns, encoding) for encoding in self.encodings.values() if encoding.columns]
@@ -247,13 +327,10 @@ class NoFeatures(InputError):
 
 
 def sample_rows(frame: pl.DataFrame, n_rows: int, seed: int) -> pl.DataFrame:
-    return frame if len(frame) <= n_rows else frame[even_rows(len(frame), n_rows, np.random.default_rng(seed))]
-
-
-def _sampled_columns(table: Table, seed: int) -> dict[str, pl.Series]:
-    """A sample of each column, or all of one that does not vary in the sample."""
-    sample = sample_rows(table.frame, FIT_ROWS, seed)
-    return {p.name: table.frame[p.name] if len(p) < len(table) and p.min() == p.max() else p for p in sample}
+    """The same rows, whatever order they come in."""
+    if len(frame) <= n_rows:
+        return frame
+    return frame[np.sort(rows_by_key(frame.hash_rows(seed).to_numpy(), n_rows))]
 
 
 def _scalings(scaling: str | Mapping[str, str] | None, columns: list[str]) -> dict[str, str]:
@@ -290,16 +367,13 @@ def _settle(
     sample: dict[str, pl.Series], guesses: dict[str, Guess], given: dict[str, str], only_given_features: bool
 ) -> dict[str, Guess]:
     """Lay the user's choices over the guesses, and keep one id."""
-    ids = [name for name, role in given.items() if role == "id"] or sorted(
-        (name for name, guess in guesses.items() if guess.role == "id" and name not in given),
-        key=lambda name: -sample[name].n_unique(),
-    )
+    ids = [name for name, role in given.items() if role == "id"]
     choices = {}
     for name, guess in guesses.items():
         role = given.get(name, guess.role)
         if role != guess.role:
             guess = Guess(role, _usable_kind(sample[name], guess.kind, role), "your choice")
-        elif role == "id" and name != ids[0]:
+        elif role == "id" and ids and name != ids[0]:
             guess = Guess("ignored", guess.kind, f"an id, and {ids[0]} already names the rows")
         elif role == "feature" and only_given_features and name not in given:
             guess = Guess("describe", guess.kind, "not among the features you chose")
@@ -325,31 +399,15 @@ def _usable_kind(column: pl.Series, kind: str, role: str) -> str:
     return kind if kind in _SCALED_KINDS else "category"
 
 
-def _is_indicator(encoding: Encoding) -> bool:
-    return isinstance(encoding, CategoryEncoding) or encoding.scaling.method == "flag"
+def _is_scaled_by_choice(encoding: Encoding, scalings: Mapping[str, str]) -> bool:
+    return isinstance(encoding, NumberEncoding) and scalings.get(encoding.name, "auto") != "auto"
 
 
-def _base_weight(encoding: Encoding) -> float:
-    return _LEVEL_WEIGHT if isinstance(encoding, CategoryEncoding) else 1.0
-
-
-def _damping(features: list[Encoding]) -> float:
-    """The factor that holds all categories and flags together to half the say of the numbers.
-
-    It stops at one half, or a lone number would rule a table of categories.
-    """
-    indicators = sum(e.variance * _base_weight(e) ** 2 for e in features if _is_indicator(e))
-    n_numbers = sum(not _is_indicator(e) and e.variance > 0 for e in features)
-    return min(1.0, max(0.5, math.sqrt(n_numbers / 2 / indicators))) if n_numbers and indicators else 1.0
-
-
-def _lay_out(features: list[Encoding], weights: Mapping[str, float], damping: float) -> dict[str, Encoding]:
-    """Give each feature its place in the matrix, and its final weight."""
+def _lay_out(features: list[Encoding], weights: Mapping[str, float]) -> dict[str, Encoding]:
+    """Give each feature its place in the matrix, and a fair weight times the user's."""
     placed, start = {}, 0
     for encoding in features:
-        weight = (
-            float(weights.get(encoding.name, 1)) * _base_weight(encoding) * (damping if _is_indicator(encoding) else 1)
-        )
+        weight = float(weights.get(encoding.name, 1)) * fair_weight(encoding)
         placed[encoding.name] = replace(encoding, weight=weight, columns=slice(start, start + encoding.width))
         start += encoding.width
     if start > MAX_MATRIX_COLUMNS:
@@ -360,7 +418,7 @@ def _lay_out(features: list[Encoding], weights: Mapping[str, float], damping: fl
     return placed
 
 
-def _decisions(features: list[Encoding], weights: Mapping[str, float], damping: float, n_rows: int) -> list[Note]:
+def _decisions(features: list[Encoding], weights: Mapping[str, float], n_rows: int) -> list[Note]:
     numbers = [encoding for encoding in features if isinstance(encoding, NumberEncoding)]
     lists = {
         ("log scale", "Put on a log scale, so that a few large values do not rule: {columns}."): [
