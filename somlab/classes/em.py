@@ -1,0 +1,111 @@
+"""Fitting a class model from given memberships, by expectation and maximisation."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from somlab.arrays import Floats
+from somlab.classes.mixture import Mixture, memberships
+from somlab.classes.variables import Answers
+
+MOST_FACTORS = 3
+"""More would seldom pay for their loadings, and each slows every pass."""
+
+_PRIOR_ROWS = 0.5  # every class gets this much of an average row, so that no answer is impossible in it
+_SHRINKAGE = 1.5  # a variable tells nothing until its chi-squared is this many times what chance gives
+_LEAST_WITHIN = 0.05  # of a variable's variance, or a class could collapse onto one value
+_LEAST_UNIQUE = 0.04  # the same for a factor
+_BELL_POWER = 8  # leaves a rating scale a loading of 0.9, and two far peaks one of 0.4
+_SETTLED = 2e-4  # the gain in log likelihood per row, over two passes
+
+
+class Fit(NamedTuple):
+    mixture: Mixture
+    memberships: Floats
+    """(classes, rows)."""
+    merit: float
+    """The log likelihood less the penalty of the Bayesian information criterion. Higher is better."""
+
+
+def improve(answers: Answers, start: Floats | Fit, n_factors: int, passes: int) -> Fit:
+    """At most `passes` of EM, with up to `n_factors`. It stops before a class would be left without a row."""
+    fit = start if isinstance(start, Fit) else None
+    shares = start.memberships if isinstance(start, Fit) else start
+    loadings = np.zeros((0, len(answers.variables))) if fit is None else fit.mixture.loadings
+    penalty, before = 0.5 * np.log(len(answers)), -np.inf
+    for done in range(passes):
+        means, within, n_parameters = _class_means(answers, shares)
+        if n_factors and done % 2 == 0:  # factors cost most, and change slowly
+            loadings = _factors(answers, shares, means, within, loadings, n_factors)
+        slopes, offsets, baseline = _tilts(answers, shares, means, within)
+        sizes = shares @ answers.weights + 1e-3
+        mixture = Mixture(tuple(answers.variables), sizes / sizes.sum(), slopes, offsets, means, within**0.5, loadings)
+        shares, likelihoods = memberships(mixture.log_odds(answers.values, answers.known))
+        if done and fit and shares.max(axis=1).min() <= 0.5:
+            break
+        n_parameters += np.minimum(answers.pairs.diagonal() * loadings**2 / (2 * penalty), 1).sum()
+        fit = Fit(mixture, shares, float(likelihoods @ answers.weights + baseline - penalty * n_parameters))
+        if done % 2 == 0:
+            if abs(fit.merit - before) < _SETTLED * len(answers):
+                break
+            before = fit.merit
+    assert fit is not None
+    return fit
+
+
+def _class_means(answers: Answers, shares: Floats) -> tuple[Floats, Floats, float]:
+    """The means, shrunk so that idle variables drop out; the variances within classes; and the parameters in use."""
+    weighted, n_free = shares * answers.weights, len(shares) - 1
+    counts = weighted @ answers.known.T
+    departures = (weighted @ answers.values.T - counts * answers.means) / (counts + _PRIOR_ROWS)
+    between = (counts * departures**2).sum(axis=0)
+    chi_squared = np.where(answers.is_echo, 0, between / answers.variances)
+    kept = np.maximum(1 - _SHRINKAGE * n_free / np.maximum(chi_squared, 1e-9), 0)
+    within = answers.variances - between / np.maximum(counts.sum(axis=0), 1e-9)
+    n_parameters = n_free + np.minimum(chi_squared * kept / np.log(len(answers) + 1), n_free).sum()
+    return answers.means + departures * kept, np.maximum(within, _LEAST_WITHIN * answers.variances), n_parameters
+
+
+def _tilts(answers: Answers, shares: Floats, means: Floats, within: Floats) -> tuple[Floats, Floats, float]:
+    """The slopes and offsets of a `Mixture`, and the part of the log likelihood that all classes share.
+
+    A class tilts an amount's histogram as it would shift a Gaussian. The histogram itself is free, so no skew, tail or
+    spike of one column can pay for a class: only columns that hang together can.
+    """
+    amounts = slice(answers.n_amounts)
+    yes = np.clip(means, 1e-6, 1 - 1e-6)
+    offsets = -np.log1p(-yes)
+    slopes = np.log(yes) + offsets
+    slopes[:, amounts] = ((means - answers.means) / within)[:, amounts]
+    middles = (means + answers.means)[:, amounts, None] / 2
+    tilts = np.exp(np.clip(slopes[:, amounts, None] * (answers.scores[amounts] - middles), -200, 200))
+    counts = (shares * answers.weights) @ answers.known[amounts].T + 1e-9
+    histograms = answers.counts[amounts] / (counts[..., None] * tilts).sum(axis=0) + 1e-300
+    offsets[:, amounts] = slopes[:, amounts] * middles[..., 0] + np.log((tilts * histograms).sum(axis=2))
+    return slopes, offsets, float((answers.counts[amounts] * np.log(histograms)).sum())
+
+
+def _factors(answers: Answers, shares: Floats, means: Floats, within: Floats, last: Floats, most: int) -> Floats:
+    """A step of factor analysis on the amounts' correlations within classes. A factor must pay for its loadings."""
+    n_amounts, weighted = answers.n_amounts, shares * answers.weights
+    if n_amounts < 2:
+        return last
+    means, pairs = means[:, :n_amounts], answers.pairs[:n_amounts, :n_amounts]
+    residuals = answers.values[:n_amounts] - (means.T @ shares) * answers.known[:n_amounts]
+    doubt = means.T @ (np.diag(weighted.sum(axis=1)) - weighted @ shares.T) @ means / len(answers)
+    # Ten rows of no correlation steady the pairs that are seldom known together.
+    covariances = ((residuals * answers.weights) @ residuals.T + doubt * pairs) / (pairs + 10)
+    correlations = covariances / np.sqrt(np.outer(within[:n_amounts], within[:n_amounts]))
+    np.fill_diagonal(correlations, 1)
+    price = n_amounts * np.log(len(answers)) / max(pairs.diagonal().mean(), 1)
+    # A Gaussian factor would be paid far too well for columns with the same two peaks, which are a matter for classes.
+    largest = np.minimum(answers.bell_likeness[:n_amounts] ** _BELL_POWER, np.sqrt(1 - _LEAST_UNIQUE))
+    loadings = last[:, :n_amounts]
+    for _ in range(1 if len(last) else 3):
+        unique = np.sqrt(1 - (loadings**2).sum(axis=0))
+        sizes, axes = np.linalg.eigh(correlations / np.outer(unique, unique))
+        sizes, axes = np.maximum(sizes[-most:], 1), axes[:, -most:]
+        pays = sizes - 1 - np.log(sizes) > price
+        loadings = (axes * np.sqrt(sizes - 1)).T[pays] * unique
+        loadings /= np.maximum(np.linalg.norm(loadings, axis=0) / largest, 1)
+    return np.hstack([loadings, np.zeros((len(loadings), len(within) - n_amounts))])

@@ -1,0 +1,101 @@
+"""A fitted class model, and how it scores rows."""
+
+from dataclasses import dataclass, fields
+from typing import Any, ClassVar
+
+import numpy as np
+
+from somlab.arrays import Floats, Ints
+from somlab.classes.variables import Variable, read
+from somlab.threads import map_ordered, serial_blas
+
+_BLOCK_ROWS = 8192
+
+
+@dataclass(frozen=True, eq=False)
+class Mixture:
+    """Within a class the variables are independent, but for a few factors that run through the amounts of every class.
+
+    A known value x adds `slope * x - offset` to a class's log odds. An unknown one adds nothing.
+    """
+
+    missing: ClassVar[str] = "skip"
+
+    variables: tuple[Variable, ...]
+    shares: Floats
+    """(classes,)."""
+    slopes: Floats
+    """(classes, variables), as are `offsets` and `means`."""
+    offsets: Floats
+    means: Floats
+    spreads: Floats
+    """(variables,): the standard deviation within a class."""
+    loadings: Floats
+    """(factors, variables): the correlation with each factor within a class. Only amounts have any."""
+
+    @property
+    def n_clusters(self) -> int:
+        return len(self.shares)
+
+    def log_odds(self, values: Floats, known: Floats) -> Floats:
+        """(classes, rows), from (variables, rows) with 0 for unknown values, and 1 or 0 for known or not."""
+        odds = np.log(self.shares)[:, None] + self.slopes @ values - self.offsets @ known
+        if len(self.loadings):
+            used = int(np.flatnonzero(self.loadings.any(axis=0))[-1]) + 1
+            odds += self._for_factors(values[:used], known[:used], used)
+        return odds
+
+    def predict_proba(self, X: Floats) -> Floats:
+        """(rows, classes), for prepared rows with NaN for gaps."""
+        return self._in_blocks(X, lambda odds: memberships(odds)[0].T)
+
+    def predict(self, X: Floats) -> Ints:
+        """Each row's likeliest class, or -1 if nothing is known of it."""
+        labels = self._in_blocks(X, lambda odds: odds.argmax(axis=0))
+        blank = np.flatnonzero(np.isnan(X[:, 0]))
+        labels[blank[np.isnan(X[blank]).all(axis=1)]] = -1
+        return labels
+
+    def fitted_state(self) -> dict[str, Any]:
+        """JSON values and arrays, from which `from_state` makes this again."""
+        state = {field.name: getattr(self, field.name) for field in fields(self)}
+        return state | {"variables": [variable._asdict() for variable in self.variables]}
+
+    @classmethod
+    def from_state(cls, variables: list[dict[str, Any]], loadings: Any, **arrays: Any) -> "Mixture":
+        restored = tuple(Variable(**one | {"earlier": tuple(one["earlier"])}) for one in variables)
+        return cls(restored, loadings=np.reshape(loadings, (-1, len(restored))), **arrays)
+
+    def _for_factors(self, values: Floats, known: Floats, used: int) -> Floats:
+        """The log of a Gaussian's density with the factors over that without them, for each class's residuals."""
+        loadings, means, spreads = self.loadings[:, :used], self.means[:, :used], self.spreads[:used]
+        n_factors, unique = len(loadings), 1 - (loadings**2).sum(axis=0)
+        extra = (1 / unique - 1) / spreads**2
+        gain = (means * extra) @ values - 0.5 * ((means**2 * extra + np.log(unique)) @ known + extra @ values**2)
+        pulls = loadings / (unique * spreads)
+        scores = (pulls @ values)[:, None] - (pulls[:, None] * means) @ known
+        precision = (loadings[:, None] * loadings / unique) @ known + np.eye(n_factors)[..., None]
+        # Gaps give each row a precision matrix of its own. Elimination solves them all at once.
+        for i in range(n_factors):
+            gain += 0.5 * (scores[i] ** 2 / precision[i, i] - np.log(precision[i, i]))
+            ratios = precision[i + 1 :, i, None] / precision[i, i]
+            scores[i + 1 :] -= ratios * scores[i]
+            precision[i + 1 :] -= ratios * precision[i]
+        return gain
+
+    def _in_blocks(self, X: Floats, finish: Any) -> Any:
+        def score(start: int) -> Any:
+            values = read(self.variables, X[start : start + _BLOCK_ROWS])
+            known = np.isfinite(values)
+            return finish(self.log_odds(np.where(known, values, 0), known.astype(float)))
+
+        with serial_blas():
+            return np.concatenate(map_ordered(score, range(0, max(len(X), 1), _BLOCK_ROWS)))
+
+
+def memberships(log_odds: Floats) -> tuple[Floats, Floats]:
+    """(classes, rows) that add up to 1 for each row, and the log of what they added up to before."""
+    top = log_odds.max(axis=0)
+    shares = np.exp(log_odds - top)
+    totals = shares.sum(axis=0)
+    return shares / totals, top + np.log(totals)

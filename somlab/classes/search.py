@@ -1,0 +1,95 @@
+"""Looking for the best class model, for one number of classes or for each."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from somlab.arrays import Floats
+from somlab.classes.em import Fit, improve
+from somlab.classes.variables import Answers
+from somlab.cluster.kmeans import KMeans
+from somlab.cluster.validation import distinct_rows
+from somlab.pca import principal_components
+
+_TRIAL_PASSES = 9
+_FINAL_PASSES = 40
+_SPARE_CLASSES = 3
+
+
+def search_rows(n_variables: int) -> int:
+    """How many rows a search works on. More would sharpen the classes, but seldom find others."""
+    return int(np.clip(120_000 // max(n_variables, 1), 1200, 3000))
+
+
+class Search:
+    """Starts of three kinds, since each finds groups that the others miss: k-means, merging down, and splitting up."""
+
+    def __init__(self, answers: Answers, most: int, n_factors: int, rng: np.random.Generator) -> None:
+        self.answers, self.n_factors, self.rng = answers, n_factors, rng
+        rows = answers.standardized.T
+        components = principal_components(rows, min(most + _SPARE_CLASSES, rows.shape[1]))
+        self._scores = components.project(rows)
+        self._spreads = np.sqrt(np.maximum(components.variances, 0.05))
+
+    def at(self, k: int, n_starts: int) -> Fit:
+        """The best fit with `k` classes."""
+        trials = [self._trial(self._by_kmeans(k, sphered=start % 2 == 1)) for start in range(n_starts)]
+        top = len(distinct_rows(self._view(k + _SPARE_CLASSES, True), k + _SPARE_CLASSES))
+        trials += [fit for fit in self._merging_down(top, k, True) if fit.mixture.n_clusters == k]
+        trials.sort(key=lambda fit: -fit.merit)
+        return max(map(self._finish, trials[:2]), key=lambda fit: fit.merit)
+
+    def up_to(self, most: int) -> list[Fit]:
+        """The best fit for 1, 2, 3 and more classes, until two more in a row have not paid for themselves."""
+        top = len(distinct_rows(self._view(most + 1, True), most + 1))
+        merged = [fit for sphered in (False, True) for fit in self._merging_down(top, 2, sphered)]
+        best = [self._trial(np.ones((1, len(self.answers))))]
+        for k in range(2, min(most, top) + 1):
+            trials = [fit for fit in merged if fit.mixture.n_clusters == k]
+            trials += [self._trial(self._split(best[-1].memberships)), self._trial(self._by_kmeans(k, k % 2 == 1))]
+            best.append(self._finish(max(trials, key=lambda fit: fit.merit)))
+            if np.argmax([fit.merit for fit in best]) < k - 2:
+                break
+        return best
+
+    def _trial(self, start: Floats) -> Fit:
+        return improve(self.answers, start, self.n_factors, _TRIAL_PASSES)
+
+    def _finish(self, fit: Fit) -> Fit:
+        return improve(self.answers, fit, self.n_factors, _FINAL_PASSES)
+
+    def _view(self, k: int, sphered: bool) -> Floats:
+        """The leading components. Sphered, a strong habit is one direction among others, and k-means seeks the gaps."""
+        return np.ascontiguousarray(self._scores[:, : k + 1] / (self._spreads[: k + 1] if sphered else 1))
+
+    def _by_kmeans(self, k: int, sphered: bool) -> Floats:
+        kmeans = KMeans(k, n_init=1, max_iter=10, effort=0, random_state=int(self.rng.integers(2**31)))
+        return 0.95 * (kmeans.fit(self._view(k, sphered)).labels_ == np.arange(k)[:, None]) + 0.05 / k
+
+    def _merging_down(self, top: int, bottom: int, sphered: bool) -> Iterator[Fit]:
+        """Too many classes miss no group. The two that share most rows are joined, again and again."""
+        fit = self._trial(self._trial(self._by_kmeans(top, sphered)).memberships)
+        yield fit
+        for _ in range(top - bottom):
+            shares = fit.memberships
+            shared = shares @ shares.T + 1e-12
+            shared /= np.sqrt(np.outer(shared.diagonal(), shared.diagonal()))
+            pair = list(divmod(int(np.triu(shared, 1).argmax()), len(shared)))
+            joined = np.vstack([np.delete(shares, pair, axis=0), shares[pair].sum(axis=0)])
+            yield (fit := self._trial(fit._replace(memberships=joined)))
+
+    def _split(self, shares: Floats) -> Floats:
+        """Halve the class in which the variables still hang together most, across the direction in which they do."""
+        answers, cuts = self.answers, []
+        for own in shares:
+            means = answers.standardized @ own / (answers.known @ own + 1e-9)
+            residuals = (answers.standardized - means[:, None]) * answers.known
+            rows = own > 0.05
+            covariances = (residuals[:, rows] * own[rows]) @ residuals[:, rows].T
+            spreads = np.sqrt(np.maximum(covariances.diagonal(), 0.2 * own.sum() + 1e-9))
+            np.fill_diagonal(covariances, 0)
+            sizes, axes = np.linalg.eigh(covariances / np.outer(spreads, spreads))
+            cuts.append((own.sum() * (sizes[-1] - np.log1p(sizes[-1])), axes[:, -1] / spreads @ residuals > 0))
+        widest = int(np.argmax([gain for gain, _ in cuts]))
+        side = cuts[widest][1]
+        return np.vstack([np.delete(shares, widest, axis=0), shares[widest] * side, shares[widest] * ~side])
