@@ -18,6 +18,7 @@ __all__ = [
     "KMeans",
     "KMedians",
     "KMedoids",
+    "LatentClasses",
     "Model",
     "Preparation",
     "SOMClustering",
@@ -49,6 +50,7 @@ __all__ = [
 if TYPE_CHECKING:  # for editors and type checkers
     import somlab.datasets as datasets
     from somlab import analysis, cluster, plots, som, study, table
+    from somlab.classes.estimator import LatentClasses
     from somlab.cluster import FuzzyCMeans, KMeans, KMedians, KMedoids, SoftKMeans, silhouette_score
     from somlab.dashboards import explore
     from somlab.errors import InputError, Stopped
@@ -64,6 +66,7 @@ else:  # names load on first use, so that `somlab --help` imports nothing heavy
     __getattr__, __dir__ = lazy_names(
         __name__,
         {
+            ".classes.estimator": ["LatentClasses"],
             ".cluster": ["FuzzyCMeans", "KMeans", "KMedians", "KMedoids", "SoftKMeans", "silhouette_score"],
             ".dashboards": ["explore"],
             ".errors": ["InputError", "Stopped"],

@@ -7,8 +7,8 @@ import numpy as np
 
 from somlab.arrays import Floats, Ints
 from somlab.cluster.validation import check_integer, check_seed
-from somlab.errors import InputError, Stopped
-from somlab.progress import Progress, ProgressCallback
+from somlab.errors import InputError
+from somlab.progress import ProgressCallback, Reporter
 from somlab.sampling import even_rows
 
 REFIT_ROWS = 10_000
@@ -38,10 +38,11 @@ def bootstrap(
     n_refits: int = N_REFITS,
     *,
     max_rows: int = REFIT_ROWS,
+    weights: Floats | None = None,
     random_state: Any = 0,
     callback: ProgressCallback | None = None,
 ) -> Bootstrap:
-    """Refit on rows drawn with replacement. The same seed gives every method the same resamples.
+    """Refit on rows drawn with replacement, by their `weights`. The same seed gives every method the same resamples.
 
     A resample that the method refuses, such as one with fewer distinct rows than segments, labels all rows as noise.
     """
@@ -49,18 +50,14 @@ def bootstrap(
     rows = even_rows(len(X), max_rows, rng)
     labeled, size = X[rows], len(rows)
     labels = np.full((n_refits, size), -1, dtype=np.int32)
+    report = Reporter("Refitting on resampled rows", callback)
+    chances = None if weights is None else weights / weights.sum()
     for done in range(n_refits):
-        drawn = X[np.sort(rng.integers(len(X), size=size))]
+        drawn = X[np.sort(rng.choice(len(X), size, p=chances))]
         try:
             labels[done] = refit(drawn).predict(labeled)
         except InputError:
             if not (labels >= 0).any():
                 refit(labeled)  # a refusal that resampling did not cause is the caller's to see
-        report(callback, "Refitting on resampled rows", done + 1, n_refits)
+        report.step(done + 1, n_refits)
     return Bootstrap(rows, labels)
-
-
-def report(callback: ProgressCallback | None, stage: str, done: int, total: int) -> None:
-    """Tell the callback, and stop if it says so."""
-    if callback and callback(Progress(stage, done, total)):
-        raise Stopped(f"Stopped at step {done} of {total}: {stage.lower()}.")

@@ -1,28 +1,34 @@
 """How many segments to make, and why."""
 
 from dataclasses import dataclass
-from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from somlab.arrays import Floats
+from somlab import phrases
+from somlab.arrays import Floats, Ints
 from somlab.cluster.indices import davies_bouldin_score, sse
 from somlab.cluster.kmeans import KMeans
 from somlab.cluster.validation import check_integer, check_rows, check_seed, distinct_rows
-from somlab.evidence.bootstrap import REFIT_ROWS, Predictor, report
-from somlab.evidence.candidates import Candidate, judge_partitions
+from somlab.evidence.bootstrap import REFIT_ROWS
+from somlab.evidence.candidates import judge_partitions, sizable_segments
 from somlab.evidence.curves import FitAt, KEvidence, fit_range, gap_statistic, quick_kmeans, stability_at
-from somlab.evidence.picking import MOST, pick_k
-from somlab.evidence.stability import GRADES
-from somlab.evidence.structure import SAMPLE_ROWS, Structure, assess_structure, measured_columns
-from somlab.progress import ProgressCallback
-from somlab.sampling import draw_sample, even_rows
+from somlab.evidence.findings import MAX_K, Findings, find_groups
+from somlab.evidence.structure import SAMPLE_ROWS, Structure
+from somlab.progress import ProgressCallback, Reporter
+from somlab.sampling import draw_sample, even_rows, rows_by_content
+from somlab.threads import map_ordered
 
-MAX_K = 20
 CURVE_ROWS = 50_000
-_QUICK_REFITS = 10
+MOST_SLICES = 8
+"""People can work with up to this many segments, where the rows do not dictate a number."""
+
+_USUAL_SLICES = 6  # more are offered, but seldom acted on
+_STABLE_ENOUGH = 0.8  # a little over the grade of "stable", since the best of several noisy scores flatters
+_SLICE_ROWS = 4000
+_FIRST_REFITS, _MORE_REFITS, _HOPELESS = 3, 9, 0.65
+_TOO_FEW_TO_RESAMPLE = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,22 +39,50 @@ class Suggestion:
     reason: str
     structure: Structure
     most: int
-    """The largest k that was tried."""
-
-
-class _Trial(NamedTuple):
-    suggestion: Suggestion
-    candidates: list[Candidate]
-    models: dict[int, Predictor]
-    seed: int
+    """The largest k that can be tried."""
+    stable: tuple[int, ...] = ()
+    """Where there are no natural groups: the numbers of k-means segments that all come back on resampled rows."""
 
 
 def suggest_k(X: ArrayLike, random_state: Any = 0, *, continuous: ArrayLike | None = None) -> Suggestion:
-    """The number of natural groups where there are such, and otherwise the tidiest cut into 3 to 8 segments.
+    """The number of natural groups where there are such, and otherwise the most segments that are stable.
 
-    `continuous` marks the columns that are not a category's indicators.
+    Parameters
+    ----------
+    X : array of shape (n_rows, n_features)
+        Complete rows, on comparable scales. For a table with categories or gaps, use `analyze` and `study.suggestion`.
+    random_state : int, Generator or None, default 0
+    continuous : array of bool, optional
+        The columns that are not a category's indicators. By default, those with more than two values.
+
+    Examples
+    --------
+    >>> from somlab.datasets import make_blobs
+    >>> suggest_k(make_blobs(n_rows=400, n_groups=4)[0]).k
+    4
     """
-    return _try_each_k(check_rows(X), None, MAX_K, continuous, random_state).suggestion
+    X, seed = check_rows(X), _as_integer(random_state)
+    return suggest(X, find_groups(X, None, continuous, len(X), seed), seed)
+
+
+def suggest(X: Floats, findings: Findings, seed: int) -> Suggestion:
+    """From prepared rows, with NaN for gaps, and the groups that were found in them."""
+    rows = X[rows_by_content(X, _SLICE_ROWS, seed)]
+    n_distinct, stable = len(distinct_rows(rows, MAX_K)), ()
+    if n_distinct == 1:
+        k, reason = 1, "All rows are alike, so there is nothing to part."
+    elif n_distinct == 2 or n_distinct <= min(MOST_SLICES, len(X) // 3):
+        k, reason = n_distinct, f"There are only {n_distinct} distinct rows, so each gets a segment."
+    elif findings.k:
+        k, reason = findings.k, findings.reason
+    elif len(X) < _TOO_FEW_TO_RESAMPLE:
+        k, reason = _by_silhouette(rows, seed)
+    else:
+        ks = range(2, min(MOST_SLICES, n_distinct) + 1)
+        k, reason, stable = _by_stability(
+            dict(zip(ks, map_ordered(lambda k: _weakest(rows, k, seed), ks), strict=True))
+        )
+    return Suggestion(k, reason, findings.structure, max(n_distinct, k), stable)
 
 
 def compare_k(
@@ -63,26 +97,66 @@ def compare_k(
 ) -> KEvidence:
     """The elbow, silhouette, Davies-Bouldin index, gap statistic and stability for k = 1 to `max_k`.
 
-    `fit(rows, k)` returns anything with `predict`. By default it is k-means, and the suggestion is `suggest_k`'s.
+    Parameters
+    ----------
+    X, continuous, random_state
+        As for `suggest_k`.
+    fit : callable, optional
+        ``fit(rows, k)`` returns anything with `predict`. By default it is k-means.
+    max_k : int, default 20
+    n_refits : int, default 10
+        For the stability at each k. They take most of the time.
+    callback : callable, optional
+        Called with the progress. If it returns True, `Stopped` is raised.
     """
-    X, max_k = check_rows(X), check_integer("max_k", max_k, least=2)
-    step = partial(report, callback, "Comparing numbers of segments")
-    step(0, max_k + 1)
-    suggestion, candidates, models, seed = _try_each_k(X, fit, max_k, continuous, random_state)
-    rows = even_rows(len(X), CURVE_ROWS, np.random.default_rng(seed))
-    judged = X[rows]
-    labels = np.array([model.predict(judged) for model in models.values()], dtype=np.int16)
+    X, seed = check_rows(X), _as_integer(random_state)
+    suggested = suggest_k(X, seed, continuous=continuous)
+    return measure_curves(X, X, fit, suggested, check_integer("max_k", max_k, least=2), n_refits, seed, callback)
+
+
+def measure_curves(
+    X: Floats,
+    complete: Floats,
+    fit: FitAt | None,
+    suggested: Suggestion,
+    max_k: int,
+    n_refits: int,
+    seed: int,
+    callback: ProgressCallback | None,
+) -> KEvidence:
+    """`compare_k`, where `X` has the rows as `fit` takes them, and `complete` has them without gaps."""
+    report = Reporter("Comparing numbers of segments", callback)
+    report.step(0, max_k + 1)
+    sample = draw_sample(complete, SAMPLE_ROWS, seed)
+    if fit is None:
+        models = fit_range(X[sample.rows], sample.weights, None, max_k, seed)
+        # The likely answers get the full search, so that they are judged as `KMeans` will make them.
+        for k in range(2, min(MOST_SLICES, len(models)) + 1):
+            models[k] = KMeans(k, missing="skip", random_state=seed).fit(X[sample.rows], sample_weight=sample.weights)
+    else:  # another method may take no weights
+        models = fit_range(X[even_rows(len(X), REFIT_ROWS, seed)], None, fit, max_k, seed)
+    partitions = {k: model.predict(X[sample.rows]) for k, model in models.items()}
+    candidates = judge_partitions(complete[sample.rows], sample.weights, partitions, seed)
+    rows = even_rows(len(X), CURVE_ROWS, seed)
+    own, judged = X[rows], complete[rows]
+    labels = np.array([model.predict(own) for model in models.values()], dtype=np.int16)
     errors = np.array([sse(judged, partition) for partition in labels])
     stability = []
     for k, partition in zip(models, labels, strict=True):
-        stability.append(stability_at(judged, partition, k, fit or quick_kmeans, n_refits, seed))
-        step(k, len(models) + 1)
-    gap, gap_error = gap_statistic(judged, errors, fit, min(len(X), SAMPLE_ROWS), seed)
-    step(len(models) + 1, len(models) + 1)
+        stability.append(stability_at(own, partition, k, fit or quick_kmeans, n_refits, seed))
+        report.step(k, len(models) + 1)
+    gap, gap_error = gap_statistic(judged, errors, min(len(X), SAMPLE_ROWS), seed)
+    report.step(len(models) + 1, len(models) + 1)
+    weakest = np.array([np.nanmin(scores) if len(scores) else np.nan for scores in stability])
+    k, reason, stable = suggested.k, suggested.reason, suggested.stable
+    if fit is not None and stable:  # those were k-means' slices, and this method's may differ
+        k, reason, stable = _by_stability(
+            dict(zip(range(2, MOST_SLICES + 1), np.nan_to_num(weakest[1:]), strict=False))
+        )
     return KEvidence(
-        k=suggestion.k,
-        reason=suggestion.reason,
-        structure=suggestion.structure,
+        k=min(k, len(models)),
+        reason=reason,
+        structure=suggested.structure,
         ks=np.array(list(models)),
         unexplained=errors / (errors[0] or 1.0),
         silhouette=np.array([candidate.silhouette for candidate in candidates]),
@@ -90,45 +164,52 @@ def compare_k(
         gap=gap,
         gap_error=gap_error,
         stability=np.array([np.nanmean(scores) if len(scores) else np.nan for scores in stability]),
-        weakest=np.array([np.nanmin(scores) if len(scores) else np.nan for scores in stability]),
+        weakest=weakest,
         rows=rows,
         labels=labels,
         n_rows=len(X),
+        stable=stable,
     )
 
 
-def _try_each_k(X: Floats, fit: FitAt | None, max_k: int, continuous: ArrayLike | None, random_state: Any) -> _Trial:
-    structure = assess_structure(X, continuous, random_state)
-    rng = check_seed(random_state)
-    sample = draw_sample(X, SAMPLE_ROWS, rng)
-    seed = random_state if isinstance(random_state, int) else int(rng.integers(2**31))
-    rows = X[sample.rows]
-    if fit is None:
-        models = fit_range(rows, sample.weights, None, max_k, seed)
-        # The likely answers get the full search, so that they are judged as `KMeans` will make them.
-        for k in range(2, min(MOST, len(models)) + 1):
-            models[k] = KMeans(k, random_state=seed).fit(rows, sample_weight=sample.weights)
-    else:  # another method may take no weights
-        models = fit_range(X[even_rows(len(X), REFIT_ROWS, rng)], None, fit, max_k, seed)
-    candidates = judge_partitions(rows, sample.weights, {k: m.predict(rows) for k, m in models.items()}, seed)
+def _weakest(X: Floats, k: int, seed: int) -> float:
+    """The stability of k-means' least stable segment. A few strays count as no segment."""
+    labels = KMeans(k, missing="skip", random_state=seed).fit(X).labels_
+    counted = sizable_segments(labels)
+    if counted.sum() < 2:
+        return 0.0
+    first = stability_at(X, labels, k, quick_kmeans, _FIRST_REFITS, seed)[counted]
+    if first.min() < _HOPELESS:
+        return float(first.min())
+    more = stability_at(X, labels, k, quick_kmeans, _MORE_REFITS, seed + 1)[counted]
+    return float(np.average([first, more], axis=0, weights=[_FIRST_REFITS, _MORE_REFITS]).min())
 
-    def is_stable(k: int) -> bool:
-        some = X[even_rows(len(X), SAMPLE_ROWS, np.random.default_rng(seed))]
-        scores = stability_at(some, models[k].predict(some), k, fit or quick_kmeans, _QUICK_REFITS, seed)
-        return bool(len(scores) and np.nanmin(scores) >= GRADES["stable"])
 
-    n_distinct = len(distinct_rows(rows, MOST + 1))
-    if n_distinct == 1:
-        k, reason = 1, "All rows are alike, so there is nothing to part."
-    elif n_distinct == 2 or n_distinct <= min(MOST, max_k, len(X) // 3):
-        k, reason = n_distinct, f"There are only {n_distinct} distinct rows, so each gets a segment."
-    else:
-        spread = rows.var(axis=0)
-        measured = float(spread[measured_columns(rows, continuous)].sum() / spread.sum())
-        k, reason = pick_k(candidates, structure, measured, is_stable)
-    if len(rows) < len(X):
-        reason += f" Judged on a sample of {len(rows):,} of the {len(X):,} rows."
-    return _Trial(Suggestion(k, reason, structure, max(models)), candidates, models, seed)
+def _by_stability(weakest: dict[int, float]) -> tuple[int, str, tuple[int, ...]]:
+    """Any number of slices of a cloud is as true as another, so take the most that come back on resampled rows."""
+    stable = tuple(k for k, score in weakest.items() if score >= _STABLE_ENOUGH)
+    opening = "The rows dictate no number."
+    if not stable:
+        k = max((k for k in weakest if k > 2), key=weakest.__getitem__, default=2)
+        return k, f"{opening} No cut comes back reliably on resampled rows, and {k} segments come closest.", stable
+    k = max((k for k in stable if k <= _USUAL_SLICES), default=stable[0])
+    reason = f"{opening} With {k} segments, every one comes back when the rows are resampled."
+    if others := [other for other in stable if other != k]:
+        reason += f" So it does with {phrases.listing(others, MOST_SLICES)}."
+    return k, reason, stable
+
+
+def _by_silhouette(X: Floats, seed: int) -> tuple[int, str]:
+    weights = np.ones(len(X))
+    models = fit_range(X, weights, None, MOST_SLICES, seed)
+    partitions: dict[int, Ints] = {k: model.predict(X) for k, model in models.items()}
+    candidates = judge_partitions(np.nan_to_num(X), weights, partitions, seed)
+    k = max(candidates[1:], key=lambda one: np.nan_to_num(one.silhouette, nan=-1)).k
+    return k, f"These are too few rows to resample. Their silhouette is best with {k} segments."
+
+
+def _as_integer(random_state: Any) -> int:
+    return random_state if isinstance(random_state, int) else int(check_seed(random_state).integers(2**31))
 
 
 def _davies_bouldin(X: Floats, labels: np.ndarray) -> float:

@@ -16,6 +16,7 @@ from somlab.evidence.bootstrap import REFIT_ROWS, Predictor
 from somlab.evidence.stability import segment_stability
 from somlab.evidence.structure import Structure
 from somlab.evidence.sweep import sweep
+from somlab.pca import principal_components
 
 if TYPE_CHECKING:
     import polars as pl
@@ -49,6 +50,8 @@ class KEvidence:
     labels: Ints
     """(ks, rows): the segment of each of those rows."""
     n_rows: int
+    stable: tuple[int, ...] = ()
+    """Where there are no natural groups: the numbers of segments that all come back on resampled rows."""
 
     def flow(self, k: int) -> Ints:
         """How many of the measured rows go from each segment at k to each segment at k + 1."""
@@ -89,12 +92,12 @@ def fit_range(X: Floats, weights: Floats | None, fit: FitAt | None, max_k: int, 
     """A model for each k from 1 to `max_k`, or to the number of distinct rows. Without `fit`, of k-means."""
     if fit is None:
         return dict(sweep(X, np.ones(len(X)) if weights is None else weights, max_k, seed))
-    whole: dict[int, Predictor] = {1: KMeans.from_centers(X.mean(axis=0, keepdims=True))}
+    whole: dict[int, Predictor] = {1: quick_kmeans(X, 1)}
     return whole | {k: fit(X, k) for k in range(2, len(distinct_rows(X, max_k)) + 1)}
 
 
 def quick_kmeans(X: Floats, k: int) -> Predictor:
-    return KMeans(k, effort=0.1).fit(X)
+    return KMeans(k, effort=0.3, missing="skip").fit(X)
 
 
 def stability_at(X: Floats, labels: Ints, k: int, fit: FitAt, n_refits: int, seed: int) -> Floats:
@@ -105,20 +108,19 @@ def stability_at(X: Floats, labels: Ints, k: int, fit: FitAt, n_refits: int, see
     return found.scores
 
 
-def gap_statistic(X: Floats, errors: Floats, fit: FitAt | None, size: int, seed: int) -> tuple[Floats, Floats]:
-    """How much lower the log SSE is than on even noise, and its standard error (Tibshirani, Walther and Hastie).
+def gap_statistic(X: Floats, errors: Floats, size: int, seed: int) -> tuple[Floats, Floats]:
+    """How much lower the log SSE is than k-means' on even noise, and its standard error (Tibshirani and others).
 
     The noise fills the box that the rows span along their principal axes. `errors` is the SSE for k = 1, 2, ...
     """
     if not errors[0]:
         return np.full(len(errors), np.nan), np.full(len(errors), np.nan)
-    centered = X - X.mean(axis=0)
-    spans = np.ptp(centered @ np.linalg.svd(centered[:: len(X) // size], full_matrices=False)[2].T, axis=0)
+    spans = np.ptp(principal_components(X[:: len(X) // size], min(*X.shape, size)).project(X), axis=0)
     rng = np.random.default_rng(seed)
     references = []
     for _ in range(N_REFERENCES):
         noise = rng.random((size, len(spans))) * spans
-        models = fit_range(noise, None, fit, len(errors), seed)
+        models = fit_range(noise, None, None, len(errors), seed)
         references.append([sse(noise, model.predict(noise)) / size for model in models.values()])
     logs = _log(np.array(references))
     return logs.mean(axis=0) - _log(errors / len(X)), logs.std(axis=0) * np.sqrt(1 + 1 / N_REFERENCES)

@@ -1,6 +1,7 @@
-"""How to fit a partition again on resampled rows, for its stability."""
+"""How to fit a partition again: on resampled rows for its stability, and with other numbers of segments."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,36 +10,44 @@ from sklearn.base import clone
 from somlab.arrays import Floats, Ints
 from somlab.core.matching import match_labels
 from somlab.core.partition import Partition
+from somlab.core.placement import Placement
 from somlab.errors import InputError
+from somlab.evidence.bootstrap import Refit
+from somlab.evidence.borders import MOST_CLASSES
+from somlab.evidence.choice import measure_curves
+from somlab.evidence.curves import KEvidence
+from somlab.evidence.findings import MAX_K
+from somlab.evidence.learning import suggestion
 from somlab.evidence.stability import Stability, segment_stability
 from somlab.kernels.nearest import nearest
 from somlab.progress import ProgressCallback
-from somlab.segments.methods import METHODS
+from somlab.segments.methods import METHODS, new_clusterer
 from somlab.som import SOMClustering
 
 _SLOW_REFIT_ROWS = 2_500  # Ward and HDBSCAN take time with the square of the rows
+_CLASS_REFIT_ROWS = 3_000  # all that a search for classes looks at
+_SLOW_REFITS = 10  # for a method that takes a tenth of a second or more. They settle a score to about 0.03
 
 
 class _Predictor(NamedTuple):
     predict: Callable[[Floats], Ints]
 
 
-def recipe(partition: Partition, k: int, seed: int) -> Any:
-    """An unfitted clusterer of the partition's kind for `k` clusters, or None if it is mere labels.
+def unfitted(partition: Partition, k: int) -> Any:
+    """A clusterer of the partition's kind for `k` clusters, or None if it is mere labels.
 
     A cut of the map trains a map of its own, since the map is part of what may come out otherwise.
     """
-    learned, som = partition.segmentation, clone(partition.placement.som)
-    if learned.method in METHODS:
-        return METHODS[learned.method].build(k, som, seed)
-    given = partition.recipe if partition.recipe is not None else learned.clusterer
+    if partition.method in METHODS:
+        return new_clusterer(partition.method, k, partition.placement)
+    given = partition.estimator if partition.estimator is not None else partition.clusterer
     if given is None:
         return None
     clusterer = clone(given, safe=False)
     if isinstance(clusterer, SOMClustering) and clusterer.som is None:
-        clusterer.som = som
+        clusterer.som = clone(partition.placement.som)
     sizes = [name for name in ("n_clusters", "n_components") if getattr(clusterer, name, None) is not None]
-    if sizes and k != len(learned.segment_of):
+    if sizes and k != len(partition.learned.segment_of):
         setattr(clusterer, sizes[0], k)
     return clusterer
 
@@ -53,42 +62,53 @@ def fit_predictor(clusterer: Any, X: Floats) -> Any:
     return _Predictor(lambda rows: labels[nearest(rows, X)[0]])
 
 
-def fitter(partition: Partition, seed: int) -> Callable[[Floats, int], Any]:
-    """From rows and a k to a predictor, by the partition's method."""
-    one, other = (recipe(partition, k, seed) for k in (2, 3))
-    if repr(one) == repr(other):
-        raise InputError(f"{partition.key!r} has no number of segments to choose.")
-    return lambda X, k: fit_predictor(recipe(partition, k, seed), X)
+def curves(placement: Placement, partition: Partition | None, progress: ProgressCallback | None) -> KEvidence:
+    """The evidence on each k, for the partition's method or else for k-means."""
+    fit, rows, most = None, placement.gapped, MAX_K
+    if partition is not None:
+        one, other = (unfitted(partition, k) for k in (2, 3))
+        if repr(one) == repr(other):
+            raise InputError(f"{partition.key!r} has no number of segments to choose.")
+        fit, rows = (lambda X, k: fit_predictor(unfitted(partition, k), X)), placement.rows_for(one)
+        most = MOST_CLASSES if partition.method == "classes" else MAX_K
+    placed = slice(None) if placement.placed.all() else placement.placed
+    suggested = suggestion(placement)
+    return measure_curves(rows[placed], placement.matrix[placed], fit, suggested, most, 10, placement.seed, progress)
 
 
-def stability(partition: Partition, seed: int, progress: ProgressCallback | None) -> Stability | None:
-    refit, X = _refitter(partition, seed), partition.placement.matrix
-    if refit is None or len(X) < len(partition.segmentation.segment_of):
+def stability(partition: Partition, progress: ProgressCallback | None) -> Stability | None:
+    placement, segment_of = partition.placement, partition.learned.segment_of
+    is_merged = len(set(segment_of.tolist())) < len(segment_of)
+    clusterer = unfitted(partition, len(segment_of) if is_merged else max(len(segment_of), partition.n_segments))
+    placed = slice(None) if placement.placed.all() else placement.placed
+    X, weights = placement.rows_for(clusterer)[placed], placement.row_weights
+    if clusterer is None or len(X) < len(segment_of):
         return None
-    options = {"n_segments": partition.n_segments, "random_state": seed}
-    if not partition.segmentation.can_predict:
+    options: dict[str, Any] = {"weights": None if weights is None else weights[placed], "random_state": placement.seed}
+    if not partition.learned.can_predict:
         options["max_rows"] = _SLOW_REFIT_ROWS
+    elif partition.method == "classes":
+        options |= {"max_rows": _CLASS_REFIT_ROWS, "n_refits": _SLOW_REFITS}
+    elif isinstance(clusterer, SOMClustering):
+        options["n_refits"] = _SLOW_REFITS
+    refit: Refit = partial(fit_predictor, clusterer)
+    if is_merged:
+        refit = _merging(refit, X, partition.clusters[placed], segment_of)
     try:
-        return segment_stability(X, partition.labels, refit, **options, callback=progress)
+        labels = partition.labels[placed]
+        return segment_stability(X, labels, refit, n_segments=partition.n_segments, **options, callback=progress)
     except InputError:  # a scored table may have too few distinct rows to make the model's segments
         return None
 
 
-def _refitter(partition: Partition, seed: int) -> Callable[[Floats], Any] | None:
-    """From resampled rows to a predictor of segments. Clusters that the user merged are merged in it too."""
-    segment_of = partition.segmentation.segment_of
-    clusterer = recipe(partition, len(segment_of), seed)
-    if clusterer is None:
-        return None
-    if np.array_equal(segment_of, np.arange(len(segment_of))):
-        return lambda X: fit_predictor(clusterer, X)
-    step = len(partition.clusters) // 5_000 + 1
-    probe, known = partition.placement.matrix[::step], partition.clusters[::step]
+def _merging(refit: Refit, X: Floats, clusters: Ints, segment_of: Ints) -> Refit:
+    """A refit in which the clusters that the user merged are merged too."""
+    step = len(clusters) // 5_000 + 1
 
-    def refit(X: Floats) -> _Predictor:
-        fitted = fit_predictor(clusterer, X)
-        twins = match_labels(known, fitted.predict(probe), len(segment_of))
+    def merged_refit(drawn: Floats) -> _Predictor:
+        fitted = refit(drawn)
+        twins = match_labels(clusters[::step], fitted.predict(X[::step]), len(segment_of))
         merged = np.append([segment_of[twin] if twin < len(segment_of) else twin for twin in twins], -1)
         return _Predictor(lambda rows: merged[np.minimum(fitted.predict(rows), len(twins))])
 
-    return refit
+    return merged_refit

@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from somlab.arrays import Floats
-from somlab.cluster.validation import check_rows
 from somlab.core.matching import best_jaccard
 from somlab.errors import InputError
 from somlab.evidence.bootstrap import N_REFITS, REFIT_ROWS, Refit, bootstrap
@@ -65,6 +64,7 @@ def segment_stability(
     *,
     n_segments: int = 0,
     max_rows: int = MAX_ROWS,
+    weights: Floats | None = None,
     random_state: Any = 0,
     callback: ProgressCallback | None = None,
 ) -> Stability:
@@ -73,13 +73,15 @@ def segment_stability(
     `refit(rows)` returns anything with `predict`. `n_segments` counts segments that no row may have. Large tables are
     resampled to 10,000 rows, or up to `max_rows` where the smallest segment needs them.
     """
-    X, labels = check_rows(X), np.asarray(labels)
+    X, labels = np.ascontiguousarray(X, dtype=float), np.asarray(labels)
     if labels.shape != (len(X),) or labels.dtype.kind not in "iu":
         raise InputError(f"labels must hold one whole number for each of the {count(len(X), 'row')}.")
     sizes = np.bincount(labels[labels >= 0], minlength=n_segments)
     needed = ROWS_PER_SEGMENT * len(X) // sizes[sizes > 0].min(initial=len(X))
     size = min(max(int(needed), REFIT_ROWS), max_rows)
-    rows, refits = bootstrap(X, refit, n_refits, max_rows=size, random_state=random_state, callback=callback)
+    rows, refits = bootstrap(
+        X, refit, n_refits, max_rows=size, weights=weights, random_state=random_state, callback=callback
+    )
     overlaps = np.array([best_jaccard(labels[rows], again, len(sizes)) for again in refits])
     drawn = "the rows" if len(rows) == len(X) else f"{len(rows):,} of the {len(X):,} rows"
     return Stability(overlaps, f"Mean overlap over {count(n_refits, 'refit')} on {drawn}, drawn with replacement.")

@@ -9,18 +9,20 @@ from numpy.typing import ArrayLike
 from somlab.arrays import Floats, Mask
 from somlab.cluster.validation import check_rows, check_seed
 from somlab.errors import InputError
+from somlab.evidence.borders import Classes
 from somlab.evidence.groups import MAX_LEVEL, Grouping, find_groupings
 from somlab.evidence.ties import untie, without_copies
 from somlab.evidence.valleys import Valley
 from somlab.phrases import count, percent
 from somlab.sampling import draw_sample
 
-Verdict = Literal["distinct", "overlapping", "none"]
+Verdict = Literal["distinct", "overlapping", "none", "untested"]
 
 SAMPLE_ROWS = 6000
 MIN_ROWS = 20
 FEW_ROWS = 150
 DEEP_LEVEL = 0.25
+_DEEP_SEPARATION = 5.5  # two bell curves this many standard deviations apart, rounded by counting, dip to about that
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +30,7 @@ class Structure:
     """A verdict on whether groups exist, with its evidence."""
 
     verdict: Verdict
-    """ "none" means that no gap in density was found, not that segments are useless."""
+    """ "none" means that no groups were found, not that segments are useless. "untested" means that none could be."""
     sentence: str
     shares: tuple[float, ...] = (1.0,)
     """The share of the rows in each group that valleys part from the others, largest first."""
@@ -53,7 +55,7 @@ def assess_structure(X: ArrayLike, continuous: ArrayLike | None = None, random_s
     """Look for valleys in the density of the rows.
 
     `continuous` marks the columns to look in. By default these are all that take more than two values: a category's
-    indicators always have a gap between 0 and 1, which says nothing.
+    indicators always have a gap between 0 and 1, which says nothing. A study tests its categories too.
     """
     X, rng = check_rows(X), check_seed(random_state)
     sample = draw_sample(X, SAMPLE_ROWS, rng)
@@ -62,12 +64,12 @@ def assess_structure(X: ArrayLike, continuous: ArrayLike | None = None, random_s
         notes.append(f"Tested on a sample of {len(rows):,} of the {len(X):,} rows, which favours far-out ones.")
     columns = measured_columns(rows, continuous)
     if not columns.any():
-        return Structure("none", "No feature is a number with a range of values, so there is no gap to look for.")
+        return untested("no feature is a number with a range of values")
     if np.ptp(rows[:, ~columns], axis=0).any():
         notes.append("Categories and yes/no features are left out, since they always have gaps.")
     kept = without_copies(rows := rows[:, columns])
     if len(kept) < MIN_ROWS:
-        return Structure("none", f"With {count(len(kept), 'distinct row')}, natural groups cannot be told from chance.")
+        return untested(f"with {count(len(kept), 'distinct row')}, they cannot be told from chance")
     if len(kept) < 0.95 * len(rows):
         notes.append("Repeated rows count once.")
     weights = sample.weights[kept]
@@ -75,9 +77,40 @@ def assess_structure(X: ArrayLike, continuous: ArrayLike | None = None, random_s
     return _judge(list(find_groupings(rows, weights, rng)), len(rows), " ".join(notes))
 
 
+def untested(why: str) -> Structure:
+    return Structure("untested", f"Natural groups could not be tested for: {why}.")
+
+
+def structure_of_classes(classes: Classes, n_rows: int) -> Structure:
+    """The verdict on latent classes that were looked for in a table of `n_rows`."""
+    tested, valleys = len(classes.rows), tuple(border.valley for border in reversed(classes.borders))
+    note = f"Numbers and categories were tested together{f', on {tested:,} of the rows' if tested < n_rows else ''}."
+    if classes.k == 1:
+        return _one_cloud(valleys, tested, note)
+    shares = tuple(sorted(classes.memberships.mean(axis=1).tolist(), reverse=True))
+    if np.median([border.separation for border in classes.borders]) >= _DEEP_SEPARATION:
+        sentence = f"These are natural groups: {classes.k} stand apart, with few rows between them."
+        return Structure("distinct", sentence, shares, valleys, tested, note, classes.k)
+    sentence = (
+        f"There are {classes.k} natural groups, but they overlap: they stand further apart than slices of one cloud "
+        "would, yet a row near a border could belong to either side."
+    )
+    return Structure("overlapping", sentence, shares, valleys, tested, note, classes.k)
+
+
+def _one_cloud(valleys: tuple[Valley, ...], n_rows: int, note: str) -> Structure:
+    sentence = (
+        "No natural groups were found. The segments are convenient slices of one cloud: "
+        "they can be useful, but their borders are arbitrary."
+    )
+    if n_rows < FEW_ROWS:
+        sentence += f" With only {n_rows} rows, only a wide gap would show."
+    return Structure("none", sentence, (1.0,), valleys, n_rows, note)
+
+
 def measured_columns(X: Floats, continuous: ArrayLike | None) -> Mask:
     """The columns that are marked continuous and take more than two values."""
-    columns = ((X.min(axis=0) < X) & (X.max(axis=0) > X)).any(axis=0)
+    columns = ((np.fmin.reduce(X) < X) & (np.fmax.reduce(X) > X)).any(axis=0)
     if continuous is None:
         return columns
     marked = np.asarray(continuous)
@@ -89,14 +122,7 @@ def measured_columns(X: Floats, continuous: ArrayLike | None) -> Mask:
 def _judge(groupings: list[Grouping], n_rows: int, note: str) -> Structure:
     parted = [grouping for grouping in groupings if grouping.borders]
     if not parted:
-        sentence = (
-            "No gap in density was found. The segments are convenient slices of one cloud: "
-            "they can be useful, but their borders are arbitrary."
-        )
-        if n_rows < FEW_ROWS:
-            sentence += f" With only {n_rows} rows, only a wide gap would show."
-        lines = [grouping.tested[0] for grouping in groupings[:2] if grouping.tested]
-        return Structure("none", sentence, (1.0,), tuple(lines), n_rows, note)
+        return _one_cloud(tuple(grouping.tested[0] for grouping in groupings[:2] if grouping.tested), n_rows, note)
 
     # Each group counts by the depth of its valleys, so a faint split does not outvote a clear one.
     found = max(parted, key=lambda grouping: np.maximum(1 - grouping.levels / MAX_LEVEL, 0.1).sum())

@@ -16,7 +16,8 @@ def sweep(X: Floats, weights: Floats, max_k: int, seed: int) -> dict[int, KMeans
     to merge, and settles again.
     """
     top = len(distinct_rows(X, max_k + max_k // 2))
-    model = KMeans(top, n_init=1, max_iter=MAX_ITER, effort=0, random_state=seed).fit(X, sample_weight=weights)
+    model = KMeans(top, n_init=1, max_iter=MAX_ITER, effort=0, missing="skip", random_state=seed)
+    model.fit(X, sample_weight=weights)
     models = {}
     while True:
         k = len(model.cluster_centers_)
@@ -26,7 +27,7 @@ def sweep(X: Floats, weights: Floats, max_k: int, seed: int) -> dict[int, KMeans
         centers, sizes = model.cluster_centers_, np.bincount(model.labels_, weights, k).astype(float)
         while len(centers) > min(k - 1, max_k):
             centers, sizes = _merge_cheapest(centers, sizes)
-        model = KMeans(len(centers), init=centers, max_iter=MAX_ITER).fit(X, sample_weight=weights)
+        model = KMeans(len(centers), init=centers, max_iter=MAX_ITER, missing="skip").fit(X, sample_weight=weights)
 
 
 def squared_distances(A: Floats, B: Floats) -> Floats:

@@ -7,6 +7,7 @@ import numpy as np
 
 from somlab import cluster
 from somlab.arrays import Floats, Ints
+from somlab.classes.mixture import Mixture
 from somlab.kernels.nearest import nearest
 
 _OWN = ("KMeans", "KMedians", "KMedoids", "FuzzyCMeans", "SoftKMeans")
@@ -50,6 +51,8 @@ def decode(stored: dict[str, Any]) -> Any:
     arrays = {name: np.array(value) for name, value in stored["arrays"].items()}
     if stored["kind"] == "KMeans":
         return NearestCenter(stored["values"] | arrays)
+    if stored["kind"] == "LatentClasses":
+        return Mixture.from_state(**stored["values"], **arrays)
     if stored["kind"] in _OWN:
         return getattr(cluster, stored["kind"]).from_centers(**stored["values"], **arrays)
     if stored["kind"] != "GaussianMixture":
@@ -66,6 +69,8 @@ def _kind(clusterer: Any) -> str | None:
     """The class's name, if it is one whose state is known. A subclass may predict in its own way."""
     if isinstance(clusterer, NearestCenter):
         return "KMeans"
+    if isinstance(clusterer, Mixture):
+        return "LatentClasses"
     module, name = type(clusterer).__module__, type(clusterer).__name__
     known = _OWN if module.startswith("somlab.") else ("GaussianMixture",) if module.startswith("sklearn.") else ()
     return name if name in known else None

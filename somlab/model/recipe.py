@@ -70,7 +70,7 @@ class Recipe:
     @property
     def preparation_options(self) -> dict[str, Any]:
         """For `Preparation.fit`."""
-        return {name: getattr(self, name) for name in (*_OF_PREPARATION, "random_state")}
+        return {name: getattr(self, name) for name in (*_OF_PREPARATION, "row_weights", "random_state")}
 
     def new_map(self, **parameters: Any) -> "SOM":
         """An unfitted map with these settings."""

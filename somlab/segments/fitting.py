@@ -11,6 +11,7 @@ from sklearn.base import clone
 
 from somlab import cluster, privacy
 from somlab.arrays import Ints
+from somlab.classes.estimator import PreparedClasses
 from somlab.core.partition import Partition
 from somlab.core.placement import Placement
 from somlab.errors import InputError
@@ -112,6 +113,8 @@ def _fit_placed_rows(placement: Placement, clusterer: Any, callback: ProgressCal
 
 def _storable(placement: Placement, clusterer: Any, clusters: Ints) -> Any:
     """Another library's clusterer that labels by the nearest centre becomes our k-means, which can be saved."""
+    if isinstance(clusterer, PreparedClasses):
+        return clusterer.mixture_
     if can_store(clusterer) or not hasattr(clusterer, "cluster_centers_") or hasattr(clusterer, "predict_proba"):
         return clusterer
     if np.shape(clusterer.cluster_centers_)[1:] != placement.gapped.shape[1:]:

@@ -1,7 +1,6 @@
 """The methods that a study can partition by, by name."""
 
 from collections.abc import Callable
-from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from somlab import cluster, phrases
@@ -16,10 +15,6 @@ class Method(NamedTuple):
     title: str
     new: Builder
     """From k and the rows on their map to an unfitted clusterer."""
-
-    def build(self, k: int, som: Any, seed: int) -> Any:
-        som.set_params(missing="error")
-        return self.new(k, SimpleNamespace(som=som, map=som, seed=seed))  # type: ignore[arg-type]
 
 
 def _cut(how: str) -> Builder:
@@ -39,6 +34,14 @@ def _kmeans(k: int, placement: Placement) -> Any:
 
 def _own(name: str) -> Builder:
     return lambda k, placement: getattr(cluster, name)(n_clusters=k, random_state=placement.seed)
+
+
+def _classes(k: int, placement: Placement) -> Any:
+    """In one cloud, the habit that runs through the columns is the very thing to cut, so it is not set aside."""
+    from somlab.classes.estimator import PreparedClasses
+
+    clusterer = PreparedClasses(k, placement.preparation.places, random_state=placement.seed)
+    return clusterer if placement.preparation.holds_groups else clusterer.set_params(max_factors=0)
 
 
 def _ward(k: int, placement: Placement) -> Any:
@@ -65,6 +68,7 @@ METHODS = {
     "som_ward": Method("Map segments (SOM-Ward)", _cut("ward")),
     "som_connectivity": Method("Map segments (connectivity)", _cut("connectivity")),
     "kmeans": Method("k-means", _kmeans),
+    "classes": Method("Latent classes", _classes),
     "kmedians": Method("k-medians", _own("KMedians")),
     "kmedoids": Method("k-medoids", _own("KMedoids")),
     "fcm": Method("Fuzzy c-means", _own("FuzzyCMeans")),

@@ -239,7 +239,7 @@ def _train_on_all(first: Study, workers: Workers, reading: dict[str, Any], stage
     # As it was asked for, so that refits for stability start afresh.
     som.set_params(**first.som.get_params())
     placement, partitions = training.shareable(first.placement.on(som)), {}
-    placement.memory.update(first.placement.memory.keeping("suggestion"))
+    placement.memory.update(first.placement.memory.keeping("findings", "suggestion"))
     for key, start in first.partitions.items():
         clusterer = start.clusterer
         if start.cell_labels is not None:

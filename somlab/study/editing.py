@@ -85,9 +85,8 @@ class Editing(StudyBase):
                 heirs[key] = twin
             elif key not in again:
                 study = study._holding(naming.introduced(one, study.partition()) if again else one)
-        study = replace(
-            study, partitions={key: study.partitions[key] for key in self.partitions if key in study.partitions}
-        )
+        keys = [key for key in {**self.partitions, **study.partitions} if key in study.partitions]
+        study = replace(study, partitions={key: study.partitions[key] for key in keys})
         if self.lead not in again:
             study = study._with_model(lead=heirs.get(str(self.lead), self.lead), lead_reason=self.lead_reason)
         pairs = [(self.partitions[key], self.labels(key), heir) for key, heir in heirs.items()]
@@ -164,7 +163,7 @@ class Editing(StudyBase):
         if replace(old, title=wording.title) == wording:
             return study
         # Slow results that hold no words are kept.
-        memory = self.placement.memory.keeping("suggestion", "k", "misfits", "outliers", "matrix")
+        memory = self.placement.memory.keeping("findings", "suggestion", "k", "misfits", "outliers", "matrix")
         placement, partitions = replace(self.placement, wording=wording, memory=memory), {}
         for key, one in self.partitions.items():
             moved = replace(one, placement=placement, memory=one.memory.keeping("stability", "k", "separation"))

@@ -77,7 +77,7 @@ class OfSegments(StudyBase):
         from somlab.evidence import refitting
 
         partition = self.partition(key)
-        return partition.memory.remember("stability", lambda: refitting.stability(partition, self.seed, progress))
+        return partition.memory.remember("stability", lambda: refitting.stability(partition, progress))
 
     def choose_k(self, key: str | None = None, progress: ProgressCallback | None = None) -> "KEvidence":
         """The elbow, silhouette, Davies-Bouldin, gap and stability for each k, with a suggestion and its reason.
@@ -85,29 +85,28 @@ class OfSegments(StudyBase):
         Here None means k-means, which is much the quickest. A `key` tries that partition's method instead.
         """
         from somlab.evidence import refitting
-        from somlab.evidence.choice import compare_k
 
-        memory = self.placement.memory if key is None else self.partition(key).memory
-        fit = None if key is None else refitting.fitter(self.partition(key), self.seed)
-        continuous = self.preparation.continuous
-        return memory.remember(
-            "k", lambda: compare_k(self.matrix, fit, continuous=continuous, random_state=self.seed, callback=progress)
-        )
+        partition = None if key is None else self.partition(key)
+        memory = (partition or self.placement).memory
+        return memory.remember("k", lambda: refitting.curves(self.placement, partition, progress))
 
     @property
     def suggestion(self) -> "Suggestion":
         """The k that the data suggest, and why."""
-        from somlab.study.training import suggestion
+        from somlab.evidence.learning import suggestion
 
         return suggestion(self.placement)
 
     @property
     def structure_evidence(self) -> "Structure":
-        return self.suggestion.structure
+        """The verdict on natural groups, with its sentence and its evidence."""
+        from somlab.evidence.learning import findings
+
+        return findings(self.placement).structure
 
     @property
     def structure(self) -> str:
-        """Whether the rows form groups: "distinct", "overlapping" or "none"."""
+        """Whether the rows form groups: "distinct", "overlapping", "none" or "untested"."""
         return self.structure_evidence.verdict
 
     # Comparing

@@ -10,7 +10,8 @@ from somlab import phrases, privacy
 from somlab.core.partition import Partition
 from somlab.core.placement import Placement, read_row_weights
 from somlab.errors import InputError
-from somlab.evidence.choice import Suggestion, suggest_k
+from somlab.evidence.lead import choose_lead, classes_would_lead
+from somlab.evidence.learning import learn, suggestion
 from somlab.kernels.block import weigh_labels
 from somlab.maps.misfits import training_limit
 from somlab.model import MapSummary, Model, Recipe
@@ -26,7 +27,6 @@ from somlab.segments.methods import CUTS, method_named
 from somlab.study import script
 from somlab.study.base import StudyBase
 from somlab.table import read_table
-from somlab.table.names import require_columns
 from somlab.table.preparation import FIT_ROWS, Preparation
 from somlab.threads import map_ordered
 
@@ -39,21 +39,21 @@ def train(source: Any, recipe: Recipe, stages: Stages) -> StudyBase:
 
     stages.begin("Preparing")
     options = recipe.preparation_options
-    if recipe.row_weights is not None:
-        require_columns([recipe.row_weights], table.frame.columns, "the rows' weights")
-        options["ignore"] = [*(recipe.ignore or []), recipe.row_weights]
     weights = read_row_weights(table, recipe.row_weights)
     target = named_target(table, recipe)
     preparation = Preparation.fit(table, **options if target is None else as_described(target, options))
+    for method in methods.values():
+        check_size(method, (len(table), preparation.n_columns), recipe.k or 1)
+    stages.begin("Looking for natural groups")
+    preparation, found = learn(preparation, table.frame, recipe.learn_weights, recipe.random_state)
     if target is not None:
         preparation = guide(target, table, preparation, weights, recipe.random_state)
     target = target or guessed_target(table, preparation, recipe, weights)
     gapped = preparation.transform(table.frame, keep_gaps=True)
-    for method in methods.values():
-        check_size(method, gapped.shape, recipe.k or 1)
 
     som = recipe.new_map(missing="skip").fit(gapped, sample_weight=weights, callback=stages.begin("Training the map"))
     placement = shareable(Placement.of(table, preparation, som, gapped, recipe=recipe))
+    placement.remember("findings", lambda: found)
     model = Model(som, preparation, {}, summarize(placement), table.conventions(), recipe, source=table.path)
     if target is not None:
         stages.begin("Learning the outcome")
@@ -68,11 +68,13 @@ def partitioned(study: StudyBase, methods: Mapping[str, str], stages: Stages) ->
         stages.begin("Choosing k")
         suggested = suggestion(placement)
         k, k_reason = min(suggested.k, int((placement.hits > 0).sum())), suggested.reason
+    if study.recipe.methods == Recipe().methods and "classes" not in methods and classes_would_lead(placement, k):
+        methods = {**methods, "classes": "classes"}
     fitted = {
         key: fitting.from_method(placement, key, method, k, stages.begin(method_named(method).title))
         for key, method in methods.items()
     }
-    lead, lead_reason = _choose_lead(fitted, study.recipe)
+    lead, lead_reason = choose_lead(placement, fitted, k)
     model = replace(study.base_model, lead=lead, lead_reason=lead_reason, k_reason=k_reason)
     return replace(study, base_model=model, partitions=finished(fitted, lead, on_training_rows=not study.scored))
 
@@ -82,14 +84,6 @@ def finished(partitions: Mapping[str, Partition], lead: str, on_training_rows: b
     first = naming.introduced(partitions[lead], None)
     named = {key: first if key == lead else naming.introduced(one, first) for key, one in partitions.items()}
     return {key: edits.with_sums(one, on_training_rows) for key, one in named.items()}
-
-
-def suggestion(placement: Placement) -> Suggestion:
-    def suggest() -> Suggestion:
-        rows = placement.matrix if placement.placed.all() else placement.complete(placement.placed)
-        return suggest_k(rows, continuous=placement.preparation.continuous, random_state=placement.seed)
-
-    return placement.remember("suggestion", suggest)
 
 
 def summarize(placement: Placement) -> MapSummary:
@@ -125,10 +119,3 @@ def _methods(recipe: Recipe) -> dict[str, str]:
     if recipe.k is not None:
         check_k(recipe.k)
     return {key: CUTS[recipe.cut] if key == "som" else key for key in keys}
-
-
-def _choose_lead(partitions: Mapping[str, Partition], recipe: Recipe) -> tuple[str, str]:
-    if recipe.lead is not None and recipe.lead in partitions:
-        return recipe.lead, f"You chose {partitions[recipe.lead].title}."
-    first = next(iter(partitions.values()))
-    return first.key, f"{first.title} comes first among the methods."

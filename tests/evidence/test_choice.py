@@ -2,14 +2,12 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
-from benchmarks.clouds import NOISE, groups, prepared
+from benchmarks.clouds import groups, prepared
 from somlab import datasets
 from somlab.cluster.kmeans import KMeans
 from somlab.cluster.kmedians import KMedians
 from somlab.errors import InputError, Stopped
-from somlab.evidence.candidates import Candidate
-from somlab.evidence.choice import compare_k, suggest_k
-from somlab.evidence.picking import pick_k
+from somlab.evidence.choice import _by_stability, compare_k, suggest_k
 from somlab.sampling import draw_sample
 
 
@@ -44,18 +42,18 @@ def test_a_customer_table_gets_a_handy_number():
     assert 3 <= suggest_k(X, continuous=continuous).k <= 8
 
 
-@pytest.mark.parametrize(("stable", "k"), [({3, 4}, 3), ({4, 5}, 5), ({4}, 4), ({6}, 3), (set(), 3)])
-def test_in_one_cloud_a_stable_runner_up_beats_a_shaky_best(stable, k, rng):
-    cloud = suggest_k(rng.normal(size=(200, 3))).structure
-    silhouettes = {3: 0.2, 4: 0.17, 5: 0.18, 6: 0.16}
-    candidates = [Candidate(size, np.full(size, 1 / size), score) for size, score in silhouettes.items()]
-    assert pick_k(candidates, cloud, 1.0, stable.__contains__)[0] == k
+@pytest.mark.parametrize(("stable", "k"), [({2, 3, 4}, 4), ({2, 5}, 5), ({2}, 2), ({3, 8}, 3), ({7, 8}, 7), (set(), 3)])
+def test_in_one_cloud_k_is_the_most_segments_that_are_stable(stable, k):
+    found, _, offered = _by_stability({size: 0.9 if size in stable else 0.7 - size / 100 for size in range(2, 9)})
+    assert (found, set(offered)) == (k, stable)
 
 
-def test_on_noise_the_reason_says_that_nothing_dictates_k(rng):
-    suggestion = suggest_k(prepared(NOISE["skewed columns"](rng, 1000, 5))[0])
-    assert 3 <= suggestion.k <= 8
-    assert suggestion.reason.startswith("No gap in density")
+def test_an_even_square_is_stable_in_four_and_not_in_three(rng):
+    suggestion = suggest_k(rng.random((1500, 2)))
+    assert suggestion.structure.verdict == "none"
+    assert suggestion.reason.startswith("The rows dictate no number")
+    assert 4 in suggestion.stable
+    assert 3 not in suggestion.stable
 
 
 @pytest.mark.parametrize("n_groups", [1, 3])
@@ -64,8 +62,8 @@ def test_one_far_outlier_is_not_set_against_the_rest(n_groups, rng):
     suggestion = suggest_k(X)
     sizes = np.sort(np.bincount(KMeans(suggestion.k).fit(X).labels_))
     assert sizes[0] == 1
-    assert len(sizes) == 4 if n_groups == 3 else sizes[-1] < 150
-    assert "far from the rest" in suggestion.reason
+    assert len(sizes) == 4 if n_groups == 3 else sizes[-1] < 200
+    assert ("far from the rest" in suggestion.reason) == (n_groups == 3)
 
 
 @pytest.mark.parametrize(
@@ -100,7 +98,7 @@ def test_a_rare_group_counts_on_a_large_table(rng):
     X[:80] = rng.normal(size=(80, 3)) + 100
     suggestion = suggest_k(X)
     assert suggestion.k == 4
-    assert "of the 100,000 rows" in suggestion.reason
+    assert "of the 100,000 rows" in suggestion.structure.note
 
 
 def test_a_sample_weighs_as_the_table_does(rng):

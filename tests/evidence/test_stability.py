@@ -65,7 +65,7 @@ def test_a_resample_with_too_few_distinct_rows_counts_against_the_segments():
 
 def test_progress_and_bad_labels():
     X = np.arange(30.0)[:, None]
-    with pytest.raises(Stopped, match="step 2 of 20"):
+    with pytest.raises(Stopped, match="Refitting"):
         segment_stability(X, np.arange(30) // 15, kmeans(2), callback=lambda step: step.done == 2)
     with pytest.raises(InputError, match="each of the 30 rows"):
         segment_stability(X, [0, 1], kmeans(2))

@@ -66,7 +66,7 @@ def test_indicators_are_left_out_with_or_without_the_mask(rng):
         found = assess_structure(X, continuous)
         assert found.verdict == "none"
         assert "left out" in found.note
-    assert "No feature is a number" in assess_structure(X[:, 2:]).sentence
+    assert assess_structure(X[:, 2:]).verdict == "untested"
 
 
 def test_a_pile_next_to_zero_is_no_group(rng):

@@ -11,7 +11,7 @@ from tests.plots.drawn import colors_at, panel_titles, texts
 
 @pytest.fixture(scope="module")
 def study():
-    return somlab.analyze(somlab.datasets.path("penguins"), k=3, describe=["Species", "Sex"], shape=(7, 10))
+    return somlab.analyze(somlab.datasets.path("penguins"), k=3, describe=["Species", "Sex"], shape=(7, 10), lead="som")
 
 
 def test_the_overview_has_the_three_maps_above_a_plane_for_each_column(study):

@@ -139,7 +139,7 @@ def test_progress_reports_stages_and_can_stop(customers):
 
     with pytest.raises(somlab.Stopped):
         somlab.analyze(customers, progress=stop_in_training)
-    assert list(dict.fromkeys(seen)) == ["Reading", "Preparing", "Training the map"]
+    assert list(dict.fromkeys(seen)) == ["Reading", "Preparing", "Looking for natural groups", "Training the map"]
 
 
 def test_any_clusterer_labels_or_column_is_a_partition(study, truth):

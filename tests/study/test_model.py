@@ -45,10 +45,10 @@ def test_names_merges_and_cells_are_saved_and_respected(study, customers, reload
 
 
 def test_a_segment_whose_cells_are_all_taken_is_gone(study):
-    cells = np.flatnonzero(study.partition().cell_labels == 0)
+    cells = np.flatnonzero(study.partition("som").cell_labels == 0)
     edited = study.with_cells("som", cells, "Mine")
-    assert edited.partition().names == (*study.partition().names[1:], "Mine")
-    assert ((edited.labels() + 1) % 3 == study.labels()).all()
+    assert edited.partition("som").names == (*study.partition("som").names[1:], "Mine")
+    assert ((edited.labels("som") + 1) % 3 == study.labels("som")).all()
 
 
 def test_names_must_differ(study):

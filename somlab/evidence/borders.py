@@ -1,0 +1,169 @@
+"""Whether latent classes are groups: do they stand further apart than the slices of one cloud would?"""
+
+from collections.abc import Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from somlab.arrays import Floats, Ints
+from somlab.classes.em import MOST_FACTORS, Fit, improve
+from somlab.classes.mixture import Mixture
+from somlab.classes.search import Search, search_rows
+from somlab.classes.variables import BREADTH, Answers, find_variables
+from somlab.cluster.validation import distinct_rows
+from somlab.core.matching import best_jaccard
+from somlab.evidence.cloud import one_cloud
+from somlab.evidence.stability import GRADES
+from somlab.evidence.valleys import EDGES, Valley, find_valley
+from somlab.threads import serial_blas
+
+MOST_CLASSES = 10
+LEAST_ROWS = 50
+"""In fewer rows, not even two clear classes could be told from chance."""
+
+# Separations are in standard deviations between two classes' means. The two halves of a bell curve are 2.65 apart, and
+# those of an even spread 3.46.
+DEEP = 4.6
+"""From here on, the rows between two classes are under half as dense as those in them."""
+_LEAST_LEAD = 0.055  # over the cloud, at every border. Classes that only mend a misfit of the model stay below it
+_CLEAR_LEAD = 0.1  # at one broad border at least, which no made-up cloud reaches
+_TOTAL_LEAD = 0.25  # over all borders, since the curved relations in a real cloud give one border up to 0.2
+_LEAD_ERROR = 0.55  # the lead's standard error times the root of the smaller class's rows, measured on clouds
+_LEAST_CLASS = 10  # rows; a handful of odd ones always lie far from the rest
+_SMOOTH_BINS = 5  # an amount with fewer values is nearly a yes/no column
+_CLOUD_ROWS = 6000
+_REFITS = 3
+_HALF_PASSES = 3
+
+
+class Border(NamedTuple):
+    """Two neighbouring classes, seen along their log odds."""
+
+    separation: float
+    in_cloud: float
+    """The separation that the same classes have in one cloud."""
+    n_rows: int
+    """In the smaller class."""
+    breadth: float
+    """The effective number of features that tell the two apart. An amount counts double: it has no gap by nature."""
+    valley: Valley
+
+    @property
+    def lead(self) -> float:
+        """The log of the separation over the cloud's. A cloud with a deep gap of its own can show nothing."""
+        return float(np.log(self.separation / self.in_cloud)) if 0 < self.in_cloud <= DEEP and self.separation else 0.0
+
+    @property
+    def is_deep(self) -> bool:
+        return self.separation >= DEEP and self.breadth >= BREADTH and self.n_rows >= _LEAST_CLASS
+
+    def leads(self, by: float, standard_errors: float) -> bool:
+        return self.lead >= max(by, standard_errors * _LEAD_ERROR / np.sqrt(max(self.n_rows, 1)))
+
+
+class Classes(NamedTuple):
+    """The most classes that pay for themselves and whose every border is real. One class means no groups."""
+
+    memberships: Floats
+    """(classes, rows), for these `rows` of the matrix."""
+    borders: list[Border]
+    """Those between the classes, weakest first. With one class, that of the best cut in two."""
+    rows: Ints
+
+    @property
+    def k(self) -> int:
+        return len(self.memberships)
+
+
+@serial_blas()
+def find_classes(X: Floats, features: Sequence[slice], rng: np.random.Generator) -> Classes | None:
+    """Test shuffled rows with NaN for gaps. None if they are too few, or have under three features that vary."""
+    rows = _without_copies(X[: search_rows(X.shape[1])])
+    variables = find_variables(X[rows], features) if len(rows) >= LEAST_ROWS else []
+    if len({variable.feature for variable in variables}) < 3:
+        return None
+    answers = Answers.of(variables, X[rows])
+    fits = Search(answers, MOST_CLASSES, MOST_FACTORS, rng).up_to(MOST_CLASSES)
+    cloud, borders = one_cloud(answers, _CLOUD_ROWS, rng), []
+    for fit in fits[int(np.argmax([fit.merit for fit in fits])) : 0 : -1]:
+        borders = _borders(answers, cloud, fit)
+        if all(border.is_deep for border in borders) or (_stand_apart(borders) and _come_back(answers, fit, rng)):
+            return Classes(fit.memberships, borders, rows)
+    return Classes(fits[0].memberships, borders, rows)
+
+
+def _without_copies(X: Floats) -> Ints:
+    """A copy is no new evidence, unless every column has so few values that rows match by chance."""
+    first = distinct_rows(np.nan_to_num(X, nan=np.pi), len(X))
+    by_chance = len(first) < len(X) and all(len(np.unique(column)) < len(first) / 4 for column in X.T)
+    return np.arange(len(X)) if by_chance else first
+
+
+def _stand_apart(borders: list[Border]) -> bool:
+    """Every border is real, and one is beyond doubt: not a mere rule that ties two or three answers together."""
+    if not all(border.is_deep or border.leads(_LEAST_LEAD, standard_errors=1.5) for border in borders):
+        return False
+    is_clear = any(border.breadth >= BREADTH and border.leads(_CLEAR_LEAD, standard_errors=3) for border in borders)
+    return any(border.is_deep for border in borders) or (is_clear and sum(b.lead for b in borders) >= _TOTAL_LEAD)
+
+
+def _come_back(answers: Answers, fit: Fit, rng: np.random.Generator) -> bool:
+    """Whether fresh searches on resampled rows find every class again. A real table often has rival sets of classes."""
+    labels, k, overlaps = fit.memberships.argmax(axis=0), len(fit.memberships), []
+    for _ in range(_REFITS):
+        drawn = answers.take(rng.integers(len(answers), size=len(answers)))
+        again = Search(drawn, k, MOST_FACTORS, rng).at(k, n_starts=2).mixture
+        overlaps.append(best_jaccard(labels, again.log_odds(answers.values, answers.known).argmax(axis=0), k))
+    return bool(np.mean(overlaps, axis=0).min() >= GRADES["stable"])
+
+
+def _borders(answers: Answers, cloud: Answers, fit: Fit) -> list[Border]:
+    """The weakest borders that connect all the classes. Each half of the rows is scored by a fit to the other."""
+    real, mimicked = [], []
+    for half in (0, 1):
+        own, other = slice(half, None, 2), slice(1 - half, None, 2)
+        start = fit._replace(memberships=fit.memberships[:, own])
+        mixture = improve(answers.take(own), start, MOST_FACTORS, _HALF_PASSES).mixture
+        real.append(mixture.log_odds(answers.values[:, other], answers.known[:, other]))
+        mimicked.append(mixture.log_odds(cloud.values[:, other], cloud.known[:, other]))
+    odds, cloud_odds = np.hstack(real), np.hstack(mimicked)
+    labels, cloud_labels = odds.argmax(axis=0), cloud_odds.argmax(axis=0)
+    sides = {pair: _sides(odds, labels, *pair) for pair in combinations(range(len(odds)), 2)}
+    known_shares = fit.memberships @ answers.known.T / (fit.memberships.sum(axis=1, keepdims=True) + 1e-9)
+    joined, borders = np.arange(len(odds)), []
+    for first, second in sorted(sides, key=lambda pair: _separation(*sides[pair])):
+        if joined[first] != joined[second]:
+            joined[joined == joined[second]] = joined[first]
+            own_sides, cloud_sides = sides[first, second], _sides(cloud_odds, cloud_labels, first, second)
+            breadth = _breadth(answers, fit.mixture, first, second, known_shares[[first, second]].min(axis=0))
+            size, valley = min(map(len, own_sides)), _valley(*own_sides)
+            borders.append(Border(_separation(*own_sides), _separation(*cloud_sides), size, breadth, valley))
+    return borders
+
+
+def _sides(odds: Floats, labels: Ints, first: int, second: int) -> tuple[Floats, Floats]:
+    line = odds[second] - odds[first]
+    return line[labels == first], line[labels == second]
+
+
+def _separation(first: Floats, second: Floats) -> float:
+    if min(len(first), len(second)) < 3:
+        return 0.0
+    return float((second.mean() - first.mean()) / np.sqrt((first.var() + second.var()) / 2 + 1e-9))
+
+
+def _breadth(answers: Answers, mixture: Mixture, first: int, second: int, known_shares: Floats) -> float:
+    parts = (mixture.slopes[first] - mixture.slopes[second]) * (mixture.means[first] - mixture.means[second])
+    parts *= known_shares
+    by_feature = np.bincount([variable.feature for variable in answers.variables], parts)
+    no_spike = np.array([variable.spike is None for variable in answers.variables])
+    total, smooth = parts.sum(), parts[no_spike & (np.count_nonzero(answers.counts, axis=1) >= _SMOOTH_BINS)].sum()
+    # Rounded, so that four columns that tell nearly as much as each other count as four.
+    return float(np.round(total * (total + smooth) / max((by_feature**2).sum(), 1e-30)))
+
+
+def _valley(first: Floats, second: Floats) -> Valley:
+    start, end = (np.median(side) if len(side) else 0.0 for side in (first, second))
+    counts = np.histogram((np.concatenate([first, second]) - start) / (end - start or 1.0), EDGES)[0]
+    return find_valley(np.tile(counts.astype(float), (3, 1)))

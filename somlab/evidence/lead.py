@@ -1,0 +1,37 @@
+"""Which partition is handed over, and why."""
+
+from collections.abc import Collection
+
+from somlab.core.placement import Placement
+from somlab.evidence.learning import findings
+from somlab.model import Recipe
+from somlab.segments.methods import METHODS
+
+
+def classes_would_lead(placement: Placement, k: int) -> bool:
+    """Where they found the groups, and no weights are asked for that only a distance can follow."""
+    recipe, found = placement.recipe, findings(placement)
+    follows_weights = bool(placement.preparation.fixed) or recipe.outcome is not None or not recipe.learn_weights
+    # One more class may be a group too faint to prove. Beyond that there is only a cloud to slice.
+    return found.by_classes and not follows_weights and 2 <= k <= found.k + 1
+
+
+def choose_lead(placement: Placement, keys: Collection[str], k: int) -> tuple[str, str]:
+    """The key, among those of the methods, and the reason in a sentence or two."""
+    recipe, first = placement.recipe, next(iter(keys))
+    if recipe.lead in keys:
+        return str(recipe.lead), f"You chose {METHODS[str(recipe.lead)].title}."
+    if first not in Recipe().methods or recipe.cut != Recipe().cut or len(keys) == 1:
+        return first, "It is the method that you named first."
+    if "classes" in keys and classes_would_lead(placement, k):
+        return "classes", "Latent classes found the natural groups, and weigh each answer by what it tells of them."
+    if "kmeans" not in keys:
+        return first, "It is the method that you named first."
+    found = findings(placement)
+    if recipe.outcome is not None or placement.preparation.fixed:
+        return "kmeans", "k-means follows the say that your settings give each feature, and cuts the rows themselves."
+    if found.k == 0:
+        return "kmeans", "No natural groups dictate the segments, and k-means makes the tightest slices of the rows."
+    if k != found.k:
+        return "kmeans", f"The rows suggest {found.k} segments. For {k}, k-means makes the tightest cut."
+    return "kmeans", "k-means cuts between the natural groups, row by row, where the map can only cut cell by cell."
