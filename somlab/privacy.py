@@ -100,6 +100,14 @@ def summable(values: Floats, groups: Ints, n_groups: int) -> Floats:
     return kept
 
 
+def weights(weights: Floats | None, groups: Ints) -> Floats | None:
+    """Row weights whose sums by group are no row's own: the rows of all thin groups share theirs evenly."""
+    if weights is None:
+        return None
+    exposed = thin(np.bincount(groups + 1))[groups + 1]
+    return np.where(exposed, weights[exposed].mean() if exposed.sum() >= MIN_ROWS else weights.mean(), weights)
+
+
 def prototypes(prototypes: Floats, counts: Floats, spread: Callable[[Floats, float], Floats], sigma: float) -> Floats:
     """A map's prototypes, with those that a lone row has pulled onto itself drawn back among their neighbours.
 

@@ -36,6 +36,7 @@ def planted_table(seed):
     # With fractions, no figure matches a planted number by chance.
     lone = (rng.uniform(110_000, 990_000, 9) + 0.25).round(2).tolist()
     income = rng.lognormal(11 + 0.6 * group, 0.7).round(2)
+    worth = rng.uniform(2000, 9000, N_ROWS).round(3)
     frame = pl.DataFrame(
         {
             "CustomerID": [f"CU-{7000 + row}" for row in range(N_ROWS)],
@@ -46,6 +47,7 @@ def planted_table(seed):
             "prize": few(lone[4:5]),
             "bonus": few(lone[5:6], 0.0),
             "refund": few(lone[6:9], 0.0),
+            "worth": worth,
             "churn": (rng.random(N_ROWS) < np.where(income > np.median(income), 0.7, 0.05)).astype(int),
             "born": [date(1950, 1, 1) + timedelta(days=int(day)) for day in rng.choice(18_000, N_ROWS, replace=False)],
             "country": mostly(np.array(["UK", "US", "France"])[group], "Tuvalu"),
@@ -56,7 +58,7 @@ def planted_table(seed):
             "Referred by": few(["CU-7003", "CU-7003", "CU-7100", "CU-7200"]),
         }
     )
-    return frame, np.array([*lone, *income]), lone
+    return frame, np.array([*lone, *income, *worth]), lone
 
 
 def model_text(study):
@@ -65,7 +67,12 @@ def model_text(study):
 
 
 @pytest.fixture(
-    scope="module", params=[(0, {"outcome": "churn", "value": "bonus"}), (1, {"scaling": "range", "outcome": "spend"})]
+    scope="module",
+    params=[
+        (0, {"outcome": "churn", "value": "bonus"}),
+        (1, {"scaling": "range", "outcome": "spend"}),
+        (2, {"row_weights": "worth"}),
+    ],
 )
 def planted(request):
     seed, options = request.param

@@ -198,17 +198,23 @@ class Partition:
 
     def sums(self, names: Iterable[str], shared: bool = False) -> SegmentSummary:
         """Sums of these columns by segment. If they are to be `shared`, they give no row's value away."""
-        groups, n_groups, weights = self.groups, self.n_segments + 1, self.placement.row_weights
-        totals = {}
+        groups, n_groups, totals = self.groups, self.n_segments + 1, {}
+
+        def weights(kinds: Any = 0) -> Floats | None:
+            """For sums that are taken apart by these `kinds` of row within each segment."""
+            own = self.placement.row_weights
+            return privacy.weights(own, groups + n_groups * kinds) if shared and own is not None else own
+
         for name in names:
             column = self.placement.column(name)
             if isinstance(column, CategoryColumn):
-                counts = column.counts(groups, n_groups, weights)
+                counts = column.counts(groups, n_groups, weights(column.codes.astype(np.intp) + 1))
                 totals[name] = np.column_stack([counts.sum(axis=1), counts]).astype(float)[:-1]
             else:
                 values = privacy.summable(column.values, groups, n_groups) if shared else column.values
-                totals[name] = np.column_stack(group_sums(values, groups, n_groups, weights))[:-1]
-        return SegmentSummary(self.sizes, self.weights, totals)
+                kinds = (values != 0).astype(np.intp) + np.isnan(values)
+                totals[name] = np.column_stack(group_sums(values, groups, n_groups, weights(kinds)))[:-1]
+        return SegmentSummary(self.sizes, np.bincount(groups, weights(), n_groups)[:-1].astype(float), totals)
 
     def __repr__(self) -> str:
         return f"<Partition {self.key}: {phrases.count(self.n_segments, 'segment')}>"

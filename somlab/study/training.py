@@ -91,7 +91,9 @@ def summarize(placement: Placement) -> MapSummary:
     features, encodings = placement.preparation.features, placement.preparation.encodings
     sample = placement.table.frame[features][even_rows(len(placement.cells), FIT_ROWS, placement.seed)]
     usual = dict(zip(features, map_ordered(lambda name: Usual.of(encodings[name], sample), features), strict=True))
-    return MapSummary(placement.hits, placement.weighted_hits, training_limit(placement), usual)
+    weights = privacy.weights(placement.row_weights, placement.cells)
+    weighted_hits = weigh_labels(placement.cells, weights, len(placement.hits)).astype(float)
+    return MapSummary(placement.hits, weighted_hits, training_limit(placement), usual)
 
 
 def shareable(placement: Placement) -> Placement:

@@ -2,6 +2,7 @@ import html
 import io
 import json
 import re
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
@@ -57,6 +58,12 @@ def test_the_sentence_on_trust_is_about_the_partition_on_show(study):
     assert "every segment comes back" in trust_sentence(finer)
     assert "with care" in trust_sentence(finer, "kmeans8")
     assert "could not be measured" in trust_sentence(study.with_partition("plan", "plan"), "plan")
+
+
+def test_a_structure_that_could_not_be_tested_is_not_one_cloud(study, monkeypatch):
+    untested = replace(study.structure_evidence, verdict="untested", sentence="There are too few rows.")
+    monkeypatch.setattr(somlab.Study, "structure_evidence", untested)
+    assert "could not be tested" in text_of(page := report_html(study)) and "one cloud" not in page.lower()
 
 
 def test_users_text_stays_text(odd):
