@@ -34,7 +34,7 @@ def is_running_number(known: pl.Series) -> bool:
     n, span = len(distinct), distinct[-1] - distinct[0] + 1
     chance_repeats = n * (n - 1) / (2 * span)
     if n >= max(0.8 * span, 0.98 * len(known)):
-        return bool(distinct[0] in (0, 1) or chance_repeats >= 20)
+        return bool((distinct[0] in (0, 1) and n == span) or chance_repeats >= 20)
     # Rows were left out of the count, so it takes more proof.
     return bool(n == len(known) and chance_repeats >= 200 and (distinct.diff() == 1).any())
 

@@ -55,7 +55,7 @@ def guess_roles(table: Table, sample: Mapping[str, pl.Series], given_kinds: Coll
     `sample` holds some rows of each column, and `given_kinds` names the columns whose kind the user has set.
     """
     columns = table.frame.columns
-    guesses = {name: guess_role(sample[name], table.kinds[name], columns, name in given_kinds) for name in columns}
+    guesses = {name: _guess_alone(sample[name], table.kinds[name], columns, name in given_kinds) for name in columns}
 
     def overrule(names: Collection[str], role: str, reason: str) -> None:
         guesses.update({name: Guess(role, guesses[name].kind, reason) for name in names})
@@ -91,7 +91,7 @@ def guess_roles(table: Table, sample: Mapping[str, pl.Series], given_kinds: Coll
     return guesses
 
 
-def guess_role(column: pl.Series, kind: str, siblings: Collection[str], kind_is_given: bool = False) -> Guess:
+def _guess_alone(column: pl.Series, kind: str, siblings: Collection[str], kind_is_given: bool = False) -> Guess:
     """What one column suggests. `siblings` are the names of all the table's columns."""
     known = column.drop_nulls()
     if known.is_empty():

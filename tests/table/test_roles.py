@@ -143,6 +143,10 @@ def test_a_column_that_repeats_the_ids_is_left_out(ids):
     assert list(roles_of(columns).values()) == ["ignored", "id", "ignored", "feature"]
 
 
+def test_in_a_short_table_only_an_exact_count_is_a_running_number():
+    assert roles_of({"n": rng.permutation(20), "x": [*range(19), 21]}) == {"n": "id", "x": "feature"}
+
+
 def test_a_table_that_was_scored_before_trains_on_its_own_columns():
     study = analyze(pl.DataFrame({"distance": AMOUNTS, "visits": CODES, "churn": FLAGS}), k=2, methods=["som", "fcm"])
     scored = study.assignments(forecast="churn")
