@@ -1,16 +1,17 @@
 """Writing files so that nothing is lost."""
 
+import os
+import re
 import secrets
 import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from os import PathLike
 from pathlib import Path
 
 from somlab.errors import InputError
 
-PathName = str | PathLike[str]
+PathName = str | os.PathLike[str]
 
 
 def refuse_overwriting(target: PathName, inputs: Iterable[PathName | None]) -> None:
@@ -134,11 +135,19 @@ def _naming(target: PathName) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        cause: BaseException | None = error
-        while cause and not isinstance(cause, OSError):
-            cause = cause.__cause__ or cause.__context__
-        if cause is None:
+        if (refusal := _refusal(error)) is None:
             raise
-        advice = " If it is open in another program, close it." if isinstance(cause, PermissionError) else ""
-        reason = cause.strerror or cause
-        raise InputError(f"{target} cannot be written: {reason}.{advice * Path(target).exists()}") from error
+        is_held = isinstance(refusal, PermissionError) and Path(target).exists()
+        advice = " If it is open in another program, close it." * is_held
+        raise InputError(f"{target} cannot be written: {refusal.strerror or refusal}.{advice}") from error
+
+
+def _refusal(error: BaseException | None) -> OSError | None:
+    """The system's own error behind an exception. polars gives just its number, in the message."""
+    while error:
+        if number := re.search(r"\(os error (\d+)\)", str(error)):
+            return OSError(int(number[1]), os.strerror(int(number[1])))
+        if isinstance(error, OSError):
+            return error
+        error = error.__cause__ or error.__context__
+    return None

@@ -52,6 +52,14 @@ def test_one_file_that_another_program_holds_undoes_all(folder, monkeypatch, loc
     assert contents(folder) == before
 
 
+def test_a_full_disk_is_recognised_in_polars_words(folder):
+    def fail(draft):
+        raise RuntimeError("parquet: File out of specification: underlying IO error: full (os error 28)")
+
+    with pytest.raises(InputError, match="a cannot be written: No space left"):
+        write_together({folder / "a": fail})
+
+
 def test_a_failure_names_the_real_file_and_not_its_draft(folder):
     with pytest.raises(OSError) as failure, replacing(folder / "a") as draft:
         raise OSError(28, "No space left on device", str(draft))

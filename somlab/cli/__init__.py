@@ -32,6 +32,8 @@ def main() -> None:
     try:
         build_app(next(iter(sys.argv[1:]), None))()
     except InputError as error:
+        if error.__cause__:  # a half-written workbook would print a traceback of its own as it is cleared away
+            sys.unraisablehook = lambda failure: None
         sys.exit(f"somlab: {' '.join(str(error).splitlines())}")
     except OSError as error:
         sys.exit(f"somlab: {error.strerror}: {error.filename}" if error.filename else f"somlab: {error}")

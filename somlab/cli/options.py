@@ -56,14 +56,15 @@ _KINDS = _Option(
     list[str],
     _kinds,
 )
+_LOG_PANEL = "Purchase log (columns are guessed by default; '' for none)"
 _PANELS = {
-    "reading": "Reading (guessed by default)",
     "columns": "Columns (guessed by default)",
-    "training": "Training",
     "outcome": "Outcome",
+    "training": "Training",
     "wording": "Your own words (the model keeps them)",
-    "log": "Purchase log (columns are guessed by default; '' for none)",
-    "measures": "Purchase log (columns are guessed by default; '' for none)",
+    "log": _LOG_PANEL,
+    "measures": _LOG_PANEL,
+    "reading": "Reading (guessed by default)",
 }
 _GROUPS = {
     "reading": {
@@ -156,8 +157,10 @@ def shared_options(command: Callable[..., None]) -> Callable[..., None]:
     Each gets a dict of the options that were given, as `read_table`, `analyze` or `rfm` takes them.
     """
     parameters = inspect.signature(command, eval_str=True).parameters
-    groups = [group for group in _GROUPS if group in parameters]
-    options = {name: (group, option) for group in groups[::-1] for name, option in _GROUPS[group].items()}
+    groups = [group for group in _PANELS if group in parameters]
+    options: dict[str, tuple[str, _Option]] = {}
+    for group in groups:
+        options |= {name: (group, option) for name, option in _GROUPS[group].items() if name not in options}
 
     @functools.wraps(command)
     def run(**arguments: Any) -> None:

@@ -164,7 +164,7 @@ def rfm(
 
     id = columns["customer"]
     id = f"{id} id" if id in customers.columns[1:] else id
-    settled = given | columns | {"amount_per": "order" if per_order else given["amount_per"]}
+    settled = given | columns
     call = settled | {"as_of": as_of and str(period.today)}
     used = {*columns.values(), category}
     conventions = log.table.conventions()

@@ -9,7 +9,7 @@ import polars as pl
 from somlab import phrases
 from somlab.errors import InputError
 from somlab.table.purchases.names import has_word, is_other_number, named_as
-from somlab.table.purchases.status import fates
+from somlab.table.purchases.status import CANCELLED, REFUNDED, RETURN, fates
 from somlab.table.table import Table
 
 # Tax, postage and discounts part an amount from quantity x price, but seldom by more than half.
@@ -18,6 +18,7 @@ _NEAR = (0.5, 2.0)
 _ALIKE = 0.01
 # One order may hold the same item twice. Three that do nothing else are a pattern, if they are a tenth of all orders.
 _TELLING_ORDERS, _TELLING_SHARE = 3, 0.1
+_EXCEPTIONS = 0.05  # the share of orders that may break a pattern, since some were amended or merged
 _ORDER_WORDS = ("invoice", "order", "basket", "receipt", "bill", "grand")
 
 
@@ -194,8 +195,9 @@ def _price_of_line(log: Log) -> str:
 
 def _unnamed_amount(log: Log) -> str:
     """A number under a name that says nothing is the money if it is the only one, and looks like money."""
-    names = [name for name in log.free("number") if not is_other_number(name) and log.frame[name].count()]
-    names = [name for name in names if name not in named_as("status", log.table)]
+    numbers = [name for name in log.free("number") if log.frame[name].count() and not _is_flag(log.frame[name])]
+    # Beside no other money, a cost is what the customer paid.
+    names = [name for name in numbers if not is_other_number(name) or has_word(name, "cost", "due")]
     if len(names) == 1 and (log.frame[names[0]].dtype.is_float() or log.frame[names[0]].n_unique() > 20):
         return names[0]
     if names:
@@ -231,7 +233,8 @@ def _is_flag(column: pl.Series) -> bool:
 def _status(log: Log) -> str:
     """The column that undoes the most lines. One that undoes none is kept too, as next month it may."""
     ranks = log.candidates("status")
-    undone = {name: fates(log.frame[name]).count() for name in ranks}
+    counted = [CANCELLED] if log.columns["refund"] else [CANCELLED, REFUNDED, RETURN]
+    undone = {name: fates(log.frame[name]).is_in(counted).sum() for name in ranks}
     names = [name for name in ranks if undone[name] or has_word(name, "status")]
     return max(names, key=undone.__getitem__, default="")
 
@@ -265,9 +268,9 @@ def is_per_order(log: Log) -> bool:
     amount = pl.col("amount")
     sizes = by_order.agg(lines=pl.len(), filled=amount.count(), varies=amount.min() < amount.max())
     several = sizes.filter(pl.col("lines") > 1, pl.col("filled") > 0)
-    if several.is_empty() or several["varies"].any():
+    if several.is_empty() or several.select(pl.mean("varies")).item() > _EXCEPTIONS:
         return False
-    if (several["filled"] == 1).all():
+    if (several["filled"] > 1).sum() <= _EXCEPTIONS * len(several):
         return True
     if products is not None:
         misfits = _misfits(orders, amounts, products)

@@ -40,7 +40,8 @@ def log_lines(log: Log, category: str | None, per_order: bool) -> pl.DataFrame:
     if per_order:
         size = (quantity * pl.col("price")).abs().fill_null(0) + 1e-12
         part = size / size.sum().over("order")
-        lines = lines.with_columns(stated.mean().over("order") * part, refund.mean().over("order") * part)
+        once = [pl.when(money.count() > 0).then(money.unique().sum()).over("order") for money in (stated, refund)]
+        lines = lines.with_columns(stated=once[0] * part, refund=once[1] * part)
 
     money = (stated if log.columns["amount"] else stated * quantity).abs()
     is_return = ((stated < 0) | (quantity < 0) | (fate == RETURN)).fill_null(False)

@@ -52,7 +52,11 @@ _NAMES: dict[str, tuple[tuple[str, ...], list[str]]] = {
     ),
     "price": (
         ("number",),
-        [r".*unit ?price.*|price (each|per unit)", r"(?!.*(total|compare|list|cost|discount)).*(price|preis|цена).*"],
+        [
+            r".*unit ?price.*|price (each|per unit)",
+            r"(?!.*(total|compare|list|cost|discount)).*(price|preis|цена).*",
+            "list price",
+        ],
     ),
     "amount": (
         ("number",),
