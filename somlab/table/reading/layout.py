@@ -95,7 +95,7 @@ def find_layout(rows: Sequence[Row], options: Options) -> Layout:
             wording = "The file has no header, so its columns are named c1, c2 and so on."
             notes.append(Note("header", wording, importance=Importance.GUESS))
         return Layout(None, first, notes)
-    start, below = header + 1, []
+    start, below = header + 1, list[Row]()
     for position in [i for i in range(header + 1, len(rows) - 1) if any(rows[i])][:_MOST_SUBHEADERS]:
         if not _is_subheader(rows[position], rows[header], valued):
             break

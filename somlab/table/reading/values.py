@@ -1,5 +1,6 @@
 """One column of cells as values of its kind, with notes on all that this changes."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import polars as pl
@@ -153,6 +154,7 @@ def type_words(column: pl.Series, kind: str) -> Typed:
 def type_answers(column: pl.Series, words: Typed, kind: str, options: Options) -> Typed:
     """A column of levels as ordered answers, if it has an order."""
     listed = column.dtype.categories if isinstance(column.dtype, pl.Enum) else None
+    order: Sequence[str] | None
     if kind == "ordered":
         order = options.order_of(column.name) or ordered.require_order(words.values, listed)
     else:
