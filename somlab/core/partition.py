@@ -42,18 +42,6 @@ class Partition:
         return cls(learned, placement, learned.clusters(placement.rows_for(learned.predictor), placement.cells))
 
     @property
-    def segmentation(self) -> LearnedPartition:
-        return self.learned
-
-    @property
-    def known(self) -> Memory:
-        return self.memory
-
-    @property
-    def recipe(self) -> Any:
-        return self.estimator
-
-    @property
     def key(self) -> str:
         return self.learned.key
 

@@ -97,10 +97,6 @@ class LearnedPartition:
             return None
         return self.labels(self.cell_clusters, np.arange(len(self.cell_clusters)))
 
-    @property
-    def claims(self) -> Ints | None:
-        return self.overrides
-
     def clusters(self, rows: Floats, cells: Ints) -> Ints:
         """The cluster of each prepared row. One without a cell has none."""
         found = self.predictor.predict(rows) if self.cell_clusters is None else self.cell_clusters[cells]

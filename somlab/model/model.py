@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import polars as pl
 
@@ -55,10 +55,6 @@ class Model(Contents):
     def from_som(cls, som: "SOM", names: Iterable[str] | None = None) -> "Model":
         """Wrap a fitted `SOM`, which takes a table's numbers unscaled: the columns `names`, or else all in order."""
         return cls(**cod.bare_map(som, getattr(som, "feature_names_in_", None) if names is None else names))
-
-    @property
-    def segmentations(self) -> Any:
-        return self.partitions
 
     @cached_property
     def identity(self) -> str:

@@ -3,9 +3,13 @@
 import inspect
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
+from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+
+from somlab.cluster.validation import check_seed
+from somlab.errors import InputError
 
 if TYPE_CHECKING:
     from somlab.som import SOM
@@ -52,6 +56,11 @@ class Recipe:
         som: Any = settings.get("som")
         if hasattr(som, "get_params"):
             settings["som"] = given_arguments(type(som), som.get_params())
+        if not isinstance(settings.get("row_weights"), str | None):
+            raise InputError("row_weights takes the name of a column, so add the weights to the table first.")
+        generator = check_seed(seed := settings.get("random_state", 0))
+        if not isinstance(seed, Integral):  # None or a generator: the recipe keeps a seed drawn from it
+            settings["random_state"] = generator.integers(2**31)
         values = plain(settings)
         for name in ("features", "describe", "ignore", "methods"):
             if isinstance(values.get(name), str):

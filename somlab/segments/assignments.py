@@ -17,8 +17,6 @@ from somlab.model.contents import in_own_units
 from somlab.table.encodings import CategoryEncoding
 from somlab.table.preparation import Preparation
 
-NOISE = phrases.NOISE
-
 
 def free_name(name: str, taken: Iterable[str]) -> str:
     """`name`, or if the user's table has such a column, `name_2`, `name_3` and so on. Excel ignores case."""

@@ -20,7 +20,6 @@ from somlab.model.clusterers import can_store
 from somlab.progress import ProgressCallback
 from somlab.segments.limits import MOST_SEGMENTS, check_k, check_size
 from somlab.segments.methods import method_named, new_clusterer
-from somlab.segments.naming import suggested_names  # noqa: F401
 from somlab.som import SOMClustering
 from somlab.table.levels import as_levels
 

@@ -7,7 +7,6 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.parallel import Parallel, delayed
 
 from somlab.arrays import Floats, Ints
-from somlab.segments import limits
 
 _BRIEF_ROWS = 3_000
 
@@ -45,6 +44,3 @@ def _labels(clusterer: Any, X: Floats) -> Ints:
         return clusterer.fit_predict(X)
     # With one job, joblib would stay in this process. `max_nbytes=None` keeps the rows off the disk.
     return Parallel(n_jobs=2, max_nbytes=None)([delayed(clusterer.fit_predict)(X)])[0]
-
-
-refusal, check_size = limits.refusal, limits.check_size

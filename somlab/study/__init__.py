@@ -8,7 +8,7 @@ from somlab.maps.planes import LAYERS, Plane
 from somlab.maps.quality import MapQuality
 from somlab.segments.limits import MOST_SEGMENTS
 from somlab.segments.methods import METHODS
-from somlab.study.api import analyze, resume, score
+from somlab.study.api import analyze, prepare, resume, score
 from somlab.study.study import Study
 
 __all__ = [
@@ -22,6 +22,7 @@ __all__ = [
     "Plane",
     "Study",
     "analyze",
+    "prepare",
     "resume",
     "score",
 ]

@@ -1,15 +1,14 @@
-"""The three ways to a study: training a model, applying one, and taking up saved work."""
+"""The ways to a study: training a model, applying one, and taking up saved work."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
-from somlab.cluster.validation import check_seed
 from somlab.errors import InputError
 from somlab.model import Model, Recipe
 from somlab.progress import ProgressCallback, Stages
 from somlab.study import saved_work, scoring
 from somlab.study.study import Study
+from somlab.table import Preparation, read_table
 
 if TYPE_CHECKING:
     from somlab.som import SOM
@@ -68,7 +67,7 @@ def analyze(
     row_weights : str, optional
         A column of survey weights or counts. A row of weight 3 counts as three in training, shares and profiles.
     learn_weights : bool, default True
-        Where the rows hold groups, give more say to the columns that tell them apart.
+        Turn down the features that do not tell the rows' groups apart or, in one cloud, that go with no other.
     outcome : str, optional
         A yes or no, such as churn, or a number. Features that bear on it get more say, and each row gets an
         `outcome_score`. It is never a feature itself. See `Study.outcome`. By default a column that is named like an
@@ -85,9 +84,11 @@ def analyze(
     som : SOM, optional
         A map whose other parameters are to be used, such as `SOM(training="online")`.
     methods : list of str, default ("som", "kmeans")
-        Any of `somlab.study.METHODS`. Each gives a partition of that name.
+        Any of `somlab.study.METHODS`. Each gives a partition of that name. By default "classes" is added where
+        latent classes find the groups best.
     lead : str, optional
-        The method whose segments are handed over. By default the evidence chooses.
+        The method whose segments are handed over. By default that is k-means or latent classes, by the evidence,
+        or else the first of your own `methods`. `study.lead_reason` says why.
     cut : {"kmeans", "ward", "connectivity"}, default "kmeans"
         How the partition "som" cuts the map. "ward" gives connected regions, and "connectivity" follows odd shapes.
     random_state : int, default 0
@@ -116,12 +117,26 @@ def analyze(
     settings = {name: value for name, value in locals().items() if name not in ("source", "progress")}
     from somlab.study.training import train
 
-    generator = check_seed(random_state)
-    if not isinstance(random_state, Integral):  # None or a generator: the recipe keeps a seed drawn from it
-        settings["random_state"] = int(generator.integers(2**31))
-    if not isinstance(row_weights, str | None):
-        raise InputError("row_weights takes the name of a column, so add the weights to the table first.")
     return Study.of(train(source, Recipe.of(**settings), Stages(progress)))
+
+
+def prepare(source: Any, **options: Any) -> Preparation:
+    """The preparation that `analyze` would make, with each feature's learned say, but without training a map.
+
+    Parameters
+    ----------
+    source : path, frame, array or Table
+    **options
+        Those of `analyze`.
+
+    Returns
+    -------
+    Preparation
+    """
+    from somlab.study import training
+
+    recipe = Recipe.of(**options)
+    return training.prepare(read_table(source, kinds=recipe.kinds), recipe, Stages())[0]
 
 
 def score(

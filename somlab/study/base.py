@@ -175,8 +175,8 @@ class StudyBase:
         """All that was guessed, left out or found on the way from the file to the map. Alarms come first."""
 
         def collect() -> list[Note]:
-            findings = remarks.Findings.of(self.placement, self._training if self.scored else None)
-            return findings.remarks(self.base_model, self.scored)
+            observed = remarks.Observations.of(self.placement, self._training if self.scored else None)
+            return observed.remarks(self.base_model, self.scored)
 
         methods = remarks.on_methods(self.partitions.values())
         return by_importance([*self.own_remarks, *self.placement.remember("remarks", collect), *methods])

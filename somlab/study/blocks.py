@@ -21,7 +21,7 @@ from somlab.progress import ProgressCallback, Stages
 from somlab.segments import assignments
 from somlab.study import scoring, script
 from somlab.study.api import analyze, score
-from somlab.study.remarks import Findings
+from somlab.study.remarks import Observations
 from somlab.study.study import Study
 from somlab.study.workers import Workers
 from somlab.table.blocks import ParquetBlocks, Span
@@ -41,11 +41,11 @@ class Totals(NamedTuple):
     weight: float
     segments: dict[str, SegmentSummary]
     """Per partition, over every feature and describe-only column."""
-    findings: Findings
+    observed: Observations
 
     def plus(self, other: "Totals") -> "Totals":
         segments = {key: own + other.segments[key] for key, own in self.segments.items()}
-        return Totals(self.weight + other.weight, segments, self.findings.plus(other.findings))
+        return Totals(self.weight + other.weight, segments, self.observed.plus(other.observed))
 
 
 @dataclass(eq=False, repr=False)
@@ -81,7 +81,7 @@ class BlockStudy:
     @property
     def remarks(self) -> list[Note]:
         """As `Study.remarks`, with the counts of all rows."""
-        return self.totals().findings.remarks(self.model, self.scored)
+        return self.totals().observed.remarks(self.model, self.scored)
 
     @property
     def alarms(self) -> list[Note]:
@@ -144,7 +144,7 @@ class BlockStudy:
         return summary | {
             "rows": self.n_rows,
             "sample_rows": summary["rows"],
-            "outliers": totals.findings.n_outliers,
+            "outliers": totals.observed.n_outliers,
             "notes": list(map(str, privacy.notes(self.remarks))),
         }
 
@@ -299,4 +299,4 @@ def _assign(
 def _totals_of(study: Study) -> Totals:
     placement = study.placement
     segments = {key: partition.sums(placement.column_names) for key, partition in study.partitions.items()}
-    return Totals(placement.total_weight, segments, Findings.of(placement, study.model.summary))
+    return Totals(placement.total_weight, segments, Observations.of(placement, study.model.summary))

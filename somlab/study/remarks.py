@@ -22,7 +22,7 @@ _MANY_OUTLIERS = 0.25
 _ROWS_TO_JUDGE = 20
 
 
-class Findings(NamedTuple):
+class Observations(NamedTuple):
     """What was found in a table's rows. Those of its blocks add up to those of the whole."""
 
     n_rows: int
@@ -32,7 +32,7 @@ class Findings(NamedTuple):
     n_outliers: int
 
     @classmethod
-    def of(cls, placement: Placement, training: MapSummary | None) -> "Findings":
+    def of(cls, placement: Placement, training: MapSummary | None) -> "Observations":
         """With the summary of the `training` rows, these rows are compared with them."""
         table, encodings = placement.table, placement.preparation.encodings
         if training is None:
@@ -42,8 +42,8 @@ class Findings(NamedTuple):
             len(table), table.remarks, _on_rows(placement), tallies, len(find_outliers(placement, training).rows)
         )
 
-    def plus(self, other: "Findings") -> "Findings":
-        return Findings(
+    def plus(self, other: "Observations") -> "Observations":
+        return Observations(
             self.n_rows + other.n_rows,
             notes.merged(self.on_reading + other.on_reading),
             notes.merged(self.on_rows + other.on_rows),

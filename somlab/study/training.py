@@ -10,11 +10,13 @@ from somlab import phrases, privacy
 from somlab.core.partition import Partition
 from somlab.core.placement import Placement, read_row_weights
 from somlab.errors import InputError
+from somlab.evidence.findings import Findings
 from somlab.evidence.lead import choose_lead, classes_would_lead
 from somlab.evidence.learning import learn, suggestion
 from somlab.kernels.block import weigh_labels
 from somlab.maps.misfits import training_limit
 from somlab.model import MapSummary, Model, Recipe
+from somlab.model.outcome import Target
 from somlab.model.usual import Usual
 from somlab.outcomes.guidance import guide
 from somlab.outcomes.learning import learn_outcome
@@ -26,7 +28,7 @@ from somlab.segments.limits import check_k, check_size
 from somlab.segments.methods import CUTS, method_named
 from somlab.study import script
 from somlab.study.base import StudyBase
-from somlab.table import read_table
+from somlab.table import Table, read_table
 from somlab.table.preparation import FIT_ROWS, Preparation
 from somlab.threads import map_ordered
 
@@ -37,18 +39,8 @@ def train(source: Any, recipe: Recipe, stages: Stages) -> StudyBase:
     table = read_table(source, kinds=recipe.kinds)
     recipe = replace(recipe, reading=script.reading_options(table), purchases=table.overrides.get("purchases"))
 
-    stages.begin("Preparing")
-    options = recipe.preparation_options
+    preparation, found, target = prepare(table, recipe, stages)
     weights = read_row_weights(table, recipe.row_weights)
-    target = named_target(table, recipe)
-    preparation = Preparation.fit(table, **options if target is None else as_described(target, options))
-    for method in methods.values():
-        check_size(method, (len(table), preparation.n_columns), recipe.k or 1)
-    stages.begin("Looking for natural groups")
-    preparation, found = learn(preparation, table.frame, recipe.learn_weights, recipe.random_state)
-    if target is not None:
-        preparation = guide(target, table, preparation, weights, recipe.random_state)
-    target = target or guessed_target(table, preparation, recipe, weights)
     gapped = preparation.transform(table.frame, keep_gaps=True)
 
     som = recipe.new_map(missing="skip").fit(gapped, sample_weight=weights, callback=stages.begin("Training the map"))
@@ -61,6 +53,23 @@ def train(source: Any, recipe: Recipe, stages: Stages) -> StudyBase:
     return partitioned(StudyBase(placement, model, {}, script.analyze_call(table, recipe.options)), methods, stages)
 
 
+def prepare(table: Table, recipe: Recipe, stages: Stages) -> tuple[Preparation, Findings, Target | None]:
+    """The preparation with its learned weights, what was found on the way, and the outcome if there is one."""
+    stages.begin("Preparing")
+    options, weights = recipe.preparation_options, read_row_weights(table, recipe.row_weights)
+    if weights is not None and not weights.any():
+        raise InputError(f"The rows' weights in {recipe.row_weights!r} are all 0.")
+    target = named_target(table, recipe)
+    preparation = Preparation.fit(table, **options if target is None else as_described(target, options))
+    for method in _methods(recipe).values():
+        check_size(method, (len(table), preparation.n_columns), recipe.k or 1)
+    stages.begin("Looking for natural groups")
+    preparation, found = learn(preparation, table.frame, recipe.learn_weights, recipe.random_state)
+    if target is not None:
+        preparation = guide(target, table, preparation, weights, recipe.random_state)
+    return preparation, found, target or guessed_target(table, preparation, recipe, weights)
+
+
 def partitioned(study: StudyBase, methods: Mapping[str, str], stages: Stages) -> StudyBase:
     """With new partitions by `methods`, given by key, for the recipe's k or the suggested one, and with a lead."""
     placement, k, k_reason = study.placement, study.recipe.k, ""
@@ -68,13 +77,15 @@ def partitioned(study: StudyBase, methods: Mapping[str, str], stages: Stages) ->
         stages.begin("Choosing k")
         suggested = suggestion(placement)
         k, k_reason = min(suggested.k, int((placement.hits > 0).sum())), suggested.reason
-    if study.recipe.methods == Recipe().methods and "classes" not in methods and classes_would_lead(placement, k):
+    may_add_classes = study.recipe.methods == Recipe().methods and "classes" not in {*methods, *study.partitions}
+    if may_add_classes and classes_would_lead(placement, k):
         methods = {**methods, "classes": "classes"}
     fitted = {
         key: fitting.from_method(placement, key, method, k, stages.begin(method_named(method).title))
         for key, method in methods.items()
     }
-    lead, lead_reason = choose_lead(placement, fitted, k)
+    # Edits leave the placement alone, so only the study's recipe has the user's latest choice of lead.
+    lead, lead_reason = choose_lead(replace(placement, recipe=study.recipe), fitted, k)
     model = replace(study.base_model, lead=lead, lead_reason=lead_reason, k_reason=k_reason)
     return replace(study, base_model=model, partitions=finished(fitted, lead, on_training_rows=not study.scored))
 

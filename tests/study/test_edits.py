@@ -32,7 +32,11 @@ def test_none_means_the_lead_and_the_model_keeps_it(study, april):
     scored = somlab.score(somlab.load_model(led.model.to_bytes()), april)
     assert (scored.lead, scored.k, len(scored.sizes()), scored.lead_reason) == ("kmeans5", 5, 5, led.lead_reason)
     assert scored.assignments()["segment"].to_list() == scored.labels("kmeans5").tolist()
-    assert study.with_lead("fcm").retrain(shape=(6, 6)).with_k(2).lead == "fcm"
+    assert study.with_lead("fcm").retrain(shape=(6, 6)).lead == study.with_lead("fcm").with_k(2).lead == "fcm"
+
+
+def test_prepare_gives_the_say_that_analyze_will(study, customers):
+    assert somlab.study.prepare(customers, **study.options).influence == study.preparation.influence
 
 
 def test_a_lead_that_cannot_label_new_rows_gives_way_and_says_so(study, april):
