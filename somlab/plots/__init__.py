@@ -12,6 +12,7 @@ from somlab.plots.compare_maps import cell_shapes, comparison, disagreement, mem
 from somlab.plots.compare_rows import scatter, silhouettes
 from somlab.plots.compare_segments import cross_table, flow, pulls
 from somlab.plots.compare_tree import dendrogram, tree_cut
+from somlab.plots.cuts import stable_cuts
 from somlab.plots.figure import Figure
 from somlab.plots.glyph_layers import Bars, Petals, Pies, Sizes
 from somlab.plots.glyph_panels import GLYPHS
@@ -81,6 +82,7 @@ __all__ = [
     "scatter",
     "share_changes",
     "silhouettes",
+    "stable_cuts",
     "structure",
     "theme",
     "training_picture",

@@ -82,7 +82,7 @@ def cross_table(
     narrow = len(across) > 7
     ticks = [
         [_tick(compared, 0, label, 180, 1 if len(down) > 9 else 2) for label in down],
-        [_tick(compared, 1, label, *((180, 1) if narrow else (420 // len(across), 4))) for label in across],
+        [_tick(compared, 1, label, *((180, 1) if narrow else (max(300 // len(across), 56), 6))) for label in across],
     ]
     axes = [
         {

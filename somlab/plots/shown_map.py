@@ -86,12 +86,17 @@ class ShownMap:
 
     def segment_texts(self, key: str | None) -> list[str]:
         """Each cell's largest segment, with its share if there are others."""
-        names = [*self.study.partition(key).names, phrases.NOISE]
+        names, weights = [*self.study.partition(key).names, phrases.NOISE], self.segment_weights(key)
+        cells = zip(
+            weights.argmax(axis=1).tolist(), weights.max(axis=1).tolist(), weights.sum(axis=1).tolist(), strict=True
+        )
         return [
-            f"{phrases.percent(cell.max() / cell.sum())} " * int(np.count_nonzero(cell) > 1) + names[cell.argmax()]
-            if cell.any()
-            else f"No {self.noun}"
-            for cell in self.segment_weights(key)
+            f"No {self.noun}"
+            if not total
+            else names[top]
+            if most == total
+            else f"{phrases.percent(most / total)} {names[top]}"
+            for top, most, total in cells
         ]
 
     def require_rows(self, what: str) -> None:

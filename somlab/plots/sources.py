@@ -48,9 +48,11 @@ def _bare_study(som: Any, rows: Any) -> Study:
     model = somlab.Model.from_som(som)
     if not hasattr(rows, "columns"):
         n_features = som.prototypes_.shape[1]
-        matrix = np.asarray(som.prototypes_ if rows is None else rows, dtype=float)
-        if matrix.shape[1:] != (n_features,):
-            raise InputError(f"The map has {n_features} features, so rows cannot have the shape {matrix.shape}.")
+        matrix = np.asarray(som.prototypes_ if rows is None else rows)
+        if matrix.shape[1:] != (n_features,) or matrix.dtype.kind not in "biuf":
+            raise InputError(
+                f"rows must be numbers for {n_features} features, not {matrix.dtype.name} of shape {matrix.shape}."
+            )
         names = getattr(som, "feature_names_in_", [f"Feature {number}" for number in range(n_features)])
-        rows = pl.DataFrame(matrix, schema=list(names), orient="row")
+        rows = pl.DataFrame(matrix.astype(float, copy=False), schema=list(names), orient="row")
     return somlab.score(model, rows, cut=False)

@@ -35,7 +35,7 @@ SEGMENT_COLORS = (
     *("#78e0d8", "#981050", "#a87850", "#586898", "#a8a078", "#0050b0", "#885870", "#1098d8"),
 )
 # After Paul Tol's light scheme. They are paler than the segments' colours, so as not to pass for them.
-LEVEL_COLORS = ("#77aadd", "#ee8866", "#44bb99", "#eedd88", "#aa88cc", "#bbcc33", "#ffaabb", "#99ddff", "#aaaa00")
+LEVEL_COLORS = ("#77aadd", "#ee8866", "#44bb99", "#eedd88", "#aa88cc", "#bbcc33", "#ffaabb", "#99ddff", "#a8764a")
 NOISE_COLOR = "#b0b0b0"
 
 PLANE_SCALE: tuple[str, ...] = tuple(sequential.Viridis)

@@ -1,11 +1,14 @@
 import numpy as np
 import pytest
 
+import somlab
 from benchmarks.clouds import groups
+from somlab import plots
 from somlab.evidence.choice import compare_k
 from somlab.evidence.structure import assess_structure
 from somlab.plots import theme
 from somlab.plots.choice import draw_k_evidence, draw_structure
+from tests.plots.drawn import panel_titles, texts
 
 
 @pytest.fixture(scope="module")
@@ -50,3 +53,15 @@ def test_a_valley_is_drawn_only_where_there_is_one(evidence):
 
 def test_one_distinct_row_can_be_drawn():
     assert len(segment_bars(draw_k_evidence(compare_k(np.ones((5, 2))), in_use=3)).x) == 1
+
+
+def test_the_stable_values_of_k_stand_side_by_side_with_their_shares():
+    study = somlab.analyze(np.random.default_rng(0).normal(size=(400, 2)) * [3, 1], scaling="none", shape=(5, 9))
+    evidence, figure = study.choose_k(), plots.stable_cuts(study)
+    assert len(evidence.stable) > 1
+    assert [int(title.split()[0]) for title in panel_titles(figure)] == list(evidence.stable)
+    assert sum("suggested" in title for title in panel_titles(figure)) == 1
+    shares = [float(text[:-1]) for text in texts(plots.stable_cuts(study, ks=[3])) if text.endswith("%")]
+    assert sorted(shares) == pytest.approx(np.sort(np.bincount(evidence.labels[2])) / 4, abs=0.5)
+    with pytest.raises(somlab.InputError, match="from 1 to"):
+        plots.stable_cuts(study, ks=[0])
