@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -61,9 +61,9 @@ class MapPanels(ShownMap):
         if name != "folds":
             return panel
         folds = self.study.quality.folds[:_MOST_FOLDS, :2]
-        remark = (
-            f"Lines join the cells that most such {self.noun} lie between." if len(folds) else "The map has no folds."
-        )
+        if not len(folds):
+            return panel.replace(caption=f"{panel.caption} The map has no folds.")
+        remark = f"Lines join the cells that most such {self.noun} lie between."
         return panel.adding(Links(folds)).replace(caption=f"{panel.caption} {remark}")
 
     def plane(self, plane: Plane, borders: str | None = None) -> Panel:
@@ -83,19 +83,12 @@ class MapPanels(ShownMap):
         key: str | None = None,
     ) -> list[Panel]:
         """Planes to show many at a time, each with its reading. See `plots.planes` for the parameters."""
-        planes = [
-            self.number_plane(name, source)
-            for name in (self.columns(order, source, key) if columns is None else columns)
-        ]
-        captions = dict.fromkeys(self.study.columns, "")
-        if self.has_rows:
-            for column, pattern, explained, trained in self.study.plane_readings(key)[
-                "column", "pattern", "explained", "trained"
-            ].iter_rows():
-                captions[column] = f"{_PATTERNS[pattern]} · {explained:.0%} explained" + "\nNot trained on" * (
-                    not trained
-                )
-        return [self.plane(plane, key).replace(caption=captions[str(plane.column)]) for plane in planes]
+        if columns is None:
+            columns = self.columns(order, source, key)
+        planes = [self.number_plane(name, source) for name in ([columns] if isinstance(columns, str) else columns)]
+        readings = self.study.plane_readings(key).iter_rows(named=True) if self.has_rows else ()
+        captions = {reading["column"]: _in_words(reading) for reading in readings}
+        return [self.plane(plane, key).replace(caption=captions.get(plane.column, "")) for plane in planes]
 
     def partition(self, key: str | None = None, slots: Sequence[int] | None = None) -> Panel:
         """A cut of the map fills whole cells, and a partition of the rows shares each cell out among its segments.
@@ -177,3 +170,8 @@ class MapPanels(ShownMap):
         split = Segments(counts=self.row_labels.counts(), names=self.row_labels.levels)
         caption = "Cells with several labels are split."
         return Panel(self.row_labels.title, split, self.hollow, caption=caption, values=self.row_labels.values())
+
+
+def _in_words(reading: dict[str, Any]) -> str:
+    verdict = f"{_PATTERNS[reading['pattern']]} · {reading['explained']:.0%} explained"
+    return verdict if reading["trained"] else f"{verdict}\nNot trained on"

@@ -87,17 +87,12 @@ class ShownMap:
     def segment_texts(self, key: str | None) -> list[str]:
         """Each cell's largest segment, with its share if there are others."""
         names, weights = [*self.study.partition(key).names, phrases.NOISE], self.segment_weights(key)
-        cells = zip(
-            weights.argmax(axis=1).tolist(), weights.max(axis=1).tolist(), weights.sum(axis=1).tolist(), strict=True
-        )
-        return [
-            f"No {self.noun}"
-            if not total
-            else names[top]
-            if most == total
-            else f"{phrases.percent(most / total)} {names[top]}"
-            for top, most, total in cells
-        ]
+        shares = weights.max(axis=1) / np.maximum(weights.sum(axis=1), 1e-300)
+        texts = []
+        for top, share in zip(weights.argmax(axis=1).tolist(), shares.tolist(), strict=True):
+            lead = names[top] if share == 1 else f"{phrases.percent(share)} {names[top]}"
+            texts.append(lead if share else f"No {self.noun}")
+        return texts
 
     def require_rows(self, what: str) -> None:
         if not self.has_rows:
