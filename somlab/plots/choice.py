@@ -40,7 +40,7 @@ def choice_of_k(study: Study, key: str | None = None, *, dark: bool = False) -> 
     ----------
     study : Study
     key : str, optional
-        The partition whose method is tried at each k, as in `study.choose_k`.
+        The partition whose method is tried at each k. By default k-means, as in `study.choose_k`.
     dark : bool, default False
         Whether the figure is for a dark page.
 

@@ -66,14 +66,14 @@ def disagreement(
     return draw_cells(study.grid, [MapPanels(study).disagreement(first, second, dark)], width=width, dark=dark)
 
 
-def memberships(study: Study, key: str = "fcm", *, width: int = 960, dark: bool = False) -> theme.Figure:
+def memberships(study: Study, key: str | None = "fcm", *, width: int = 960, dark: bool = False) -> theme.Figure:
     """A fuzzy partition and its uncertainty, above a membership plane for each segment (at most 30).
 
     Parameters
     ----------
     study : Study
     key : str, default "fcm"
-        A partition by a fuzzy method, such as "fcm", "soft" or "classes".
+        A partition by a fuzzy method, such as "fcm", "soft" or "classes". None is the lead.
     width, dark : int and bool, default 960 and False
         The pixels that the figure is laid out for, and whether it is for a dark page.
 

@@ -34,9 +34,9 @@ def stable_cuts(
     ----------
     study : Study
     key : str, optional
-        The partition whose method is tried at each k, as in `study.choose_k`.
+        The partition whose method is tried at each k. By default k-means, as in `study.choose_k`.
     ks : sequence of int, optional
-        By default the stable ones, or the suggested k and its two neighbours if none is singled out as stable.
+        By default the stable ones, or if there are fewer than two, the suggested k between its neighbours.
     width, dark : int and bool, default 960 and False
         The pixels that the figure is laid out for, and whether it is for a dark page.
 
@@ -48,12 +48,13 @@ def stable_cuts(
     evidence, partition = study.choose_k(key), study.partition(key)
     tried = evidence.ks.tolist()
     if ks is None:
-        ks = evidence.stable or [k for k in tried if abs(k - evidence.k) <= 1 and (k > 1 or evidence.k == 1)]
+        near = [k for k in tried if k == evidence.k or (k > 1 and abs(k - evidence.k) == 1)]
+        ks = evidence.stable if len(evidence.stable) > 1 else near
     if not len(ks) or not set(ks) <= set(tried):
         raise InputError(f"Give ks from 1 to {tried[-1]}, not {ks!r}.")
     slots = inherited_slots(evidence, partition.labels[evidence.rows], partition.colors)
     cells, weights = study.cells[evidence.rows], None if study.row_weights is None else study.row_weights[evidence.rows]
-    panels = []
+    method, panels = "k-means" if key is None else partition.title, []
     for k in ks:
         counts = crosstab(cells, evidence.labels[k - 1], (study.grid.n_cells, k), weights=weights)
         shares = [phrases.percent(share) for share in counts.sum(axis=0) / counts.sum()]
@@ -64,7 +65,9 @@ def stable_cuts(
                 ", ".join([phrases.count(k, "segment"), *marks]),
                 Segments(counts=counts, colors=theme.segment_colors(slots[k - 1]), names=shares),
                 Hollow(study.hits == 0),
-                caption="" if np.isnan(weakest) else f"Stability of the weakest: {weakest:.2f}",
+                caption=method
+                if np.isnan(weakest)
+                else f"{method}. Its weakest segment has a stability of {weakest:.2f}.",
             )
         )
     n_rows = -(-len(panels) // max(width // _PANEL_PIXELS, 2))

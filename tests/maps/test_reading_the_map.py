@@ -65,7 +65,7 @@ def test_quality_matches_the_estimator_and_sees_a_scrambled_map(study, customers
     quality = study.quality
     assert quality.quantization_error == pytest.approx(study.som.quantization_error(study.matrix))
     assert quality.topographic_error == pytest.approx(study.som.topographic_error(study.matrix))
-    assert quality.kaski_lagus_error == pytest.approx(study.som.kaski_lagus_error(study.matrix))
+    assert quality.kaski_lagus_error == pytest.approx(study.som.kaski_lagus_error(study.placement.gapped))
     assert quality.verdict == "good"
     scrambled = somlab.analyze(customers, k=3, som=somlab.SOM(init="random", epochs=0)).quality
     assert scrambled.verdict == "poor"
