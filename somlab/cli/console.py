@@ -38,7 +38,7 @@ def show_notes(notes: Iterable[Note]) -> None:
         mark, style = _MARKS[note.importance]
         console.print(f"{mark} {plain(str(note))}", style=style)
     if n_hidden:
-        console.print(f"· {n_hidden:,} more routine notes. `somlab inspect` shows them.", style="dim")
+        console.print(f"· {n_hidden:,} more routine notes, which `somlab inspect` shows.", style="dim")
     if ordered:
         console.print()
 

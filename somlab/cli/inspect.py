@@ -70,7 +70,8 @@ def _print(report: dict[str, Any], file: Path) -> None:
             plain(column["verdict"] + weight),
         )
     console.print(grid)
-    console.print("Say: a feature's share of the variance that is trained on.", style="dim")
+    on_say = "Say: a feature's share in the distances at first. Training then turns down those that part no groups."
+    console.print(on_say, style="dim")
 
     findings = [f"{finding['message']} {finding['examples']}".strip() for finding in report["findings"]]
     if report["purchase_log"]:
@@ -78,7 +79,8 @@ def _print(report: dict[str, Any], file: Path) -> None:
             0, f"This looks like a purchase log. For one row a customer: somlab rfm {shlex.quote(str(file))}"
         )
     sections = {
-        "Notes": report["notes"],
+        "Check": [note["text"] for note in report["remarks"] if note["importance"] != "detail"],
+        "Notes": [note["text"] for note in report["remarks"] if note["importance"] == "detail"],
         "Worth a look": findings or ["No duplicates, near-copies or absurd values."],
         "Problem": [report["problem"]] if report["problem"] else [],
     }

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from somlab.cli import console
 from somlab.errors import InputError
-from somlab.phrases import percent
+from somlab.phrases import listing, percent
 
 if TYPE_CHECKING:
     import polars as pl
@@ -34,6 +34,8 @@ def show_found(study: "Study", sizes: "pl.DataFrame", top: float | None) -> None
     console.say(trust_sentence(study))
     console.say(study.lead_reason, heading="Why these segments")
     console.say(study.k_reason, heading=f"Why {study.k}")
+    says = sorted(study.preparation.influence.items(), key=lambda pair: -pair[1])
+    console.say(listing(f"{study.columns[name].label} {percent(say)}" for name, say in says) + ".", heading="Most say")
     if outcome and outcome.guided:
         console.say(outcome.sentence, heading="Outcome")
         for spot in outcome.hot_spots:

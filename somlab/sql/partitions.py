@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from somlab.arrays import Floats
+from somlab.classes.mixture import Mixture
 from somlab.errors import InputError
+from somlab.sql.classes import class_odds
 from somlab.sql.text import FLOAT, Step, case, is_in, require_narrow, total
 
 if TYPE_CHECKING:
@@ -43,6 +45,11 @@ def segment_of(row: Step, model: "Model", partition: "LearnedPartition") -> tupl
         kept = {column: f"COALESCE(r.{column}, p.{column})" if must_fill else f"r.{column}" for column in cells}
         row = row.least(distance(model.map.metric), "p.n", kept | {"cell": "p.n"}, _CELLS)
         tables.append(_table(_CELLS, cells))
+
+    if isinstance(predictor, Mixture):
+        row, clusters = class_odds(row, predictor, _CLUSTERS, ["cell"] * len(tables))
+        found = row.least("-r.odds", "r.n", {"segment": _segment("r.n", partition)})
+        return found.sql, [*tables, _table(_CLUSTERS, clusters)]
 
     state, kind = predictor.fitted_state(), type(predictor).__name__
     cost = distance(state.get("metric", "manhattan" if kind == "KMedians" else "euclidean"))

@@ -9,6 +9,7 @@ import pytest
 
 import somlab
 from somlab.errors import InputError
+from somlab.sql.text import total
 
 ANSWERS = ["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"]
 ODD_NAME = 'spend"; DROP TABLE t; --'
@@ -45,7 +46,7 @@ LATER = pl.concat([make_rows(400, seed=1), TRAINING.clear(1)]).with_columns(
 
 @cache
 def trained():
-    methods = ["som", "kmeans", "kmedians", "kmedoids", "fcm", "soft"]
+    methods = ["som", "kmeans", "kmedians", "kmedoids", "fcm", "soft", "classes"]
     return somlab.analyze(TRAINING, k=4, features=TRAINING.columns, methods=methods, shape=(6, 8))
 
 
@@ -59,15 +60,35 @@ def assert_agrees(engine, model, frame, key=None, typed=None):
     assert found == [(label, names[label]) for label in scored.labels(key)]
 
 
-@pytest.mark.parametrize("key", ["som", "kmeans", "kmedians", "kmedoids", "fcm", "soft"])
+@pytest.mark.parametrize("key", ["som", "kmeans", "kmedians", "kmedoids", "fcm", "soft", "classes"])
 def test_every_method_agrees_with_python(engine, key):
     assert_agrees(engine, trained().model, LATER, key)
 
 
-@pytest.mark.parametrize("key", ["som", "kmeans"])
+@pytest.mark.parametrize("key", ["som", "kmeans", "classes"])
 def test_merges_picked_cells_and_names_are_kept(engine, key):
     study = trained().merge(key, [0, 2]).with_cells(key, [0, 1, 8, 9, 20], 'It\'s \\ "ours" -- 100%')
     assert_agrees(engine, study.model, LATER, key)
+
+
+@cache
+def with_factors():
+    """Two habits run through the amounts of both groups, and one amount is mostly zero."""
+    rng = np.random.default_rng(0)
+    rows = rng.normal(size=(900, 2)) @ rng.normal(size=(2, 9)) + rng.normal(0, 0.6, (900, 9))
+    rows += rng.integers(2, size=(900, 1)) * rng.normal(0, 1.5, 9)
+    rows[:, 0] = np.maximum(rows[:, 0], 0)
+    rows[rng.random(rows.shape) < 0.25] = np.nan
+    frame = pl.DataFrame(rows.round(3), nan_to_null=True).fill_nan(None)
+    return somlab.analyze(frame, k=3, methods=["classes"], shape=(3, 3)).model, frame.with_row_index("row")
+
+
+def test_classes_with_factors_and_gaps(engine):
+    model, frame = with_factors()
+    mixture = model.partitions["classes"].predictor
+    assert len(mixture.loadings) >= 2
+    assert any(variable.spike is not None for variable in mixture.variables)
+    assert_agrees(engine, model, frame)
 
 
 def test_a_table_that_holds_everything_as_text_gives_the_same(engine):
@@ -97,18 +118,8 @@ def test_a_version_1_model_fills_its_gaps(engine, april):
         assert_agrees(engine, model, frame, key)
 
 
-@cache
-def wide():
-    rows = np.random.default_rng(0).normal(size=(30, 1100)).round(2)
-    frame = pl.DataFrame(rows, schema=[f"wave {number}" for number in range(1100)])
-    return somlab.analyze(frame, k=2, shape=(2, 2), methods=["kmeans"]).model, frame[:5]
-
-
-def test_more_features_than_an_expression_may_be_deep():
-    from tests.sql.conftest import on_sqlite
-
-    model, frame = wide()
-    assert_agrees(("sqlite", on_sqlite), model, frame.with_row_index("row"))
+def test_a_sum_may_have_more_terms_than_an_expression_may_be_deep(engine):
+    assert engine[1]("t", TRAINING[:1], f"SELECT {total(map(str, range(1500)))}")[1] == [(sum(range(1500)),)]
 
 
 def test_the_users_own_segment_column_stays():
