@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from somlab import phrases
+from somlab import phrases, privacy
 from somlab.arrays import Floats, Ints, Mask
 from somlab.core.columns import CategoryColumn, Column, NumberColumn, ratio, variance_explained
 from somlab.core.placement import Placement
@@ -100,7 +100,10 @@ def _number_plane(placement: Placement, column: NumberColumn, source: str, min_r
     cells, n_cells = placement.cells, len(placement.hits)
     weights, sums = column.sums(cells, n_cells, weights=placement.row_weights)
     counts = weights if placement.row_weights is None else column.sums(cells, n_cells)[0]
-    values = row_means = ratio(sums, np.where(counts >= min_rows, weights, 0))
+    shown = counts >= min_rows
+    if min_rows > 1 and not column.binary:  # zeros hide nothing: the mean of one amount and five zeros tells the amount
+        shown &= ~privacy.thin(np.bincount(cells[np.abs(column.values) > 0] + 1, minlength=n_cells + 1)[1:], min_rows)
+    values = row_means = ratio(sums, np.where(shown, weights, 0))
     if source == "prototypes":
         values = column.unscale(placement.prototypes(column.name)[:, 0])
     elif source == "smoothed":

@@ -159,3 +159,13 @@ def test_a_rule_recovers_a_box_and_scores_as_printed():
     met = np.all([eval(part.replace("≥", ">="), dict(columns)) for part in rule.text.split(" and ")], axis=0)
     assert (rule.precision, rule.recall) == (members[met].mean(), met[members].mean())
     assert min(rule.precision, rule.recall) > 0.93
+
+
+def test_a_shared_plane_has_no_mean_of_one_amount_and_zeros():
+    rng = np.random.default_rng(0)
+    frame = pl.DataFrame(
+        {"x": rng.normal(size=300), "y": rng.normal(size=300), "bonus": [52_360.0, 700.0] + [0.0] * 298}
+    )
+    study = somlab.analyze(frame, k=2, describe=["bonus"], shape=(2, 2))
+    own, shared = (study.plane("bonus", min_rows=least).row_means for least in (0, 5))
+    assert own[study.cells[0]] > 0 and np.isnan(shared[study.cells[0]]) and np.nanmax(shared) == 0
