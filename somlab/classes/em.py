@@ -15,7 +15,7 @@ _PRIOR_ROWS = 0.5  # every class gets this much of an average row, so that no an
 _SHRINKAGE = 1.5  # a variable tells nothing until its chi-squared is this many times what chance gives
 _LEAST_WITHIN = 0.05  # of a variable's variance, or a class could collapse onto one value
 _LEAST_UNIQUE = 0.04  # the same for a factor
-_BELL_POWER = 8  # leaves a rating scale a loading of 0.9, and two far peaks one of 0.4
+_BELL_POWER = 5  # leaves a rating scale a loading of 0.9, and two far peaks one of 0.5
 _SETTLED = 2e-4  # the gain in log likelihood per row, over two passes
 
 
@@ -30,7 +30,7 @@ class Fit(NamedTuple):
 def improve(answers: Answers, start: Floats | Fit, n_factors: int, passes: int) -> Fit:
     """At most `passes` of EM, with up to `n_factors`. It stops before a class would be left without a row."""
     fit = start if isinstance(start, Fit) else None
-    shares = start.memberships if isinstance(start, Fit) else start
+    shares = (start.memberships if isinstance(start, Fit) else start).astype(np.float32)
     loadings = np.zeros((0, len(answers.variables))) if fit is None else fit.mixture.loadings
     penalty, before = 0.5 * np.log(len(answers)), -np.inf
     for done in range(passes):
@@ -38,13 +38,13 @@ def improve(answers: Answers, start: Floats | Fit, n_factors: int, passes: int) 
         if n_factors and done % 2 == 0:  # factors cost most, and change slowly
             loadings = _factors(answers, shares, means, within, loadings, n_factors)
         slopes, offsets, baseline = _tilts(answers, shares, means, within)
-        sizes = shares @ answers.weights + 1e-3
+        sizes = (shares @ answers.weights).astype(float) + 1e-3
         mixture = Mixture(tuple(answers.variables), sizes / sizes.sum(), slopes, offsets, means, within**0.5, loadings)
         shares, likelihoods = memberships(mixture.log_odds(answers.values, answers.known))
         if done and fit and shares.max(axis=1).min() <= 0.5:
             break
         n_parameters += np.minimum(answers.pairs.diagonal() * loadings**2 / (2 * penalty), 1).sum()
-        fit = Fit(mixture, shares, float(likelihoods @ answers.weights + baseline - penalty * n_parameters))
+        fit = Fit(mixture, shares, float((likelihoods * answers.weights).sum(dtype=float) + baseline - penalty * n_parameters))
         if done % 2 == 0:
             if abs(fit.merit - before) < _SETTLED * len(answers):
                 break
@@ -91,7 +91,7 @@ def _factors(answers: Answers, shares: Floats, means: Floats, within: Floats, la
     if n_amounts < 2:
         return last
     means, pairs = means[:, :n_amounts], answers.pairs[:n_amounts, :n_amounts]
-    residuals = answers.values[:n_amounts] - (means.T @ shares) * answers.known[:n_amounts]
+    residuals = answers.values[:n_amounts] - (means.T.astype(shares.dtype) @ shares) * answers.known[:n_amounts]
     doubt = means.T @ (np.diag(weighted.sum(axis=1)) - weighted @ shares.T) @ means / len(answers)
     # Ten rows of no correlation steady the pairs that are seldom known together.
     covariances = ((residuals * answers.weights) @ residuals.T + doubt * pairs) / (pairs + 10)

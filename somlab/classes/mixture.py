@@ -39,7 +39,8 @@ class Mixture:
 
     def log_odds(self, values: Floats, known: Floats) -> Floats:
         """(classes, rows), from (variables, rows) with 0 for unknown values, and 1 or 0 for known or not."""
-        odds = np.log(self.shares)[:, None] + self.slopes @ values - self.offsets @ known
+        odds = _times(self.slopes, values) - _times(self.offsets, known)
+        odds += np.log(self.shares, dtype=values.dtype)[:, None]
         if len(self.loadings):
             used = int(np.flatnonzero(self.loadings.any(axis=0))[-1]) + 1
             odds += self._for_factors(values[:used], known[:used], used)
@@ -69,14 +70,16 @@ class Mixture:
     def _for_factors(self, values: Floats, known: Floats, used: int) -> Floats:
         """The log of a Gaussian's density with the factors over that without them, for each class's residuals."""
         loadings, means, spreads = self.loadings[:, :used], self.means[:, :used], self.spreads[:used]
-        n_factors, unique = len(loadings), 1 - (loadings**2).sum(axis=0)
+        unique = 1 - (loadings**2).sum(axis=0)
         extra = (1 / unique - 1) / spreads**2
-        gain = (means * extra) @ values - 0.5 * ((means**2 * extra + np.log(unique)) @ known + extra @ values**2)
+        gain = _times(means * extra, values) - _times((means**2 * extra + np.log(unique)) / 2, known)
+        gain -= _times(extra / 2, values**2)
         pulls = loadings / (unique * spreads)
-        scores = (pulls @ values)[:, None] - (pulls[:, None] * means) @ known
-        precision = (loadings[:, None] * loadings / unique) @ known + np.eye(n_factors)[..., None]
+        scores = _times(pulls, values)[:, None] - _times(pulls[:, None] * means, known)
+        precision = _times(loadings[:, None] * loadings / unique, known)
         # Gaps give each row a precision matrix of its own. Elimination solves them all at once.
-        for i in range(n_factors):
+        for i in range(len(loadings)):
+            precision[i, i] += 1
             gain += 0.5 * (scores[i] ** 2 / precision[i, i] - np.log(precision[i, i]))
             ratios = precision[i + 1 :, i, None] / precision[i, i]
             scores[i + 1 :] -= ratios * scores[i]
@@ -93,9 +96,15 @@ class Mixture:
             return np.concatenate(map_ordered(score, range(0, max(len(X), 1), _BLOCK_ROWS)))
 
 
+def _times(coefficients: Floats, rows: Floats) -> Floats:
+    """One product for all the coefficients' leading axes, in the rows' precision."""
+    flat = coefficients.reshape(-1, len(rows)).astype(rows.dtype)
+    return (flat @ rows).reshape(*coefficients.shape[:-1], rows.shape[1])
+
+
 def memberships(log_odds: Floats) -> tuple[Floats, Floats]:
     """(classes, rows) that add up to 1 for each row, and the log of what they added up to before."""
     top = log_odds.max(axis=0)
-    shares = np.exp(log_odds - top)
+    shares = np.exp(np.maximum(log_odds - top, -40))  # smaller numbers would be denormal, and slow, in products
     totals = shares.sum(axis=0)
     return shares / totals, top + np.log(totals)

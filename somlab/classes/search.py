@@ -18,7 +18,7 @@ _SPARE_CLASSES = 3
 
 def search_rows(n_variables: int) -> int:
     """How many rows a search works on. More would sharpen the classes, but seldom find others."""
-    return int(np.clip(120_000 // max(n_variables, 1), 1200, 3000))
+    return int(np.clip(200_000 // max(n_variables, 1), 2000, 3000))
 
 
 class Search:
@@ -32,12 +32,20 @@ class Search:
         self._spreads = np.sqrt(np.maximum(components.variances, 0.05))
 
     def at(self, k: int, n_starts: int) -> Fit:
-        """The best fit with `k` classes."""
+        """The best fit with `k` classes. Few rows have more false optima, and get more starts."""
+        n_starts *= int(np.clip(1500 // len(self.answers), 1, 4))
         trials = [self._trial(self._by_kmeans(k, sphered=start % 2 == 1)) for start in range(n_starts)]
         top = len(distinct_rows(self._view(k + _SPARE_CLASSES, True), k + _SPARE_CLASSES))
         trials += [fit for fit in self._merging_down(top, k, True) if fit.mixture.n_clusters == k]
         trials.sort(key=lambda fit: -fit.merit)
-        return max(map(self._finish, trials[:2]), key=lambda fit: fit.merit)
+        best = max(map(self._finish, trials[:2]), key=lambda fit: fit.merit)
+        # A false optimum has two classes in one group, and one class over two groups.
+        for _ in range(k // 3):
+            mended = self._trial(self._split(self._trial(_merged(best)).memberships))
+            if mended.merit <= best.merit:
+                break
+            best = self._finish(mended)
+        return best
 
     def up_to(self, most: int) -> list[Fit]:
         """The best fit for 1, 2, 3 and more classes, until two more in a row have not paid for themselves."""
@@ -52,7 +60,7 @@ class Search:
                 break
         return best
 
-    def _trial(self, start: Floats) -> Fit:
+    def _trial(self, start: Floats | Fit) -> Fit:
         return improve(self.answers, start, self.n_factors, _TRIAL_PASSES)
 
     def _finish(self, fit: Fit) -> Fit:
@@ -67,16 +75,11 @@ class Search:
         return 0.95 * (kmeans.fit(self._view(k, sphered)).labels_ == np.arange(k)[:, None]) + 0.05 / k
 
     def _merging_down(self, top: int, bottom: int, sphered: bool) -> Iterator[Fit]:
-        """Too many classes miss no group. The two that share most rows are joined, again and again."""
+        """Too many classes miss no group. They are joined two at a time."""
         fit = self._trial(self._trial(self._by_kmeans(top, sphered)).memberships)
         yield fit
         for _ in range(top - bottom):
-            shares = fit.memberships
-            shared = shares @ shares.T + 1e-12
-            shared /= np.sqrt(np.outer(shared.diagonal(), shared.diagonal()))
-            pair = list(divmod(int(np.triu(shared, 1).argmax()), len(shared)))
-            joined = np.vstack([np.delete(shares, pair, axis=0), shares[pair].sum(axis=0)])
-            yield (fit := self._trial(fit._replace(memberships=joined)))
+            yield (fit := self._trial(_merged(fit)))
 
     def _split(self, shares: Floats) -> Floats:
         """Halve the class in which the variables still hang together most, across the direction in which they do."""
@@ -93,3 +96,12 @@ class Search:
         widest = int(np.argmax([gain for gain, _ in cuts]))
         side = cuts[widest][1]
         return np.vstack([np.delete(shares, widest, axis=0), shares[widest] * side, shares[widest] * ~side])
+
+
+def _merged(fit: Fit) -> Fit:
+    """A start in which the two classes that share most rows are one."""
+    shares = fit.memberships
+    shared = (shares @ shares.T).astype(float) + 1e-30
+    shared /= np.sqrt(np.outer(shared.diagonal(), shared.diagonal()))
+    pair = list(divmod(int(np.triu(shared, 1).argmax()), len(shared)))
+    return fit._replace(memberships=np.vstack([np.delete(shares, pair, axis=0), shares[pair].sum(axis=0)]))

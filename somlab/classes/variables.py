@@ -78,7 +78,10 @@ def read(variables: Sequence[Variable], X: Floats) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Answers:
-    """Rows to fit on. Amounts are rounded to their bins, so that every variable takes a few values."""
+    """Rows to fit on. Amounts are rounded to their bins, so that every variable takes a few values.
+
+    What has an entry for each row is float32, which halves the time of a pass.
+    """
 
     codes: Ints
     """(variables, rows): the bin, or -1 for unknown."""
@@ -99,7 +102,8 @@ class Answers:
                 scores[index, : len(means)] = means
             else:
                 codes[index, known], scores[index, 1] = values[index, known], 1
-        return cls(codes, scores, variables, np.ones(len(X)) if weights is None else weights / weights.mean())
+        weights = np.ones(len(X)) if weights is None else weights / weights.mean()
+        return cls(codes, scores, variables, weights.astype(np.float32))
 
     def take(self, rows: Ints | slice) -> "Answers":
         return replace(self, codes=self.codes[:, rows], weights=self.weights[rows])
@@ -114,16 +118,16 @@ class Answers:
     @cached_property
     def values(self) -> Floats:
         """(variables, rows), with 0 for unknown."""
-        return np.take_along_axis(np.pad(self.scores, [(0, 0), (0, 1)]), self.codes, axis=1)
+        return np.take_along_axis(np.pad(self.scores, [(0, 0), (0, 1)]), self.codes, axis=1).astype(np.float32)
 
     @cached_property
     def known(self) -> Floats:
-        return (self.codes >= 0).astype(float)
+        return (self.codes >= 0).astype(np.float32)
 
     @cached_property
     def pairs(self) -> Floats:
         """(variables, variables): the rows in which both are known."""
-        return (self.known * self.weights) @ self.known.T
+        return ((self.known * self.weights) @ self.known.T).astype(float)
 
     @cached_property
     def counts(self) -> Floats:

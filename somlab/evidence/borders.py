@@ -115,7 +115,9 @@ def _come_back(answers: Answers, fit: Fit, rng: np.random.Generator) -> bool:
         drawn = answers.take(rng.integers(len(answers), size=len(answers)))
         again = Search(drawn, k, MOST_FACTORS, rng).at(k, n_starts=2).mixture
         overlaps.append(best_jaccard(labels, again.log_odds(answers.values, answers.known).argmax(axis=0), k))
-    return bool(np.mean(overlaps, axis=0).min() >= GRADES["stable"])
+        if _REFITS - len(overlaps) + np.sum(overlaps, axis=0).min() < _REFITS * GRADES["stable"]:
+            return False
+    return True
 
 
 def _borders(answers: Answers, cloud: Answers, fit: Fit) -> list[Border]:

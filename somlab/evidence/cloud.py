@@ -27,7 +27,7 @@ def one_cloud(answers: Answers, n_rows: int, rng: np.random.Generator) -> Answer
         if len(values := hidden[index, rows]):
             codes[index, rows] = np.searchsorted(np.sort(values)[(marks[index] * len(values)).astype(int)], values)
         asked[feature] = codes[index] == 0
-    return replace(answers, codes=codes, weights=np.ones(n_rows))
+    return replace(answers, codes=codes, weights=np.ones(n_rows, dtype=np.float32))
 
 
 def _hidden_correlations(answers: Answers, cuts: Floats) -> Floats:

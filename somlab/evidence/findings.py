@@ -55,7 +55,7 @@ def find_groups(
     assert valleys
     # On a tie, empty gaps are the plainer evidence, and classes draw better borders between groups that overlap.
     least = valleys.k + (valleys.structure.verdict == "distinct")
-    if classes and (classes.k >= least if classes.k else valleys.structure.n_groups == 1):
+    if classes and (classes.k >= least if classes.k else not valleys.k):
         return classes
     spreads = np.nan_to_num(np.fmax.reduce(X) - np.fmin.reduce(X))
     if features and valleys.structure.verdict == "none" and spreads[~measured_columns(X, continuous)].any():

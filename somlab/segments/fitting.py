@@ -18,10 +18,13 @@ from somlab.errors import InputError
 from somlab.model import LearnedPartition, Segment, SegmentSummary
 from somlab.model.clusterers import can_store
 from somlab.progress import ProgressCallback
+from somlab.sampling import rows_by_content
 from somlab.segments.limits import MOST_SEGMENTS, check_k, check_size
 from somlab.segments.methods import method_named, new_clusterer
 from somlab.som import SOMClustering
 from somlab.table.levels import as_levels
+
+_MOST_REORDERED = 20_000_000  # values. A copy of more costs too much memory
 
 
 def from_method(
@@ -98,7 +101,12 @@ def _fit_placed_rows(placement: Placement, clusterer: Any, callback: ProgressCal
         name: one for name, one in offered.items() if one is not None and name in inspect.signature(fit).parameters
     }
     if hasattr(clusterer, "predict"):
-        fit(rows, **taken)
+        if isinstance(clusterer, cluster.KMeans) and rows.size <= _MOST_REORDERED:
+            # Its starts would depend on the rows' order, and with them the choice between two near-equal cuts.
+            order = rows_by_content(rows, len(rows), placement.seed)
+            fit(rows[order], **{name: one[order] if name == "sample_weight" else one for name, one in taken.items()})
+        else:
+            fit(rows, **taken)
         found = np.asarray(clusterer.predict(rows))
     else:
         labels = clusterer.fit_predict(rows, **taken) if hasattr(clusterer, "fit_predict") else None
