@@ -36,6 +36,7 @@ FOUND_BY_THOUGHT = {
     ],
     "soft-membership": [{"probe": [[0.2, -0.3]]}],
     "how-a-map-learns": [{"hexagons": [[0, 0]]}],
+    "what-shapes-a-map": [{"automatic": True}, {"copies": 6, "share": True}],
     "compression": [{"k": k} for k in range(6, 10)],
 }
 

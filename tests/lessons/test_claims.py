@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 
 from benchmarks.classroom import random_settings
 from somlab import phrases
-from somlab.lessons import lessons, shown
+from somlab.lessons import draw, lessons, shown
 from somlab.lessons.topics import bad_starts, how_a_map_learns, k_means, shapes
 
 
@@ -162,3 +162,20 @@ def test_single_link_is_perfect_on_the_rings_and_the_units_part_whom_the_caption
         rows = frame.panels[0].traces[1]
         feature = rows["x" if "young" in frame.caption else "y"]
         assert abs(np.corrcoef(feature, rows["marker"]["color"])[0, 1]) > 0.8, unit
+
+
+@pytest.mark.parametrize(
+    ("number", "cure"), [(1, {"automatic": True}), (2, {"coding": "With a fair say"}), (3, {"share": True})]
+)
+def test_a_plain_preparation_misses_the_groups_that_somlabs_finds(number, cure):
+    assert "misses" in part("what-shapes-a-map", number).scene().frames[0].caption
+    for scene in random_scenes("what-shapes-a-map", number, n=3, **cure):
+        bars, caption = scene.frames[0].panels[-1].traces[0], scene.frames[0].caption
+        black = bars["x"][np.array(bars["marker"]["color"]) == draw.INK]
+        assert "finds" in caption and numbers(caption)[0] == pytest.approx(100 * black.sum(), abs=0.51)
+
+
+@pytest.mark.parametrize("gaps", [10, 20, 35])
+def test_gaps_make_a_crowd_only_when_they_are_filled(gaps):
+    for treatment, answer in [("Filled with the median", "Yes"), ("Left out", "No")]:
+        assert part("what-shapes-a-map", 4).scene({"gaps": gaps, "treatment": treatment}).questions[0].right == answer

@@ -27,8 +27,8 @@ def awkward_settings(part, rng):
     return values
 
 
-def test_the_course_has_ten_lessons_and_then_practice():
-    assert [lesson.number for lesson in lessons().values()] == [*range(1, 11), None]
+def test_the_course_has_eleven_lessons_and_then_practice():
+    assert [lesson.number for lesson in lessons().values()] == [*range(1, 12), None]
 
 
 @every_part
@@ -86,9 +86,9 @@ def test_values_out_of_range_are_brought_inside():
 
 
 def test_adding_a_module_adds_a_lesson(tmp_path, monkeypatch):
-    (tmp_path / "my_topic.py").write_text("from somlab.lessons import Lesson\nLESSON = Lesson(11, 'Mine', '', [])")
+    (tmp_path / "my_topic.py").write_text("from somlab.lessons import Lesson\nLESSON = Lesson(12, 'Mine', '', [])")
     monkeypatch.setattr(topics, "__path__", [*topics.__path__, str(tmp_path)])
-    assert list(course.lessons.__wrapped__())[-3:] == ["compression", "my-topic", "practice"]
+    assert list(course.lessons.__wrapped__())[-3:] == ["what-shapes-a-map", "my-topic", "practice"]
 
 
 def test_the_lessons_do_not_import_dash():
