@@ -87,7 +87,9 @@ def _top(visitor: Visitor, outcome: Outcome) -> html.Section:
     sentence = html.P(top.sentence, id="outcome-catch")
     if not len(top.rows):
         return ui.card(sentence, title="Whom to contact")
-    slider = ui.field(percent, set_top.given(), "The top, in percent", "range", min=1, max=_MOST_PERCENT, data_pause=60)
+    slider: Any = ui.field(
+        percent, set_top.given(), "The top, in percent", "range", min=1, max=_MOST_PERCENT, data_pause=60
+    )
     return ui.card(
         html.Div([html.B(f"The top {percent}%"), slider], className="outcome-slider"),
         sentence,
@@ -110,7 +112,7 @@ def _hot_spots(visitor: Visitor, outcome: Outcome, key: str | None) -> html.Sect
         )
         lines = [html.Div([html.B(spot.name), make]), html.P(spot.rule.text, title=fit), html.P(spot.sentence)]
         spots.append(html.Div(lines, className="outcome-spot"))
-    none = html.P("No area stands out on the held-out rows.", className="muted")
+    none: Any = html.P("No area stands out on the held-out rows.", className="muted")
     return ui.card(*spots or [none], title="Hot spots", id="outcome-spots")
 
 

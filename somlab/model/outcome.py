@@ -17,6 +17,8 @@ class Target:
     name: str
     event: str | None
     """The level that counts as a yes. None if the outcome is a number."""
+    other: str | None = None
+    """The level that counts as a no, if there were just two. Otherwise all but the event do."""
     value: str | None = None
     """The column that says what a row is worth."""
     named: bool = True
@@ -62,7 +64,7 @@ class Scorer:
         for start in range(0, len(totals), _BLOCK_ROWS):
             span = slice(start, start + _BLOCK_ROWS)
             totals[span] += sum(curve.at(gapped[span, curve.column]) for curve in self.curves)
-        return chance(totals) if self.limits is None else totals.clip(*self.limits)
+        return chance(totals) if self.limits is None else totals.clip(self.limits[0], self.limits[1])
 
 
 @dataclass(frozen=True)
@@ -125,7 +127,7 @@ class OutcomeModel:
         curves = [Curve(**curve) for curve in state["scorer"]["curves"]]
         if len(state["scorer"]["levels"]) != n_cells + 1 or any(curve.column >= n_columns for curve in curves):
             raise ValueError("the outcome is of another map")
-        parts = {
+        parts: dict[str, Any] = {
             "target": Target(**state["target"]),
             "scorer": Scorer(**state["scorer"] | {"curves": curves}),
             "evidence": Evidence(**state["evidence"]),

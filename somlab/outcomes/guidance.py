@@ -1,7 +1,5 @@
 """More say in the map for the features that bear on the outcome."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from somlab.arrays import Floats
@@ -29,14 +27,12 @@ def guide(target: Target, table: Table, preparation: Preparation, row_weights: F
     )
     curves = fit_scorer(examples, seed).curves
 
-    def bearing(name: str) -> float:
-        """The variance of what the feature adds to the scores, beside the others."""
-        columns = range(preparation.n_columns)[preparation.encodings[name].columns or slice(0)]
-        own = [curve.at(examples.gapped[:, curve.column]) for curve in curves if curve.column in columns]
-        return float(np.var(sum(own)))
+    def bearing(place: slice) -> float:
+        """The variance of what a feature adds to the scores, beside the others."""
+        own = [curve for curve in curves if place.start <= curve.column < place.stop]
+        return float(np.var(sum(curve.at(examples.gapped[:, curve.column]) for curve in own)))
 
-    names = preparation.features
-    bearings = np.array([bearing(name) for name in names])
+    names, bearings = preparation.features, np.array([*map(bearing, preparation.places)])
     if not bearings.any():
         return preparation
     says = np.array([*preparation.influence.values()])
@@ -46,6 +42,4 @@ def guide(target: Target, table: Table, preparation: Preparation, row_weights: F
         name: f"{'More say, as it bears' if multiplier > 1 else 'Less say, as others bear more'} on {target.name}."
         for name, multiplier in multipliers.items()
     }
-    own = {name: preparation.encodings[name] for name in names}
-    encodings = {name: replace(one, weight=one.weight * multipliers[name]) for name, one in own.items()}
-    return replace(preparation, encodings=preparation.encodings | encodings, weight_reasons=reasons)
+    return preparation.reweighted(multipliers, reasons)

@@ -15,11 +15,12 @@ from somlab.core.placement import Placement
 from somlab.errors import InputError
 from somlab.maps.shading import Plane, shaded_plane
 from somlab.model.outcome import Evidence, OutcomeModel
-from somlab.notes import Note
+from somlab.notes import Importance, Note
 from somlab.outcomes import measures
 from somlab.outcomes.holdout import Holdout
 from somlab.outcomes.results import HotSpot, SegmentOutcome, Top
 from somlab.outcomes.spots import cell_rates
+from somlab.outcomes.target import outcome_values
 from somlab.outcomes.words import Words, remarks
 from somlab.segments.rules import find_rule
 from somlab.table.encodings import as_numbers
@@ -33,7 +34,7 @@ class Outcome:
     """Who has an outcome such as churn, and whom to act on. It is `study.outcome`.
 
     The segments' rates describe the table. All that claims to predict (`evidence`, `hot_spots`, `top`, `by_k`) was
-    measured on a third of the training rows, which shaped neither the map's weights nor the scores being measured.
+    measured on a third of the training rows, whose outcomes shaped neither the weights nor the scores in question.
 
     Examples
     --------
@@ -100,7 +101,18 @@ class Outcome:
     @property
     def remarks(self) -> list[Note]:
         """What was guessed about the outcome, and the columns that give it away."""
-        return remarks(self.model, self.placement.preparation)
+        return remarks(self.model, self.placement.preparation) + self.remarks_on_rows
+
+    @property
+    def remarks_on_rows(self) -> list[Note]:
+        """Whether this table words the outcome otherwise than the training table did."""
+        frame = self.placement.table.frame
+        if self.model.target.other is None or self.name not in frame.columns:
+            return []
+        n_rows = int(np.isnan(outcome_values(self.model.target, frame, None)).sum()) - frame[self.name].null_count()
+        wording = "{column} is neither {event} nor {other} in {count:row}, which count as unknown."
+        details = {"event": self.event, "other": self.model.target.other}
+        return [Note("outcome", wording, self.name, n_rows, Importance.GUESS, details=details)] if n_rows else []
 
     @property
     def scores(self) -> Floats:
@@ -217,8 +229,8 @@ class Outcome:
             held-out rows. It has no rows if this table holds too few outcomes.
         """
         holdout, rows = self._holdout, evidence.rows
-        sides = [np.flatnonzero(np.isin(rows, side)) for side in (holdout.held_out, holdout.learning)]
-        ks = evidence.ks if min(map(len, sides)) >= privacy.MIN_ROWS else []
+        sides = np.flatnonzero(np.isin(rows, holdout.held_out)), np.flatnonzero(np.isin(rows, holdout.learning))
+        ks = evidence.ks.tolist() if min(map(len, sides)) >= privacy.MIN_ROWS else []
         skills = [
             measures.skill_of_groups(labels, holdout.outcome[rows], holdout.weights[rows], *sides, holdout.yes_no)
             for labels in evidence.labels[: len(ks)]

@@ -103,7 +103,7 @@ def _terms(column: int, values: Floats) -> list[_Term]:
     inner = np.unique(np.round(np.quantile(known, _KNOTS) / step)) * step
     is_inside = (known[privacy.MIN_ROWS - 1] < inner) & (inner < known[-privacy.MIN_ROWS])
     pieces = [(knot, high) if knot >= mean else (low, knot) for knot in inner[is_inside].tolist()]
-    bends = [_Term(_BEND, column, *piece, float(known.clip(*piece).mean()), spread) for piece in pieces]
+    bends = [_Term(_BEND, column, a, b, float(known.clip(a, b).mean()), spread) for a, b in pieces]
     return [*terms, _Term(_TILT, column, low, high, mean, spread), *bends]
 
 

@@ -21,6 +21,8 @@ from somlab.table.roles import is_outcome
 
 MIN_EVENTS = 3 * privacy.MIN_ROWS
 """A third of the rows are held out, and a figure should rest on five."""
+_YES_AND_NO = {"yes": "1", "y": "1", "no": "0", "n": "0"}  # as `level_keys` has true and false
+_LARGEST = 1e100  # squares of larger numbers, added up, would overflow
 
 
 def named_target(table: Table, recipe: Recipe) -> Target | None:
@@ -32,7 +34,7 @@ def named_target(table: Table, recipe: Recipe) -> Target | None:
     if recipe.outcome is None:
         return None
     require_columns([recipe.outcome], table.frame.columns, "the outcome")
-    return Target(recipe.outcome, _event(table, recipe.outcome, recipe.event), recipe.value)
+    return Target(recipe.outcome, *_levels(table, recipe.outcome, recipe.event), recipe.value)
 
 
 def guessed_target(table: Table, preparation: Preparation, recipe: Recipe, weights: Floats | None) -> Target | None:
@@ -40,7 +42,7 @@ def guessed_target(table: Table, preparation: Preparation, recipe: Recipe, weigh
     for name in reversed(preparation.described):
         if name != recipe.value and is_outcome(table.frame[name], table.frame.columns):
             with suppress(InputError):
-                target = Target(name, _event(table, name, recipe.event), recipe.value, named=False)
+                target = Target(name, *_levels(table, name, recipe.event), recipe.value, named=False)
                 check_enough(target, outcome_values(target, table.frame, weights))
                 return target
     if recipe.event is not None:
@@ -66,6 +68,8 @@ def check_enough(target: Target, outcome: Floats) -> None:
                 f"{target.name!r} is {target.event!r} in {n_events:,} of {phrases.count(len(known), 'row')}. That is "
                 f"too few to learn from: an outcome needs at least {MIN_EVENTS} events, and as many other rows."
             )
+    elif np.abs(known).max(initial=0) > _LARGEST:
+        raise InputError(f"{target.name!r} has values beyond {_LARGEST:g}, which are too large for an outcome.")
     elif len(known) < 2 * MIN_EVENTS or (known != np.median(known)).sum() < MIN_EVENTS:
         raise InputError(
             f"{target.name!r} has too few values to learn from: an outcome needs {2 * MIN_EVENTS} rows, "
@@ -74,7 +78,7 @@ def check_enough(target: Target, outcome: Floats) -> None:
 
 
 def outcome_values(target: Target, frame: pl.DataFrame, weights: Floats | None) -> Floats:
-    """Each row's outcome: 1 for the event and 0 for any other level, or the number.
+    """Each row's outcome: 1 for the event and 0 for its absence, or the number.
 
     It is NaN where it is unknown, and for a row of no weight.
     """
@@ -83,31 +87,33 @@ def outcome_values(target: Target, frame: pl.DataFrame, weights: Floats | None) 
     column = frame[target.name]
     if target.event is not None:
         text = as_levels(column)
-        column = text.is_in(_spellings(text.drop_nulls().unique().to_list(), target.event))
+        levels = text.drop_nulls().unique().to_list()
+        others = levels if target.other is None else _spellings(levels, target.other)
+        values = dict.fromkeys(others, 0.0) | dict.fromkeys(_spellings(levels, target.event), 1.0)
+        column = text.replace_strict(values, default=None, return_dtype=pl.Float64)
     return as_numbers(column) if weights is None else np.where(weights > 0, as_numbers(column), np.nan)
 
 
-def _event(table: Table, name: str, given: object) -> str | None:
-    """The level that counts as a yes, or None for an outcome that is a number."""
+def _levels(table: Table, name: str, given: object) -> tuple[str | None, str | None]:
+    """See `Target.event` and `Target.other`."""
     column = table.frame[name].drop_nulls()
     if (n_levels := column.n_unique()) < 2:
         found = "has one value only" if n_levels else "is empty"
         raise InputError(f"{name!r} {found}, so it cannot be the outcome: some rows must differ from others.")
     if given is None and n_levels > 2:
         if table.kinds[name] == "number":
-            return None
+            return None, None
         raise InputError(
             f"{name!r} has {n_levels:,} levels, and an outcome is a yes or no, or a number. "
             "Name the level that counts as the event, or choose another column."
         )
     levels = list(level_counts(column))
-    if given is None:
-        return levels[-1]  # of equals, the later in the alphabet, such as "yes" or 1
-    if not (spellings := _spellings(levels, str(given))):
+    # The rarest comes last, and of equals the later in the alphabet, such as "yes" or 1.
+    if not (events := levels[-1:] if given is None else _spellings(levels, str(given))):
         raise InputError(f"{name!r} is never {given!r}. Its commonest values are {phrases.listing(levels)}.")
-    return spellings[0]
+    return events[0], levels[1 - levels.index(events[0])] if n_levels == 2 else None
 
 
 def _spellings(levels: list[str], event: str) -> list[str]:
-    wanted, *keys = level_keys([event, *levels])
+    wanted, *keys = (_YES_AND_NO.get(key, key) for key in level_keys([event, *levels]))
     return [level for level, key in zip(levels, keys, strict=True) if key == wanted]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from somlab.outcomes.outcome import Outcome
     from somlab.study import Study
 
+Trace = dict[str, Any]
 _LARGEST_BUBBLE, _PLAIN_BUBBLE = 54, 18  # pixels across
 
 
@@ -120,7 +122,7 @@ def outcome_segments(study: Study, key: str | None = None, *, min_rows: int = 1,
         if one.rate is None:
             continue
         lines = [f"<b>{theme.escape(name)}</b>", *map(theme.escape, [one.headline, *one.detail.split(" · ")])]
-        trace = {"type": "scatter", "mode": "markers", "x": [share], "y": [one.rate], "name": theme.escape(name)}
+        trace: Trace = {"type": "scatter", "mode": "markers", "x": [share], "y": [one.rate], "name": theme.escape(name)}
         trace["marker"] = {"size": size, "color": theme.segment_color(slot), "opacity": 0.7}
         if one.low is not None and one.high is not None:
             reach = {"array": [one.high - one.rate], "arrayminus": [one.rate - one.low]}
@@ -161,6 +163,7 @@ def outcome_gains(study: Study, *, top: float | None = None, dark: bool = False)
     """
     outcome, tone, shares = _outcome_of(study), theme.colors(dark), np.arange(1, 101) / 100
     rates, _, caught = zip(*map(outcome.model.gain, shares), strict=True)
+    words: Callable[[float], str]
     if caught[0] is None:
         x, y, by_chance, words = shares, np.array(rates), [rates[-1]] * 2, outcome.format
         y_axis = _axis(f"Their mean {outcome.label}")
@@ -174,7 +177,7 @@ def outcome_gains(study: Study, *, top: float | None = None, dark: bool = False)
     ]
     if top is not None:
         at = float(np.interp(top, x, y))
-        mark = {"mode": "markers+text", "text": [theme.escape(f"  {words(at)}")], "marker": {"size": 11}}
+        mark: Trace = {"mode": "markers+text", "text": [theme.escape(f"  {words(at)}")], "marker": {"size": 11}}
         mark |= {"textposition": "bottom right" if top < 0.9 else "bottom left", "showlegend": False}
         traces.append(_line([top], [at], tone.accent, hoverinfo="skip", cliponaxis=False) | mark)
     x_axis = _share_axis(f"Share of {study.noun}, from the highest score down", range=[0, 1])

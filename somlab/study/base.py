@@ -128,7 +128,7 @@ class StudyBase:
     def outcome(self) -> Outcome | None:
         """The outcome's rates, scores, hot spots and top rows. None if no outcome was named or guessed."""
         learned = self.base_model.outcome
-        return learned and Outcome(learned, self.placement)
+        return None if learned is None else Outcome(learned, self.placement)
 
     # Partitions
 
@@ -176,7 +176,8 @@ class StudyBase:
 
         def collect() -> list[Note]:
             observed = remarks.Observations.of(self.placement, self._training if self.scored else None)
-            return observed.remarks(self.base_model, self.scored)
+            on_outcome = self.outcome.remarks_on_rows if self.outcome else []
+            return observed.remarks(self.base_model, self.scored) + on_outcome
 
         methods = remarks.on_methods(self.partitions.values())
         return by_importance([*self.own_remarks, *self.placement.remember("remarks", collect), *methods])

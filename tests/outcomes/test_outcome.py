@@ -63,6 +63,24 @@ def test_a_saved_model_scores_next_month_nearly_as_well_as_the_truth(study, tmp_
     assert "expected" in expected.headline and expected.low is None
 
 
+def test_those_already_lost_are_known_in_other_spellings_or_a_note_says_so(study):
+    as_numbers, in_french = (
+        somlab.score(study.model, FRAME.with_columns(left=np.where(LEFT, *levels)))
+        for levels in [(1, 0), ("oui", "non")]
+    )
+    assert as_numbers.outcome.top().contacts.tolist() == study.outcome.top().contacts.tolist()
+    assert not in_french.outcome.observed
+    assert [note.count for note in in_french.remarks if note.topic == "outcome"] == [len(FRAME)]
+
+
+def test_a_weight_that_the_user_gave_is_not_guided():
+    guided, plain = (
+        somlab.analyze(FRAME, weights={"idle0": 2}, **QUICK, **role).preparation.encodings
+        for role in ({"outcome": "left"}, {"describe": "left"})
+    )
+    assert guided["idle0"].weight == plain["idle0"].weight and guided["idle1"].weight < plain["idle1"].weight
+
+
 def test_each_segment_has_its_own_rate_share_and_stake(study):
     for segment, one in enumerate(study.outcome.segments(study.partition())):
         own = study.labels() == segment

@@ -63,7 +63,7 @@ def _z_score(values: Floats) -> Floats:
 
 
 def _frame(prepared: Prepared, groups: Ints, telling: Sequence[str]) -> tuple[Frame, float]:
-    """The map, the true groups and the clusters on it, and each column's say; and how well k-means finds those groups."""
+    """The map, the groups and clusters on it, and each column's say; and the clusters' ARI."""
     (matrix, say), k = prepared, int(groups.max()) + 1
     som = SOM(GRID.shape).fit(matrix)
     cells, clusters = som.predict(matrix), KMeans(n_clusters=k).fit(matrix).labels_
