@@ -1,6 +1,6 @@
 """`somlab drift`: what changed under one model."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -53,7 +53,7 @@ def command(
         later = somlab.score(saved, after or before, progress=progress, **reading, **log)
         notes = _notes(later, "After" if after or since else "")
         if after or since:
-            then = {name: value for name, value in (log | {"as_of": since}).items() if value is not None}
+            then: dict[str, Any] = log | {"as_of": since} if log or since else {}
             earlier = somlab.score(later.model, before, progress=progress, **reading, **then)
             drift, notes = earlier.drift(later, partition), notes + _notes(earlier, "Before")
         else:
@@ -81,7 +81,7 @@ def _show(drift: "Drift") -> None:
     from somlab.cli import console
 
     shares, share = drift.shares, "{:.1%}".format
-    columns = {
+    columns: dict[str, Iterable[object]] = {
         "": shares["segment"],
         "Segment": shares["name"],
         "Before": map(share, shares["share_before"]),

@@ -46,6 +46,7 @@ def command(
     from somlab.cli import console, results
     from somlab.table.blocks import large_parquet
     from somlab.table.export import format_of
+    from somlab.table.names import require_columns
 
     if out.exists() and not out.is_dir():
         raise InputError(f"{out} is a file. --out takes a folder.")
@@ -74,6 +75,8 @@ def command(
                 wording.setdefault("noun", "customers")
             table = somlab.read_table(file, **reading)
             table = somlab.rfm(table, **log, **measures) if is_log else table
+            named = [*wording.get("labels", ()), *wording.get("units", ())]
+            require_columns(named, table.frame.columns, "a label or a unit")  # now, and not after the training
             result = study = _worded(somlab.analyze(table, **columns, **training, progress=progress), earlier, wording)
         summary = json.dumps(result.summary(progress), indent=2, ensure_ascii=False) + "\n"
         stages.begin("Writing")

@@ -7,8 +7,7 @@ from somlab.sql.text import FLOAT, Step, case, is_in, name, number, string, tota
 from somlab.table.encodings import CategoryEncoding, Encoding, NumberEncoding
 from somlab.table.preparation import Preparation
 from somlab.table.reading.levels import PROGRAM_GAPS, level_keys
-
-TAIL_START = 3.0
+from somlab.table.transforms import TAIL_START
 
 # A database may hold a yes/no column as BOOLEAN or as 0 and 1, whatever the file said.
 _SAME_ANSWERS = (("1", "true", "yes", "y", "t"), ("0", "false", "no", "n", "f"))
@@ -28,7 +27,7 @@ def prepared(
     step = step.then(
         {key: _scaled(f"r.{key}", one, gaps.get(one.name, ()), preparation.skips_gaps) for key, one in features.items()}
     )
-    matrix = {}
+    matrix: dict[int, str] = {}
     for key, encoding in features.items():
         assert encoding.columns is not None
         matrix |= dict(enumerate(_weighted(f"r.{key}", encoding, preparation.skips_gaps), encoding.columns.start))

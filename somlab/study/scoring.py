@@ -16,15 +16,20 @@ from somlab.study import script
 from somlab.study.base import StudyBase
 from somlab.table import Table, read_table
 from somlab.table.preparation import Preparation
-from somlab.table.rfm import customers_like, is_rfm
+from somlab.table.rfm import LOG_OPTIONS, customers_like
 
 
 def read_for(model: Model, source: Any, **reading: Any) -> Table:
-    """Read `source` as the training table was read. Only a feature that cannot be read stops that."""
+    """Read `source` as the training table was read, and sum it up likewise if both are purchase logs."""
+    settings, options = model.recipe.purchases, {name: reading.pop(name, None) for name in LOG_OPTIONS}
+    table = read_table(source, like=settings["conventions"], **reading) if settings else _read(model, source, reading)
+    return customers_like(table, settings, model.conventions, **options)
+
+
+def _read(model: Model, source: Any, reading: dict[str, Any]) -> Table:
+    """Only a feature that cannot be read stops this."""
     if model.preparation is None:
         return read_table(source, **reading)
-    if model.recipe.purchases or is_rfm(model.conventions.get("kinds", ())):
-        return customers_like(source, model.recipe.purchases, model.conventions, **reading)
     start = source.tell() if isinstance(source, io.IOBase) and source.seekable() else None
     try:
         return read_table(source, like=model.conventions, **reading)

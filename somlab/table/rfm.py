@@ -20,6 +20,8 @@ from somlab.table.table import Table
 
 MEASURES = {"order_value": "Average order value", "return_rate": "Return rate", "days_between": "Days between orders"}
 """The further measures that `rfm` gives on request, by the names of their columns."""
+LOG_OPTIONS = (*PARTS, "amount_per", "as_of", "window")
+"""The options of `rfm` that leave its columns as they are, and so may be given in scoring."""
 SHARE_LEVELS = 12
 """At most this many columns of shares. The smallest categories are pooled in the last."""
 
@@ -194,20 +196,20 @@ def is_rfm(columns: Iterable[str]) -> bool:
 
 
 def customers_like(
-    source: Any, settings: Mapping[str, Any] | None, conventions: Mapping[str, Any], **reading: Any
+    table: Table, settings: Mapping[str, Any] | None, conventions: Mapping[str, Any], **options: Any
 ) -> Table:
-    """The table for a model of customers to score, from a ready table of them or from a purchase log.
+    """The table for a model to score: the customers of a purchase log that it is given, or else the table itself.
 
-    `settings` are those of the log that the model was made from, or None if it was given the customers alone.
-    `conventions` are the model's. `reading` takes the options of `read_table`, and those of `rfm` such as `as_of`.
+    `settings` are those of the log that the model was made from, or None if it was given a ready table.
+    `conventions` are the model's, and `options` any of `LOG_OPTIONS`.
     """
-    options = {name: reading.pop(name) for name in (*PARTS, "amount_per", "as_of", "window") if name in reading}
     options = {name: value for name, value in options.items() if value is not None}
-    table = read_table(source, like=(settings or {}).get("conventions"), **reading)
-    if "recency" in table.kinds or not (settings or options or looks_like_log(table)):
+    takes_logs = settings or (is_rfm(conventions.get("kinds", ())) and (options or looks_like_log(table)))
+    if "recency" in table.kinds or not takes_logs:
         if options:
-            raise InputError(f"{table.name} holds customers, but {phrases.listing(options)} is for a purchase log.")
-        return read_table(table, like=conventions)
+            why = f"{table.name} holds customers" if takes_logs else "the model was not made from one"
+            raise InputError(f"The option {next(iter(options))} is for a purchase log, but {why}.")
+        return read_table(table, like=conventions) if settings else table
     like = settings or {"measures": [name for name in MEASURES if name in conventions["kinds"]]}
     customers = rfm(table, like=like, **options)
     if settings or "window" in options:
@@ -221,7 +223,7 @@ def customers_like(
 
 def _check(given: dict[str, Any]) -> None:
     window = given["window"]
-    if window is not None and not (isinstance(window, Integral) and window > 0):
+    if window is not None and not (isinstance(window, Integral) and int(window) > 0):
         raise InputError(f"The window is a whole number of days, such as 365. It cannot be {window!r}.")
     if given["amount_per"] not in (None, "line", "order"):
         raise InputError(f"The amount is per line or per order, not per {given['amount_per']!r}.")

@@ -12,7 +12,7 @@ from somlab.arrays import Floats, Mask
 
 SCALINGS = ("auto", "standard", "log", "range", "none")
 
-_TAIL_START = 3.0
+TAIL_START = 3.0
 LONE_ROWS = 5  # more far rows than this may be a real group
 _FEW_VALUES = 5
 _PLACEHOLDER = re.compile(r"-?9{2,}")
@@ -36,16 +36,16 @@ class Scale:
         scaled: Floats = (_asinh(flat / self.knee) if self.knee else flat) - self.center
         scaled /= self.spread
         if self.tamed:
-            tail = np.flatnonzero(np.abs(scaled) > _TAIL_START)
+            tail = np.flatnonzero(np.abs(scaled) > TAIL_START)
             far = scaled[tail]
-            far = np.copysign(_TAIL_START + np.arcsinh(np.abs(far) - _TAIL_START), far)
+            far = np.copysign(TAIL_START + np.arcsinh(np.abs(far) - TAIL_START), far)
             scaled[tail] = np.clip(far, self.floor or -np.inf, self.ceiling or np.inf)
         return scaled.reshape(np.shape(values))
 
     def backward(self, scaled: ArrayLike) -> Floats:
         values = np.asarray(scaled, dtype=np.float64)
         if self.tamed:
-            excess = np.maximum(np.abs(values) - _TAIL_START, 0)
+            excess = np.maximum(np.abs(values) - TAIL_START, 0)
             values = values + np.copysign(np.sinh(excess) - excess, values)
         values = values * self.spread + self.center
         return np.sinh(values) * self.knee if self.knee else values
@@ -135,7 +135,7 @@ def _reach(absurd: Floats, n_rows: int, credible_end: float) -> float | None:
     if not len(absurd) or sum(not is_placeholder(value) for value in absurd) > LONE_ROWS:
         return None
     credible_end = math.ceil(2 * credible_end) / 2  # as it stands, it is one row's value
-    return max(_TAIL_START, credible_end, math.sqrt(0.02 * n_rows / len(absurd)))
+    return max(TAIL_START, credible_end, math.sqrt(0.02 * n_rows / len(absurd)))
 
 
 def _asinh(values: Floats) -> Floats:

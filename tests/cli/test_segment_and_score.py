@@ -80,6 +80,7 @@ def test_score_forecasts_and_drift_lists_movers(run, folder):
         ("segment march.csv --out april.csv/below", "april.csv"),
         ("segment march.csv --out out --top 10", "needs an outcome"),
         ("drift march.somlab april.csv --out x.csv", "needs both tables"),
+        ("score march.somlab april.csv --out x.csv --as-of 2024-01-01", "not made from one"),
         ("score march.csv march.csv --out x.csv", "not a somlab model"),
         ("score march.somlab april.csv --out april.csv", "is an input"),
         ("score march.somlab april.csv --out x.doc", "must end in"),

@@ -136,9 +136,9 @@ def test_a_window_bounds_frequency_money_and_the_measures_but_not_tenure():
 def test_a_later_log_is_summed_up_over_as_many_days_and_the_same_categories():
     first = rfm(YEAR, category="aisle")
     settings, conventions = first.overrides["purchases"], first.conventions()
-    assert customers_like(YEAR, settings, conventions).frame.equals(first.frame)
-    assert customers_like(first.frame, settings, conventions).frame.equals(first.frame)
-    later = customers_like(YEAR + b"Cy,2024-04-05,jam,24\n", settings, conventions)
+    assert customers_like(read_table(YEAR), settings, conventions).frame.equals(first.frame)
+    assert customers_like(read_table(first.frame), settings, conventions).frame.equals(first.frame)
+    later = customers_like(read_table(YEAR + b"Cy,2024-04-05,jam,24\n"), settings, conventions)
     assert later.frame.columns == first.frame.columns
     assert later.frame.rows() == [
         ("Ann", 16, 2, 30, 96, 0.75, 0.25),
@@ -150,7 +150,7 @@ def test_a_later_log_is_summed_up_over_as_many_days_and_the_same_categories():
 
 def test_a_log_that_is_shorter_than_the_models_raises_an_alarm():
     first = rfm(YEAR)
-    cut = customers_like(YEAR, first.overrides["purchases"], first.conventions(), as_of="2024-01-31")
+    cut = customers_like(read_table(YEAR), first.overrides["purchases"], first.conventions(), as_of="2024-01-31")
     assert [note.count for note in cut.remarks if note.importance == Importance.ALARM] == [31]
 
 

@@ -44,7 +44,7 @@ def looks_like_log(table: Table) -> bool:
     labels = [name for name, kind in table.kinds.items() if kind != "date"]
     is_bought = len(labels) <= 2 or any(named_as(part, table) for part in ("invoice", "amount", "price", "quantity"))
     try:
-        customer = is_bought and GUESSES["customer"](Log(table))
+        customer = GUESSES["customer"](Log(table)) if is_bought else ""
     except InputError:
         customer = next(iter(named_as("customer", table)))
     # A table of customers may hold a few of them twice.

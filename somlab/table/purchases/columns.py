@@ -69,7 +69,7 @@ def _keep(ranks: dict[str, int], passes: Callable[[str], Any]) -> dict[str, int]
     return ranks if len(ranks) < 2 else {name: rank for name, rank in ranks.items() if passes(name)} or ranks
 
 
-def _only(part: str, names: list[str], result: Callable[[str], float]) -> str:
+def _only(part: str, names: list[str], result: Callable[[str], Any]) -> str:
     """The first of `names`, if all lead to the same result."""
     results = [abs(result(name)) for name in names] if len(names) > 1 else [0]
     if min(results) < (1 - _ALIKE) * max(results):

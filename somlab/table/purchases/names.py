@@ -81,7 +81,7 @@ _NAMES: dict[str, tuple[tuple[str, ...], list[str]]] = {
 
 def words(name: str) -> list[str]:
     """The words of a column's name, with those that were run together taken apart."""
-    found = []
+    found: list[str] = []
     for word in name_words(name):
         parts = _WORD.findall(word)
         found += parts if "".join(parts) == word else [word]
