@@ -179,7 +179,8 @@ class Comparison:
     def pull_words(self, first: int | str, second: int | str, among: ArrayLike | None = None) -> str:
         """`pulls` in a sentence."""
         pair = self.pair(first, second)
-        words = describe_pulls(self.pulls(*pair, among), *(f"“{self.names[side][pair[side]]}”" for side in (0, 1)))
+        here, there = (f"“{self.names[side][pair[side]]}”" for side in (0, 1))
+        words = describe_pulls(self.pulls(*pair, among), here, there, self.first.placement)
         is_sampled = max(self._all[pair[0]].sum(), self._all[:, pair[1]].sum()) > PULL_ROWS
         return f"{words} Groups of over {PULL_ROWS:,} rows are sampled." if is_sampled else words
 

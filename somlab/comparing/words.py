@@ -11,7 +11,8 @@ from somlab.comparing.disputes import Flow, Pull
 from somlab.comparing.measures import compactness, distinct_titles
 from somlab.core.columns import ratio
 from somlab.core.partition import Partition
-from somlab.phrases import count, listing, percent
+from somlab.core.placement import Placement
+from somlab.phrases import listing, percent, rows
 
 _VERDICTS = {
     0.9: "are nearly the same partition",
@@ -35,19 +36,20 @@ def describe(
 ) -> list[str]:
     """The verdict, and then its details. `largest` is the largest dispute between two segments, with its pulls."""
     titles, table = distinct_titles(pair), agreement.table
-    both, rows = " and ".join(titles), count(len(pair[0].labels), "row")
+    noun = pair[0].placement.noun
+    both, everyone = " and ".join(titles), rows(len(pair[0].labels), noun)
     if not disputed.any():
-        return [f"{both} split the {rows} in exactly the same way.", *_noise(table, titles)]
+        return [f"{both} split the {everyone} in exactly the same way.", *_noise(table, titles, noun)]
     verdict = next(words for least, words in _VERDICTS.items() if agreement.ari >= least)
     headline = (
-        f"{both} {verdict}: {percent(agreement.share)} of the {rows} "
+        f"{both} {verdict}: {percent(agreement.share)} of the {everyone} "
         f"lie in matching segments (ARI {agreement.ari:z.2f})."
     )
     if not all(partition.sizes.any() for partition in pair):
-        return [headline, *_noise(table, titles)]
+        return [headline, *_noise(table, titles, noun)]
     details = chain(
-        _noise(table, titles),
-        _nesting(table[:-1, :-1], titles),
+        _noise(table, titles, noun),
+        _nesting(table[:-1, :-1], titles, noun),
         _best_and_worst_match(table, pair[0].names),
         [_dispute(pair, titles, *largest)] if largest else [],
         _whereabouts(pair[0], titles[0], disputed),
@@ -56,25 +58,26 @@ def describe(
     return [headline, *details]
 
 
-def describe_pulls(pulls: list[Pull], first: str, second: str) -> str:
+def describe_pulls(pulls: list[Pull], first: str, second: str, placement: Placement | None = None) -> str:
     """Which features side with each of two segments, given the words for those."""
     least = _NOTABLE_PULL * sum(abs(pull.strength) for pull in pulls)
     clauses = []
     for sign, name in ((1, first), (-1, second)):
         if features := [pull.feature for pull in pulls if sign * pull.strength > least][:2]:
+            features = [placement.column(feature).label for feature in features] if placement else features
             clauses.append(f"{listing(features)} {'pull' if features[1:] else 'pulls'} them towards {name}")
     return "; ".join(clauses) + "." if clauses else "No single feature decides it."
 
 
-def _noise(table: Ints, titles: list[str]) -> Iterator[str]:
+def _noise(table: Ints, titles: list[str], noun: str) -> Iterator[str]:
     outside = zip(titles, (table[-1].sum(), table[:, -1].sum()), strict=True)
-    if shares := [f"{percent(rows / table.sum())} of the rows in {title}" for title, rows in outside if rows]:
+    if shares := [f"{percent(size / table.sum())} of the {noun} in {title}" for title, size in outside if size]:
         placed = table[:-1, :-1]
         rest = f" Without it, the ARI is {adjusted_rand(placed):z.2f}." if placed.any() else ""
         yield f"Noise, in no segment, makes up {listing(shares)}.{rest}"
 
 
-def _nesting(table: Ints, titles: list[str]) -> Iterator[str]:
+def _nesting(table: Ints, titles: list[str], noun: str) -> Iterator[str]:
     if table.shape[0] > table.shape[1]:
         table, titles = table.T, titles[::-1]
     coarse, fine = table.shape
@@ -83,7 +86,7 @@ def _nesting(table: Ints, titles: list[str]) -> Iterator[str]:
         how = "mostly subdivide" if inside >= _NESTED else "cut across"
         yield (
             f"The {fine} segments of {titles[1]} {how} the other {coarse}: "
-            f"merged to fit, they would agree on {percent(inside)} of the rows."
+            f"merged to fit, they would agree on {percent(inside)} of the {noun}."
         )
 
 
@@ -101,8 +104,8 @@ def _best_and_worst_match(table: Ints, names: Sequence[str]) -> Iterator[str]:
 
 def _dispute(pair: tuple[Partition, Partition], titles: list[str], flow: Flow, pulls: list[Pull]) -> str:
     here, there = (f"“{pair[side].names[flow[side]]}” in {titles[side]}" for side in (0, 1))
-    sides = describe_pulls(pulls, "the first", "the second")
-    return f"The largest dispute is over {count(flow.rows, 'row')}: {here}, but {there}. {sides}"
+    sides = describe_pulls(pulls, "the first", "the second", pair[0].placement)
+    return f"The largest dispute is over {rows(flow.rows, pair[0].placement.noun)}: {here}, but {there}. {sides}"
 
 
 def _whereabouts(partition: Partition, title: str, disputed_rows: Mask) -> Iterator[str]:
@@ -110,16 +113,16 @@ def _whereabouts(partition: Partition, title: str, disputed_rows: Mask) -> Itera
     pairs = placement.som.grid_.neighbor_pairs(diagonals=False)
     border = np.unique(pairs[leading[pairs[:, 0]] != leading[pairs[:, 1]]])
     by_cell = placement.cell_sums(disputed_rows.astype(np.float32)), placement.weighted_hits
-    disputed, everyone = (float(ratio(rows[border].sum(), rows.sum())) for rows in by_cell)
+    disputed, everyone = (float(ratio(sums[border].sum(), sums.sum())) for sums in by_cell)
     # On a small map most cells lie on a border, so disputes must gather there more than rows do.
     if disputed >= max(0.6, 1.2 * everyone):
         yield (
             f"Most disputes are border cases: {percent(disputed)} lie in cells on a border of {title}, "
-            f"against {percent(everyone)} of all rows."
+            f"against {percent(everyone)} of all {placement.noun}."
         )
     elif disputed < 0.5:
         yield (
-            f"They differ over whole areas of the map: {percent(1 - disputed)} of the disputed rows lie away from "
+            f"They differ over whole areas of the map: {percent(1 - disputed)} of the disputes lie away from "
             f"the borders of {title}."
         )
 

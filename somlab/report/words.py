@@ -96,6 +96,9 @@ def measures(study: Study, cards: list[Card], rates: Rates) -> list[Measure]:
 def trust_sentence(study: Study, key: str | None = None) -> str:
     """One plain sentence on how far to trust the segments of the partition `key`, by default the lead."""
     structure, stability = STRUCTURES[study.structure][1].format(noun=study.noun), study.stability(key)
+    n_groups, n_segments = study.structure_evidence.n_groups, study.partition(key).n_segments
+    if study.structure in ("distinct", "overlapping") and n_segments > n_groups:
+        structure += f", but only {n_groups} were found, so some of these borders are practical lines"
     judged = zip(study.partition(key).names, stability.verdicts, strict=True) if stability else ()
     tones = {name: STABILITY_TONES[verdict] for name, verdict in judged if verdict in STABILITY_TONES}
     if not tones:
@@ -107,6 +110,15 @@ def trust_sentence(study: Study, key: str | None = None) -> str:
     which = phrases.listing(shaky) if len(shaky) < 3 else many
     verb, them = ("changes", "it") if len(shaky) == 1 else ("change", "them")
     return f"{structure}; {which} {verb} markedly {again} on resampled {study.noun}, so treat {them} with care."
+
+
+def how_many(study: Study, key: str) -> str:
+    """Why the partition `key` has its number of segments, or else that the suggestion is not about it."""
+    partition, suggestion = study.partition(key), study.suggestion
+    if key == study.lead and partition.method in ("kmeans", "classes") and partition.n_segments == suggestion.k:
+        return suggestion.reason
+    shown = f"This report shows {phrases.count(partition.n_segments, 'segment')} by {partition.title}."
+    return f"{shown} For the table, apart from these, the suggested number is {suggestion.k}. {suggestion.reason}"
 
 
 def statistic(one: Difference) -> str:

@@ -78,7 +78,7 @@ def _amount_traits(line: Mapping[int, Difference], noun: str) -> Iterator[tuple[
         if not side:
             if fits[-1] and fits[1] and np.isfinite(one.mean):
                 weight = 0.01 * float(np.ptp(effects))  # a last resort
-                yield number, _Trait(f"mid-range {noun}", one.column, noun, True, fits[0], weight, weight)
+                yield number, _Trait(wording.middling_words(noun), one.column, noun, True, fits[0], weight, weight)
             continue
         words, size = wording.amount_words(noun, one.effect > 0, one.kind == "date"), abs(one.effect)
         rivals = np.delete(effects * side, number)

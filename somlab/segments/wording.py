@@ -7,7 +7,7 @@ from somlab.core.contrast import Difference
 
 _LONGEST_COLUMN = 32
 _ABBREVIATIONS = {"mnt", "amt", "dt"}
-_COUNTS = {"num", "n", "nb", "nr", "no", "number", "count", "cnt", "ct"}
+_COUNT_OF = re.compile(r"^(?:num|n|nb|nr|no|number|count|cnt) (?:of )?(.+)")
 _SMALL_WORDS = {
     *("a", "an", "the", "of", "to", "in", "on", "at", "for", "with", "by", "and", "or", "i", "you", "your", "my"),
     *("our", "we", "how", "what", "which", "is", "are", "am", "do", "does", "did", "would", "that", "this", "please"),
@@ -55,17 +55,19 @@ def plain_words(column: str) -> str:
 
 def amount_words(noun: str, high: bool, is_date: bool = False) -> str:
     """A number that is high or low, from its column's `plain_words`."""
-    words = noun.split()
     if is_date:
         return f"{'late' if high else 'early'} {noun}"
     if noun in _WHOLE_PHRASES:
         return _WHOLE_PHRASES[noun][high]
-    if len(words) > 1 and words[0] in _COUNTS:
-        return " ".join([("few", "many")[high], *words[2 if words[1] == "of" and words[2:] else 1 :]])
-    if len(words) > 1 and words[0] == "share":
-        noun = " ".join([*words[2 if words[1] == "of" and words[2:] else 1 :], "share"])
+    if counted := _COUNT_OF.fullmatch(noun):
+        return f"{'many' if high else 'few'} {counted[1]}"
+    words = re.sub(r"^share (?:of )?(.+)", r"\1 share", noun).split() or [noun]
     head = words[0] if words[0] in _COUNTED else words[-1]  # "visits per month", but "monthly visits"
-    return f"{_ADJECTIVES_BY_NOUN.get(head, ('low', 'high'))[high]} {noun.removesuffix(' length')}"
+    return f"{_ADJECTIVES_BY_NOUN.get(head, ('low', 'high'))[high]} {' '.join(words).removesuffix(' length')}"
+
+
+def middling_words(noun: str) -> str:
+    return "mid-range " + _COUNT_OF.sub(r"\1", noun)
 
 
 def graded(words: str, strongly: bool) -> str:
@@ -88,7 +90,9 @@ def level_words(noun: str, level: str, present: bool) -> str:
     if level.lower() in _YES | _NO and not level.isdigit():
         return flag_words(noun, present == (level.lower() in _YES))
     is_code = len(level) < 3 or any(map(str.isdigit, level))
-    if is_code or noun in ("month", "day", "weekday"):
+    if noun in ("month", "weekday", "day of week") and not is_code:
+        words = f"{'in' if noun == 'month' else 'on'} {level.capitalize()}"
+    elif is_code:
         words = f"{noun} {level}"
     elif noun in _SPEAKING_LEVELS or level.lower().startswith("no ") or noun.lower() in level.lower():
         words = level
@@ -124,6 +128,7 @@ def trade_word(effects: Mapping[str, float], is_best: bool) -> str | None:
         "Champions": is_best and idle < -clear and min(often, money) > strong,
         "At risk": idle > clear and often + money > 0,
         "Lapsed": idle > strong,
+        "Promising": tenure < -strong and idle < 0 < often + money,
         "New": tenure < -strong and idle < clear,
         "Loyal": often > clear and idle < clear,
         "Big spenders": money > strong,
