@@ -47,11 +47,6 @@ def rows(n: int, noun: str = "rows") -> str:
     return count(n, re.sub(r"(?<!s)s$", "", re.sub(r"ies$", "y", noun)) if noun != "people" else "person", noun)
 
 
-def gaps(n: int) -> str:
-    """`1 gap`, `2,469 gaps`."""
-    return count(n, "gap")
-
-
 def known(share: float) -> str:
     """How much of a column or a segment is not gaps: `88% known`."""
     return f"{percent(share)} known"

@@ -78,7 +78,7 @@ def planted(request):
     seed, options = request.param
     frame, secrets, lone = planted_table(seed)
     options = options | {"describe": ["office", "salary", "prize", "refund"]}
-    study = somlab.analyze(frame, k=5, methods=["som", "kmeans", "kmedoids", "kmedians"], **options)
+    study = somlab.analyze(frame, k=5, methods=["som", "kmeans", "kmedoids", "kmedians", "classes"], **options)
     return study.with_cells("som", [study.cells[frame["spend"].arg_max()]], "Alone"), secrets, lone
 
 
@@ -117,16 +117,16 @@ def test_no_median_on_a_shared_card_is_a_rows_value(planted):
     assert n_exposed(5) == 0 < n_exposed(1)
 
 
-def test_no_prototype_or_centre_in_a_model_is_a_row(planted, tmp_path):
+def test_no_prepared_value_in_a_model_is_a_rows_own(planted, tmp_path):
     study = planted[0]
     study.model.save(tmp_path / "model.somlab")
     model = somlab.load_model(tmp_path / "model.somlab")
-    centers = [model.partitions[key].clusterer.cluster_centers_ for key in ("kmeans", "kmedoids", "kmedians")]
-    income = study.preparation.encodings["income"].columns.start
-    points = np.vstack([model.som.prototypes_, *centers])
-    assert np.abs(points[:, income, None] - study.matrix[:, income]).min() > 1e-9
-    knots = [knot for curve in model.outcome.scorer.curves if curve.column == income for knot in curve.knots]
-    assert not np.isclose(np.array(knots)[:, None], study.matrix[:, income], rtol=0, atol=1e-9).any()
+    # Prototypes, centres, classes and the outcome's knots are all on the prepared scale, weighted or not.
+    stored = np.unique([float(number) for number in re.findall(r"-?\d\.\d{9,}", model_text(study))])
+    income = study.preparation.encodings["income"]
+    for values in study.matrix[:, income.columns.start] / np.array([[1], [income.weight]]):
+        assert np.abs(stored[:, None] - values).min() > 1e-12
+    assert len(stored) > 500
     assert (somlab.score(model, study.table).labels("kmedoids") == study.labels("kmedoids")).all()
 
 

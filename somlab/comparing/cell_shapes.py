@@ -1,7 +1,6 @@
 """The same rows on a map of hexagons and on one of rectangles."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import polars as pl
 from sklearn.base import clone
@@ -26,10 +25,6 @@ def error_table(placements: Mapping[str, Placement]) -> pl.DataFrame:
     qualities = [assess(placement) for placement in placements.values()]
     errors = {name: [getattr(quality, name) for quality in qualities] for name in _MEASURES}
     return pl.DataFrame({"cell_shape": list(placements), **errors})
-
-
-def cell_shape_table(study: Any) -> Any:
-    return study.cell_shape_table()
 
 
 def _trained(placement: Placement, cell_shape: str) -> Placement:

@@ -58,13 +58,12 @@ def describe(
     return [headline, *details]
 
 
-def describe_pulls(pulls: list[Pull], first: str, second: str, placement: Placement | None = None) -> str:
+def describe_pulls(pulls: list[Pull], first: str, second: str, placement: Placement) -> str:
     """Which features side with each of two segments, given the words for those."""
     least = _NOTABLE_PULL * sum(abs(pull.strength) for pull in pulls)
     clauses = []
     for sign, name in ((1, first), (-1, second)):
-        if features := [pull.feature for pull in pulls if sign * pull.strength > least][:2]:
-            features = [placement.column(feature).label for feature in features] if placement else features
+        if features := [placement.column(pull.feature).label for pull in pulls if sign * pull.strength > least][:2]:
             clauses.append(f"{listing(features)} {'pull' if features[1:] else 'pulls'} them towards {name}")
     return "; ".join(clauses) + "." if clauses else "No single feature decides it."
 

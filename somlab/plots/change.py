@@ -12,7 +12,6 @@ from somlab.plots.bands import Band, End, band_figure
 from somlab.plots.cells import draw_cells
 from somlab.plots.figure import Figure
 from somlab.plots.group import difference_bars
-from somlab.plots.lettering import counted
 from somlab.plots.map_panels import MapPanels
 
 if TYPE_CHECKING:
@@ -63,7 +62,11 @@ def share_changes(study: Study, change: Drift, *, dark: bool = False) -> Figure:
             "customdata": segments,
         }
         | {"marker": {"color": [theme.translucent(color, opacity) for color in colors], "line": {"width": 0}}}
-        | {"hovertext": [f"{when.title()}: {theme.escape(counted(n, study.noun))}" for n in shares[f"rows_{when}"]]}
+        | {
+            "hovertext": [
+                theme.escape(f"{when.title()}: {phrases.rows(n, study.noun)}") for n in shares[f"rows_{when}"]
+            ]
+        }
         | {"hovertemplate": "%{hovertext}, %{x:.1%}<extra></extra>", "name": when}
         for when, opacity in (("before", 0.35), ("after", 1))
     ]
@@ -131,7 +134,7 @@ def moves(study: Study, change: Drift, *, dark: bool = False) -> Figure:
             target,
             rows,
             0.16 if source == target else 0.55,
-            f"<b>{theme.escape(counted(rows, study.noun))}</b>, {phrases.percent(rows / totals[source])} of "
+            f"<b>{theme.escape(phrases.rows(rows, study.noun))}</b>, {phrases.percent(rows / totals[source])} of "
             f"{theme.escape(change.source_name(source), 60)}<br>to {theme.escape(change.target_name(target), 60)}",
         )
         for source, target, rows in change.moves

@@ -14,7 +14,6 @@ from numpy.typing import ArrayLike
 from somlab.errors import InputError
 from somlab.plots import theme
 from somlab.plots.bands import Band, End, band_figure
-from somlab.plots.lettering import counted
 
 if TYPE_CHECKING:
     from somlab.comparing.comparison import Comparison
@@ -277,5 +276,5 @@ def _hover(compared: Comparison, one: Flow, noun: str) -> str:
         for side in (0, 1)
     ]
     return "<br>".join(
-        [f"<b>{theme.escape(counted(one.rows, noun))}, {'disputed' if one.disputed else 'agreed'}</b>", *sides]
+        [f"<b>{theme.escape(phrases.rows(one.rows, noun))}, {'disputed' if one.disputed else 'agreed'}</b>", *sides]
     )

@@ -13,7 +13,6 @@ from somlab.core.matching import match_labels
 from somlab.plots import theme
 from somlab.plots.cells import draw_cells
 from somlab.plots.layers import Borders, Hollow, Segments
-from somlab.plots.lettering import counted
 from somlab.plots.panel import Panel
 
 if TYPE_CHECKING:
@@ -129,7 +128,7 @@ def tree_cut(study: Study, k: int | None = None, *, width: int = 520, dark: bool
         Segments(labels, colors=colors, names=[phrases.percent(share) for share in shares]),
         Hollow(study.hits == 0),
         Borders(labels),
-        values=[counted(sizes[label], study.noun) for label in labels],
+        values=[phrases.rows(sizes[label], study.noun) for label in labels],
     )
     return draw_cells(study.grid, [panel], width=width, dark=dark)
 

@@ -13,7 +13,6 @@ from somlab.errors import InputError
 from somlab.plots import theme
 from somlab.plots.glyph_layers import Bars, Petals, Pies, Sizes
 from somlab.plots.layers import Blank
-from somlab.plots.lettering import counted
 from somlab.plots.panel import Panel
 from somlab.plots.row_labels import RowLabels
 from somlab.plots.shown_map import ShownMap
@@ -112,4 +111,4 @@ def _sizes(shown: ShownMap, shape: str) -> tuple[Ints, str]:
 
 
 def _hit_texts(shown: ShownMap) -> list[str]:
-    return [counted(hits, shown.noun) for hits in shown.hits.tolist()]
+    return [phrases.rows(hits, shown.noun) for hits in shown.hits.tolist()]

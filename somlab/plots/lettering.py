@@ -36,11 +36,6 @@ def wrap(text: str, pixels: float, size: float, most_lines: int = 1, bold: bool 
     return [line.rstrip() for line in lines if line]
 
 
-def counted(n: int, noun: str) -> str:
-    """`2,469 customers`. The rows' noun is known in the plural alone."""
-    return "just one" if n == 1 else f"{n:,} {noun}"
-
-
 @cache
 def _letter_width(letter: str) -> float:
     if letter in "iljI.,:;'|!· \N{NO-BREAK SPACE}":

@@ -179,7 +179,7 @@ class CategoryEncoding:
             return remarks
         # A new level cannot be told from a pooled one, but a pool that has outgrown chance can be seen.
         importance = Importance.GUESS if n_rows > n_expected + 3 * n_expected**0.5 else Importance.DETAIL
-        what = "{n_levels:new or rare level}" if self.pooled else "{n_cells:new level}"
+        what = "{n_cells:new or rare level}" if self.pooled else "{n_cells:new level}"
         wording = "{column}: " + what + " ({cells:4}) in {count:row}, {fate}."
         details = {"fate": f"counted as {self.levels[-1]}" if self.pooled else unknown}
         return [*remarks, Note("new levels", wording, self.name, n_rows, importance, tuple(new), details)]
