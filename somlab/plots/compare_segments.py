@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from somlab import phrases
 from somlab.errors import InputError
 from somlab.plots import theme
 from somlab.plots.bands import Band, End, band_figure
