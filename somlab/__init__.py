@@ -21,6 +21,7 @@ __all__ = [
     "LatentClasses",
     "Model",
     "Preparation",
+    "Preparer",
     "SOMClustering",
     "SoftKMeans",
     "Stopped",
@@ -59,6 +60,7 @@ if TYPE_CHECKING:  # for editors and type checkers
     from somlab.som import SOM, SOMClustering
     from somlab.study import Study, analyze, score
     from somlab.study.blocks import analyze_blocks, score_blocks
+    from somlab.study.preparer import Preparer
     from somlab.table import Preparation, Table, read_table, write_table
     from somlab.table.rfm import rfm
     from somlab.table.summary import inspect_table
@@ -75,6 +77,7 @@ else:  # names load on first use, so that `somlab --help` imports nothing heavy
             ".som": ["SOM", "SOMClustering"],
             ".study": ["Study", "analyze", "score"],
             ".study.blocks": ["analyze_blocks", "score_blocks"],
+            ".study.preparer": ["Preparer"],
             ".table": ["Preparation", "Table", "read_table", "rfm", "write_table"],
             ".table.summary": ["inspect_table"],
         },

@@ -44,7 +44,9 @@ def improve(answers: Answers, start: Floats | Fit, n_factors: int, passes: int) 
         if done and fit and shares.max(axis=1).min() <= 0.5:
             break
         n_parameters += np.minimum(answers.pairs.diagonal() * loadings**2 / (2 * penalty), 1).sum()
-        fit = Fit(mixture, shares, float((likelihoods * answers.weights).sum(dtype=float) + baseline - penalty * n_parameters))
+        fit = Fit(
+            mixture, shares, float((likelihoods * answers.weights).sum(dtype=float) + baseline - penalty * n_parameters)
+        )
         if done % 2 == 0:
             if abs(fit.merit - before) < _SETTLED * len(answers):
                 break

@@ -7,6 +7,7 @@ from somlab.kernels.nearest import nearest
 from somlab.som.grid import Grid
 
 _ROWS_TO_SETTLE = 3
+_USUAL_SHARE = 0.998
 
 
 def settled_cells(hits: Ints, grid: Grid) -> Mask:
@@ -36,12 +37,15 @@ def misfits(X: Floats, cells: Ints, distances: Floats | None, prototypes: Floats
 def outlier_limit(distances: Floats, prototypes: Floats, hits: Ints) -> float:
     """Tukey's far fence on the training distances, but at least half the map's spread.
 
-    Without that floor, a map that fits its rows very closely would flag differences too small to matter.
+    Without that floor, a map that fits its rows very closely would flag differences too small to matter. In few
+    features a map also stops short of the cloud's rim, so the limit moves out to cover all but the rarest rows, as far
+    as an ordinary tail could reach.
     """
-    lower, upper = np.quantile(distances, [0.25, 0.75])
+    lower, upper, tail, rarest = np.quantile(distances, [0.25, 0.75, 0.95, _USUAL_SHARE], method="higher")
     offsets = prototypes - np.average(prototypes, axis=0, weights=hits)
     spread = np.sqrt(np.average((offsets**2).sum(axis=1), weights=hits))
-    return float(max(upper + 3 * (upper - lower), spread / 2, 1e-9))
+    rim = min(rarest, max(tail + 2.5 * (tail - upper), spread))
+    return float(max(upper + 3 * (upper - lower), spread / 2, rim, 1e-9))
 
 
 def blame(X: Floats, prototypes: Floats, features: list[slice]) -> tuple[Ints, Floats]:

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 from somlab.errors import InputError
 from somlab.model.contents import Contents
 from somlab.model.recipe import Recipe
-from somlab.table.encodings import CategoryEncoding
 from somlab.table.preparation import Preparation
 
 if TYPE_CHECKING:
@@ -53,11 +52,7 @@ def write(model: Contents, path: Path) -> None:
     preparation, labels = model.preparation, model.cell_texts and [text.split() for text in model.cell_texts]
     if preparation is None:
         return write_cod(model.som, path, labels, model.conventions.get("features"))
-    names = []
-    for name in preparation.features:
-        encoding = preparation.encodings[name]
-        names += [f"{name}={level}" for level in encoding.levels] if isinstance(encoding, CategoryEncoding) else [name]
-    write_cod(model.som, path, labels, names)
+    write_cod(model.som, path, labels, preparation.column_names)
     stored = json.dumps(preparation.to_dict() | {"conventions": model.conventions})
     with path.open("a", encoding="utf-8") as file:
         for start in range(0, len(stored), _COMMENT_LENGTH):

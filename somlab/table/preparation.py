@@ -173,6 +173,17 @@ class Preparation:
         return [place for place, _ in self._placed()]
 
     @property
+    def column_names(self) -> list[str]:
+        """Of the matrix. A category has one for each level, such as "region=North"."""
+        return [
+            name
+            for _, one in self._placed()
+            for name in (
+                [f"{one.name}={level}" for level in one.levels] if isinstance(one, CategoryEncoding) else [one.name]
+            )
+        ]
+
+    @property
     def n_columns(self) -> int:
         """The width of the matrix."""
         return sum(encoding.width for _, encoding in self._placed())

@@ -1,0 +1,101 @@
+import numpy as np
+import polars as pl
+import pytest
+from scipy.optimize import linear_sum_assignment
+from scipy.stats import multivariate_normal, norm
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+from sklearn.metrics import adjusted_rand_score
+from stepmix import StepMix
+
+import somlab
+from benchmarks import mixed
+from somlab.classes.mixture import Mixture
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(5)
+
+
+def difference(ours, theirs):
+    """The mean difference in memberships, once the classes are paired."""
+    return np.abs(ours - theirs[:, linear_sum_assignment(-ours.T @ theirs)[1]]).mean()
+
+
+def stepmix(measurement, X):
+    return StepMix(3, measurement=measurement, n_init=3, random_state=0, verbose=0, progress_bar=0).fit(X)
+
+
+def test_the_plain_model_of_answers_with_gaps_is_stepmixs(rng):
+    truth = rng.choice(3, 1500, p=[0.5, 0.3, 0.2])
+    chances = rng.dirichlet([0.8] * 3, (7, 3))
+    codes = (rng.random((7, 1500, 1)) > chances.cumsum(axis=2)[:, truth]).sum(axis=2).T.astype(float)
+    codes[rng.random(codes.shape) < 0.15] = np.nan
+    frame = pl.DataFrame(codes).select(pl.all().replace_strict({0: "tea", 1: "milk", 2: "beer"}, default=None))
+    ours = somlab.LatentClasses(3, max_factors=0).fit(frame).predict_proba(frame)
+    assert difference(ours, stepmix("categorical_nan", codes).predict_proba(codes)) < 0.02
+
+
+def test_the_plain_model_of_numbers_is_close_to_stepmixs(rng):
+    X = rng.normal(0, 1.2, (3, 6))[rng.choice(3, 1500)] + rng.normal(size=(1500, 6))
+    ours = somlab.LatentClasses(3, max_factors=0).fit(X).predict_proba(X)
+    assert difference(ours, stepmix("gaussian_diag", X).predict_proba(X)) < 0.02
+
+
+def test_factors_give_the_gaussian_density_of_the_known_values(rng):
+    means, spreads, loadings = rng.normal(size=(2, 5)), rng.uniform(0.5, 2, 5), rng.uniform(-0.5, 0.5, (3, 5))
+    mixture = Mixture((), np.ones(2), np.zeros((2, 5)), np.zeros((2, 5)), means, spreads, loadings)
+    correlations = loadings.T @ loadings
+    np.fill_diagonal(correlations, 1)
+    for known in ([1, 1, 1, 1, 1], [1, 0, 1, 1, 0], [0, 0, 1, 0, 0]):
+        row, seen = rng.normal(size=5) * known, np.flatnonzero(known)
+        z = ((row - means) / spreads)[:, seen]
+        expected = multivariate_normal(cov=correlations[np.ix_(seen, seen)]).logpdf(z) - norm.logpdf(z).sum(axis=1)
+        found = mixture.log_odds(row[:, None], np.array(known, dtype=float)[:, None])
+        np.testing.assert_allclose(found[:, 0], expected, atol=1e-10)
+
+
+def test_a_habit_of_agreeing_makes_no_class(rng):
+    truth = rng.choice(3, 1200)
+    answers = rng.normal(0, 0.8, (3, 12))[truth] + rng.normal(size=(1200, 1)) + rng.normal(0, 0.7, (1200, 12))
+    plain, aside = (somlab.LatentClasses(3, max_factors=most).fit_predict(answers) for most in (0, 3))
+    assert adjusted_rand_score(truth, aside) > 0.85 > 0.6 > adjusted_rand_score(truth, plain)
+
+
+def test_far_groups_are_not_taken_for_a_factor(customers, truth):
+    assert adjusted_rand_score(truth, somlab.LatentClasses(3).fit_predict(customers)) > 0.99
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_no_class_is_empty_even_in_noise_and_the_largest_comes_first(seed):
+    rng = np.random.default_rng(seed)
+    X, k = rng.normal(size=(rng.integers(30, 400), rng.integers(1, 6))), int(rng.integers(1, 7))
+    fitted = somlab.LatentClasses(k).fit(X)
+    sizes = np.bincount(fitted.labels_, minlength=k)
+    assert sizes.min() > 0
+    assert sizes[0] >= 0.9 * sizes.max()
+    np.testing.assert_allclose(fitted.predict_proba(X).sum(axis=1), 1)
+
+
+def test_the_order_of_rows_and_columns_and_a_blank_row(rng):
+    frame = mixed.grouped("gaps", 1, 600)[0]
+    fitted, order = somlab.LatentClasses(2).fit(frame), rng.permutation(600)
+    np.testing.assert_array_equal(clone(fitted).fit(frame[order]).labels_, fitted.labels_[order])
+    later = pl.concat([frame[:2], frame.clear(1)]).select(reversed(frame.columns))
+    assert fitted.predict(later).tolist() == [*fitted.labels_[:2], -1]
+    np.testing.assert_allclose(fitted.predict_proba(later)[2], fitted.weights_)
+
+
+def test_weights_set_the_classes_shares(customers, truth):
+    fitted = somlab.LatentClasses(3).fit(customers, sample_weight=np.where(truth == 2, 10, 1))
+    assert fitted.weights_[0] == pytest.approx(np.average(truth == 2, weights=np.where(truth == 2, 10, 1)), abs=0.01)
+
+
+def test_mistakes_are_named(customers):
+    with pytest.raises(NotFittedError):
+        somlab.LatentClasses().predict(customers)
+    with pytest.raises(somlab.InputError, match="each of the 600 rows"):
+        somlab.LatentClasses().fit(customers, sample_weight=[1, 2])
+    with pytest.raises(somlab.InputError, match="5 clusters cannot be made from 2 distinct rows"):
+        somlab.LatentClasses(5).fit(pl.DataFrame({"drink": ["tea", "beer"] * 20}))
