@@ -1,20 +1,23 @@
 """From a purchase log to one row a customer: recency, frequency, money and tenure."""
 
 import datetime
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from numbers import Integral
-from typing import Any, NamedTuple
+from typing import Any
 
 import polars as pl
 
-from somlab import phrases, privacy
+from somlab import phrases
 from somlab.errors import InputError
-from somlab.notes import Importance, Note
+from somlab.notes import Importance
 from somlab.table.names import require_columns
 from somlab.table.purchases import PARTS, looks_like_log, read_log
 from somlab.table.purchases.columns import is_per_order
 from somlab.table.purchases.lines import log_lines, require_one_currency
+from somlab.table.purchases.measures import measure, shares_by
+from somlab.table.purchases.notes import leave_out, log_note, on_columns, on_odd_lines, on_window
+from somlab.table.purchases.period import period_of
 from somlab.table.reading import read_table
 from somlab.table.table import Table
 
@@ -22,32 +25,8 @@ MEASURES = {"order_value": "Average order value", "return_rate": "Return rate", 
 """The further measures that `rfm` gives on request, by the names of their columns."""
 LOG_OPTIONS = (*PARTS, "amount_per", "as_of", "window")
 """The options of `rfm` that leave its columns as they are, and so may be given in scoring."""
-SHARE_LEVELS = 12
-"""At most this many columns of shares. The smallest categories are pooled in the last."""
 
-_REST = "share (the rest)"
 _UNITS = {"recency": "days", "tenure": "days", "days_between": "days", "return_rate": "%", "share": "%"}
-_TOPIC = "purchases"
-_NEARLY_ALL = 0.9  # a log that covers this much of its window is short by weekends and holidays at most
-
-
-class _Period(NamedTuple):
-    """The days that count. Frequency and money count `window` days up to `end`, or all of them."""
-
-    start: datetime.date
-    end: datetime.date
-    today: datetime.date
-    window: int | None
-
-    @property
-    def n_days(self) -> int:
-        return (self.end - self.start).days + 1
-
-    @property
-    def holds(self) -> pl.Expr:
-        if self.window is None or self.window >= self.n_days:
-            return pl.lit(True)
-        return (pl.col("day") > self.end - datetime.timedelta(days=self.window)).fill_null(False)
 
 
 def rfm(
@@ -139,28 +118,28 @@ def rfm(
     has_money = bool(columns["amount"] or columns["price"])
     if not has_money and (lacking := [name for name in wanted if name != "days_between"]):
         raise InputError(f"The log has no money, so it cannot give {phrases.listing(lacking)}. Name the amount.")
-    per_order = given["amount_per"] == "order" if given["amount_per"] else is_per_order(log)
+    per_order = given["amount_per"] == "order" if given["amount_per"] else is_per_order(log.some_customers())
 
     lines = log_lines(log, category, per_order)
-    period = _period(lines, columns["date"], as_of, given["window"])
-    lines, left_out = _leave_out(lines, period, columns["status"], has_money)
+    period = period_of(lines, columns["date"], as_of, given["window"])
+    lines, left_out = leave_out(lines, period, columns["status"], has_money)
     require_one_currency(log, lines)
-    customers = _measure(lines, period).select(
+    sums = measure(lines, period)
+    customers = sums.select(
         "customer", "recency", "frequency", *["money"] * has_money, "tenure", *dict.fromkeys(wanted)
     )
     notes = [
-        _note("{count:line} became {customers:customer}.", len(lines), customers=len(customers)),
-        _on_columns(columns, period, per_order, is_guessed=None in map(given.get, ("customer", "date", "amount"))),
-        *_on_window(period, int((customers["frequency"] == 0).sum())),
+        log_note("{count:line} became {customers:customer}.", len(lines), customers=len(customers)),
+        on_columns(columns, period, per_order, is_guessed=None in map(given.get, ("customer", "date", "amount"))),
+        *on_window(period, int((customers["frequency"] == 0).sum())),
         *left_out,
-        *_oddities(lines, period, has_money),
+        *on_odd_lines(lines, sums, period, has_money),
     ]
     levels = None
     if category:
         spent = lines.filter(period.holds).with_columns(pl.col("bought") if has_money else pl.lit(1.0).alias("bought"))
-        shares, levels, note = _shares(
-            spent, category, like.get("shares") if like.get("category") == category else None
-        )
+        known = like.get("shares") if like.get("category") == category else None
+        shares, levels, note = shares_by(spent, category, known)
         customers = customers.join(shares, on="customer", how="left", maintain_order="left")
         notes.append(note)
 
@@ -218,7 +197,7 @@ def customers_like(
         "The model does not know how many days its customers' frequency and money counted, so all of this log's did. "
         "If it was another number, set the window to that."
     )
-    return replace(customers, remarks=[*customers.remarks, Note(_TOPIC, wording, importance=Importance.GUESS)])
+    return replace(customers, remarks=[*customers.remarks, log_note(wording, importance=Importance.GUESS)])
 
 
 def _check(given: dict[str, Any]) -> None:
@@ -229,157 +208,3 @@ def _check(given: dict[str, Any]) -> None:
         raise InputError(f"The amount is per line or per order, not per {given['amount_per']!r}.")
     if unknown := [name for name in given["measures"] or () if name not in MEASURES]:
         raise InputError(f"There is no measure {unknown[0]!r}. The measures are {phrases.listing(MEASURES)}.")
-
-
-def _period(lines: pl.DataFrame, date: str, as_of: datetime.date | str | None, window: int | None) -> _Period:
-    start, last = lines.select(start=pl.col("day").min(), last=pl.col("day").max()).row(0)
-    if last is None:
-        raise InputError(f"{date!r} holds no dates.")
-    window = window and int(window)
-    if not as_of:
-        return _Period(start, last, last + datetime.timedelta(days=1), window)
-    try:
-        today = datetime.datetime.fromisoformat(str(as_of)).date()
-    except ValueError:
-        raise InputError(f"{as_of!r} is not a date. Write it as year-month-day, such as 2024-12-31.") from None
-    return _Period(start, today, today, window)
-
-
-def _note(wording: str, count: int | None = None, importance: Importance = Importance.DETAIL, **details: Any) -> Note:
-    worth = phrases.number(details.pop("worth", None))
-    if "{worth}" in wording and (count or 0) < privacy.MIN_ROWS:  # the sum of so few lines is as good as a cell
-        wording = wording.replace("{worth}", "{cells[0]}")
-        return Note(_TOPIC, wording, count=count, importance=importance, cells=(worth,), details=details)
-    return Note(_TOPIC, wording.replace("{worth}", worth), count=count, importance=importance, details=details)
-
-
-def _leave_out(lines: pl.DataFrame, period: _Period, status: str, has_money: bool) -> tuple[pl.DataFrame, list[Note]]:
-    worth = ", worth {worth}." if has_money else "."
-    reasons = [
-        (pl.col("day") > period.today, "after {today}.", Importance.DETAIL),
-        (pl.col("cancelled"), "that {status} gives as cancelled or failed" + worth, Importance.GUESS),
-        (pl.col("customer").is_null(), "without a customer" + worth, Importance.GUESS),
-    ]
-    notes = []
-    for is_out, why, importance in reasons:
-        if len(out := lines.filter(is_out)):
-            lines = lines.remove(is_out)
-            money = out.select((pl.col("bought") - pl.col("returned")).sum()).item()
-            details = {"today": str(period.today), "status": status, "worth": money}
-            notes.append(_note("Left out: {count:line} " + why, len(out), importance, **details))
-    if lines.is_empty():
-        raise InputError(f"No line has a customer and a date up to {period.today}. {' '.join(map(str, notes))}")
-    return lines, notes
-
-
-def _measure(lines: pl.DataFrame, period: _Period) -> pl.DataFrame:
-    """Every measure, for each customer."""
-    is_purchase, counts = pl.col("is_purchase"), period.holds
-    days_ago = (pl.lit(period.today) - pl.col("day")).dt.total_days()
-    marked = lines.select(
-        "customer",
-        ago=pl.when(is_purchase).then(days_ago),
-        counted_ago=pl.when(is_purchase & counts).then(days_ago),
-        order=pl.when(is_purchase & counts).then("order"),
-        bought=pl.col("bought") * counts,
-        returned=pl.col("returned") * counts,
-    )
-    order, counted_ago = pl.col("order"), pl.col("counted_ago")
-    sums = marked.group_by("customer", maintain_order=True).agg(
-        pl.col("bought", "returned").sum(),
-        recency=pl.col("ago").min(),
-        tenure=pl.col("ago").max(),
-        frequency=order.n_unique().cast(pl.Int64) - (order.count() < pl.len()),
-        span=counted_ago.max() - counted_ago.min(),
-    )
-    bought, returned, frequency = pl.col("bought"), pl.col("returned"), pl.col("frequency")
-    return sums.with_columns(
-        money=(bought - returned).round(8) + 0.0,  # so that a purchase and its return come to exactly nothing
-        order_value=pl.when(frequency > 0).then(bought / frequency).round(8),
-        # What was bought before the window may come back within it.
-        return_rate=pl.when(bought > 0).then(returned / bought).clip(upper_bound=1).round(8),
-        days_between=pl.when(frequency > 1).then(pl.col("span") / (frequency - 1)).round(8),
-    )
-
-
-def _shares(
-    lines: pl.DataFrame, category: str, known: Sequence[str | None] | None
-) -> tuple[pl.DataFrame, list[str | None], Note]:
-    """Each customer's shares, and the levels that they are of. None stands for the rest."""
-    bought, level = pl.col("bought"), pl.col("category")
-    spent = lines.filter(bought > 0, "is_purchase").group_by("customer", "category").agg(bought.sum())
-    totals = spent.group_by("category").agg(bought.sum().round(8), buyers=pl.len())
-    is_common = pl.col("buyers") >= privacy.least_level_rows(spent["customer"].n_unique())
-    found = totals.drop_nulls("category").sort("bought", "category", descending=[True, False])
-    common = found.filter(is_common)["category"].to_list()
-    is_pooling = len(common) > SHARE_LEVELS or len(common) < len(totals)
-    levels = list(known or ([*common[: SHARE_LEVELS - 1], None] if is_pooling else common))
-    kept = [name for name in levels if name is not None]
-    parts = {f"share {name}": level == name for name in kept}
-    if None in levels:
-        parts[_REST] = ~level.is_in(kept).fill_null(False)
-    shares = spent.group_by("customer").agg(
-        ((bought * part).sum() / bought.sum()).round(8).alias(name) for name, part in parts.items()
-    )
-    n_others = len(set(found["category"]) - set(kept))
-    wording = "Shares are of each customer's purchases before returns, by {category}."
-    if None in levels:
-        wording += " The rest is {count:smaller category|smaller categories}, and any lines with none."
-    elif n_others:
-        wording += " No share stands for {count:new category|new categories}."
-    return shares, levels, _note(wording, n_others, category=category)
-
-
-def _on_columns(columns: dict[str, str], period: _Period, per_order: bool, is_guessed: bool) -> Note:
-    product = " × ".join(filter(None, (columns["quantity"], columns["price"]))) if columns["price"] else ""
-    on_money = "Money is {money}" + ", once for each order" * per_order + ", less {refund}" * bool(columns["refund"])
-    wording = (
-        "Customers are told by {customer}, and purchases by {purchase}. "
-        + (on_money if columns["amount"] or product else "No column holds money")
-        + ". Recency and tenure are days from {date} to {today}."
-    )
-    details = {"purchase": columns["invoice"] or columns["date"], "money": columns["amount"] or product, **columns}
-    return _note(
-        wording, None, Importance.GUESS if is_guessed else Importance.DETAIL, today=str(period.today), **details
-    )
-
-
-def _on_window(period: _Period, n_idle: int) -> list[Note]:
-    details: dict[str, Any] = {"window": period.window, "end": str(period.end)}
-    if period.window and period.n_days < _NEARLY_ALL * period.window:
-        wording = (
-            "The log covers {count:day} up to {end}, but frequency and money are meant to count {window:day}, so they "
-            "and tenure come out too low. Give a log that reaches further back."
-        )
-        return [_note(wording, period.n_days, Importance.ALARM, **details)]
-    if period.window and period.n_days > period.window:
-        wording = "Frequency and money count the {window:day} up to {end}, in which {count:customer} bought nothing."
-        return [_note(wording, n_idle, **details)]
-    return []
-
-
-def _oddities(lines: pl.DataFrame, period: _Period, has_money: bool) -> list[Note]:
-    counted = lines.filter(period.holds)
-    returns, refunds = counted.remove("is_purchase"), counted.filter("is_purchase", pl.col("returned") > 0)
-    n_buyers = lines["customer"].filter(lines["is_purchase"]).n_unique()
-    undated = "Counted, but not for recency or tenure" if len(counted) == len(lines) else "In no window, so not counted"
-    cases = [
-        (len(returns), returns, "Returns: {count:line} worth {worth}, taken off money and not counted as purchases."),
-        (len(refunds), refunds, "Refunds: {worth} on {count:line}, taken off money. They still count as purchases."),
-        (
-            lines["customer"].n_unique() - n_buyers,
-            None,
-            "Kept without recency or tenure: {count:customer} with returns only.",
-        ),
-        (lines["day"].null_count(), None, undated + ": {count:line} without a date."),
-        (
-            counted["bought"].null_count() * has_money,
-            None,
-            "Counted, but not for money: {count:line} without an amount.",
-        ),
-    ]
-    return [
-        _note(wording, count, worth=None if part is None else part["returned"].sum())
-        for count, part, wording in cases
-        if count
-    ]

@@ -92,6 +92,13 @@ def test_a_named_column_is_read_as_what_it_is_named_for():
     assert summed(*lines, customer="c1", date="c2", amount="c4") == {"007": (2, 6.75), "008": (1, 1.75)}
 
 
+@pytest.mark.parametrize("options", [{}, {"amount": "Betrag"}])
+def test_999_is_a_price_and_no_placeholder(options):
+    amounts = [*range(10, 40), *[999] * 5]
+    lines = [f"a,2023-05-02,{amount}" for amount in amounts]
+    assert summed("customer,date,Betrag", *lines, **options) == {"a": (1, sum(amounts))}
+
+
 def test_a_log_with_no_money_gives_recency_and_frequency():
     customers = rfm(b"member,date,Total Weight\na,2023-05-02,1.5\na,2023-05-04,2.5\n")
     assert customers.frame.rows(named=True) == [{"member": "a", "recency": 1, "frequency": 2, "tenure": 3}]
@@ -114,7 +121,10 @@ def test_two_readings_get_a_question_that_an_option_answers(header, cells, quest
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_every_layout_of_the_same_orders_gives_the_same_customers(seed):
+def test_every_layout_of_the_same_orders_gives_the_same_customers(seed, monkeypatch):
+    if seed:  # as for a long log
+        monkeypatch.setattr("somlab.table.purchases.columns._MANY_LINES", 100)
+        monkeypatch.setattr("somlab.table.purchases.columns._SOME_CUSTOMERS", 10)
     rng = np.random.default_rng(seed)
     order = rng.integers(0, 120, 400)
     log = pl.DataFrame({"customer": order % 25, "order_id": order, "qty": rng.integers(1, 6, 400)})

@@ -7,7 +7,8 @@ from somlab.notes import Importance
 from somlab.table import read_table
 from somlab.table.preparation import Preparation
 from somlab.table.purchases import guess_log_columns, looks_like_log
-from somlab.table.rfm import SHARE_LEVELS, customers_like, rfm
+from somlab.table.purchases.measures import SHARE_LEVELS
+from somlab.table.rfm import customers_like, rfm
 
 LOG = b"""InvoiceNo,Aisle,Quantity,InvoiceDate,UnitPrice,CustomerID
 1001,tea,2,2024-03-01 09:00:00,5.0,007

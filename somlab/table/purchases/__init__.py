@@ -23,7 +23,10 @@ def read_log(table: Table, given: Mapping[str, str | None]) -> Log:
             log.columns[part] = guess(log)
         if part in _NEEDED and not log.columns[part]:
             raise InputError(f"It is not clear which column {_NEEDED[part]}. Name it as the {part} (--{part}).")
-    return log
+    # Reading may have taken a common 99 or 999 for a gap, but it is a usual price, and a -1 is a return.
+    numbers = {name: log.table.placeholders.get(name) for part, name in log.columns.items() if part in _KINDS}
+    true = {name: "number" for name, gaps in numbers.items() if gaps and all(-999 < gap < 999_999 for gap in gaps)}
+    return Log(read_table(log.table, kinds=true), log.columns)
 
 
 def guess_log_columns(table: Table, given: Mapping[str, str | None] | None = None) -> dict[str, str | None]:
@@ -60,4 +63,5 @@ def _with_given(table: Table, given: Mapping[str, str | None]) -> Log:
     if columns.get("price"):
         columns.setdefault("amount", "")
     kinds = {name: _KINDS[part] for part, name in columns.items() if name and part in _KINDS}
+    kinds = {name: kind for name, kind in kinds.items() if table.kinds[name] != kind}
     return Log(read_table(table, kinds=kinds), columns)

@@ -1,7 +1,7 @@
 """Telling which column of a purchase log is which. Names propose, values decide, and a tie is the user's to break."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import polars as pl
@@ -19,6 +19,7 @@ _ALIKE = 0.01
 # One order may hold the same item twice. Three that do nothing else are a pattern, if they are a tenth of all orders.
 _TELLING_ORDERS, _TELLING_SHARE = 3, 0.1
 _EXCEPTIONS = 0.05  # the share of orders that may break a pattern, since some were amended or merged
+_MANY_LINES, _SOME_CUSTOMERS = 200_000, 5_000
 _ORDER_WORDS = ("invoice", "order", "basket", "receipt", "bill", "grand")
 
 
@@ -48,6 +49,14 @@ class Log:
         """One number for each combination of these parts' values. Hashes group much faster than text."""
         known = [column for part in parts if (column := self.column(part)) is not None]
         return (pl.DataFrame(known).hash_rows() if known else pl.zeros(self.frame.height, eager=True)).alias("key")
+
+    def some_customers(self) -> "Log":
+        """All the lines of customers from all over a long log. They show its patterns as well, and much sooner."""
+        if self.frame.height <= _MANY_LINES:
+            return self
+        customers = self.key("customer")
+        some = customers.gather_every(self.frame.height // _SOME_CUSTOMERS)
+        return Log(replace(self.table, frame=self.frame.filter(customers.is_in(some.implode()))), self.columns)
 
     def orders(self) -> pl.Series:
         """What the lines of one purchase share: the customer, and the invoice or else the time."""
@@ -246,11 +255,11 @@ def _currency(log: Log) -> str:
 
 GUESSES: dict[str, Callable[[Log], str]] = {
     "customer": _customer,
-    "date": _date,
-    "invoice": _invoice,
+    "date": lambda log: _date(log.some_customers()),
+    "invoice": lambda log: _invoice(log.some_customers()),
     "quantity": _quantity,
     "price": _price,
-    "amount": _amount,
+    "amount": lambda log: _amount(log.some_customers()),
     "refund": _refund,
     "status": _status,
     "currency": _currency,
