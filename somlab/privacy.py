@@ -84,20 +84,25 @@ def ends(ordered: Floats) -> tuple[float, float]:
     return outwards(low, math.floor), outwards(high, math.ceil)
 
 
-def summable(values: Floats, groups: Ints, n_groups: int) -> Floats:
-    """`values`, with a gap for each that its group's sum would give away.
+def exposed_sums(values: Floats, parts: Ints, groups: Floats) -> Mask:
+    """Whether each group's sum or mean would give a row's value away. `groups` marks each one's `parts` with 1s.
 
     Zeros hide nothing: the sum of one bonus and a thousand zeros is that bonus. So a group needs five other values,
-    or else keeps only those that five rows of the table hold, such as the 1s of a flag.
+    unless it has only such as five rows of the table hold, like the 1s of a flag.
     """
     counted = np.abs(values) > 0
-    exposed = thin(np.bincount(groups[counted], minlength=n_groups))
-    if not exposed.any():
-        return values
-    rows, ordered = np.flatnonzero(exposed[groups] & counted), np.sort(values[counted])
-    kept = values.copy()
-    kept[rows[_holders(ordered, values[rows]) < MIN_ROWS]] = np.nan
-    return kept
+    counts = np.bincount(parts[counted], minlength=groups.shape[1])
+    if not thin(counts).any():
+        return np.zeros(len(groups), dtype=bool)
+    rows = np.flatnonzero(thin(counts)[parts] & counted)
+    rare = rows[_holders(np.sort(values[counted]), values[rows]) < MIN_ROWS]
+    return thin(groups @ counts) & groups[:, parts[rare]].any(axis=1)
+
+
+def summable(values: Floats, groups: Ints, n_groups: int) -> Floats:
+    """`values`, with gaps throughout each group whose sum would give one away."""
+    exposed = exposed_sums(values, groups, np.eye(n_groups))
+    return np.where(exposed[groups], np.nan, values) if exposed.any() else values
 
 
 def weights(weights: Floats | None, groups: Ints) -> Floats | None:

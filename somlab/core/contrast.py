@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence, Sized
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
@@ -157,12 +157,11 @@ class _Groups:
                 yield self._line(column, level, counts, shares, shares * np.nan, effects, v_tests, figures)
 
     def _number(self, column: NumberColumn) -> list[Difference]:
-        if self.min_rows > 1 and not column.binary:
-            values = privacy.summable(column.values, self.parts, self._n_parts)
-            column = column if values is column.values else replace(column, values=values)
         counts, sums = column.sums(self.parts, self._n_parts, weights=self._weights)
         shown = self._shown(counts if self.weights is None else column.sums(self.parts, self._n_parts)[0])
         means, variance = ratio(self.sides @ sums, self.sides @ counts * shown), column.variance(self._weights)
+        if self.min_rows > 1 and not column.binary:
+            means[privacy.exposed_sums(column.values, self.parts, self.sides)] = np.nan
         scaled_sums = column.sums(self.parts, self._n_parts, scaled=True, weights=self._weights)[1]
         effects, v_tests = self._effects(counts, scaled_sums, variance, shown)
         medians = np.array(

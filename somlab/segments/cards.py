@@ -115,7 +115,7 @@ def cards(partition: Partition, total: str | None, stability: Refits | None, min
 
     def card(segment: int) -> Card:
         is_shown = sizes[segment] >= max(min_rows, 1)
-        differences = [one for one in contrasts[segment] if not math.isnan(one.mean)] if is_shown else []
+        differences = [one for one in contrasts[segment] if one.text != phrases.NO_VALUE] if is_shown else []
         # A trait must show in its own figures, or its bar would point nowhere.
         traits = [one for one in differences if one.trained and one.effect * np.sign(one.shift) >= VISIBLE_EFFECT]
         rule, row = None, None

@@ -53,6 +53,14 @@ def test_whole_weights_are_repeated_rows(seed):
     )
 
 
+def test_a_mean_that_would_tell_one_amount_is_withheld_and_the_others_stay_exact():
+    refunds, labels = np.zeros(200), np.repeat([0, 1], 100)
+    refunds[0], refunds[100:130] = 314_159, np.arange(1000, 1030)
+    (lone,), (many,) = contrast_segments([NumberColumn("refund", refunds)], labels, 2, min_rows=5)
+    assert np.isnan(lone.mean)
+    assert (many.mean, many.reference_mean) == pytest.approx((refunds[100:].mean(), refunds.mean()))
+
+
 def test_ordered_answers_read_as_their_words():
     def answers(*counts):
         values = np.concatenate([np.repeat([1.0, 2, 3, 4], own) for own in counts])
