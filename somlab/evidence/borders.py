@@ -33,7 +33,7 @@ _LEAD_ERROR = 0.55  # the lead's standard error times the root of the smaller cl
 _LEAST_CLASS = 10  # rows; a handful of odd ones always lie far from the rest
 _SMOOTH_BINS = 5  # an amount with fewer values is nearly a yes/no column
 _CLOUD_ROWS = 6000
-_REFITS = 3
+_REFIT_ROWS = 4000  # in all refits together: those of a small table are quick, and vary more
 _HALF_PASSES = 3
 
 
@@ -70,6 +70,10 @@ class Classes(NamedTuple):
     borders: list[Border]
     """Those between the classes, weakest first. With one class, that of the best cut in two."""
     rows: Ints
+    come_back: bool = False
+    """Whether they are found again on resampled rows. Deep gaps show groups even where their count is unsure."""
+    captured: float = 0.0
+    """Their gain over one class, as a share of the best gain with any number of classes."""
 
     @property
     def k(self) -> int:
@@ -86,10 +90,13 @@ def find_classes(X: Floats, features: Sequence[slice], rng: np.random.Generator)
     answers = Answers.of(variables, X[rows])
     fits = Search(answers, MOST_CLASSES, MOST_FACTORS, rng).up_to(MOST_CLASSES)
     cloud, borders = one_cloud(answers, _CLOUD_ROWS, rng), []
-    for fit in fits[int(np.argmax([fit.merit for fit in fits])) : 0 : -1]:
-        borders = _borders(answers, cloud, fit)
-        if all(border.is_deep for border in borders) or (_stand_apart(borders) and _come_back(answers, fit, rng)):
-            return Classes(fit.memberships, borders, rows)
+    gains = np.array([fit.merit for fit in fits]) - fits[0].merit
+    for index in range(int(gains.argmax()), 0, -1):
+        fit, borders = fits[index], _borders(answers, cloud, fits[index])
+        if not _stand_apart(borders):
+            continue
+        if (come_back := _come_back(answers, fit, rng)) or all(border.is_deep for border in borders):
+            return Classes(fit.memberships, borders, rows, come_back, gains[index] / gains.max())
     return Classes(fits[0].memberships, borders, rows)
 
 
@@ -111,11 +118,12 @@ def _stand_apart(borders: list[Border]) -> bool:
 def _come_back(answers: Answers, fit: Fit, rng: np.random.Generator) -> bool:
     """Whether fresh searches on resampled rows find every class again. A real table often has rival sets of classes."""
     labels, k, overlaps = fit.memberships.argmax(axis=0), len(fit.memberships), []
-    for _ in range(_REFITS):
+    n_refits = int(np.clip(_REFIT_ROWS // len(answers), 3, 8))
+    for _ in range(n_refits):
         drawn = answers.take(rng.integers(len(answers), size=len(answers)))
         again = Search(drawn, k, MOST_FACTORS, rng).at(k, n_starts=2).mixture
         overlaps.append(best_jaccard(labels, again.log_odds(answers.values, answers.known).argmax(axis=0), k))
-        if _REFITS - len(overlaps) + np.sum(overlaps, axis=0).min() < _REFITS * GRADES["stable"]:
+        if n_refits - len(overlaps) + np.sum(overlaps, axis=0).min() < n_refits * GRADES["stable"]:
             return False
     return True
 

@@ -1,12 +1,13 @@
 """How many segments to make, and why."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from somlab import phrases
 from somlab.arrays import Floats, Ints
 from somlab.cluster.indices import davies_bouldin_score, sse
 from somlab.cluster.kmeans import KMeans
@@ -18,7 +19,6 @@ from somlab.evidence.findings import MAX_K, Findings, find_groups
 from somlab.evidence.structure import SAMPLE_ROWS, Structure
 from somlab.progress import ProgressCallback, Reporter
 from somlab.sampling import draw_sample, even_rows, rows_by_content
-from somlab.threads import map_ordered
 
 CURVE_ROWS = 50_000
 MOST_SLICES = 8
@@ -27,7 +27,7 @@ MOST_SLICES = 8
 _USUAL_SLICES = 6  # more are offered, but seldom acted on
 _STABLE_ENOUGH = 0.8  # a little over the grade of "stable", since the best of several noisy scores flatters
 _SLICE_ROWS = 4000
-_FIRST_REFITS, _MORE_REFITS, _HOPELESS = 3, 9, 0.65
+_FIRST_REFITS, _MORE_REFITS, _HOPELESS = 4, 8, 0.6
 _TOO_FEW_TO_RESAMPLE = 50
 
 
@@ -40,8 +40,13 @@ class Suggestion:
     structure: Structure
     most: int
     """The largest k that can be tried."""
-    stable: tuple[int, ...] = ()
-    """Where there are no natural groups: the numbers of k-means segments that all come back on resampled rows."""
+    weakest_at: Callable[[int], float] | None = field(default=None, repr=False)
+    """Where k was chosen by stability: that of k-means' least stable segment at any k. It takes refits."""
+
+    @property
+    def stable(self) -> tuple[int, ...]:
+        """Where the rows dictate no number: the numbers of k-means segments that all come back on resampled rows."""
+        return _stable(self.weakest_at, self.most) if self.weakest_at else ()
 
 
 def suggest_k(X: ArrayLike, random_state: Any = 0, *, continuous: ArrayLike | None = None) -> Suggestion:
@@ -68,7 +73,7 @@ def suggest_k(X: ArrayLike, random_state: Any = 0, *, continuous: ArrayLike | No
 def suggest(X: Floats, findings: Findings, seed: int) -> Suggestion:
     """From prepared rows, with NaN for gaps, and the groups that were found in them."""
     rows = X[rows_by_content(X, _SLICE_ROWS, seed)]
-    n_distinct, stable = len(distinct_rows(rows, MAX_K)), ()
+    n_distinct, weakest_at = len(distinct_rows(rows, MAX_K)), None
     if n_distinct == 1:
         k, reason = 1, "All rows are alike, so there is nothing to part."
     elif n_distinct == 2 or n_distinct <= min(MOST_SLICES, len(X) // 3):
@@ -78,11 +83,9 @@ def suggest(X: Floats, findings: Findings, seed: int) -> Suggestion:
     elif len(X) < _TOO_FEW_TO_RESAMPLE:
         k, reason = _by_silhouette(rows, seed)
     else:
-        ks = range(2, min(MOST_SLICES, n_distinct) + 1)
-        k, reason, stable = _by_stability(
-            dict(zip(ks, map_ordered(lambda k: _weakest(rows, k, seed), ks), strict=True))
-        )
-    return Suggestion(k, reason, findings.structure, max(n_distinct, k), stable)
+        weakest_at = cache(partial(_weakest, rows, seed))
+        k, reason = _by_stability(weakest_at, n_distinct)
+    return Suggestion(k, reason, findings.structure, max(n_distinct, k), weakest_at)
 
 
 def compare_k(
@@ -148,11 +151,10 @@ def measure_curves(
     gap, gap_error = gap_statistic(judged, errors, min(len(X), SAMPLE_ROWS), seed)
     report.step(len(models) + 1, len(models) + 1)
     weakest = np.array([np.nanmin(scores) if len(scores) else np.nan for scores in stability])
-    k, reason, stable = suggested.k, suggested.reason, suggested.stable
-    if fit is not None and stable:  # those were k-means' slices, and this method's may differ
-        k, reason, stable = _by_stability(
-            dict(zip(range(2, MOST_SLICES + 1), np.nan_to_num(weakest[1:]), strict=False))
-        )
+    k, reason, weakest_at = suggested.k, suggested.reason, suggested.weakest_at
+    if fit is not None and weakest_at:  # those were k-means' slices, and this method's may differ
+        weakest_at = dict(zip(models, np.nan_to_num(weakest), strict=True)).__getitem__
+        k, reason = _by_stability(weakest_at, len(models))
     return KEvidence(
         k=min(k, len(models)),
         reason=reason,
@@ -168,35 +170,40 @@ def measure_curves(
         rows=rows,
         labels=labels,
         n_rows=len(X),
-        stable=stable,
+        stable=_stable(weakest_at, len(models)) if weakest_at else (),
     )
 
 
-def _weakest(X: Floats, k: int, seed: int) -> float:
+def _weakest(X: Floats, seed: int, k: int) -> float:
     """The stability of k-means' least stable segment. A few strays count as no segment."""
-    labels = KMeans(k, missing="skip", random_state=seed).fit(X).labels_
+
+    def fit(rows: Floats, k: int) -> KMeans:
+        return KMeans(k, missing="skip", random_state=seed).fit(rows)
+
+    labels = fit(X, k).labels_
     counted = sizable_segments(labels)
     if counted.sum() < 2:
         return 0.0
-    first = stability_at(X, labels, k, quick_kmeans, _FIRST_REFITS, seed)[counted]
+    first = stability_at(X, labels, k, fit, _FIRST_REFITS, seed)[counted]
     if first.min() < _HOPELESS:
         return float(first.min())
-    more = stability_at(X, labels, k, quick_kmeans, _MORE_REFITS, seed + 1)[counted]
+    more = stability_at(X, labels, k, fit, _MORE_REFITS, seed + 1)[counted]
     return float(np.average([first, more], axis=0, weights=[_FIRST_REFITS, _MORE_REFITS]).min())
 
 
-def _by_stability(weakest: dict[int, float]) -> tuple[int, str, tuple[int, ...]]:
+def _by_stability(weakest_at: Callable[[int], float], most: int) -> tuple[int, str]:
     """Any number of slices of a cloud is as true as another, so take the most that come back on resampled rows."""
-    stable = tuple(k for k, score in weakest.items() if score >= _STABLE_ENOUGH)
-    opening = "The rows dictate no number."
-    if not stable:
-        k = max((k for k in weakest if k > 2), key=weakest.__getitem__, default=2)
-        return k, f"{opening} No cut comes back reliably on resampled rows, and {k} segments come closest.", stable
-    k = max((k for k in stable if k <= _USUAL_SLICES), default=stable[0])
-    reason = f"{opening} With {k} segments, every one comes back when the rows are resampled."
-    if others := [other for other in stable if other != k]:
-        reason += f" So it does with {phrases.listing(others, MOST_SLICES)}."
-    return k, reason, stable
+    tried = range(min(_USUAL_SLICES, most), 1, -1)
+    if k := next((k for k in tried if weakest_at(k) >= _STABLE_ENOUGH), None):
+        ending = f"With {k} segments, every one comes back when the rows are resampled."
+    else:
+        k = max(tried[:-1], key=weakest_at, default=2)
+        ending = f"No cut comes back reliably on resampled rows, and {k} segments come closest."
+    return k, f"The rows dictate no number. {ending}"
+
+
+def _stable(weakest_at: Callable[[int], float], most: int) -> tuple[int, ...]:
+    return tuple(k for k in range(2, min(MOST_SLICES, most) + 1) if weakest_at(k) >= _STABLE_ENOUGH)
 
 
 def _by_silhouette(X: Floats, seed: int) -> tuple[int, str]:

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from somlab.arrays import Floats
 from somlab.cluster.kmeans import KMeans
-from somlab.evidence.borders import LEAST_ROWS, find_classes
+from somlab.evidence.borders import LEAST_ROWS, Classes, find_classes
 from somlab.evidence.candidates import Candidate, judge_partitions
 from somlab.evidence.structure import (
     SAMPLE_ROWS,
@@ -28,7 +28,9 @@ MAX_K = 20
 _LEAST_COMPLETE = 0.25  # of the rows, or those without gaps may be unlike the rest
 _FULLY_SEARCHED = 8
 _TESTABLE_ROWS = 70  # the valleys round a group of this size would have been seen
-_MAIN_SILHOUETTE = 0.35  # two groups say little, unless they are what the table is mainly about
+# Groups dictate the segments only if they are what the table is mainly about.
+_MAIN_SILHOUETTE = 0.35
+_MAIN_GAIN = 0.75
 
 
 class Findings(NamedTuple):
@@ -36,7 +38,8 @@ class Findings(NamedTuple):
     k: int = 0
     """The number of segments that the groups dictate, or 0."""
     reason: str = ""
-    by_classes: bool = False
+    classes: Classes | None = None
+    """The latent classes, if the verdict is theirs."""
     rows: Floats | None = None
     """Some of the prepared rows, if there is a `k`."""
     memberships: Floats | None = None
@@ -69,10 +72,10 @@ def _by_classes(X: Floats, features: Sequence[slice], n_rows: int, seed: int) ->
     if classes is None:
         return None
     structure = structure_of_classes(classes, n_rows)
-    if classes.k == 1:
-        return Findings(structure)
+    if classes.captured < _MAIN_GAIN:
+        return Findings(structure, classes=classes)
     reason = f"The rows fall into {classes.k} natural groups, so each gets a segment."
-    return Findings(structure, classes.k, reason, True, X[classes.rows], classes.memberships)
+    return Findings(structure, classes.k, reason, classes, X[classes.rows], classes.memberships)
 
 
 def _by_valleys(X: Floats, continuous: ArrayLike | None, seed: int) -> Findings:
@@ -98,7 +101,7 @@ def _by_valleys(X: Floats, continuous: ArrayLike | None, seed: int) -> Findings:
     if spare := chosen.k - chosen.n_segments:
         reason += f" That makes {chosen.k} with {count(spare, 'segment')} for a few rows that lie far from the rest."
     memberships = (models[chosen.k].labels_ == np.arange(chosen.k)[:, None]) * sample.weights
-    return Findings(structure, chosen.k, reason, False, X[sample.rows], memberships)
+    return Findings(structure, chosen.k, reason, None, X[sample.rows], memberships)
 
 
 def _count(structure: Structure, candidates: list[Candidate]) -> tuple[Candidate, str] | None:

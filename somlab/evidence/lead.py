@@ -12,8 +12,10 @@ def classes_would_lead(placement: Placement, k: int) -> bool:
     """Where they found the groups, and no weights are asked for that only a distance can follow."""
     recipe, found = placement.recipe, findings(placement)
     follows_weights = bool(placement.preparation.fixed) or recipe.outcome is not None or not recipe.learn_weights
+    if found.classes is None or follows_weights or (k == found.k and not found.classes.come_back):
+        return False
     # One more class may be a group too faint to prove. Beyond that there is only a cloud to slice.
-    return found.by_classes and not follows_weights and 2 <= k <= found.k + 1
+    return 2 <= k <= found.k + 1
 
 
 def choose_lead(placement: Placement, keys: Collection[str], k: int) -> tuple[str, str]:

@@ -32,7 +32,7 @@ def learn(preparation: Preparation, frame: pl.DataFrame, reweigh: bool, seed: in
     if found.rows is not None and found.memberships is not None:
         preparation = preparation.evenly_weighted()  # columns that go together because of the groups are no repeats
         says, reasons = _by_groups(preparation, found.rows, found.memberships)
-    elif found.structure.n_groups == 1 and preparation.can_relate(frame):
+    elif (found.classes or found.structure.n_groups == 1) and preparation.can_relate(frame):
         says, reasons = _by_relations(preparation, frame, seed)
     else:
         return preparation, found
