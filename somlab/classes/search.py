@@ -33,12 +33,12 @@ class Search:
 
     def at(self, k: int, n_starts: int) -> Fit:
         """The best fit with `k` classes. Few rows have more false optima, and get more starts."""
-        n_starts *= int(np.clip(1500 // len(self.answers), 1, 4))
-        trials = [self._trial(self._by_kmeans(k, sphered=start % 2 == 1)) for start in range(n_starts)]
+        rounds = int(np.clip(1500 // len(self.answers), 1, 4))
+        trials = [self._trial(self._by_kmeans(k, sphered=start % 2 == 1)) for start in range(rounds * n_starts)]
         top = len(distinct_rows(self._view(k + _SPARE_CLASSES, True), k + _SPARE_CLASSES))
-        trials += [fit for fit in self._merging_down(top, k, True) if fit.mixture.n_clusters == k]
+        trials += [list(self._merging_down(top, k, sphered=turn % 2 == 0))[-1] for turn in range(rounds)]
         trials.sort(key=lambda fit: -fit.merit)
-        best = max(map(self._finish, trials[:2]), key=lambda fit: fit.merit)
+        best = max(map(self._finish, trials[: 1 + rounds]), key=lambda fit: fit.merit)
         # A false optimum has two classes in one group, and one class over two groups.
         for _ in range(k // 3):
             mended = self._trial(self._split(self._trial(_merged(best)).memberships))

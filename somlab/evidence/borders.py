@@ -14,7 +14,7 @@ from somlab.classes.variables import BREADTH, Answers, find_variables
 from somlab.cluster.validation import distinct_rows
 from somlab.core.matching import best_jaccard
 from somlab.evidence.cloud import one_cloud
-from somlab.evidence.stability import GRADES
+from somlab.evidence.stability import STABLE_ENOUGH
 from somlab.evidence.valleys import EDGES, Valley, find_valley
 from somlab.threads import serial_blas
 
@@ -123,7 +123,7 @@ def _come_back(answers: Answers, fit: Fit, rng: np.random.Generator) -> bool:
         drawn = answers.take(rng.integers(len(answers), size=len(answers)))
         again = Search(drawn, k, MOST_FACTORS, rng).at(k, n_starts=2).mixture
         overlaps.append(best_jaccard(labels, again.log_odds(answers.values, answers.known).argmax(axis=0), k))
-        if n_refits - len(overlaps) + np.sum(overlaps, axis=0).min() < n_refits * GRADES["stable"]:
+        if n_refits - len(overlaps) + np.sum(overlaps, axis=0).min() < n_refits * STABLE_ENOUGH:
             return False
     return True
 
