@@ -90,7 +90,7 @@ def dashboard_steps(path: Path) -> Iterator[Step]:
             yield "selection", lambda: page.evaluate(TIME_SELECTION, list(range(20)))
             yield "Segments page", partial(go, "Segments", ".segment dd b.good, .segment dd b.warn, .segment dd b.bad")
             yield "How many? page", partial(go, "How many?", "#many-curves")
-            yield "Compare page", partial(go, "Compare", "#compare-body .cells-overlay")
+            yield "Compare page", partial(go, "Compare", "#compare-maps .cells-overlay")
             yield "Data page", partial(go, "Data", "#page table")
 
 

@@ -30,7 +30,7 @@ class Action:
 class Command(NamedTuple):
     action: Action
     arguments: Mapping[str, Any]
-    edition: str = ""
+    edition: str | None = None
     """The `State.edition` that the page showed when the command was given."""
 
 

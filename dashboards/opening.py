@@ -52,10 +52,15 @@ def delete_work(visitor: Visitor, id: str) -> None:
 
 @action()
 def start_afresh(visitor: Visitor) -> None:
-    """The same file without the resumed work, or without its model. The work so far stays in the menu."""
-    state = visitor.state
-    fresh = replace(state.instead, edited=True) if state.instead else State(state.source, state.reading, edited=True)
-    visitor.begin("Starting afresh", partial(steps.build, fresh))
+    """The same file without the work that was resumed, which stays in the menu."""
+    if (state := visitor.state.instead) is not None:
+        visitor.begin("Starting afresh", partial(steps.build, replace(state, edited=True)))
+
+
+@action()
+def leave_model(visitor: Visitor) -> None:
+    state = State(visitor.state.source, visitor.state.reading)
+    visitor.begin("Making a new map", partial(steps.build, state))
 
 
 def _open(visitor: Visitor, state: State) -> None:
@@ -64,12 +69,17 @@ def _open(visitor: Visitor, state: State) -> None:
 
 
 def table_menu(visitor: Visitor) -> html.Details:
-    table = visitor.state.table
+    table, study = visitor.state.table, visitor.state.study
     name = ["Choose a table"]
     if table is not None:
-        name = [html.B(table.name), html.Span(phrases.count(len(table), "row"), className="muted")]
+        name = [
+            html.B(table.name),
+            html.Span(phrases.rows(len(table), study.noun if study else "rows"), className="muted"),
+        ]
     label = [icon("table"), html.Span(name, id="shell-table-name"), icon("down")]
-    return ui.menu(label, visitor.parts.part("tables", _tables, saved.changed_at()), id="shell-table", width=470)
+    afresh = _item("Start afresh", "", "This file without the resumed work, which stays below.", start_afresh.given())
+    tables = visitor.parts.part("tables", _tables, saved.changed_at())
+    return ui.menu(label, afresh if visitor.state.instead else None, tables, id="shell-table", width=470)
 
 
 def _tables() -> list[Any]:

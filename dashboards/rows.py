@@ -36,7 +36,7 @@ _PLACES: Choice[dict[str, _Place]] = Choice("rows", {}, pinned=True)
 
 def rows_table(visitor: Visitor, name: str, frame: pl.DataFrame, rows: Any = None, on: Any = None) -> Any:
     """The frame's `rows` (a mask; all by default), sorted and paged. `on` is what they depend on beside the state."""
-    listing = repr(on)
+    listing = str(hash(repr(on)))  # short, since each heading carries it
     place = _place(visitor, name, listing)
     sort = place.sort, place.descending
     order = visitor.parts.keep(f"order {name}", lambda: sorted_rows(frame, rows, *sort), listing, sort)

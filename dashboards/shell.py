@@ -16,11 +16,6 @@ from .visitor import Visitor
 
 
 @action()
-def go(visitor: Visitor, path: str) -> None:
-    visitor.path = path
-
-
-@action()
 def undo(visitor: Visitor) -> None:
     visitor.undo()
 
@@ -40,16 +35,11 @@ def build(visitor: Visitor) -> None:
     visitor.begin("Training the map", partial(steps.build, visitor.state))
 
 
-def link(label: Any, path: str, look: str = "link") -> html.A:
-    """To another page. The address is relative, so that it holds behind a proxy."""
-    return html.A(label, href=f"./{path}", className=look, **ui.attributes(data_do=go.given(path=path)))
-
-
 def draw(visitor: Visitor, pages: list[Page]) -> list[Any]:
     here = next((page for page in pages if page.path == visitor.path), pages[0])
     visitor.path = here.path
     listed = [page for page in pages if page is here or page.listed(visitor.state)]
-    links = [link(page.title, page.path, "here" if page is here else "") for page in listed]
+    links = [ui.link(page.title, page.path, "here" if page is here else "") for page in listed]
     switch = [base.icon("sun"), base.icon("moon")]
     bar = [
         base.brand(),
@@ -106,9 +96,9 @@ def _job(visitor: Visitor) -> html.Div | None:
     stage, done, total, _ = job.progress
     picture = None
     if job.som is not None:
-        from somlab.plots.training import training_picture
-
-        picture = html.Img(src=training_picture(job.som, visitor.dark), alt="The map as it trains", id="job-picture")
+        picture = html.Img(
+            src=plots.training_picture(job.som, visitor.dark), alt="The map as it trains", id="job-picture"
+        )
     if visitor.waiting:
         stage += f". Then {phrases.count(len(visitor.waiting), 'more step')}."
     words = html.Div([html.B(job.title), html.Span(stage, className="muted small")], role="status")
@@ -154,8 +144,8 @@ def _failure(visitor: Visitor) -> html.Div:
         title = "That file did not open" if state.model is None else "That file does not fit the model"
         mend = "Change how it is read"
     ways = [
-        link(mend, "data", "plain") if state.source else None,
-        ui.button("Make a new map of it", opening.start_afresh.given()) if state.model and state.source else None,
+        ui.link(mend, "data", "plain") if state.source else None,
+        ui.button("Make a new map of it", opening.leave_model.given()) if state.model and state.source else None,
         ui.button("Go back", undo.given()) if visitor.past else None,
     ]
     return ui.message(title, state.problem, *ways, ui.upload_button(look="filled"))

@@ -45,7 +45,7 @@ class State:
     remark: str | None = None
     """A word on how this state came about, shown until the next step."""
     instead: State | None = None
-    """If saved work has just been resumed: the file as it would have been opened without it."""
+    """If saved work was resumed: the file as it would have been opened without it."""
     saved_choices: Mapping[str, Any] = field(default_factory=dict)
     awaits: str | None = None
     """The saved work whose `model` this is, while its file has yet to be opened again."""

@@ -11,6 +11,7 @@ from dash import dcc, html
 
 from somlab.plots import theme
 
+from .actions import action
 from .base import icon
 from .choices import Choice, choose
 
@@ -30,6 +31,16 @@ def attributes(**values: Any) -> dict[str, Any]:
 def button(label: Any, do: str | None, look: str = "plain", **props: Any) -> html.Button:
     """`look` is "plain", "filled", "quiet" or "link"."""
     return html.Button(label, className=look, **attributes(data_do=do, **props))
+
+
+@action()
+def go_to(visitor: Visitor, path: str) -> None:
+    visitor.path = path
+
+
+def link(label: Any, path: str, look: str = "link") -> html.A:
+    """To another page. The address is relative, so that it holds behind a proxy."""
+    return html.A(label, href=f"./{path}", className=look, **attributes(data_do=go_to.given(path=path)))
 
 
 def save_button(label: str, do: str, look: str = "plain", **props: Any) -> html.Button:

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from somlab.table import Table
 
 MOST_UNDO_STEPS = 30
+_TOO_LATE = "The segments changed before that could be done. Please do it again."
 _WIDTH_STEP = 40  # pixels. Figures of cells stretch a little, so a small resize need not draw them again.
 
 
@@ -32,6 +33,11 @@ class _Beginning(NamedTuple):
     state: State
     command: Command | None
     then: Callable[[], None] | None
+
+
+def _is_ahead(command: Command, state: State) -> bool:
+    """Whether it was given on a study that is still being opened, as on a page left open through a restart."""
+    return state.study is None and command.edition not in (None, state.edition)
 
 
 class Visitor:
@@ -71,12 +77,12 @@ class Visitor:
 
     def take(self, command: Command) -> None:
         action = command.action
-        if action.waits and self.job:
+        if self.job and (action.waits or _is_ahead(command, self.state)):
             return self.waiting.append(command)
         self._command = command
         try:
             if action.pinned and command.edition != self.state.edition:
-                raise InputError("The segments changed before that could be done. Please do it again.")
+                raise InputError(_TOO_LATE)
             if file := action.run(self, **command.arguments):
                 self.files.append(file)
         except Exception as error:
@@ -100,6 +106,14 @@ class Visitor:
     def commit(self, study: Study, label: str) -> None:
         """Show an edited study, as a step that can be undone. `label` is a few words, such as "rename"."""
         self._step(self._next(self.state.showing(study)), label)
+
+    def reword(self, edit: Callable[[Study], Study], label: str) -> None:
+        """Commit what was typed on a segment. If the segments have changed since, it follows that segment's rows."""
+        edition = self._command.edition if self._command else self.state.edition
+        shown = next((one.study for one in [self.state, *self.past[::-1]] if one.edition == edition), None)
+        if shown is None:
+            raise InputError(_TOO_LATE)
+        self.commit(edit(shown) if shown is self.study else self.study.with_names_of(edit(shown)), label)
 
     def start(
         self, title: str, work: Callable[[ProgressCallback], Study], then: Callable[[], None] | None = None
@@ -178,7 +192,7 @@ class Visitor:
 
     @staticmethod
     def _next(state: State) -> State:
-        return replace(state, edited=True, remark=None, instead=None)
+        return replace(state, edited=True, remark=None)
 
     def _step(self, state: State, label: str) -> None:
         if self.state.problem is None and (self.state.study or self.state.model) is not None:

@@ -15,15 +15,18 @@
     if (kind === "note") noticeTimer = setTimeout(somlab.say, NOTE_MS, null, kind);
   };
 
+  function save(blob, name) {
+    const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(blob), download: name });
+    link.click();
+    setTimeout(() => URL.revokeObjectURL(link.href), 60000);
+  }
+
   somlab.download = async (address, name) => {
-    const making = `Making ${name}…`;
-    somlab.say(making, "making");
+    somlab.say(`Making ${name}…`, "making");
     const response = await fetch(address).catch(() => null);
     if (!response?.ok) return somlab.say(`${name} could not be made.`, "error");
     if (response.headers.has("X-Somlab-Problem")) return somlab.say(await response.text(), "error");
-    const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(await response.blob()), download: name });
-    link.click();
-    setTimeout(() => URL.revokeObjectURL(link.href), 60000);
+    save(await response.blob(), name);
     somlab.say(null, "making");
   };
 
@@ -33,12 +36,13 @@
     else somlab.send(control || open, { value: file });
   }
 
-  function saveFigure(button) {
+  async function saveFigure(button) {
     const graph = button.closest(".figure").querySelector(".js-plotly-plot");
     if (!graph) return;
     const { image: format, name: filename } = button.dataset;
-    const size = { width: graph.clientWidth, height: graph.clientHeight, scale: format === "png" ? 2 : 1 };
-    Plotly.downloadImage(graph, { format, filename, ...size });
+    const size = { width: graph.clientWidth, height: graph.clientHeight };
+    if (format === "png") Plotly.downloadImage(graph, { format, filename, scale: 2, ...size });
+    else save(new Blob([await somlab.cells.toSvg(graph, size)], { type: "image/svg+xml" }), `${filename}.svg`);
   }
 
   let uploadFor; // the command that the file being chosen is for

@@ -119,7 +119,7 @@
     if (queue.length) navigator.sendBeacon(address("api/commands"), request(queue));
   });
 
-  const arrive = () => send(JSON.stringify(["shell.go", { path: location.pathname.slice(address("").length) }]));
+  const arrive = () => send(JSON.stringify(["ui.go_to", { path: location.pathname.slice(address("").length) }]));
   addEventListener("popstate", arrive);
 
   Object.assign(somlab, { send, sync, arrive, isTyping: (field) => typing.has(field) });

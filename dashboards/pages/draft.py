@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -126,8 +127,13 @@ def _draft(visitor: Visitor, column_options: dict[str, Any]) -> Draft:
     return visitor.parts.keep("draft", lambda: Draft.of(visitor.table, column_options), _text(column_options))
 
 
-def _of_columns(given: Any) -> dict[str, Any]:
-    return {name: value for name, value in given.items() if name in COLUMN_OPTIONS}
+def _of_columns(given: Mapping[str, Any]) -> dict[str, Any]:
+    """For `Preparation.fit`, which knows nothing of the options that give a column its role on the side."""
+    options = {name: value for name, value in given.items() if name in COLUMN_OPTIONS}
+    for name, listed_in in (("outcome", "describe"), ("row_weights", "ignore")):
+        if given.get(name) not in (None, *options.get("describe", ()), *options.get("ignore", ())):
+            options[listed_in] = [*options.get(listed_in, ()), given[name]]
+    return options
 
 
 def _text(value: Any) -> str:

@@ -1,5 +1,8 @@
 """All that can be taken away from the Segments page. A file is made from the study as it is when its turn comes."""
 
+import io
+import zipfile
+from pathlib import PurePath
 from typing import Any
 
 from dash import html
@@ -15,6 +18,7 @@ from ..visitor import Visitor
 
 TOTAL = Choice("share of", "", saved=True)
 _WITH_ROWS = Choice("report: rows", False)
+_SQL_TABLE, _DIALECT = Choice("sql: table", "", saved=True), Choice("sql: dialect", "duckdb", saved=True)
 
 
 def total(visitor: Visitor) -> str | None:
@@ -26,7 +30,7 @@ def total(visitor: Visitor) -> str | None:
 
 @action(waits=True)
 def save_report(visitor: Visitor) -> File:
-    from somlab.report.page import report_html
+    from somlab.report import report_html
 
     given = visitor.study, None, total(visitor), _WITH_ROWS.of(visitor)
     return File(file_name(visitor, "-report.html"), lambda: report_html(*given))
@@ -34,7 +38,45 @@ def save_report(visitor: Visitor) -> File:
 
 @action(waits=True)
 def save_table(visitor: Visitor, format: str) -> File:
-    return table_file(visitor, "segments", format, visitor.study.assignments)
+    from somlab.table.export import table_bytes
+
+    study = visitor.study
+
+    def make() -> bytes:
+        return table_bytes(study.assignments(), format, {"Profiles": study.profile()} if format == "xlsx" else {})
+
+    return File(file_name(visitor, f"-segments.{format}"), make)
+
+
+@action(waits=True, pinned=True)
+def save_slide(visitor: Visitor, name: str) -> File:
+    from somlab.report import slides
+
+    given = visitor.study, None, total(visitor)
+    return File(file_name(visitor, f"-{name}.png"), lambda: next(s for s in slides(*given) if s.name == name).png())
+
+
+@action(waits=True)
+def save_slides(visitor: Visitor) -> File:
+    from somlab.report import slides
+
+    given = visitor.study, None, total(visitor)
+
+    def make() -> bytes:
+        with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+            for slide in slides(*given):
+                archive.writestr(f"{slide.name}.png", slide.png())
+                archive.writestr(f"{slide.name}.svg", slide.svg)
+        return packed.getvalue()
+
+    return File(file_name(visitor, "-slides.zip"), make)
+
+
+@action(waits=True)
+def save_sql(visitor: Visitor) -> File:
+    model, dialect = visitor.study.model, _DIALECT.of(visitor)
+    table = _SQL_TABLE.of(visitor).strip() or PurePath(visitor.table.name).stem
+    return File(file_name(visitor, f"-{dialect}.sql"), lambda: model.to_sql(table, dialect))
 
 
 @action(waits=True)
@@ -57,6 +99,8 @@ def card(visitor: Visitor) -> html.Section:
     unsaved = visitor.study.model.unsaved()
     model_tip = "For scoring another table. " + "".join(f"It leaves out {key}: {why}. " for key, why in unsaved.items())
     more = [
+        _item("Overview slide", "One 16:9 picture of the segments and the map.", save_slide.given(name="overview")),
+        _item("All slides", "The overview and each card, as PNG and SVG.", save_slides.given()),
         _item("Slim CSV", "Only the id, the segment, its name, the confidence and the model.", save_slim.given()),
         _item("Python", "A few lines that give this study again.", save_python.given()),
     ]
@@ -64,6 +108,7 @@ def card(visitor: Visitor) -> html.Section:
         ui.save_button("Report", save_report.given(), "filled"),
         *export_buttons(save_table),
         ui.save_button("Model", save_model.given(), title=model_tip),
+        ui.menu(["SQL", icon("down")], _sql_form(visitor), id="segments-sql", width=300),
         ui.menu(["More", icon("down")], *more, id="segments-more", width=340),
     ]
     rows = ui.tick(_WITH_ROWS.of(visitor), choose.given(name=_WITH_ROWS.name), "Put ids and rows in the report")
@@ -71,6 +116,20 @@ def card(visitor: Visitor) -> html.Section:
     return ui.card(
         html.Div(buttons, className="toolbar"), rows, left_out, title="Hand it over", id="segments-hand-over"
     )
+
+
+def _sql_form(visitor: Visitor) -> html.Div:
+    from somlab.sql import DIALECTS
+
+    name = choose.given(name=_SQL_TABLE.name)
+    table = ui.field(_SQL_TABLE.of(visitor), name, "Table", placeholder=PurePath(visitor.table.name).stem)
+    parts = [
+        html.Div("One SELECT that gives each row of a database table its segment.", className="muted small"),
+        ui.titled("The table's name there", table),
+        ui.titled("Database", ui.choice_select(visitor, _DIALECT, DIALECTS, "Database")),
+        ui.save_button("Save the query", save_sql.given(), "filled closes"),
+    ]
+    return html.Div(parts, className="stack")
 
 
 def _item(title: str, words: str, do: str) -> Any:

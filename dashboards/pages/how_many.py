@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from dash import html
@@ -52,11 +53,41 @@ def layout(visitor: Visitor) -> Any:
     ]
     reading = "The curves often disagree: look for a stable number that several favour. Click one to use it."
     curves = ui.figure(evidence, "The evidence on each number", reading, className="many-curves")
-    return html.Div([html.Div(top, className="many-top"), curves], className="stack")
+    side_by_side = partial(_stable, study, key, visitor.width, dark)
+    stable, by_outcome = later("stable", side_by_side, key, waiting="Looking for stable numbers…", height=60), None
+    if study.outcome is not None:
+        drawn = later(
+            "by outcome", partial(_by_outcome, study, key, dark), key, waiting="Measuring each k…", height=300
+        )
+        reading = "Measured on held-out rows. Where the line levels off, more segments tell no more. Click to use one."
+        by_outcome = ui.figure(drawn, f"How well each number separates {study.outcome.label}", reading)
+    return html.Div([html.Div(top, className="many-top"), stable, by_outcome, curves], className="stack")
+
+
+def _by_outcome(study: Study, key: str, dark: bool) -> Any:
+    return ui.graph(plots.outcome_by_k(study, key, dark=dark), "many-outcome", use_point.given())
+
+
+def _evidence_on(study: Study, key: str) -> Any:
+    """The study's own suggestion is at hand, and is about the partition that the evidence made the lead."""
+    is_own = key == study.lead and study.recipe.lead is None and study.partition(key).method in ("kmeans", "classes")
+    return study.suggestion if is_own else study.choose_k(key)
+
+
+def _stable(study: Study, key: str, width: int, dark: bool) -> Any:
+    if not (stable := _evidence_on(study, key).stable):
+        return None
+    in_use = study.partition(key).n_segments
+    buttons = [ui.button(f"Use {k}", partitions.set_k.given(value=k), disabled=k == in_use) for k in stable]
+    figure = plots.stable_cuts(study, key, stable if stable[1:] else None, width=width - 34, dark=dark)
+    reading = "With no natural groups, each stable number is as true as another. Take the one that you can act on."
+    drawn = ui.linked(ui.graph(figure.update_layout(hovermode=False)), id="many-stable")
+    return ui.figure(drawn, "The stable numbers, side by side", reading, controls=buttons)
 
 
 def _suggestion(study: Study, key: str) -> list[Any]:
-    suggestion, in_use = study.suggestion, study.partition(key).n_segments
+    partition, most = study.partition(key), study.suggestion.most
+    in_use, suggestion = partition.n_segments, _evidence_on(study, key)
     use: Any = html.Span("In use", className="badge")
     if suggestion.k != in_use:
         use = ui.button(f"Use {suggestion.k} instead of {in_use}", partitions.set_k.given(value=suggestion.k), "filled")
@@ -69,7 +100,7 @@ def _suggestion(study: Study, key: str) -> list[Any]:
             aria_pressed=k == in_use,
             aria_label=f"Use {k} segments",
         )
-        for k in range(2, suggestion.most + 1)
+        for k in range(2, most + 1)
     ]
     hint = "Pick any number. The map stays, names follow the segments that live on, and Undo goes back."
     picker = [html.Div(numbers, className="many-numbers"), html.Div(hint, className="muted small")]

@@ -9,7 +9,7 @@ from dash import html
 
 from somlab import phrases, plots
 from somlab.errors import InputError
-from somlab.report.cards import card_view, stability_view
+from somlab.notes import Importance
 
 from .. import ui
 from ..actions import File, action
@@ -30,18 +30,16 @@ _MERGED_NAME = Choice("segments: merged name", "", pinned=True)
 """A name that is typed on a ticked card is meant for what the merge will make."""
 
 
-@action(pinned=True)
+@action()
 def rename(visitor: Visitor, key: str, segment: int, value: str) -> None:
-    if value.strip() != visitor.study.partition(key).names[segment]:
-        visitor.commit(visitor.study.rename(key, segment, value.strip() or None), "rename")
+    visitor.reword(lambda study: study.rename(key, segment, value.strip() or None), "rename")
     if (key, segment) in _TICKED.of(visitor):
         _MERGED_NAME.set(visitor, value.strip())
 
 
-@action(pinned=True)
+@action()
 def annotate(visitor: Visitor, key: str, segment: int, value: str) -> None:
-    if value.strip() != (visitor.study.partition(key).segment_notes[segment] or ""):
-        visitor.commit(visitor.study.annotate(key, segment, value.strip()), "note")
+    visitor.reword(lambda study: study.annotate(key, segment, value.strip()), "note")
 
 
 @action(pinned=True)
@@ -88,7 +86,7 @@ def layout(visitor: Visitor) -> Any:
     )
     parts = [
         html.Div([_head(visitor), hand_over.card(visitor)], className="segments-top"),
-        _lost_names(visitor),
+        _warnings(visitor),
         _cards(visitor),
         ui.figure(heat, "Side by side", "Red is above everyone and blue below. Columns marked * were not trained on."),
         _outliers(visitor),
@@ -120,30 +118,43 @@ def _head(visitor: Visitor) -> html.Section:
     )
 
 
-def _lost_names(visitor: Visitor) -> Any:
+def _warnings(visitor: Visitor) -> html.Div | None:
+    """What nobody should hand over without having seen."""
     study = visitor.study
     remarks = visitor.parts.slow("remarks", lambda: study.remarks)
-    lost = [str(note) for note in (remarks and remarks.result) or [] if note.topic == "lost names"]
-    return ui.hint(" ".join(lost), tone="guess") if lost else None
+    hints = [
+        ui.hint(str(note), tone="alarm" if note.importance == Importance.ALARM else "guess")
+        for note in (remarks and remarks.result) or []
+        if note.importance == Importance.ALARM or note.topic == "lost names"
+    ]
+    return html.Div(hints, className="stack") if hints else None
 
 
 def _cards(visitor: Visitor) -> Any:
     """The figures come from the background, but names and notes are always the study's own, so they are never stale."""
     study, parts, key, total = visitor.study, visitor.parts, visitor.study.lead, hand_over.total(visitor)
-    cards = parts.slow("cards", lambda: study.cards(key, total, stability=False), key, total)
+
+    def describe() -> list[tuple[Card, Any]]:
+        found = study.cards(key, total, stability=False)
+        rates = study.outcome.segments(study.partition(key)) if study.outcome else [None] * len(found)
+        return list(zip(found, rates, strict=True))
+
+    cards = parts.slow("cards", describe, key, total)
     if cards is None:
         return placeholder("Describing each segment…", 380)
     if not cards.result:
         return ui.card(ui.message("No segments", cards.problem or "This partition calls every row noise."))
     stability, shown = parts.slow("stability", lambda: study.stability(key), key), []
-    for card in cards.result[:_MOST_CARDS]:
-        given = stability, (key, card.segment) in _TICKED.of(visitor)
-        shown.append(parts.part(f"card {card.segment}", partial(_card, visitor, card, *given), cards, given))
+    for card, outcome in cards.result[:_MOST_CARDS]:
+        given = outcome, stability, (key, card.segment) in _TICKED.of(visitor)
+        shown.append(parts.part(f"card {card.segment}", partial(_card, visitor, card, *given), cards, given[1:]))
     more = f"These are the first {_MOST_CARDS} of {len(cards.result)} segments." if cards.result[_MOST_CARDS:] else None
     return html.Div([html.Div(shown, className="segments"), more and html.P(more, className="muted")])
 
 
-def _card(visitor: Visitor, card: Card, stability: Job[Any] | None, is_ticked: bool) -> Any:
+def _card(visitor: Visitor, card: Card, outcome: Any, stability: Job[Any] | None, is_ticked: bool) -> Any:
+    from somlab.report.cards import card_view, stability_view
+
     study, segment = visitor.study, card.segment
     partition, which = study.partition(), {"key": study.lead, "segment": segment}
     name = ui.field(
@@ -166,13 +177,14 @@ def _card(visitor: Visitor, card: Card, stability: Job[Any] | None, is_ticked: b
         shown = [_value(study.columns[one.column], values[one.column]) for one in card.traits[:3]]
         typical = html.Span([html.B(card.typical_name), html.Span(": " + " · ".join(shown), className="muted")])
     look = {"placeholder": "Add a note for the report", "className": "in-place segment-note", "rows": 1}
+    note = ui.text_area(partition.segment_notes[segment], annotate.given(**which), f"Note on segment {segment}", **look)
     actions = [
-        ui.text_area(partition.segment_notes[segment], annotate.given(**which), f"Note on segment {segment}", **look),
         ui.tick(is_ticked, tick.given(**which), "Merge"),
         ui.button("Split", split.given(**which), title="Cut this segment in two"),
+        ui.save_button("Slide", hand_over.save_slide.given(name=f"segment-{segment}"), title="As a 16:9 picture"),
         ui.save_button("Rows", save_segment.given(**which)),
     ]
-    return card_view(_tag, card, name, verdict, typical, *actions)
+    return card_view(_tag, card, name, verdict, typical, *actions, note=note, outcome=outcome)
 
 
 def _value(column: Any, value: Any) -> str:
@@ -194,7 +206,7 @@ def _outliers(visitor: Visitor) -> Any:
     name = study.preparation.id if study.preparation.id in found.columns else found.columns[0]
     return ui.card(
         rows_table(visitor, "outliers", found[list(dict.fromkeys([str(name), *found.columns[5:]]))]),
-        title=f"Outliers: {phrases.count(len(found), 'row')}",
+        title=f"Outliers: {phrases.rows(len(found), study.noun)}",
         reading="These rows fit no cell well, the worst first. They may be errors in the data, or one of a kind.",
         controls=export_buttons(save_outliers),
         className="segments-outliers",

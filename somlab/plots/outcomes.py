@@ -184,13 +184,15 @@ def outcome_gains(study: Study, *, top: float | None = None, dark: bool = False)
     return theme.figure(traces, dark, height=360, xaxis=x_axis, yaxis=y_axis, dragmode=False, hovermode="x")
 
 
-def outcome_by_k(study: Study, *, dark: bool = False) -> theme.Figure:
+def outcome_by_k(study: Study, key: str | None = None, *, dark: bool = False) -> theme.Figure:
     """How well each number of segments separates the outcome, beside what each row's own score reaches.
 
     Parameters
     ----------
     study : Study
         One that has an outcome.
+    key : str, optional
+        The partition whose method is tried at each k, as in `study.choose_k`.
     dark : bool, default False
         Whether it is for a dark page.
 
@@ -199,10 +201,14 @@ def outcome_by_k(study: Study, *, dark: bool = False) -> theme.Figure:
     Figure
     """
     outcome, tone = _outcome_of(study), theme.colors(dark)
-    ks, skills = (column.to_list() for column in outcome.by_k(study.choose_k()))
+    ks, skills = (column.to_list() for column in outcome.by_k(study.choose_k(key)))
     evidence, ends = outcome.evidence, [1, max(ks, default=2)]
     hover = {"hovertemplate": f"k = %{{x}}: {evidence.measure} %{{y:.2f}}<extra></extra>"}
-    marker = {"size": [13 if k == study.k else 6 for k in ks], "color": tone.accent, "opacity": 1}
+    marker = {
+        "size": [13 if k == study.partition(key).n_segments else 6 for k in ks],
+        "color": tone.accent,
+        "opacity": 1,
+    }
     traces = [
         _line(ks, skills, tone.accent, name="The segments' rates", marker=marker, **hover) | {"mode": "lines+markers"},
         _line(ends, [evidence.skill] * 2, tone.muted, name="Each row's own score", hoverinfo="skip", dash="dot"),

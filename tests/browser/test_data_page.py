@@ -164,3 +164,18 @@ def test_answers_are_put_in_order_and_rows_weighted(visit):
         page.get_by_role("button", name="Python").click()
     code = download.value.path().read_text()
     assert "['blue', 'red', 'green']" in code and "row_weights='w'" in code and "learn_weights=False" in code
+
+
+def test_an_outcome_named_on_the_page_comes_first_and_is_on_the_cards(visit, customers):
+    page = upload(visit("/data"), "customers.csv", customers.rename({"churn": "gone"}).write_csv())
+    choose(page, "Outcome", "gone")
+    choose(page, "Value", "spend")
+    expect(control(page, "Role", "gone")).to_have_value("describe")
+    press(page, "Retrain")
+    go(settled(page), "Map")
+    expect(page.locator("#page h2").first).to_have_text("Where gone is high")
+    expect(page.locator("#map-outcome .cells-overlay")).to_be_in_viewport()
+    go(page, "Segments")
+    table = pl.read_csv(saved(page, "CSV", "#segments-hand-over"))
+    rate = table.filter(segment=0)["gone"].mean()
+    expect(page.locator(".segment .outcome").first).to_contain_text(f"{phrases.percent(rate)} gone")

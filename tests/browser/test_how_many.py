@@ -31,6 +31,9 @@ def test_a_number_is_adopted_by_button_keyboard_and_figure_and_undone(visit, sam
     page.get_by_role("button", name=f"Use {suggested} instead of 5").click()
     expect(in_use(page)).to_have_text(str(suggested))
 
+    stable = sample_study.suggestion.stable
+    expect(page.locator("#many-stable .textpoint", has_text=f"{stable[0]} segments").first).to_be_visible()
+
     page.get_by_role("button", name="Use 9 segments").press("Enter")
     expect(in_use(page)).to_have_text("9")
 

@@ -164,3 +164,16 @@ def test_a_command_whose_answer_is_lost_is_done_once(visit):
     press(page, "Undo")
     expect(names(settled(page)).first).to_have_value("One")
     expect(page.locator("#notice")).to_be_hidden()
+
+
+def test_a_name_typed_on_a_card_from_before_a_merge_reaches_its_own_segment(visit):
+    page = cards_page(visit)
+    hold_answers(page)
+    for place in (0, 1):
+        page.get_by_role("checkbox", name="Merge").nth(place).check()
+    press(page, "Merge ticked")
+    names(page).nth(3).fill("Fourth of five")
+    names(page).nth(3).press("Enter")
+    release_answers(page)
+    expect(names(settled(page))).to_have_count(4)
+    expect(names(page).nth(2)).to_have_value("Fourth of five")

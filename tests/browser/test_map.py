@@ -19,7 +19,7 @@ def test_reading_the_map(visit, sample_study):
     study, page = sample_study, map_drawn(visit())
     maps, planes = page.locator("#map-maps"), page.locator("#map-planes")
     for title in ("U-matrix", "Map segments", "k-means"):
-        expect(maps.get_by_text(title, exact=True)).to_be_in_viewport()
+        expect(maps.locator(".textpoint", has_text=title).first).to_be_in_viewport()
     expect(planes.get_by_text(study.planes()[0].title, exact=True)).to_be_in_viewport()
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
     assert page.locator(".modebar-btn").count() == 0
@@ -43,6 +43,9 @@ def test_reading_the_map(visit, sample_study):
     for title in ("Full U-matrix", "Similarity", "Folds", "Income"):
         choose(page, "Colour by", title)
         expect(maps.get_by_text(title, exact=True)).to_be_visible()
+    for glyphs in ("Prototypes as petals", "Pies of Family"):
+        choose(page, "Colour by", glyphs)
+        expect(maps.locator(".textpoint").first).to_contain_text(glyphs.split()[-1], ignore_case=True)
     choose(page, "Order", "As in the table")
     expect(planes.locator(".textpoint").first).to_have_text("Spend")
 

@@ -52,7 +52,7 @@ def test_work_is_resumed_after_a_kill_and_can_be_started_afresh(page, path):
         go(page, "Data")
         expect(page.locator("#data-status")).to_contain_text("not yet on the map: plan")
         go(page, "Segments")
-        press(page, "Start afresh")
+        press(page, "Start afresh", "#shell-remark")
         expect(names(settled(page)).first).not_to_have_value("Regulars")
     assert ["Regulars" in work.segments for work in saving.recent()] == [False, True]
 
@@ -94,3 +94,19 @@ def test_an_uploaded_model_takes_a_workbook_whose_sheet_can_be_chosen(visit, stu
     table = pl.read_csv(saved(page, "CSV", "#segments-hand-over"))
     assert table["cell"].to_list() == somlab.score(study.model, april.head(50)).cells.tolist()
     expect(names(page).first).to_have_value("Regulars")
+
+
+def test_a_name_typed_while_the_server_is_down_goes_through_once_it_is_back(chromium, path):
+    with chromium.new_context() as context:  # unwatched, since the browser logs each request that fails
+        page = context.new_page()
+        page.set_default_timeout(60_000)
+        with launch(path, port=0)[0] as server:
+            page.goto(f"{server.origin}/segments?token={server.token}")
+            rename(page, "Before")
+        names(page).nth(1).fill("While down")
+        names(page).nth(1).press("Enter")
+        expect(page.locator("#notice")).to_contain_text("does not answer")
+        with launch(path, port=server.port)[0] as server:
+            context.request.get(server.url)
+            expect(page.locator(".xtick", has_text="While down")).to_be_visible()
+            expect(names(settled(page)).first).to_have_value("Before")

@@ -1,4 +1,8 @@
+import io
+import sqlite3
+
 import polars as pl
+from PIL import Image
 
 import somlab
 from tests.browser.driving import choose, expect, go, names, press, saved
@@ -57,3 +61,23 @@ def test_the_report_has_the_typed_words_and_draws_offline(visit, tmp_path):
     page.goto(report.as_uri())
     for words in ("Whom to call in May", "Send a <voucher>.", "homes", "Yearly outlay", "€"):
         expect(page.locator("body")).to_contain_text(words)
+
+
+def test_sql_slides_profiles_and_the_slim_table_are_handed_over(visit, sample_study):
+    page, frame = visit("/segments"), sample_study.table.frame
+    page.click("#segments-sql > summary")
+    page.get_by_label("Table", exact=True).fill("homes")
+    choose(page, "Database", "SQLite")
+    query = saved(page, "Save the query").decode()
+    database = sqlite3.connect(":memory:")
+    database.execute(f"CREATE TABLE homes ({', '.join(f'[{name}]' for name in frame.columns)})")
+    database.executemany(f"INSERT INTO homes VALUES ({', '.join('?' * frame.width)})", frame[:200].rows())
+    assert [row[-2] for row in database.execute(query)] == sample_study.labels()[:200].tolist()
+    database.close()
+
+    assert Image.open(io.BytesIO(saved(page, "Slide", ".segment:first-child"))).size == (1920, 1080)
+    assert len(pl.read_excel(saved(page, "Excel", HAND_OVER), sheet_name="Profiles")) == 5
+    page.click("#segments-more > summary")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Slim CSV").click()
+    assert pl.read_csv(download.value.path()).columns == sample_study.assignments(slim=True).columns

@@ -88,7 +88,7 @@ def status(study: Study, selection: Selection) -> html.Div | None:
         return None
     size, disputed = int(rows.sum()), int((rows & study.compare(*selection.pair).disputed).sum())
     verdict = "none" if not disputed else "all" if disputed == size else f"{disputed:,} of them"
-    words = [html.B(f"{phrases.count(size, 'row')} selected"), f", {verdict} disputed"]
+    words = [html.B(f"{phrases.rows(size, study.noun)} selected"), f", {verdict} disputed"]
     clear = ui.button("Clear", select_cells.given(value=[]), id="compare-clear")
     return html.Div([html.Span(words, id="compare-status", role="status"), clear], id="compare-bar")
 
@@ -101,7 +101,7 @@ def pulls_card(study: Study, selection: Selection, dark: bool) -> Any:
 
     def words(flow: Any) -> str:
         here, there = (compared.names[side][flow[side]] for side in (0, 1))
-        return f"{phrases.count(flow.rows, 'row')}: {here}  ↔  {there}"
+        return f"{phrases.rows(flow.rows, study.noun)}: {here}  ↔  {there}"
 
     flow, among = disputes[0], Selection(selection.pair, selection.cells).rows(study)
     options = {f"{one.first},{one.second}": words(one) for one in (*compared.disputes(among)[:_MOST_DISPUTES], flow)}

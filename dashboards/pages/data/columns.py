@@ -6,12 +6,13 @@ from typing import Any
 from dash import html
 
 from somlab import phrases
-from somlab.table import KINDS, choices, parse_number
+from somlab.table import KINDS, Preparation, choices, parse_number
 from somlab.table.summary import ColumnSummary, summarize_columns
 
 from ... import steps, ui
 from ...actions import action
 from ...choices import Choice, choose
+from ...jobs import Job
 from ...visitor import Visitor
 from .. import draft
 from ..draft import Draft
@@ -34,7 +35,7 @@ _READING = (
 def set_column(visitor: Visitor, column: str, name: str, value: Any) -> None:
     """`name` is "role", "kind", "scaling" or "weight"."""
     if name == "weight":
-        value = parse_number(value) if value.strip() else 1
+        value = parse_number(value) if value.strip() else None
     edited = draft.edited(visitor)
     if value == "ordered" and edited.table.kinds[column] == "category":  # on no known scale, so the user sorts them
         value = edited.table.frame[column].drop_nulls().unique().sort().to_list()
@@ -64,7 +65,8 @@ def card(visitor: Visitor) -> html.Section:
         look = {"id": "data-find", "placeholder": "Find a column", "data_pause": 250}
         find = ui.field(_SOUGHT.of(visitor), choose.given(name=_SOUGHT.name), "Find a column", **look)
         paging = [find, ui.pager(visitor, _PAGE, -(-len(_found(visitor)) // _PER_PAGE))]
-    body = visitor.parts.part("columns", lambda: _body(visitor, names), names, changes)
+    learning = _learning(visitor)
+    body = visitor.parts.part("columns", lambda: _body(visitor, names, learning), names, changes, learning)
     return ui.card(body, title="Columns", reading=_READING, controls=paging)
 
 
@@ -79,8 +81,20 @@ def _found(visitor: Visitor) -> list[str]:
     return [name for name in visitor.table.frame.columns if name in known and sought in name.casefold()]
 
 
-def _body(visitor: Visitor, names: list[str]) -> list[Any]:
+def _learning(visitor: Visitor) -> Job[Preparation] | None:
+    """The says that the pending options would give. They take a moment, and until then the plain ones stand in."""
+    if visitor.state.model is not None or not draft.changed(visitor):
+        return None
+    from somlab.study import prepare
+
+    table, options = draft.edited(visitor).table, draft.options(visitor)
+    return visitor.parts.slow("says", lambda: prepare(table, **options), draft.CHANGES.of(visitor))
+
+
+def _body(visitor: Visitor, names: list[str], learning: Job[Preparation] | None) -> list[Any]:
     before, after, locked = draft.settled(visitor), draft.edited(visitor), visitor.state.model is not None
+    if learning and not after.problem:
+        after = after._replace(preparation=learning.result or after.preparation, problem=learning.problem)
     changed = [name for name in after.preparation.roles if after.choices(name) != before.choices(name)]
     most = max(after.preparation.influence.values(), default=0) or 1
     summaries = summarize_columns(replace(after.table, frame=after.table.frame[:, names]), after.preparation)
@@ -106,14 +120,16 @@ def _row(summary: ColumnSummary, edited: Draft, most_influence: float, is_change
         given = set_column.given(column=name, name=field), f"{field.title()} of {name}"
         if field in _MENUS:
             return ui.select(chosen[field], _MENUS[field], *given, disabled=locked, name=field)
-        return ui.field(chosen[field] and f"{chosen[field]:g}", *given, disabled=locked, placeholder="Auto")
+        return ui.field(
+            None if chosen[field] is None else f"{chosen[field]:g}", *given, disabled=locked, placeholder="Auto"
+        )
 
     is_scaled = summary.role in ("feature", "describe") and summary.kind in ("number", "date")
     say = None
     if summary.influence is not None:
         length = {"--share": f"{summary.influence / most_influence:.0%}"}
         say = html.Div(phrases.percent(summary.influence), className="data-say", style=length)
-    why = "; ".join(filter(None, [summary.verdict, edited.preparation.weight_reasons.get(name)]))
+    why = [html.Div(summary.verdict), html.Div(edited.preparation.weight_reasons.get(name))]
     gaps = html.Div(phrases.count(summary.gaps, "gap") if summary.gaps else None, className="warn small")
     cells = [
         html.Div([_bars(summary), html.Span(summary.values)], className="data-values"),
@@ -122,7 +138,7 @@ def _row(summary: ColumnSummary, edited: Draft, most_influence: float, is_change
         control("scaling") if is_scaled else None,
         control("weight") if summary.role == "feature" else None,
         say,
-        [html.Div(why), _scale(name, chosen["order"], locked) if summary.kind == "ordered" else None],
+        [*why, _scale(name, chosen["order"]) if summary.kind == "ordered" and not locked else None],
     ]
     look = f"data-{summary.role}{' data-changed' * is_changed}"
     return html.Tr([html.Th([name, gaps], scope="row"), *map(html.Td, cells)], className=look, key=name)
@@ -140,13 +156,13 @@ def _bars(summary: ColumnSummary) -> html.Div:
     return html.Div(bars, className="data-bars")
 
 
-def _scale(column: str, order: Any, locked: bool) -> html.Details:
+def _scale(column: str, order: Any) -> html.Details:
     answers = [
-        ui.button(answer, move_answer.given(column=column, answer=answer), disabled=locked or not place, key=answer)
+        ui.button(answer, move_answer.given(column=column, answer=answer), disabled=not place, key=answer)
         for place, answer in enumerate(order or ())
     ]
-    words = "The order, from low to high" + ". Click an answer to move it down" * (not locked)
-    return html.Details([html.Summary(words), html.Div(answers, className="toolbar")], className="data-scale")
+    listed = ["From low to high. Click an answer to move it down.", html.Div(answers, className="toolbar")]
+    return html.Details([html.Summary("Change the order"), *listed], className="data-scale")
 
 
 def _notes(edited: Draft) -> list[html.Li]:
@@ -169,5 +185,4 @@ def _status(visitor: Visitor, edited: Draft, changed: list[str]) -> list[Any]:
     pending = html.B(
         f"Changed, and not yet on the map: {phrases.listing(changed + others, 4)}.", className="data-pending"
     )
-    learned = changed and draft.options(visitor).get("learn_weights", True)
-    return [tally, pending, " Each say is the one that learning starts from." if learned else None]
+    return [tally, pending]

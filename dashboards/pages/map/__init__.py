@@ -5,7 +5,7 @@ from dash import html
 from ... import ui
 from ...visitor import Visitor
 from .. import Page
-from . import figures, guide, pointer, profile, selecting
+from . import figures, guide, outcome, pointer, profile, selecting
 from .group import SELECTION
 
 
@@ -13,6 +13,7 @@ def layout(visitor: Visitor) -> html.Div:
     group = SELECTION.of(visitor).group
     main = [
         guide.banners(visitor),
+        outcome.card(visitor),
         figures.maps_card(visitor),
         figures.planes_card(visitor),
         profile.rows_card(visitor),

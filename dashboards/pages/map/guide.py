@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 from typing import TYPE_CHECKING, Any
 
@@ -12,12 +11,12 @@ from dash import html
 from somlab import phrases
 from somlab.notes import Importance, Note
 
-from ... import opening, shell, ui
+from ... import opening, ui
 from ...choices import Choice, choose
 from ...visitor import Visitor
 from .. import partitions
 from . import selecting
-from .figures import COLOR
+from .figures import COLOR, coloring
 from .group import SELECTION, Selection
 
 if TYPE_CHECKING:
@@ -34,9 +33,9 @@ def banners(visitor: Visitor) -> html.Div:
     study, scored = visitor.study, None
     if study.scored:
         ways = [
-            shell.link("See what changed", "change"),
+            ui.link("See what changed", "change"),
             " · ",
-            ui.button("Make a new map of this table", opening.start_afresh.given(), "link"),
+            ui.button("Make a new map of this table", opening.leave_model.given(), "link"),
         ]
         scored = ui.hint("These rows are placed on a saved model's map, as is any file that you open. ", *ways)
     remarks = visitor.parts.slow("remarks", lambda: study.remarks)
@@ -90,7 +89,7 @@ def trust_card(visitor: Visitor) -> html.Section:
             f"topographic error {phrases.percent(found.topographic_error)}, "
             f"Kaski-Lagus error {phrases.number(found.kaski_lagus_error)}."
         )
-        folds = ui.button("Show the folds", choose.given(name=COLOR.name, value=json.dumps("folds")), "link")
+        folds = ui.button("Show the folds", choose.given(name=COLOR.name, value=coloring(layer="folds")), "link")
         return [
             html.P(
                 [*_with_bold_start(found.sentence, _TONES[found.verdict]), " ", folds if len(found.folds) else None]
@@ -112,7 +111,7 @@ def _notes(notes: list[Note], title: str, tone: str) -> html.Div | None:
     items = [html.Li(str(note)) for note in notes]
     more = [html.Summary(f"{len(items) - _MOST_NOTES} more"), html.Ul(items[_MOST_NOTES:])]
     listed = html.Div([html.Ul(items[:_MOST_NOTES]), html.Details(more) if items[_MOST_NOTES:] else None])
-    return ui.hint(html.B(title), listed, shell.link("Data page", "data"), tone=f"{tone} map-notes")
+    return ui.hint(html.B(title), listed, ui.link("Data page", "data"), tone=f"{tone} map-notes")
 
 
 def _with_bold_start(verdict: str, tone: str = "") -> list[Any]:
@@ -128,7 +127,7 @@ def _segments(study: Study, key: str) -> list[Any]:
             [ui.swatch(slot), html.Span(name), html.Span(phrases.percent(share), className="muted")],
             selecting.select_segment.given(key=key, segment=number),
             "map-segment",
-            title=f"{name}: {phrases.count(size, 'row')}",
+            title=f"{name}: {phrases.rows(size, study.noun)}",
         )
         for number, (name, slot, size, share) in enumerate(listed)
     ]

@@ -24,18 +24,19 @@ _CELL: Choice[int | None] = Choice("map: pointed", None, pinned=True)
 
 @action()
 def point(visitor: Visitor, value: int) -> None:
-    _CELL.set(visitor, value if 0 <= value < visitor.study.grid.n_cells else None)
+    _CELL.set(visitor, value)
 
 
 def box(visitor: Visitor) -> html.Div:
     cell = _CELL.of(visitor)
-    card = None if cell is None else visitor.parts.part("pointer", lambda: _card(visitor.study, cell), cell)
-    return html.Div(card, id="map-pointer")
+    if cell is None or cell >= visitor.study.grid.n_cells:
+        return html.Div(id="map-pointer")
+    return html.Div(visitor.parts.part("pointer", lambda: _card(visitor.study, cell), cell), id="map-pointer")
 
 
 def _card(study: Study, cell: int) -> html.Section:
     rows = np.flatnonzero(study.cells == cell)
-    title = [f"Cell {cell}", html.Span(f" {phrases.count(len(rows), 'row')}", className="muted")]
+    title = [f"Cell {cell}", html.Span(f" {phrases.rows(len(rows), study.noun)}", className="muted")]
     if not len(rows):
         return ui.card(title=title, reading="No row is nearest to this cell. Its values are those of its prototype.")
     shown = rows[np.argsort(study.distances[rows], kind="stable")[:_ROWS]]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from dash import html
 
 from somlab import phrases
@@ -62,12 +63,12 @@ def _card(visitor: Visitor, selection: Selection, name: str) -> Any:
     others = kept.rows(study) if kept else ~rows
     n_rows, n_others = int(rows.sum()), int(others.sum())
     title: list[Any] = [
-        phrases.count(n_rows, "row"),
-        html.Span(f" {phrases.percent(n_rows / len(rows))}", className="muted"),
+        phrases.rows(n_rows, study.noun),
+        html.Span(f" {phrases.percent(float(np.average(rows, weights=study.row_weights)))}", className="muted"),
     ]
     if group.segment:
         title.insert(0, ui.swatch(study.partition(group.segment[0]).colors[group.segment[1]]))
-    against = f"{kept.words(study)}: {phrases.count(n_others, 'row')}" if kept else "all other rows"
+    against = f"{kept.words(study)}: {phrases.rows(n_others, study.noun)}" if kept else f"all other {study.noun}"
     reading = f"{group.words(study)}, against {against}."
     if group.filter and not group.cells and n_rows:
         reading += " The outline shows where they gather."
@@ -91,7 +92,7 @@ def _differences(found: pl.DataFrame, others: str) -> list[Any]:
 
 
 def _difference(one: dict[str, Any]) -> html.Div:
-    effect = one["effect"] or 0.0
+    effect = one["shift"] or 0.0
     return html.Div(
         [html.Span(one["label"]), html.B(one["text"]), html.Span(one["reference_text"], className="muted")],
         className=f"map-line map-{'higher' if effect > 0 else 'lower'}",

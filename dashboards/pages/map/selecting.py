@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from somlab import phrases
-from somlab.table import parse_number
+from somlab.table import Table, parse_number
 
 from ...actions import File, action
 from ...choices import Choice
@@ -51,7 +51,7 @@ def set_end(visitor: Visitor, column: str, end: int, value: str) -> None:
     low, high = SELECTION.of(visitor).ends
     ends = (low, value) if end else (value, high)
     _update(visitor, column=column, ends=ends)
-    bounds = tuple(_bound(visitor.study.columns[column], text.strip()) for text in ends)
+    bounds = tuple(_bound(visitor.study.table, column, text.strip()) for text in ends)
     _filter(visitor, None if bounds == (None, None) else (column, bounds))
 
 
@@ -85,7 +85,7 @@ def make_segment(visitor: Visitor) -> None:
     visitor.commit(grown, "new segment")
     NEW_NAME.reset(visitor)
     partition = grown.partition(key)
-    visitor.say(f"{partition.names[-1]} is now a segment of {phrases.count(partition.sizes[-1], 'row')}.")
+    visitor.say(f"{partition.names[-1]} is now a segment of {phrases.rows(partition.sizes[-1], grown.noun)}.")
 
 
 @action(pinned=True)
@@ -96,11 +96,11 @@ def save_rows(visitor: Visitor, format: str) -> File:
     return table_file(visitor, "selection", format, lambda: study.assignments(rows=group.rows(study)))
 
 
-def _bound(column: Any, text: str) -> Any:
+def _bound(table: Table, column: str, text: str) -> Any:
     """A column that is shown in per cent is typed in per cent, with or without the sign."""
-    if not text or column.kind == "date":
+    if not text or table.kinds[column] == "date":
         return text or None
-    return parse_number(f"{text.rstrip('% ')}%" if column.format(1.0).endswith("100%") else text)
+    return parse_number(f"{text.rstrip('% ')}%" if table.units.get(column) == "%" else text)
 
 
 def _filter(visitor: Visitor, wanted: tuple[str, Any] | None, **changes: Any) -> None:

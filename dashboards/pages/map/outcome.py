@@ -1,0 +1,42 @@
+"""The outcome's plane, which comes before all else on the Map page, with its hot spots to select."""
+
+from typing import Any
+
+from dash import html
+
+from somlab import plots
+
+from ... import ui
+from ...visitor import Visitor
+from .. import partitions
+from . import selecting
+from .figures import BESIDE
+
+_MOST_SPOTS = 3
+
+
+def card(visitor: Visitor) -> html.Section | None:
+    study, key = visitor.study, partitions.shown(visitor)
+    if (outcome := study.outcome) is None:
+        return None
+
+    def plane() -> Any:
+        width = round(0.5 * (visitor.width - BESIDE))
+        figure = plots.draw_cells(study.grid, [plots.outcome_panel(study, key)], width=width, dark=visitor.dark)
+        return ui.graph(figure.update_layout(hovermode=False), "map-outcome")
+
+    def findings() -> list[Any]:
+        spots = [_spot(spot) for spot in outcome.hot_spots[:_MOST_SPOTS]]
+        more = ui.link("Hot spots, gains and the contact list", "outcome")
+        return [html.P(outcome.sentence), *spots, html.P(more)]
+
+    words = html.Div(visitor.parts.later("outcome findings", findings, waiting="Looking for hot spots…"))
+    drawn = html.Div([visitor.parts.part("outcome plane", plane, key), words], className="map-outcome")
+    reading = None if outcome.guided else "This outcome is a guess. Name it on the Data page to let it guide the map."
+    return ui.figure(drawn, f"Where {outcome.label} is high", reading)
+
+
+def _spot(spot: Any) -> html.Button:
+    rule = " and ".join(condition.text for condition in spot.rule.conditions) if spot.rule else ""
+    words = [html.B(f"{spot.name}: {rule}" if rule else spot.name), html.Div(spot.sentence)]
+    return ui.button(words, selecting.select_cells.given(value=list(map(int, spot.cells))), "map-spot")
