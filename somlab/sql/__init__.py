@@ -10,7 +10,7 @@ from somlab import phrases
 from somlab.errors import InputError
 from somlab.sql.features import prepared
 from somlab.sql.partitions import segment_of
-from somlab.sql.text import WRITTEN_IN, name, string
+from somlab.sql.text import WRITTEN_IN, case, name, string
 from somlab.table.names import require_columns
 from somlab.table.reading.layout import unique_names
 
@@ -76,15 +76,19 @@ def to_sql(
     segment, tables = segment_of(
         prepared(model.preparation, model.conventions, columns or {}, dialect), model, partition
     )
-    names = ", ".join(["(-1, NULL)", *(f"({at}, {string(title)})" for at, title in enumerate(partition.names))])
     number, title = map(
         name, unique_names([*map(str.casefold, model.preparation.roles), "segment", "segment_name"])[-2:]
     )
+    join = f"LEFT JOIN LATERAL ({segment}) AS s ON TRUE"
+    if dialect == "sqlite":  # it has no lateral joins
+        numbers = ", ".join(f"({at})" for at in range(len(partition.names)))
+        tables.append(f"somlab_segments (segment) AS (VALUES {numbers})")
+        join = f"LEFT JOIN somlab_segments AS s ON s.segment = ({segment})"
+    names = case({f"s.segment = {at}": string(words) for at, words in enumerate(partition.names)})
     select = f"""
-        WITH {", ".join(tables)}, somlab_segments (n, title) AS (VALUES {names})
-        SELECT t.*, s.n AS {number}, s.title AS {title}
-        FROM {_table_name(table)} AS t
-        LEFT JOIN somlab_segments AS s ON s.n = COALESCE(({segment}), -1)
+        WITH {", ".join(tables)}
+        SELECT t.*, COALESCE(s.segment, -1) AS {number}, {names} AS {title}
+        FROM {_table_name(table)} AS t {join}
     """
     return _HEADER + sqlglot.transpile(select, read=WRITTEN_IN, write=dialect, pretty=True, max_text_width=120)[0]
 
