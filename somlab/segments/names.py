@@ -100,7 +100,7 @@ def _level_traits(line: Mapping[int, Difference], noun: str) -> Iterator[tuple[i
             continue
         if one.level is None:
             words, worth = wording.flag_words(noun, above), 1.0
-        elif above or not wording.is_yes_or_no(one.level):
+        elif above or wording.can_deny(one.level):
             # What a segment is says more than what it is not.
             words, worth = wording.level_words(noun, one.level, above), 1.0 if above else 0.4
         else:

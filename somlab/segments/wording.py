@@ -112,8 +112,9 @@ def trait_words(one: Difference) -> str:
     )
 
 
-def is_yes_or_no(level: str) -> bool:
-    return level.lower() in (_YES | _NO) - {"0", "1"}
+def can_deny(level: str) -> bool:
+    """Whether "not" can go before a level. "Not yes" and "not unknown" cannot be said."""
+    return not (level.lower() in (_YES | _NO) - {"0", "1"} or re.match(r"un[kl]|no[nt]?\b|none", level.lower()))
 
 
 def trade_word(effects: Mapping[str, float], is_best: bool) -> str | None:
