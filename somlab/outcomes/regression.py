@@ -13,8 +13,8 @@ from somlab.arrays import Floats, Ints
 from somlab.model.outcome import Curve, Scorer, chance
 from somlab.som import Grid
 
-N_SHUFFLES = 200
-"""The columns must explain the outcome better than they explain all of these shuffles of it but one."""
+N_SHUFFLES = 300
+"""The columns must explain the outcome better than they explain any of this many shuffles of it."""
 _MOST_TERMS = 240  # a step takes time in proportion to the square of this
 _KNOTS = (0.1, 0.3, 0.5, 0.7, 0.9)  # the quantiles at which a line may bend
 _MOST_BUMPS = 6  # along each side of the map
@@ -124,7 +124,7 @@ def _strengths(design: Floats, residuals: Floats, seed: int) -> tuple[Floats, bo
     strengths = (np.abs(outcomes @ design.T) / lengths).astype(float)
     # Fourth powers notice one strong term as well as many weak ones.
     totals = (strengths**4).sum(axis=1)
-    return strengths[0], bool((totals[1:] >= totals[0]).sum() <= 1)
+    return strengths[0], bool(totals[0] > totals[1:].max())
 
 
 def _solve(design: Floats, y: Floats, weights: Floats, yes_no: bool, kinds: Ints, owners: Ints) -> Floats:
