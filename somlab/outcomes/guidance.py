@@ -19,9 +19,9 @@ def guide(target: Target, table: Table, preparation: Preparation, row_weights: F
 
     A weight that the user gave stays as it is. If no feature beats chance, nothing changes.
     """
-    holdout = Holdout.of(target, table.frame, row_weights, seed)
+    holdout = Holdout.of(target, table.frame, preparation.features, row_weights, seed)
     check_enough(target, holdout.outcome)
-    features = table.frame.select(preparation.features)
+    features = holdout.features
     _, examples = holdout.examples(
         holdout.learning, preparation.n_columns, lambda rows: preparation.transform(features[rows], keep_gaps=True)
     )

@@ -22,32 +22,40 @@ _MOST_VALUES = 4_000_000  # of the matrix, in the examples of a wide table
 class Holdout:
     """A third of the rows with a known outcome are held out, and a third of the events with them.
 
-    The same outcomes and seed always give the same split, so the rows that guide the map are never measured on.
+    The same rows and seed give the same split in any order, so the rows that guide the map are never measured on.
     """
 
+    features: pl.DataFrame
     outcome: Floats
     weights: Floats
     yes_no: bool
     seed: int
 
     @classmethod
-    def of(cls, target: Target, frame: pl.DataFrame, weights: Floats | None, seed: int) -> "Holdout":
+    def of(
+        cls, target: Target, frame: pl.DataFrame, features: list[str], weights: Floats | None, seed: int
+    ) -> "Holdout":
         outcome = outcome_values(target, frame, weights)
-        return cls(outcome, np.ones(len(frame)) if weights is None else weights, target.event is not None, seed)
+        weights = np.ones(len(frame)) if weights is None else weights
+        return cls(frame[features], outcome, weights, target.event is not None, seed)
 
     @cached_property
     def known(self) -> Ints:
-        return np.flatnonzero(~np.isnan(self.outcome))
+        """The rows that have an outcome, from its lowest value up, and otherwise shuffled."""
+        rows = np.flatnonzero(~np.isnan(self.outcome))
+        content = pl.DataFrame([self.features.hash_rows().alias("features"), pl.Series("outcome", self.outcome)])
+        by_content = rows[np.argsort(content.hash_rows().to_numpy()[rows])]
+        # A stream of its own: the user may have shuffled or made the rows with this very seed.
+        shuffled = np.random.default_rng([self.seed, 1]).permutation(by_content)
+        return shuffled[np.argsort(self.outcome[shuffled], kind="stable")]
 
     @cached_property
     def held_out(self) -> Ints:
-        # A stream of its own: the user may have shuffled or made the rows with this very seed.
-        shuffled = np.random.default_rng([self.seed, 1]).permutation(self.known)
-        return np.sort(shuffled[np.argsort(self.outcome[shuffled], kind="stable")][1::3])
+        return self.known[1::3]
 
     @cached_property
     def learning(self) -> Ints:
-        return np.setdiff1d(self.known, self.held_out, assume_unique=True)
+        return np.delete(self.known, np.s_[1::3])
 
     def sample(self, rows: Ints, size: int = MOST_EXAMPLES) -> Ints:
         """At most `size` of `rows`. Events are drawn first, up to a quarter of it, since they may be rare."""

@@ -127,7 +127,7 @@ class Outcome:
     @property
     def observed(self) -> bool:
         """Whether this table holds the outcome. If not, the segments' figures are those that the scores expect."""
-        return bool(len(self._holdout.known))
+        return not np.isnan(self._holdout.outcome).all()
 
     @cached_property
     def plane(self) -> Plane:
@@ -255,8 +255,8 @@ class Outcome:
     @property
     def _holdout(self) -> Holdout:
         placement = self.placement
-        parts = self.model.target, placement.table.frame, placement.row_weights, placement.seed
-        return placement.remember("outcomes", lambda: Holdout.of(*parts))
+        parts = self.model.target, placement.table.frame, placement.preparation.features, placement.row_weights
+        return placement.remember("outcomes", lambda: Holdout.of(*parts, placement.seed))
 
     @cached_property
     def _values(self) -> Floats:

@@ -43,6 +43,10 @@ def study():
     return somlab.analyze(FRAME, outcome="left", value="spend", **QUICK)
 
 
+def split_of(study):
+    return Holdout.of(study.model.outcome.target, FRAME, study.preparation.features, None, 0)
+
+
 def test_the_outcome_guides_the_map_and_is_no_feature(study):
     say = study.preparation.influence
     assert "left" not in say and study.outcome.event == "Yes"
@@ -102,7 +106,9 @@ def test_the_hot_spot_is_where_it_was_planted_and_becomes_a_segment(study):
 def test_the_contact_list_is_the_top_without_those_who_left(study, tmp_path):
     top, scores = study.outcome.top(0.2), study.outcome.scores
     assert len(top.rows) == 300 and scores[top.rows].min() >= np.delete(scores, top.rows).max()
-    assert top.caught == pytest.approx(CHANCE[top.rows].sum() / CHANCE.sum(), abs=0.08)
+    held_out = split_of(study).held_out
+    truly_top = held_out[np.argsort(-CHANCE[held_out])[: len(held_out) // 5]]
+    assert top.caught == pytest.approx(LEFT[truly_top].sum() / LEFT[held_out].sum(), abs=0.06)
     assert np.isin(study.cells[top.rows], top.cells).mean() > 0.6
     study.write_contact_list(tmp_path / "contacts.csv", 0.2)
     saved = pl.read_csv(tmp_path / "contacts.csv")
@@ -128,15 +134,21 @@ def test_a_shuffled_outcome_shows_no_lift(seed):
 
 
 def test_held_out_rows_shape_neither_the_weights_nor_the_scores_that_are_measured(study, monkeypatch):
-    split = Holdout.of(study.model.outcome.target, FRAME, None, 0)
+    split = split_of(study)
     flipped = LEFT.copy()
     flipped[split.held_out] ^= True
-    monkeypatch.setattr(Holdout, "held_out", split.held_out)
+    monkeypatch.setattr(Holdout, "known", split.known)
     frame = FRAME.with_columns(left=pl.Series(np.where(flipped, "Yes", "No")))
     other = somlab.analyze(frame, outcome="left", event="Yes", value="spend", **QUICK)
     assert other.preparation.influence == study.preparation.influence
     assert other.outcome.evidence.skill == pytest.approx(1 - study.outcome.evidence.skill)
     assert not other.outcome.hot_spots
+
+
+def test_the_order_of_the_rows_changes_nothing(study):
+    other = somlab.analyze(FRAME.reverse(), outcome="left", value="spend", **QUICK)
+    assert other.preparation.influence == pytest.approx(study.preparation.influence, rel=1e-3)
+    assert other.outcome.scores[::-1] == pytest.approx(study.outcome.scores, abs=0.01)
 
 
 def test_a_guessed_outcome_is_shown_and_guides_nothing():
