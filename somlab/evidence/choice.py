@@ -11,13 +11,14 @@ from numpy.typing import ArrayLike
 from somlab.arrays import Floats, Ints
 from somlab.cluster.indices import davies_bouldin_score, sse
 from somlab.cluster.kmeans import KMeans
-from somlab.cluster.validation import check_integer, check_rows, check_seed, distinct_rows
+from somlab.cluster.validation import check_integer, check_rows, check_seed
 from somlab.evidence.bootstrap import REFIT_ROWS
 from somlab.evidence.candidates import judge_partitions, sizable_segments
 from somlab.evidence.curves import FitAt, KEvidence, fit_range, gap_statistic, quick_kmeans, stability_at
 from somlab.evidence.findings import MAX_K, Findings, find_groups
 from somlab.evidence.stability import STABLE_ENOUGH
 from somlab.evidence.structure import SAMPLE_ROWS, Structure
+from somlab.evidence.sweep import count_distinct
 from somlab.progress import ProgressCallback, Reporter
 from somlab.sampling import draw_sample, even_rows, rows_by_content
 
@@ -73,7 +74,7 @@ def suggest_k(X: ArrayLike, random_state: Any = 0, *, continuous: ArrayLike | No
 def suggest(X: Floats, findings: Findings, seed: int) -> Suggestion:
     """From prepared rows, with NaN for gaps, and the groups that were found in them."""
     rows = X[rows_by_content(X, _SLICE_ROWS, seed)]
-    n_distinct, weakest_at = len(distinct_rows(rows, MAX_K)), None
+    n_distinct, weakest_at = count_distinct(rows, MAX_K), None
     if n_distinct == 1:
         k, reason = 1, "All rows are alike, so there is nothing to part."
     elif n_distinct == 2 or n_distinct <= min(MOST_SLICES, len(X) // 3):
@@ -84,7 +85,7 @@ def suggest(X: Floats, findings: Findings, seed: int) -> Suggestion:
         k, reason = _by_silhouette(rows, seed)
     else:
         weakest_at = cache(partial(_weakest, rows, seed))
-        k, reason = _by_stability(weakest_at, n_distinct)
+        k, reason = _by_stability(weakest_at, n_distinct, findings.structure)
     return Suggestion(k, reason, findings.structure, max(n_distinct, k), weakest_at)
 
 
@@ -154,7 +155,7 @@ def measure_curves(
     k, reason, weakest_at = suggested.k, suggested.reason, suggested.weakest_at
     if fit is not None and weakest_at:  # those were k-means' slices, and this method's may differ
         weakest_at = dict(zip(models, np.nan_to_num(weakest), strict=True)).__getitem__
-        k, reason = _by_stability(weakest_at, len(models))
+        k, reason = _by_stability(weakest_at, len(models), suggested.structure)
     return KEvidence(
         k=min(k, len(models)),
         reason=reason,
@@ -191,7 +192,7 @@ def _weakest(X: Floats, seed: int, k: int) -> float:
     return float(np.average([first, more], axis=0, weights=[_FIRST_REFITS, _MORE_REFITS]).min())
 
 
-def _by_stability(weakest_at: Callable[[int], float], most: int) -> tuple[int, str]:
+def _by_stability(weakest_at: Callable[[int], float], most: int, structure: Structure) -> tuple[int, str]:
     """Any number of slices of a cloud is as true as another, so take the most that come back on resampled rows."""
     tried = range(min(_USUAL_SLICES, most), 1, -1)
     if k := next((k for k in tried if weakest_at(k) >= STABLE_ENOUGH), None):
@@ -199,6 +200,8 @@ def _by_stability(weakest_at: Callable[[int], float], most: int) -> tuple[int, s
     else:
         k = max(tried[:-1], key=weakest_at, default=2)
         ending = f"No cut comes back reliably on resampled rows, and {k} segments come closest."
+    if structure.n_groups > 1:
+        return k, f"The {structure.n_groups} natural groups leave much unsaid, so they dictate no number. {ending}"
     return k, f"The rows dictate no number. {ending}"
 
 

@@ -9,13 +9,12 @@ import numpy as np
 from somlab.arrays import Floats, Ints
 from somlab.cluster.indices import sse
 from somlab.cluster.kmeans import KMeans
-from somlab.cluster.validation import distinct_rows
 from somlab.core.matching import crosstab
 from somlab.errors import InputError
 from somlab.evidence.bootstrap import REFIT_ROWS, Predictor
 from somlab.evidence.stability import segment_stability
 from somlab.evidence.structure import Structure
-from somlab.evidence.sweep import sweep
+from somlab.evidence.sweep import count_distinct, sweep
 from somlab.pca import principal_components
 
 if TYPE_CHECKING:
@@ -93,7 +92,7 @@ def fit_range(X: Floats, weights: Floats | None, fit: FitAt | None, max_k: int, 
     if fit is None:
         return dict(sweep(X, np.ones(len(X)) if weights is None else weights, max_k, seed))
     whole: dict[int, Predictor] = {1: quick_kmeans(X, 1)}
-    return whole | {k: fit(X, k) for k in range(2, len(distinct_rows(X, max_k)) + 1)}
+    return whole | {k: fit(X, k) for k in range(2, count_distinct(X, max_k) + 1)}
 
 
 def quick_kmeans(X: Floats, k: int) -> Predictor:
@@ -102,7 +101,7 @@ def quick_kmeans(X: Floats, k: int) -> Predictor:
 
 def stability_at(X: Floats, labels: Ints, k: int, fit: FitAt, n_refits: int, seed: int) -> Floats:
     """Each segment's stability. One segment has none."""
-    if k == 1 or len(distinct_rows(X, k)) < k:
+    if k == 1 or count_distinct(X, k) < k:
         return np.empty(0)
     found = segment_stability(X, labels, lambda rows: fit(rows, k), n_refits, max_rows=REFIT_ROWS, random_state=seed)
     return found.scores

@@ -1,6 +1,7 @@
 """The natural groups of a table, by two tests: valleys in the density of its numbers, and latent classes."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -53,7 +54,7 @@ def find_groups(
 
     Classes are looked for only if the `features` are given.
     """
-    tests = [lambda: _by_valleys(X, continuous, seed), lambda: features and _by_classes(X, features, n_rows, seed)]
+    tests = [partial(_by_valleys, X, continuous, seed), partial(_by_classes, X, features, n_rows, seed)]
     valleys, classes = map_ordered(lambda test: test(), tests)
     assert valleys
     # On a tie, empty gaps are the plainer evidence, and classes draw better borders between groups that overlap.
@@ -67,8 +68,8 @@ def find_groups(
     return valleys
 
 
-def _by_classes(X: Floats, features: Sequence[slice], n_rows: int, seed: int) -> Findings | None:
-    classes = find_classes(X, features, np.random.default_rng(seed))
+def _by_classes(X: Floats, features: Sequence[slice] | None, n_rows: int, seed: int) -> Findings | None:
+    classes = None if features is None else find_classes(X, features, np.random.default_rng(seed))
     if classes is None:
         return None
     structure = structure_of_classes(classes, n_rows)

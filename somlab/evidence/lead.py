@@ -32,6 +32,8 @@ def choose_lead(placement: Placement, keys: Collection[str], k: int) -> tuple[st
     found = findings(placement)
     if recipe.outcome is not None or placement.preparation.fixed:
         return "kmeans", "k-means follows the say that your settings give each feature, and cuts the rows themselves."
+    if found.k == 0 and found.structure.n_groups > 1:
+        return "kmeans", "The natural groups are too broad to work with, so k-means cuts finer, as tightly as it can."
     if found.k == 0:
         return "kmeans", "No natural groups dictate the segments, and k-means makes the tightest slices of the rows."
     if k != found.k:

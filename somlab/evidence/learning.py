@@ -62,7 +62,7 @@ def _look(preparation: Preparation, frame: pl.DataFrame, seed: int) -> Findings:
     preparation, size = preparation.evenly_weighted(), max(_SAMPLED_VALUES // preparation.n_columns, 6000)
     X = preparation.transform(sample_rows(frame[preparation.features], size, seed), keep_gaps=True)
     rows = rows_by_content(X, len(X), seed)
-    X = X[rows[~np.isnan(X).all(axis=1)[rows]]]
+    X = X[rows[np.isfinite(X).sum(axis=1)[rows] > 0]]
     features = None if _are_coordinates(preparation) and not np.isnan(X).any() else preparation.places
     return find_groups(X, features, preparation.continuous, len(frame), seed)
 

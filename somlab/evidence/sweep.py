@@ -15,7 +15,7 @@ def sweep(X: Floats, weights: Floats, max_k: int, seed: int) -> dict[int, KMeans
     It starts with too many centres, so that no group is missed. Each smaller k merges the two centres that cost least
     to merge, and settles again.
     """
-    top = len(distinct_rows(X, max_k + max_k // 2))
+    top = count_distinct(X, max_k + max_k // 2)
     model = KMeans(top, n_init=1, max_iter=MAX_ITER, effort=0, missing="skip", random_state=seed)
     model.fit(X, sample_weight=weights)
     models = {}
@@ -30,6 +30,12 @@ def sweep(X: Floats, weights: Floats, max_k: int, seed: int) -> dict[int, KMeans
         model = KMeans(len(centers), init=centers, max_iter=MAX_ITER, missing="skip").fit(X, sample_weight=weights)
 
 
+def count_distinct(X: Floats, most: int) -> int:
+    """How many clusters the rows can fill, up to `most`. A row with gaps may be a complete one in disguise."""
+    complete = ~np.isnan(X).any(axis=1)
+    return len(distinct_rows(X[complete] if 0.25 <= complete.mean() < 1 else X, most))
+
+
 def squared_distances(A: Floats, B: Floats) -> Floats:
     """(rows of A, rows of B), for values that lie around zero."""
     return np.maximum((A * A).sum(axis=1)[:, None] - 2 * A @ B.T + (B * B).sum(axis=1), 0.0)
@@ -38,8 +44,8 @@ def squared_distances(A: Floats, B: Floats) -> Floats:
 def _merge_cheapest(centers: Floats, sizes: Floats) -> tuple[Floats, Floats]:
     """Join the two centres whose union adds least to the SSE."""
     offsets = centers - centers[0]
-    costs = squared_distances(offsets, offsets) * np.outer(sizes, sizes) / np.add.outer(sizes, sizes)
+    costs = squared_distances(offsets, offsets) * np.outer(sizes, sizes) / (np.add.outer(sizes, sizes) + 1e-300)
     np.fill_diagonal(costs, np.inf)
     pair = list(divmod(int(costs.argmin()), len(centers)))
-    merged = np.average(centers[pair], axis=0, weights=sizes[pair])
+    merged = np.average(centers[pair], axis=0, weights=sizes[pair] + 1e-300)
     return np.vstack([np.delete(centers, pair, axis=0), merged]), np.append(np.delete(sizes, pair), sizes[pair].sum())

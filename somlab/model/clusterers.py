@@ -52,7 +52,7 @@ def decode(stored: dict[str, Any]) -> Any:
     if stored["kind"] == "KMeans":
         return NearestCenter(stored["values"] | arrays)
     if stored["kind"] == "LatentClasses":
-        return Mixture.from_state(**stored["values"], **arrays)
+        return Mixture.from_state(**stored["values"] | arrays)
     if stored["kind"] in _OWN:
         return getattr(cluster, stored["kind"]).from_centers(**stored["values"], **arrays)
     if stored["kind"] != "GaussianMixture":

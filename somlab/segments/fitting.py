@@ -96,7 +96,7 @@ def _fit_placed_rows(placement: Placement, clusterer: Any, callback: ProgressCal
     placed = slice(None) if placement.placed.all() else placement.placed
     rows, weights = placement.rows_for(clusterer)[placed], placement.row_weights
     fit = clusterer.fit if hasattr(clusterer, "fit") else clusterer.fit_predict
-    offered = {"callback": callback, "sample_weight": None if weights is None else weights[placed]}
+    offered: dict[str, Any] = {"callback": callback, "sample_weight": None if weights is None else weights[placed]}
     taken = {
         name: one for name, one in offered.items() if one is not None and name in inspect.signature(fit).parameters
     }
