@@ -12,7 +12,6 @@ from somlab.cluster.distances import distances_to_centers
 from somlab.cluster.sampling import farthest_rows
 from somlab.cluster.validation import check_rows, too_few_rows
 from somlab.errors import InputError
-from somlab.kernels.block import Block
 from somlab.kernels.rows import MemoryRows, Rows
 
 
@@ -53,7 +52,7 @@ class NearestCenter(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Alternati
         return rows.labels(solution.centers, self._metric)
 
     def _sizes(self, rows: Rows, solution: Solution) -> Floats:
-        return rows.sum(_weigh_clusters, solution.centers, self._metric)[0]
+        return rows.sizes(solution.centers, self._metric)
 
     def _cost(self, rows: Rows, solution: Solution) -> float:
         return rows.cost(solution.centers, self._metric)
@@ -81,7 +80,3 @@ class NearestCenter(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Alternati
         else:
             super()._summarize(rows, solution)
             self.inertia_ = self._cost(rows, solution)
-
-
-def _weigh_clusters(block: Block, centers: Floats, metric: str) -> tuple[Any]:
-    return (block.weigh(block.search(centers, metric)[0], len(centers)),)

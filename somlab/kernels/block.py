@@ -126,7 +126,7 @@ class BlockTally:
 
     def _move(self, old: Ints, new: Ints) -> bool:
         block, state = self._block, (self._sums, self._known, self._totals)
-        return move_rows(block.X, block.weights, block.center, old, new, np.flatnonzero(old != new), *state)
+        return move_rows(block.X, block.weights, block.center, old, new, np.empty_like(new), *state)
 
 
 def check_prototypes(

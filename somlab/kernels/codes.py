@@ -3,16 +3,16 @@
 Each is moved near the origin, scaled, and rounded to whole multiples of a step of its own. Two neighbouring
 features share an int32. Rows lie `LANES` to a tile, pair by pair.
 
-Where rows have gaps, a gap is coded as 0, and there is one more line for each pattern of gaps: 1 where those
-features are known. The prototype's entry on that line is their part of `|w|²/2`, so the same product gives the
-score over the known features alone.
+Where rows have gaps, a gap is coded as 0, and there is one more line for each pattern of gaps: a constant where
+those features are known, and else 0. The prototype's entry on that line is their part of `|w|²/2`, over the constant.
+So the same product gives the score over the known features alone.
 """
 
 from typing import Any
 
 import numpy as np
 
-from somlab.arrays import Floats, Ints
+from somlab.arrays import Floats, Ints, Mask
 from somlab.kernels.compile import kernel
 from somlab.kernels.simd import (
     LANES,
@@ -37,6 +37,7 @@ LARGEST_SCORE = 1e21
 _LARGEST_ROW = 1e16  # squared length; beyond it, products could overflow float32
 _LARGEST_VALUE = 1e11  # of a prototype, for the same reason
 _SHORTEST = 1e-14  # length; below it, squares could underflow float32
+_KNOWN = 0.25  # the size of a typical scaled value, so that neither kind of line coarsens the other's steps
 _LARGEST_CODE = 32_767
 _ROW_STEPS = 64_000  # in a row's length; times the _LARGEST_CODE in a prototype's, it leaves int32 room for rounding
 
@@ -53,7 +54,7 @@ def code_rows(
 ) -> None:
     """Fill (tiles, pairs, LANES) `tiles` and (tiles, 2, LANES) `sizes`. `lines` is zeros, two for each pair."""
     n_features, n_pairs = X.shape[1], tiles.shape[1]
-    zero, one = splat(np.float32(0)), splat(np.float32(1))
+    zero, one, mark = splat(np.float32(0)), splat(np.float32(1)), splat(np.float32(_KNOWN))
     for tile in range(len(tiles)):
         for lane in range(LANES):
             row = np.uintp(positions[min(tile * LANES + lane, len(positions) - 1)])
@@ -61,14 +62,16 @@ def code_rows(
                 lines[feature, lane] = (X[row, feature] - center[feature]) * scale
         for feature in range(n_features):
             if patterns[feature]:
-                x, below = load(lines, feature * LANES), splat(np.float32(np.inf))
-                known = where_less(x, below, one, where_less(zero, x, one, zero))
+                x = load(lines, feature * LANES)
+                known = where_less(x, one, mark, where_less(zero, x, mark, zero))  # NaN is neither below 1 nor above 0
                 store(lines, (n_features + patterns[feature] - 1) * LANES, known)
                 store(lines, feature * LANES, where_less(zero, known, x, zero))
-        length = largest = zero
+        length = of_features = largest = zero
         for line in range(len(lines)):
             x = load(lines, line * LANES)
             length, largest = multiply_add(x, x, length), maximum(absolute(x), largest)
+            if line < n_features:
+                of_features = length
         step = multiply(maximum(square_root(length), splat(np.float32(_SHORTEST))), splat(np.float32(1 / _ROW_STEPS)))
         step = maximum(multiply(largest, splat(np.float32(1 / _LARGEST_CODE))), step)
         limit, per_step = splat(np.float32(_LARGEST_ROW)), divide(one, step)
@@ -78,12 +81,12 @@ def code_rows(
             store(tiles, (tile * n_pairs + pair) * LANES, round_into_pairs(a, b))
         # An endless length makes every prototype a candidate.
         store(sizes, (2 * tile + STEP) * LANES, where_less(length, limit, step, zero))
-        store(sizes, (2 * tile + LENGTH) * LANES, where_less(length, limit, length, splat(np.float32(np.inf))))
+        store(sizes, (2 * tile + LENGTH) * LANES, where_less(length, limit, of_features, splat(np.float32(np.inf))))
 
 
 @kernel(fastmath=True)
 def code_prototypes(
-    prototypes: Floats, penalties: Floats, wanted: Ints, patterns: Ints, center: Floats, scale: float, coded: Any
+    prototypes: Floats, penalties: Floats, wanted: Mask, patterns: Ints, center: Floats, scale: float, coded: Any
 ) -> None:
     """Fill the `wanted` entries of `coded`: int16 codes of minus each prototype, its step, and `|w|²/2`.
 
@@ -94,8 +97,10 @@ def code_prototypes(
     by_line = by_feature
     for feature in range(n_features):
         by_line |= patterns[feature] > 0
-    for place in range(len(wanted)):
-        j, length = wanted[place], 0.0
+    for j in range(len(prototypes)):
+        if not wanted[j]:
+            continue
+        length = 0.0
         for feature in range(n_features):
             value = min(max((center[feature] - prototypes[j, feature]) * scale, -_LARGEST_VALUE), _LARGEST_VALUE)
             values[feature] = value
@@ -107,7 +112,7 @@ def code_prototypes(
             for feature in range(n_features):
                 penalty = min(penalties[j, feature] * scale * scale, _LARGEST_VALUE**2) if by_feature else 0.0
                 if patterns[feature]:
-                    values[n_features + patterns[feature] - 1] += (values[feature] ** 2 + penalty) / 2
+                    values[n_features + patterns[feature] - 1] += (values[feature] ** 2 + penalty) / (2 * _KNOWN)
                 else:
                     bias += values[feature] ** 2 + penalty
             for line in range(n_features, len(values)):

@@ -49,8 +49,10 @@ def kernel(function: Callable[..., Any] | None = None, *, fastmath: bool = False
 
 def frozen(array: ArrayLike, dtype: DTypeLike = np.float64) -> NDArray[Any]:
     """A C-ordered, read-only view or copy. Every other layout would compile a kernel again."""
-    view = np.asarray(array, dtype, order="C").view()
-    view.setflags(write=False)
+    view = np.asarray(array, dtype, order="C")
+    if view.flags.writeable:
+        view = view.view()
+        view.setflags(write=False)
     return view
 
 

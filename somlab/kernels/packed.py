@@ -1,28 +1,42 @@
 """Rows packed for the Euclidean search, with the working arrays that the kernels need."""
 
+import sys
 import threading
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from somlab.arrays import Floats, Ints
+from somlab.arrays import Floats, Ints, Mask
 from somlab.kernels.codes import LENGTH, code_prototypes, code_rows, product_error
 from somlab.kernels.compile import aligned
 from somlab.kernels.gaps import gap_patterns
+from somlab.kernels.margins import GROUP
 from somlab.kernels.simd import LANES
-from somlab.kernels.tiles import ANSWERS, GROUP, search
+from somlab.kernels.tiles import ANSWERS, search
+
+NO_MARGINS = np.empty((0, 0), np.float32)
 
 
 class Shortlist(NamedTuple):
     """The prototypes that each tile must look at."""
 
     orders: Ints
-    """uint32 (1 or tiles, places) of prototype numbers, in whole groups. One past the last pads a group."""
+    """uint32 (lists, places) of prototype numbers. One past the last pads a list to whole groups."""
     needed: Ints
-    """For each tile, how many of its order. Empty means all, and then they must be in their own order."""
-    wanted: Ints
-    """Every prototype in a group that some tile looks at."""
+    """The length of each list."""
+    span: int
+    """The tiles in a row that share a list."""
+    wanted: Mask
+    """For each prototype, whether it is on any list."""
+
+    @property
+    def mean_length(self) -> float:
+        return int(self.needed.sum()) / len(self.needed)
+
+    @property
+    def lists(self) -> tuple[Ints, Ints, int]:
+        return self.orders, self.needed, self.span
 
 
 class PackedRows:
@@ -43,14 +57,20 @@ class PackedRows:
         )
         lines = np.zeros((2 * self._n_pairs, LANES), np.float32)
         code_rows(X, positions, self._patterns, center, scale, lines, tiles, sizes)
-        self.rows, self.lengths = (tiles, sizes, product_error(n_lines)), sizes[:, LENGTH]
+        self.rows, self.lengths, self.has_gaps = (tiles, sizes, product_error(n_lines)), sizes[:, LENGTH], has_gaps
 
-    def search(self, prototypes: Floats, penalties: Floats, ranks: int = 1, shortlist: Shortlist | None = None) -> Ints:
-        """(ranks, rows) of labels."""
+    def search(
+        self,
+        prototypes: Floats,
+        penalties: Floats,
+        ranks: int = 1,
+        shortlist: Shortlist | None = None,
+        margins: Floats = NO_MARGINS,
+    ) -> Ints:
+        """(ranks, rows) of labels. The `margins` that the shortlist came from are renewed."""
         penalties = penalties.reshape(len(prototypes), -1)
         space = self.prepare(prototypes, penalties, shortlist)
-        orders, needed, _ = shortlist or space.everything
-        labels = np.empty((ranks, len(self.positions)), np.int32)
+        lists, labels = (shortlist or space.everything).lists, np.empty((ranks, len(self.positions)), np.int32)
         search(
             self._X,
             self.positions,
@@ -58,8 +78,8 @@ class PackedRows:
             prototypes,
             penalties,
             space.coded,
-            orders,
-            needed,
+            lists,
+            margins,
             space.scratch,
             labels,
         )
@@ -73,26 +93,19 @@ class PackedRows:
         return space
 
 
-def in_groups(order: Ints) -> Ints:
-    """An order of all prototypes as `Shortlist.orders`."""
-    groups = np.full((1, len(order) + -len(order) % GROUP), len(order), np.uint32)
-    groups[0, : len(order)] = order
-    return groups
-
-
 class Workspace:
     """Kept from search to search, since making it holds the GIL for as long as a small search takes."""
 
     _latest = threading.local()
 
     def __init__(self, n_prototypes: int, n_pairs: int) -> None:
-        numbers = np.arange(n_prototypes)
-        self.everything = Shortlist(in_groups(numbers), numbers[:0], numbers)
+        n_groups = -(-n_prototypes // GROUP)
+        order = np.minimum(np.arange(n_groups * GROUP, dtype=np.uint32), n_prototypes)
+        self.everything = Shortlist(order[None], np.array([n_prototypes]), sys.maxsize, np.ones(n_prototypes, bool))
         # One entry more, a prototype that never wins, pads the groups.
         codes = np.zeros((n_prototypes + 1, n_pairs), np.int32)
         steps, biases = np.zeros(n_prototypes + 1, np.float32), np.full(n_prototypes + 1, np.inf, np.float32)
         self.coded, self.coding = (codes, steps, biases), (codes.view(np.int16), steps, biases, np.empty(2 * n_pairs))
-        n_groups = self.everything.orders.size // GROUP
         shapes = (n_groups, GROUP, LANES), (n_groups, LANES), (n_groups,), (4, LANES)
         self.scratch = *(aligned(*shape, dtype=np.float32) for shape in shapes), np.empty((ANSWERS, 4), np.intp)
 

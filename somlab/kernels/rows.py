@@ -22,7 +22,9 @@ Task = Callable[..., Any]
 Step = Callable[[Floats], Floats]
 """Checks or changes an array of rows, each by itself, and keeps its shape."""
 
-_WORK_WORTH_PRUNING = 1e8  # rows x features x prototypes
+_WORK_WORTH_PRUNING = 2e8  # about two milliseconds' search; below it, going through the buckets takes as long
+_PROTOTYPES_WORTH_PRUNING = 48  # with fewer, putting the labels back in order costs what is saved
+_SEARCHES_WORTH_SORTING = 200  # sorting a row takes as long as searching this many prototypes for it
 _WORK_WORTH_THREADS = 6e6  # below it, handing blocks over takes longer than the pass
 
 
@@ -82,6 +84,10 @@ class Rows(ABC):
     def labels(self, prototypes: Floats, metric: str = "euclidean") -> Any:
         """Each row's nearest prototype."""
         return self.per_row(_labels, prototypes, metric)
+
+    def sizes(self, prototypes: Floats, metric: str = "euclidean") -> Floats:
+        """The weight of the rows nearest to each prototype."""
+        return self.sum(_sizes, prototypes, metric)[0]
 
     def cost(self, prototypes: Floats, metric: str = "euclidean") -> float:
         """The weighted sum of distances to the nearest prototype, squared if Euclidean."""
@@ -151,38 +157,61 @@ class MemoryRows(Rows):
 
     def nearest(self, prototypes: Floats, metric: str = "euclidean", ranks: int = 1) -> tuple[Ints, Floats]:
         """Labels and distances, squared if Euclidean. Each is (rows,), or (rows, ranks) for several ranks."""
-        labels, distances = zip(*self.map(Block.nearest, prototypes, metric, ranks), strict=True)
+        parts = self._after_search(
+            lambda i, found: self.blocks[i].measure(prototypes, found, metric), prototypes, metric, ranks
+        )
+        labels, distances = zip(*parts, strict=True)
         return np.concatenate(labels), np.concatenate(distances)
 
+    def sizes(self, prototypes: Floats, metric: str = "euclidean") -> Floats:
+        parts = self._after_search(lambda i, found: self.blocks[i].weigh(found[0], len(prototypes)), prototypes, metric)
+        return reduce(np.add, parts)
+
     def tally(self, metric: str = "euclidean") -> Callable[..., tuple[Any, ...]]:
-        tallies = [(BlockTally(block), block, rows) for block, rows in zip(self.blocks, self._slices, strict=True)]
+        tallies = [BlockTally(block) for block in self.blocks]
 
         def run(prototypes: Floats, penalties: Floats | None = None) -> tuple[Any, ...]:
-            prototypes, penalties = check_prototypes(prototypes, penalties, self.n_features)
-            buckets = self._buckets_for(len(prototypes)) if metric == "euclidean" else None
-            labels = buckets.search(prototypes, penalties)[0] if buckets else None
-
-            def sum_block(tally: BlockTally, block: Block, rows: slice) -> tuple[Floats, ...]:
-                own = block.search(prototypes, metric, 1, penalties)[0] if labels is None else labels[rows]
-                return tally(own, len(prototypes))
-
-            # The search in float32 is several times quicker than any other pass.
-            threaded = self._work(len(prototypes)) > _WORK_WORTH_THREADS * (5 if metric == "euclidean" else 1)
-            return reduce(add_tuples, map_ordered(lambda item: sum_block(*item), tallies, threaded))
+            if metric == "euclidean":
+                self._sort_if_it_pays(len(prototypes))
+            parts = self._after_search(
+                lambda i, found: tallies[i](found[0], len(prototypes)), prototypes, metric, 1, penalties
+            )
+            return reduce(add_tuples, parts)
 
         return run
+
+    def _after_search(
+        self,
+        finish: Callable[[int, Ints], Any],
+        prototypes: Floats,
+        metric: str,
+        ranks: int = 1,
+        penalties: Floats | None = None,
+    ) -> list[Any]:
+        """`finish(number, labels)` for each block, with (ranks, rows) labels from the buckets or the block itself."""
+        prototypes, penalties = check_prototypes(prototypes, penalties, self.n_features, ranks)
+        is_pruned = metric == "euclidean" and ranks == 1 and len(prototypes) >= _PROTOTYPES_WORTH_PRUNING
+        labels = self._buckets.search(prototypes, penalties) if self._buckets and is_pruned else None
+
+        def search(number: int) -> Any:
+            block = self.blocks[number]
+            if labels is None:
+                return finish(number, block.search(prototypes, metric, ranks, penalties))
+            return finish(number, block.without_blanks(labels[:, self._slices[number]].copy()))
+
+        # The search of codes is several times quicker than any other pass.
+        threaded = self._work(len(prototypes)) > _WORK_WORTH_THREADS * (5 if metric == "euclidean" else 1)
+        return map_ordered(search, range(len(self.blocks)), threaded)
 
     def _work(self, n_prototypes: int) -> int:
         return self.n_rows * (self.n_features + 8) * (n_prototypes + 8)
 
-    def _buckets_for(self, n_prototypes: int) -> Buckets | None:
-        """Buckets, once the searches are large and many enough to repay the sorting."""
-        if n_prototypes < 96 or n_prototypes * self.X.size < _WORK_WORTH_PRUNING:
-            return None
-        if self._prototypes_searched < 256 <= self._prototypes_searched + n_prototypes:
-            self._buckets = sort_into_buckets(self.X, self.has_gaps)
-        self._prototypes_searched += n_prototypes
-        return self._buckets
+    def _sort_if_it_pays(self, n_prototypes: int) -> None:
+        """Sort the rows into buckets, once the searches are large and many enough to repay that."""
+        if n_prototypes >= _PROTOTYPES_WORTH_PRUNING and self._work(n_prototypes) >= _WORK_WORTH_PRUNING:
+            before, self._prototypes_searched = self._prototypes_searched, self._prototypes_searched + n_prototypes
+            if before < _SEARCHES_WORTH_SORTING <= self._prototypes_searched:
+                self._buckets = sort_into_buckets(self.X, self.has_gaps, n_prototypes)
 
 
 class StreamRows(Rows):
@@ -253,6 +282,10 @@ def add_tuples(a: tuple[Any, ...], b: tuple[Any, ...]) -> tuple[Any, ...]:
 
 def _labels(block: Block, prototypes: Floats, metric: str) -> Ints:
     return block.search(prototypes, metric)[0].astype(np.intp)
+
+
+def _sizes(block: Block, prototypes: Floats, metric: str) -> tuple[Floats]:
+    return (block.weigh(block.search(prototypes, metric)[0], len(prototypes)),)
 
 
 def _cost(block: Block, prototypes: Floats, metric: str) -> tuple[float]:

@@ -191,6 +191,23 @@ def any_less(typing: Any, a: Any, b: Any) -> Any:
 
 
 @intrinsic
+def lowest(typing: Any, a: Any) -> Any:
+    """The lowest of all lanes, which must hold no NaN."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        def lower(x: Any, y: Any) -> Any:
+            return _select_less(builder, x, y, x, y)
+
+        vector = reduce(lower, cgutils.unpack_tuple(builder, arguments[0], _PARTS))
+        while (half := vector.type.count // 2) >= 1:
+            places = (ir.VectorType(cgutils.int32_t, half)(list(range(first, first + half))) for first in (0, half))
+            vector = lower(*(builder.shuffle_vector(vector, vector, chosen) for chosen in places))
+        return builder.extract_element(vector, cgutils.int32_t(0))
+
+    return a.dtype(a), generate
+
+
+@intrinsic
 def round_into_pairs(typing: Any, a: Any, b: Any) -> Any:
     """int32 `Lanes` whose halves are the nearest int16 to float32 `a` and `b`."""
 

@@ -10,10 +10,12 @@ from typing import Any
 import numpy as np
 
 from somlab.arrays import Floats, Ints
-from somlab.kernels.compile import aligned, frozen, kernel
+from somlab.kernels.compile import frozen, kernel
+from somlab.kernels.gaps import fill_gaps
+from somlab.kernels.margins import GROUP, note_margins
 from somlab.kernels.packed import PackedRows, Shortlist
 from somlab.kernels.simd import LANES, add, any_less, load, maximum, minimum, multiply_add, splat
-from somlab.kernels.tiles import GROUP, bound_widths, candidate_limit, score_tile
+from somlab.kernels.tiles import bound_widths, candidate_limit, score_tile
 from somlab.pca import principal_components
 from somlab.threads import map_ordered, serial_blas
 
@@ -26,7 +28,8 @@ _VALUES_AT_ONCE = 1 << 16  # so that centred rows stay in the cache
 class Sketcher:
     """The axes for sketches, from a sample of complete rows. Any axes give true bounds, so rough ones will do."""
 
-    def __init__(self, sample: Floats) -> None:
+    def __init__(self, sample: Floats, has_gaps: bool) -> None:
+        self._has_gaps = has_gaps
         # Twelve numbers hold ten groups, and past 32 the first search costs more than its closer bounds save.
         width = min(max(sample.shape[1] // 20 * 2, 12), 32)
         self._mean, self._axes, *_ = principal_components(sample, width - 1, iterations=2)
@@ -37,6 +40,8 @@ class Sketcher:
 
         def sketch(start: int) -> None:
             centered = points[start : start + step] - self._mean
+            if self._has_gaps:  # such a sketch bounds nothing, but serves to sort its row
+                centered = fill_gaps(centered, np.zeros(1))
             along = sketches[start : start + step, :-1] = centered @ axes
             left = np.vecdot(centered, centered) * (1 + _ROUNDING * len(axes)) - np.vecdot(along, along)
             sketches[start : start + step, -1] = np.sqrt(np.maximum(left, 0))
@@ -55,34 +60,39 @@ class SketchedRows:
 
     def __init__(self, sketches: Floats, positions: Ints, pivot: Floats, scale: float, n_features: int) -> None:
         self.packed = PackedRows(sketches, positions, frozen(pivot), scale)
-        self.slack = 64 * _ROUNDING * n_features * float((pivot**2).sum())
-        """The most that sketching can have put a squared distance off by, beyond what the search allows for."""
-        self._residuals = aligned(*self.packed.lengths.shape, dtype=np.float32)
-        padded = positions[np.minimum(np.arange(self._residuals.size), len(positions) - 1)]
+        padded = positions[np.minimum(np.arange(self.packed.lengths.size), len(positions) - 1)]
         with np.errstate(over="ignore"):
-            self._residuals.ravel()[:] = sketches[padded, -1] * (2.00001 * scale)  # a score is half a squared distance
+            # A score is half a squared distance, so 4qe counts as 2q times e.
+            self._residuals = (sketches[padded, -1] * (2.00001 * scale)).astype(np.float32)
+            # The search allows for rounding in the distance from the pivot, but sketching rounds that from the mean.
+            self.slack = np.float32(64 * _ROUNDING * n_features * ((pivot * scale) ** 2).sum())
 
-    def narrow_down(self, given: Shortlist, sketches: Floats, penalties: Floats, ranks: int) -> Shortlist:
-        """For each tile, those of one `given` order whose `sketches` leave them a chance of the first `ranks`."""
-        packed, order = self.packed, given.orders[0]
+    def narrow_down(
+        self, sketches: Floats, penalties: Floats, ranks: int, given: Shortlist | None, margins: Floats
+    ) -> Shortlist:
+        """For each tile, those `given` prototypes whose `sketches` leave them a chance of the first `ranks`."""
+        packed, n_tiles = self.packed, len(self.packed.lengths)
         space = packed.prepare(sketches, penalties.reshape(-1, 1), given)
-        orders = np.empty((len(given.needed), len(given.wanted) + 2 * GROUP), np.uint32)
-        found = orders, np.empty(len(orders), np.intp), np.zeros(len(sketches) + 1, bool)
-        bounds = self._residuals, sketches, packed.scale, self.slack, np.zeros(len(order) // GROUP, np.float32)
-        _narrow_down(packed.rows, space.coded, order, given.needed, bounds, ranks, space.scratch, found)
-        return Shortlist(orders, found[1], np.flatnonzero(found[2]))
+        orders, needed = np.empty((n_tiles, len(sketches) + 2 * GROUP), np.uint32), np.empty(n_tiles, np.intp)
+        wanted, longest = np.zeros(len(sketches) + 1, bool), np.empty(len(sketches), np.float32)
+        bounds = self._residuals, sketches, packed.scale, self.slack, longest
+        lists = (given or space.everything).lists
+        _narrow_down(packed.rows, space.coded, lists, margins, bounds, ranks, space.scratch, (orders, needed, wanted))
+        return Shortlist(orders, needed, 1, wanted)
 
 
 @kernel
 def _narrow_down(
-    rows: Any, coded: Any, order: Ints, n_given: Ints, bounds: Any, ranks: int, scratch: Any, found: Any
+    rows: Any, coded: Any, given: Any, margins: Floats, bounds: Any, ranks: int, scratch: Any, found: Any
 ) -> None:
     (residuals, sketches, scale, slack, longest), (orders, needed, wanted) = bounds, found
-    scores, lows, widest = scratch[:3]
-    for place in range(len(sketches)):
-        longest[place // GROUP] = max(longest[place // GROUP], sketches[order[place], -1] * scale)
+    (given_orders, n_given, span), (scores, lows, widest) = given, scratch[:3]
     for tile in range(len(needed)):
-        n_groups = (n_given[tile] + GROUP - 1) // GROUP
+        order, n_groups = given_orders[tile // span], (n_given[tile // span] + GROUP - 1) // GROUP
+        if tile % span == 0:
+            for place in range(n_given[tile // span]):
+                length, group = np.float32(sketches[order[place], -1] * scale), np.uintp(place) // np.uintp(GROUP)
+                longest[group] = length if place % GROUP == 0 or length > longest[group] else longest[group]
         score_tile(rows, tile, coded, order, n_groups, scratch)
         widths, residual = bound_widths(rows, tile), load(residuals, tile * LANES)
         best = second = splat(np.float32(np.inf))
@@ -92,8 +102,9 @@ def _narrow_down(
             if ranks > 1:
                 second = minimum(maximum(best, high), second)
             best = minimum(high, best)
-        best = add(second if ranks > 1 else best, splat(np.float32(slack * scale * scale)))
-        limit, count = candidate_limit(best, rows, tile), np.uintp(0)
+        limit, count = candidate_limit(add(second if ranks > 1 else best, splat(slack)), rows, tile), np.uintp(0)
+        if len(margins):
+            note_margins(rows[1], tile, order, n_groups, limit, scratch, margins)
         for group in range(n_groups):
             if any_less(load(lows, group * LANES), limit):
                 for place in range(group * GROUP, (group + 1) * GROUP):

@@ -8,6 +8,7 @@ from somlab.kernels.simd import prefetch
 
 COUNT, WEIGHT, SIZE, WEIGHT_GONE, SIZE_GONE = range(5)
 _MOST_CANCELLATION = 1e4
+_ROWS_AT_A_GLANCE = 32  # compared in a few vector instructions; late in a fit, most such runs hold no row that moved
 _RESIDUE = 1e-12  # of the weight taken out: what rounding leaves when the last row that knew a feature has gone
 
 
@@ -23,13 +24,22 @@ def move_rows(
     known: Floats,
     totals: Floats,
 ) -> bool:
-    """Move the rows at `moved` between the `sums` of (row - center). An `old` label of -1 means none yet.
+    """Move rows whose label changed between the `sums` of (row - center). An `old` label of -1 means none yet.
 
     `known` is the weight behind each sum. It has no columns if the rows have no gaps.
     `totals` is (labels, 5): rows, weight and magnitude held, then weight and magnitude taken out.
+    `moved` is working space, an entry a row.
     Returns False if what was taken out of a sum dwarfs what is left, which is then too inexact to use.
     """
-    n_moved, n_features = len(moved), X.shape[1]
+    n_moved, n_features = 0, X.shape[1]
+    for first in range(0, len(X), _ROWS_AT_A_GLANCE):
+        positions, differences = range(np.uintp(first), np.uintp(min(first + _ROWS_AT_A_GLANCE, len(X)))), np.int32(0)
+        for position in positions:
+            differences = np.int32(differences | (old[position] ^ new[position]))
+        if differences:
+            for position in positions:
+                moved[n_moved] = position
+                n_moved += old[position] != new[position]
     for turn in range(n_moved):
         # The rows that moved lie far apart, so fetch them well ahead.
         row, ahead = np.uintp(moved[turn]), moved[min(turn + 12, n_moved - 1)]

@@ -12,6 +12,7 @@ import numpy as np
 from somlab.arrays import Floats, Ints
 from somlab.kernels.codes import LARGEST_SCORE, LENGTH, STEP
 from somlab.kernels.compile import kernel
+from somlab.kernels.margins import GROUP, note_margins
 from somlab.kernels.simd import (
     LANES,
     absolute,
@@ -29,8 +30,6 @@ from somlab.kernels.simd import (
     where_less,
 )
 
-GROUP = 3
-"""Prototypes scored at once. With a fourth, the running sums would not fit in the registers of AVX2."""
 ANSWERS = 256
 """Rows whose float64 answer is remembered."""
 
@@ -103,20 +102,26 @@ def candidate_limit(best: Any, rows: Any, tile: int) -> Any:
 
 
 @kernel(inline=True)
-def _find_candidates(rows: Any, tile: int, n_groups: int, scratch: Any) -> None:
-    """Note for each row the score that a candidate is below, how many groups have one, and the last of those."""
+def _note_limit(rows: Any, tile: int, n_groups: int, scratch: Any) -> None:
+    """Note for each row the score that a candidate is below."""
     _, lows, widest, notes, _ = scratch
     best, widths = splat(np.float32(np.inf)), bound_widths(rows, tile)
     for group in range(n_groups):
         best = minimum(multiply_add(widths, splat(widest[group]), load(lows, group * LANES)), best)
-    limit = candidate_limit(best, rows, tile)
+    store(notes, _LIMIT * LANES, candidate_limit(best, rows, tile))
+
+
+@kernel(inline=True)
+def _count_candidates(n_groups: int, scratch: Any) -> None:
+    """Note for each row how many groups have a candidate, and the last of those."""
+    _, lows, _, notes, _ = scratch
+    limit = load(notes, _LIMIT * LANES)
     count = last = position = zero = splat(np.float32(0))
     one = splat(np.float32(1))
     for group in range(n_groups):
         low = load(lows, group * LANES)
         count = add(count, where_less(low, limit, one, zero))
         last, position = where_less(low, limit, position, last), add(position, one)
-    store(notes, _LIMIT * LANES, limit)
     store(notes, _COUNT * LANES, count)
     store(notes, _LAST * LANES, last)
 
@@ -133,6 +138,10 @@ def _place_clear_rows(n_groups: int, scratch: Any) -> None:
             count = add(count, where_less(score, limit, one, zero))
             found, place = where_less(score, limit, place, found), add(place, one)
         store(notes, _PLACE * LANES, where_less(one, count, splat(np.float32(-1)), found))
+        if not any_less(one, count):
+            return
+    _count_candidates(n_groups, scratch)
+    if n_groups <= _FEW_GROUPS:
         return
     for lane in range(LANES):
         group, member, n_candidates = np.uint32(notes[_LAST, lane]), 0, np.int64(notes[_COUNT, lane]) - 1
@@ -199,26 +208,29 @@ def search(
     prototypes: Floats,
     penalties: Floats,
     coded: Any,
-    orders: Ints,
-    needed: Ints,
+    shortlist: Any,
+    margins: Floats,
     scratch: Any,
     labels: Ints,
 ) -> None:
     """Fill (ranks, rows) `labels` with the prototypes of least squared distance plus penalty.
 
-    `orders` and `needed` are those of a `Shortlist`.
+    `shortlist` is the `lists` of a `Shortlist`. Unless `margins` is empty, they are noted in it.
     """
     scores, lows, _, notes, answers = scratch
-    n_features = X.shape[1]
+    (orders, needed, span), n_features = shortlist, X.shape[1]
     for slot in range(ANSWERS):
         answers[slot, 1] = -1
     for tile in range(len(rows[0])):
-        order, first = orders[min(tile, len(orders) - 1)], tile * LANES
-        n_groups = (needed[tile] + GROUP - 1) // GROUP if len(needed) else len(order) // GROUP
+        order, first = orders[tile // span], tile * LANES
+        n_groups = (needed[tile // span] + GROUP - 1) // GROUP
         n_lanes = min(LANES, len(positions) - first)
         score_tile(rows, tile, coded, order, n_groups, scratch)
         for rank in range(len(labels)):
-            _find_candidates(rows, tile, n_groups, scratch)
+            _note_limit(rows, tile, n_groups, scratch)
+            if len(margins):
+                limit = load(notes, _LIMIT * LANES)
+                note_margins(rows[1], tile, order, n_groups, limit, scratch, margins)
             _place_clear_rows(n_groups, scratch)
             if any_less(load(notes, _PLACE * LANES), splat(np.float32(0))):
                 for lane in range(n_lanes):
@@ -231,7 +243,7 @@ def search(
                         notes[_PLACE, lane] = _settle(X, row, rank, lane, prototypes, penalties, order, scratch)
             for lane in range(n_lanes):
                 place = np.uint32(np.int32(notes[_PLACE, lane]))
-                labels[rank, np.uintp(first + lane)] = order[place] if len(needed) else place
+                labels[rank, np.uintp(first + lane)] = order[place]
             if rank + 1 < len(labels):
                 for lane in range(n_lanes):
                     group, member = divmod(int(notes[_PLACE, lane]), GROUP)

@@ -22,6 +22,7 @@ from somlab.som.metrics import Metric
 from somlab.som.minisom import make_minisom, read_minisom
 from somlab.som.online import train_online
 from somlab.som.training import Plan, State, train_batch
+from somlab.threads import serial_blas
 
 
 class SOM(FittedMap, GapTagMixin, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -162,6 +163,7 @@ class SOM(FittedMap, GapTagMixin, ClassNamePrefixFeaturesOutMixin, TransformerMi
         check_fitted(self)
         return make_minisom(self.prototypes_, self.grid_, self.get_params())
 
+    @serial_blas()
     def fit(self, X: Any, y: None = None, sample_weight: Any = None, callback: ProgressCallback | None = None) -> Self:
         """Train the map.
 

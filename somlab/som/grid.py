@@ -200,7 +200,7 @@ class Grid:
             sheet = np.ascontiguousarray(values, dtype=np.float64).reshape(self.shape[0], -1)
             total = np.zeros((*self.shape, sheet.shape[1] // self.shape[1]))
             for (by_row, by_column), target, source in product(factors, range(kinds), range(kinds)):
-                mixed = np.ascontiguousarray(by_row[target::kinds, source::kinds]) @ sheet[source::kinds]
+                mixed = by_row[target::kinds, source::kinds].copy() @ sheet[source::kinds]
                 total[target::kinds] += by_column[target, source] @ mixed.reshape(-1, *total.shape[1:])
             return total.reshape(np.shape(values))
 

@@ -11,6 +11,7 @@ from somlab.pca import principal_components
 from somlab.som.grid import Grid
 
 _SAMPLE_ROWS = 3_000  # enough to place two leading directions within a few degrees
+_SAMPLE_VALUES = 1_000_000  # on wider rows a third as many will do, or the start takes a large part of the fit
 _MOST_CELLS = 1_600  # 40 x 40: past it, a plane's cells are too small to point at
 _MOST_OBLONG = 3.0  # a thinner map has no room for a second direction
 _UPRIGHT = 1.25  # rows to columns; hexagonal rows lie closer, so a square sheet of them has 1.15
@@ -25,7 +26,7 @@ class Sheet(NamedTuple):
 
 def starting_sample(rows: Rows, rng: np.random.Generator) -> MemoryRows:
     """The rows that the start is worked out from, with means in their gaps."""
-    sample = rows.sample(_SAMPLE_ROWS, rng)
+    sample = rows.sample(min(max(_SAMPLE_VALUES // rows.n_features, _SAMPLE_ROWS // 3), _SAMPLE_ROWS), rng)
     return sample.filled(rows.moments.mean[None]) if sample.has_gaps else sample
 
 

@@ -11,7 +11,7 @@ from somlab.kernels.rows import Rows
 from somlab.som.grid import Grid
 from somlab.som.metrics import Metric
 from somlab.som.schedule import Schedule
-from somlab.threads import map_ordered, serial_blas
+from somlab.threads import map_ordered
 
 _VALUES_AT_ONCE = 1 << 15  # of a wide map's update, so that they stay in the cache
 
@@ -49,19 +49,18 @@ def train_batch(rows: Rows, prototypes: Floats, plan: Plan, epochs: range) -> It
         yield State(prototypes, epoch + 1, sigma, rate)
 
 
-@serial_blas()
 def _neighborhood_means(
     sums: Floats, known: Floats, prototypes: Floats, spread: Callable[[Floats], Floats], moments: Moments
 ) -> Floats:
     """The mean of the rows round each cell, or its prototype where none is in reach. `known` weighs the `sums`."""
     means = np.empty(sums.shape)
-    shared = spread(known) if known.shape[1] == 1 else None
 
     def update(features: slice) -> None:
-        weights = spread(known[:, features]) if shared is None else shared
+        own = sums[:, features]
+        both = spread(np.hstack([own, known[:, features] if known.shape[1] > 1 else known]))
+        weights = both[:, own.shape[1] :]
         reached = weights > 1e-150 * moments.weight
-        part = spread(sums[:, features])
-        part /= np.where(reached, weights, 1)
+        part = both[:, : own.shape[1]] / np.where(reached, weights, 1)
         # Rounding must not carry a mean outside the data, as to -1e-17 in a column of counts.
         np.minimum(np.maximum(part, moments.low[features], out=part), moments.high[features], out=part)
         means[:, features] = part if reached.all() else np.where(reached, part, prototypes[:, features])

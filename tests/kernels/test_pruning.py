@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
@@ -34,37 +36,55 @@ def grouped(seed, n_features, n_rows=2000):
 
 
 @pytest.mark.parametrize("n_features", [3, 16, 41, 300])
-def test_pruning_changes_no_label(n_features, monkeypatch):
+def test_pruning_changes_no_label_as_prototypes_drift_and_jump(n_features, monkeypatch):
     monkeypatch.setattr(pruning, "_MOST_SPREAD", np.inf)
     for seed in range(28):
-        X, prototypes = grouped(seed, n_features, 1000)
-        block, buckets = Block(X), pruning.sort_into_buckets(X, has_gaps=seed % 7 == 6)
-        uneven = np.random.default_rng(seed).uniform(size=prototypes.shape) * np.median(prototypes.var(axis=0))
+        rng, (X, prototypes) = np.random.default_rng(seed), grouped(seed, n_features, 1000)
+        block, buckets = Block(X), pruning.sort_into_buckets(X, seed % 7 == 6, len(prototypes))
+        uneven = rng.uniform(size=prototypes.shape) * np.median(prototypes.var(axis=0))
         for penalties, ranks in (0 * uneven[:, 0], 1), (uneven[:, 0], 1), (uneven, 1), (0 * uneven[:, 0], 2):
-            labels = block.without_blanks(buckets.search(prototypes, frozen(penalties), ranks))
-            np.testing.assert_array_equal(labels, block.search(prototypes, "euclidean", ranks, penalties), f"{seed}")
+            search, moved = partial(buckets.search, ranks=ranks), prototypes
+            for share in 0, 0, 1e-3, 0.03, 0.03, 0.3, 1:
+                shares = share * (rng.random((len(moved), 1)) < 0.2)
+                moved = frozen(moved + shares * (rng.permutation(moved) - moved))
+                penalties = frozen(penalties * rng.uniform(1 - share, 1 + share, penalties.shape))
+                expected = block.search(moved, "euclidean", ranks, penalties)
+                np.testing.assert_array_equal(block.without_blanks(search(moved, penalties)), expected, f"seed {seed}")
 
 
-@pytest.mark.parametrize(("n_rows", "n_features", "apart"), [(40_000, 8, 10), (5_000, 120, 1)])
+def test_a_prototype_that_creeps_up_while_the_winner_leaves_is_seen_in_time():
+    X = frozen(np.linspace(-0.01, 0.01, 500)[:, None])
+    search = pruning.sort_into_buckets(X, False, 4).search
+    for step in np.arange(0, 8, 0.03):
+        prototypes = frozen([[-1 - step], [10 - step], [50], [60]])
+        np.testing.assert_array_equal(search(prototypes, frozen(np.zeros(4)))[0], cdist(X, prototypes).argmin(axis=1))
+
+
+@pytest.mark.parametrize(("n_rows", "n_features", "apart"), [(40_000, 8, 10), (20_000, 24, 1.5), (5_000, 120, 1)])
 def test_pruning_skips_the_prototypes_of_other_groups(n_rows, n_features, apart, monkeypatch):
     rng = np.random.default_rng(0)
     X = apart * rng.normal(size=(8, n_features))[rng.integers(8, size=n_rows)] + rng.normal(size=(n_rows, n_features))
     prototypes = SOM((20, 20), epochs=3).fit(X).prototypes_
     needs, search = [], PackedRows.search
 
-    def spy(self, prototypes, penalties, ranks=1, shortlist=None):
+    def spy(self, prototypes, penalties, ranks=1, shortlist=None, *margins):
         if len(prototypes) == 400:
             needs.extend(shortlist.needed)
-        return search(self, prototypes, penalties, ranks, shortlist)
+        return search(self, prototypes, penalties, ranks, shortlist, *margins)
 
     monkeypatch.setattr(PackedRows, "search", spy)
-    weights = MemoryRows(X).tally()(prototypes)[1]
+    tally = MemoryRows(X).tally()
+    if apart == 1.5:  # too close for the planes, so it takes the margins of an earlier search
+        tally(prototypes + 0.02)
+        needs.clear()
+    weights = tally(prototypes)[1]
     np.testing.assert_array_equal(weights, np.bincount(cdist(X, prototypes).argmin(axis=1), minlength=400))
     assert np.mean(needs) < 400 / 4
 
 
-def test_a_wide_map_is_the_same_without_pruning_and_on_any_thread_count(monkeypatch, always_threaded):
-    X = grouped(6 + 7 * 2, 200, 3000)[0]
+@pytest.mark.parametrize("seed", [0, 20], ids=["complete", "gaps"])
+def test_a_wide_map_is_the_same_without_pruning_and_on_any_thread_count(seed, monkeypatch, always_threaded):
+    X = grouped(seed, 200, 3000)[0]
 
     def train(threads):
         with limit_threads(threads):
@@ -72,6 +92,7 @@ def test_a_wide_map_is_the_same_without_pruning_and_on_any_thread_count(monkeypa
             return som.prototypes_, *som.locate(X)
 
     monkeypatch.setattr(pruning, "_WORK_WORTH_ONE_PASS", 0)
+    monkeypatch.setattr("somlab.kernels.rows._WORK_WORTH_PRUNING", 0)
     runs = [train(1), train(3)]
     monkeypatch.setattr(pruning, "_WORK_WORTH_ONE_PASS", np.inf)
     monkeypatch.setattr("somlab.kernels.rows._WORK_WORTH_PRUNING", np.inf)
