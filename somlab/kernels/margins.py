@@ -38,8 +38,6 @@ from somlab.kernels.simd import (
 
 GROUP = 3
 """Prototypes scored at once. With a fourth, the running sums would not fit in the registers of AVX2."""
-STRIP = -(-96 // LANES)
-"""The tiles that share their margins: enough rows to make these cheap to keep, and few enough to be alike."""
 LEAD, APART, DRIFT = range(3)
 """What `list_expired` is told of each prototype."""
 ROUNDED_LENGTH = 1 + 2.0**-6
@@ -47,6 +45,11 @@ ROUNDED_LENGTH = 1 + 2.0**-6
 
 _ROUNDING = 1e-5  # far more than float32 loses in a few steps
 _LARGEST = 1e30  # clear of float32's overflow
+
+
+def tiles_a_strip(n_prototypes: int) -> int:
+    """About 100 rows are few enough to be alike. Large maps take more, so that margins stay under 100 bytes a row."""
+    return -(-max(96, n_prototypes // 24) // LANES)
 
 
 @kernel(fastmath=True)
@@ -124,11 +127,9 @@ def list_expired(margins: Floats, facts: Floats, radii: Floats, to_best: float, 
 
 
 @kernel(inline=True)
-def note_margins(
-    sizes: Floats, tile: int, order: Ints, n_groups: int, limit: Any, scratch: Any, margins: Floats
-) -> None:
-    """Note the scores of a tile, none of whose winners scores above `limit`."""
-    (scores, lows), own = scratch[:2], margins[tile // STRIP]
+def note_margins(sizes: Floats, tile: int, order: Ints, n_groups: int, limit: Any, scratch: Any, own: Floats) -> None:
+    """Note a tile's scores in its strip's `own` margins. None of its winners scores above `limit`."""
+    scores, lows = scratch[:2]
     lengths = multiply(load(sizes, (2 * tile + LENGTH) * LANES), splat(np.float32(-ROUNDED_LENGTH)))
     farthest = -lowest(multiply_add(limit, splat(np.float32(-2)), lengths))
     own[-1] = farthest if farthest > own[-1] else own[-1]

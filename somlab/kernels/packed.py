@@ -51,10 +51,8 @@ class PackedRows:
         self._patterns = gap_patterns(X[positions]) if has_gaps else np.zeros(X.shape[1], np.intp)
         n_tiles, n_lines = -(-len(positions) // LANES), X.shape[1] + int(self._patterns.max())
         self._n_pairs = -(-n_lines // 2)
-        tiles, sizes = (
-            aligned(n_tiles, self._n_pairs, LANES, dtype=np.int32),
-            aligned(n_tiles, 2, LANES, dtype=np.float32),
-        )
+        tiles = aligned(n_tiles, self._n_pairs, LANES, dtype=np.int32)
+        sizes = aligned(n_tiles, 2, LANES, dtype=np.float32)
         lines = np.zeros((2 * self._n_pairs, LANES), np.float32)
         code_rows(X, positions, self._patterns, center, scale, lines, tiles, sizes)
         self.rows, self.lengths, self.has_gaps = (tiles, sizes, product_error(n_lines)), sizes[:, LENGTH], has_gaps
@@ -71,18 +69,8 @@ class PackedRows:
         penalties = penalties.reshape(len(prototypes), -1)
         space = self.prepare(prototypes, penalties, shortlist)
         lists, labels = (shortlist or space.everything).lists, np.empty((ranks, len(self.positions)), np.int32)
-        search(
-            self._X,
-            self.positions,
-            self.rows,
-            prototypes,
-            penalties,
-            space.coded,
-            lists,
-            margins,
-            space.scratch,
-            labels,
-        )
+        exact = self._X, self.positions, prototypes, penalties
+        search(*exact, self.rows, space.coded, lists, margins, space.scratch, labels)
         return labels
 
     def prepare(self, prototypes: Floats, penalties: Floats, shortlist: Shortlist | None = None) -> "Workspace":

@@ -14,7 +14,7 @@ from somlab.arrays import Floats, Ints
 from somlab.kernels.block import Block, BlockTally, check_prototypes
 from somlab.kernels.compile import frozen
 from somlab.kernels.gaps import count_gaps, fill_gaps
-from somlab.kernels.margins import DRIFT, GROUP, ROUNDED_LENGTH, STRIP, list_expired, measure_planes
+from somlab.kernels.margins import DRIFT, GROUP, ROUNDED_LENGTH, list_expired, measure_planes, tiles_a_strip
 from somlab.kernels.packed import NO_MARGINS, PackedRows, Shortlist
 from somlab.kernels.simd import LANES
 from somlab.kernels.sketches import MOST_RANKS, SketchedRows, Sketcher
@@ -101,7 +101,7 @@ class Buckets:
         """(ranks, rows) of labels, in the order of `X`. A row with nothing known gets any label."""
         kind = penalties.shape, ranks
         if getattr(self._latest, "kind", None) != kind:
-            searches = [_BucketSearch(packed, sketched, ranks) for packed, sketched in self._buckets]
+            searches = [_BucketSearch(packed, sketched, len(prototypes), ranks) for packed, sketched in self._buckets]
             self._latest.kind, self._latest.state = kind, (searches, _Drifts())
         searches, drifts = self._latest.state
         self._latest.kind = None  # margins that an interrupted search left half done must not be used
@@ -159,12 +159,13 @@ class _Backoff:
 class _BucketSearch:
     """What one thread's searches know of one bucket."""
 
-    def __init__(self, packed: PackedRows, sketched: SketchedRows | None, ranks: int) -> None:
+    def __init__(self, packed: PackedRows, sketched: SketchedRows | None, n_prototypes: int, ranks: int) -> None:
         self._packed, self._sketched, self._ranks = packed, sketched, ranks
         self._noting, self._sketching, self._has_noted = _Backoff(), _Backoff(), False
-        self._margins = NO_MARGINS
-        lengths = (sketched.packed if sketched else packed).lengths.max(axis=1)
-        self._radii = np.sqrt(np.maximum.reduceat(lengths, np.arange(0, len(lengths), STRIP)) * ROUNDED_LENGTH + 1e-30)
+        self._span, lengths = tiles_a_strip(n_prototypes), (sketched.packed if sketched else packed).lengths.max(axis=1)
+        longest = np.maximum.reduceat(lengths, np.arange(0, len(lengths), self._span))
+        self._radii = np.sqrt(longest * ROUNDED_LENGTH + 1e-30)
+        self._margins = np.zeros((len(longest), (n_prototypes + 1) // LANES * LANES + LANES), np.float32)
 
     def search(self, now: _Prototypes) -> Ints:
         shortlist = self._list_expired(now) if self._ranks == 1 else None  # margins say nothing of the second best
@@ -179,8 +180,6 @@ class _BucketSearch:
 
     def _list_expired(self, now: _Prototypes) -> Shortlist:
         n_strips, n_prototypes = len(self._radii), len(now.values)
-        if self._margins is NO_MARGINS:
-            self._margins = np.zeros((n_strips, (n_prototypes + 1) // LANES * LANES + LANES), np.float32)
         facts, to_best = np.zeros((3, self._margins.shape[1]), np.float32), 0.0
         facts[DRIFT, :n_prototypes] = now.drifts
         if not self._packed.has_gaps:  # each row with gaps would have its own planes
@@ -193,4 +192,4 @@ class _BucketSearch:
         n_expired = list_expired(self._margins, facts, self._radii, to_best, self._has_noted, (orders, needed, wanted))
         if had_noted and self._has_noted:
             self._noting.record(n_expired < _MOST_EXPIRED * n_strips * n_prototypes)
-        return Shortlist(orders, needed, STRIP, wanted)
+        return Shortlist(orders, needed, self._span, wanted)

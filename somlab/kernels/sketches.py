@@ -39,7 +39,7 @@ class Sketcher:
         sketches, axes = np.empty((len(points), len(self._axes) + 1)), np.ascontiguousarray(self._axes.T)
 
         def sketch(start: int) -> None:
-            centered = points[start : start + step] - self._mean
+            centered: Floats = points[start : start + step] - self._mean
             if self._has_gaps:  # such a sketch bounds nothing, but serves to sort its row
                 centered = fill_gaps(centered, np.zeros(1))
             along = sketches[start : start + step, :-1] = centered @ axes
@@ -91,7 +91,7 @@ def _narrow_down(
         order, n_groups = given_orders[tile // span], (n_given[tile // span] + GROUP - 1) // GROUP
         if tile % span == 0:
             for place in range(n_given[tile // span]):
-                length, group = np.float32(sketches[order[place], -1] * scale), np.uintp(place) // np.uintp(GROUP)
+                length, group = np.float32(sketches[order[place], -1] * scale), place // GROUP
                 longest[group] = length if place % GROUP == 0 or length > longest[group] else longest[group]
         score_tile(rows, tile, coded, order, n_groups, scratch)
         widths, residual = bound_widths(rows, tile), load(residuals, tile * LANES)
@@ -104,7 +104,7 @@ def _narrow_down(
             best = minimum(high, best)
         limit, count = candidate_limit(add(second if ranks > 1 else best, splat(slack)), rows, tile), np.uintp(0)
         if len(margins):
-            note_margins(rows[1], tile, order, n_groups, limit, scratch, margins)
+            note_margins(rows[1], tile, order, n_groups, limit, scratch, margins[tile // span])
         for group in range(n_groups):
             if any_less(load(lows, group * LANES), limit):
                 for place in range(group * GROUP, (group + 1) * GROUP):

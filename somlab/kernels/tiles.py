@@ -153,7 +153,7 @@ def _place_clear_rows(n_groups: int, scratch: Any) -> None:
 
 
 @kernel(fastmath=True, inline=True)
-def _slot_of(X: Floats, row: int, rank: int, answers: Ints) -> tuple[int, bool]:
+def _slot_of(X: Floats, row: int, rank: int, answers: Ints) -> tuple[Any, bool]:
     """Where the answer for such a row is kept, and whether it is there."""
     mixture = 0.0
     for feature in range(X.shape[1]):
@@ -204,9 +204,9 @@ def _settle(
 def search(
     X: Floats,
     positions: Ints,
-    rows: Any,
     prototypes: Floats,
     penalties: Floats,
+    rows: Any,
     coded: Any,
     shortlist: Any,
     margins: Floats,
@@ -215,6 +215,7 @@ def search(
 ) -> None:
     """Fill (ranks, rows) `labels` with the prototypes of least squared distance plus penalty.
 
+    `rows` is a `PackedRows`' tiles, sizes and product error, and `coded` and `scratch` are a `Workspace`'s.
     `shortlist` is the `lists` of a `Shortlist`. Unless `margins` is empty, they are noted in it.
     """
     scores, lows, _, notes, answers = scratch
@@ -230,7 +231,7 @@ def search(
             _note_limit(rows, tile, n_groups, scratch)
             if len(margins):
                 limit = load(notes, _LIMIT * LANES)
-                note_margins(rows[1], tile, order, n_groups, limit, scratch, margins)
+                note_margins(rows[1], tile, order, n_groups, limit, scratch, margins[tile // span])
             _place_clear_rows(n_groups, scratch)
             if any_less(load(notes, _PLACE * LANES), splat(np.float32(0))):
                 for lane in range(n_lanes):
