@@ -30,6 +30,7 @@ _USUAL_SLICES = 6  # more are offered, but seldom acted on
 _SLICE_ROWS = 4000
 _FIRST_REFITS, _MORE_REFITS, _HOPELESS = 4, 8, 0.6
 _TOO_FEW_TO_RESAMPLE = 50
+_ROWS_PER_SEGMENT = 6  # or the silhouette would pick pairs of rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -211,7 +212,7 @@ def _stable(weakest_at: Callable[[int], float], most: int) -> tuple[int, ...]:
 
 def _by_silhouette(X: Floats, seed: int) -> tuple[int, str]:
     weights = np.ones(len(X))
-    models = fit_range(X, weights, None, MOST_SLICES, seed)
+    models = fit_range(X, weights, None, int(np.clip(len(X) // _ROWS_PER_SEGMENT, 2, MOST_SLICES)), seed)
     partitions: dict[int, Ints] = {k: model.predict(X) for k, model in models.items()}
     candidates = judge_partitions(np.nan_to_num(X), weights, partitions, seed)
     k = max(candidates[1:], key=lambda one: np.nan_to_num(one.silhouette, nan=-1)).k
