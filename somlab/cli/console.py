@@ -1,6 +1,7 @@
 """What the commands show while they work. Users' text is never read as markup."""
 
 import warnings
+from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
@@ -10,6 +11,7 @@ from rich.progress import Progress as Bar
 from rich.table import Table
 from rich.text import Text
 
+from somlab import phrases
 from somlab.notes import Importance, Note
 from somlab.progress import Progress, ProgressCallback
 
@@ -19,7 +21,7 @@ _MARKS = {
     Importance.GUESS: ("Check:", "yellow"),
     Importance.DETAIL: ("·", "dim"),
 }
-_MOST_DETAILS = 8  # more would push the alarms and the guesses off a small screen
+_MOST_COLUMNS = 5  # more would push the alarms and the guesses off a small screen
 
 console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
@@ -30,15 +32,20 @@ def plain(text: str) -> str:
 
 
 def show_notes(notes: Iterable[Note]) -> None:
-    """Alarms first, then guesses, then the routine ones, of which a long list is cut short."""
-    ordered = sorted(notes, key=lambda note: -note.importance)
-    details = [note for note in ordered if note.importance == Importance.DETAIL]
-    n_hidden = len(details) - _MOST_DETAILS if len(details) > _MOST_DETAILS + 1 else 0
-    for note in ordered[: len(ordered) - n_hidden]:
+    """Alarms first, then guesses, then the routine ones. Where many columns have the same, the rest are counted."""
+    ordered, n_columns = sorted(notes, key=lambda note: -note.importance), Counter[str]()
+    for note in ordered:
+        if note.column and note.importance == Importance.DETAIL:
+            n_columns[note.topic] += 1
+            if n_columns[note.topic] > _MOST_COLUMNS:
+                continue
         mark, style = _MARKS[note.importance]
         console.print(f"{mark} {plain(str(note))}", style=style)
-    if n_hidden:
-        console.print(f"· {n_hidden:,} more routine notes, which `somlab inspect` shows.", style="dim")
+    for topic, count in n_columns.items():
+        if count > _MOST_COLUMNS:
+            console.print(
+                f"· And notes on {topic} in {phrases.count(count - _MOST_COLUMNS, 'more column')}.", style="dim"
+            )
     if ordered:
         console.print()
 
