@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,13 @@ NOTABLE_EFFECT = 0.3
 _MOST_TRAITS = 3
 _SHORT, _LONGEST = 40, 60
 """In characters. A name grows past the first only to tell its segment from another."""
+_LARGE_MINORITY = 0.25
+"""A name that left out a level of this share would misdescribe too many of its rows."""
 _RFM = ("recency", "frequency", "money", "tenure")
+
+
+Lines = Mapping[tuple[str, str | None], Mapping[int, Difference]]
+"""By column and level, each segment's difference."""
 
 
 class _Trait(NamedTuple):
@@ -44,7 +51,7 @@ def suggest_names(segments: Sequence[Sequence[Difference]], given: Mapping[int, 
                 lines[one.column, one.level][number] = one
     nouns = _nouns({one.column: one.title for own in segments for one in own})
     traits: list[list[_Trait]] = [[] for _ in segments]
-    for (column, level), line in lines.items():
+    for (column, level), line in _with_pairs(lines).items():
         find = _level_traits if level is not None or next(iter(line.values())).kind == "binary" else _amount_traits
         for number, trait in find(line, nouns[column]):
             traits[number].append(trait)
@@ -68,6 +75,27 @@ def _nouns(titles: Mapping[str, str]) -> dict[str, str]:
     nouns = {column: wording.plain_words(title) for column, title in titles.items()}
     uses = Counter(nouns.values())
     return {column: noun if uses[noun] == 1 else titles[column] for column, noun in nouns.items()}
+
+
+def _with_pairs(lines: Lines) -> Lines:
+    """Where two levels together mark a segment, it gets "a or b", and neither of them alone, which would mislead."""
+    marks = defaultdict(list)
+    for (column, level), line in lines.items():
+        for number, one in line.items():
+            if level is not None and one.effect >= NOTABLE_EFFECT and one.mean >= _LARGE_MINORITY:
+                marks[column, number].append(level)
+    paired = {key: dict(line) for key, line in lines.items()}
+    for (column, number), levels in marks.items():
+        if len(levels) == 2:
+            first, second = (lines[column, level] for level in levels)
+            either = " or ".join(sorted(levels))
+            paired[column, either] = {
+                segment: replace(one, level=either, mean=one.mean + other.mean, effect=min(one.effect, other.effect))
+                for (segment, one), other in zip(first.items(), second.values(), strict=True)
+            }
+            for level in levels:
+                paired[column, level][number] = replace(lines[column, level][number], effect=0.0)
+    return paired
 
 
 def _amount_traits(line: Mapping[int, Difference], noun: str) -> Iterator[tuple[int, _Trait]]:
@@ -110,7 +138,7 @@ def _level_traits(line: Mapping[int, Difference], noun: str) -> Iterator[tuple[i
         yield number, _Trait(words, one.column, noun, above, fits[above], weight, merit, rows=one.mean)
 
 
-def _trade_traits(lines: Mapping[tuple[str, str | None], Mapping[int, Difference]]) -> Iterator[tuple[int, _Trait]]:
+def _trade_traits(lines: Lines) -> Iterator[tuple[int, _Trait]]:
     """Champions, Lapsed and the like, for the columns that `rfm` makes."""
     measures = {column: line for (column, level), line in lines.items() if column in _RFM and not level}
     if not is_rfm(measures):

@@ -92,7 +92,7 @@ def level_words(noun: str, level: str, present: bool) -> str:
     is_code = len(level) < 3 or any(map(str.isdigit, level))
     if noun in ("month", "weekday", "day of week") and not is_code:
         words = f"{'in' if noun == 'month' else 'on'} {level.capitalize()}"
-    elif is_code:
+    elif is_code or noun.startswith(("last ", "first ", "previous ")):
         words = f"{noun} {level}"
     elif noun in _SPEAKING_LEVELS or level.lower().startswith("no ") or noun.lower() in level.lower():
         words = level
@@ -114,7 +114,7 @@ def trait_words(one: Difference) -> str:
 
 def can_deny(level: str) -> bool:
     """Whether "not" can go before a level. "Not yes" and "not unknown" cannot be said."""
-    return not (level.lower() in (_YES | _NO) - {"0", "1"} or re.match(r"un[kl]|no[nt]?\b|none", level.lower()))
+    return not (level.lower() in (_YES | _NO) - {"0", "1"} or re.match(r"un[kl]|no[nt]?\b|none|.* or ", level.lower()))
 
 
 def trade_word(effects: Mapping[str, float], is_best: bool) -> str | None:

@@ -61,6 +61,13 @@ def test_segments_that_share_their_two_strongest_traits_are_told_apart_by_a_thir
     assert "older" in first.lower() and "younger" in second.lower()
 
 
+def test_two_levels_that_together_mark_a_segment_are_both_named():
+    codes, labels = np.repeat([0, 1, 2], [300, 65, 35]), np.repeat([0, 1], [300, 100])
+    column = CategoryColumn("Last campaign", codes, ("not called", "other", "success"))
+    names = suggest_names(contrast_segments([column], labels, 2))
+    assert names == ["Last campaign not called", "Last campaign other or success"]
+
+
 def test_segments_that_look_alike_still_get_names_of_their_own():
     names = names_of({1: "Mine"}, Plan=["Basic"] * 3)
     assert names == ["Near the average", "Mine", "Segment 2"]
