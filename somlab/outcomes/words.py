@@ -66,19 +66,19 @@ class Words:
         return f"{rows}, the {percent(_USUAL_TOP)} with the highest scores had {self._gain(_USUAL_TOP)} {skill}."
 
     def spot(self, spot: Spot, share: float) -> str:
-        rate = spot.rate
-        found = self._against(
-            rate.rate, spot.share_of_events, f" (likely {self.rate(rate.low)} to {self.rate(rate.high)})"
-        )
+        interval = f" (likely {self.rate(spot.rate.low)} to {self.rate(spot.rate.high)})"
+        found = self._against(spot.rate.rate, spot.share_of_events, interval)
         return f"{percent(share)} of the {self.placement.noun} are here. Those held out had {found}."
 
     def top(self, top: Top) -> str:
         if not len(top.rows):
             return f"No feature tells {self.label} better than chance, so there is no top to act on."
-        noun, n_lost = self.placement.noun, len(top.rows) - len(top.contacts)
+        noun, n_lost, target = self.placement.noun, len(top.rows) - len(top.contacts), self.model.target
         doubt = "" if self.model.evidence.beats_chance else " That could be chance."
-        stake = "" if top.at_stake is None else f", with {self._stake(top.at_stake)}"
-        lost = f" It leaves out {n_lost:,} with {self.label} already." if n_lost else ""
+        stake = "" if top.at_stake is None else f", with an expected {self._stake(top.at_stake)}"
+        lost = f" It leaves out {n_lost:,} for whom {self.column(target.name)} is already {target.event}." * bool(
+            n_lost
+        )
         return (
             f"Among held-out {noun}, the top {percent(top.share)} had {self._gain(top.share)}.{doubt} "
             f"The contact list has {len(top.contacts):,} {noun}{stake}.{lost}"

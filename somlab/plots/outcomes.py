@@ -129,7 +129,8 @@ def outcome_segments(study: Study, key: str | None = None, *, min_rows: int = 1,
             trace["error_y"] = reach | {"color": tone.ink, "thickness": 1.2, "width": 4}
         traces.append(trace | {"hovertemplate": "<br>".join(lines) + "<extra></extra>"})
     overall = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": outcome.rate, "y1": outcome.rate}
-    everyone = _note(f"Overall {outcome.format(outcome.rate)}", 0, outcome.rate, tone, xref="paper", yanchor="bottom")
+    words = f"{'In training' if study.scored else 'Overall'} {outcome.format(outcome.rate)}"
+    everyone = _note(words, 0, outcome.rate, tone, xref="paper", yanchor="bottom")
     area = f". Area: {outcome.words.column(outcome.value or '')}{' at stake' * (outcome.event is not None)}"
     return theme.figure(
         traces,

@@ -254,3 +254,11 @@ def test_the_figures_show_the_studys_numbers_and_keep_text_as_text(study):
     assert plots.outcome_by_k(study).data[0].y[0] == 0.5
     with pytest.raises(InputError, match="no outcome"):
         plots.outcome_map(somlab.analyze(FRAME[:100].drop("left"), **QUICK))
+
+
+def test_a_segment_of_one_row_keeps_its_outcome_out_of_the_model():
+    study = somlab.analyze(FRAME[:300], outcome="left", **QUICK)
+    study = study.with_cells(None, [np.flatnonzero(study.hits == 1)[0]])
+    saved = somlab.load_model(study.model.to_bytes())
+    assert not saved.partitions["som"].summary.totals["left"][-1].any()
+    assert study.outcome.summary(study.partition())["segments"][-1]["rate"] is None
