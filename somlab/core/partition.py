@@ -197,6 +197,8 @@ class Partition:
             column = self.placement.column(name)
             if isinstance(column, CategoryColumn):
                 counts = column.counts(groups, n_groups, weights(column.codes.astype(np.intp) + 1))
+                if shared:
+                    counts[privacy.thin(np.bincount(groups[column.codes >= 0], minlength=n_groups))] = 0
                 totals[name] = np.column_stack([counts.sum(axis=1), counts]).astype(float)[:-1]
             else:
                 values = privacy.summable(column.values, groups, n_groups) if shared else column.values
