@@ -10,6 +10,7 @@ from somlab.segments.limits import MOST_SEGMENTS
 from somlab.segments.methods import METHODS
 from somlab.study.api import analyze, prepare, resume, score
 from somlab.study.study import Study
+from somlab.study.table_blocks import is_large
 
 __all__ = [
     "LAYERS",
@@ -22,6 +23,7 @@ __all__ = [
     "Plane",
     "Study",
     "analyze",
+    "is_large",
     "prepare",
     "resume",
     "score",

@@ -23,7 +23,9 @@ from somlab.study import scoring, script
 from somlab.study.api import analyze, score
 from somlab.study.remarks import Observations
 from somlab.study.study import Study
+from somlab.study.table_blocks import TableBlocks
 from somlab.study.workers import Workers
+from somlab.table import Table
 from somlab.table.blocks import ParquetBlocks, Span
 from somlab.table.export import format_of, write_blocks
 
@@ -153,14 +155,15 @@ class BlockStudy:
 
 
 def score_blocks(
-    model: Model, source: PathName | ParquetBlocks, *, scheduler: Any = None, **reading: Any
+    model: Model, source: PathName | Table | ParquetBlocks, *, scheduler: Any = None, **reading: Any
 ) -> BlockStudy:
     """`score` for a Parquet file or folder of any size. Rows are read only when a result is asked for.
 
     Parameters
     ----------
     model : Model
-    source : path
+    source : path or Table
+        A `Table` stays in memory, but its prepared matrix, which is several times larger, is never there whole.
     scheduler : str or distributed.Client, optional
         A Dask scheduler. Its workers must reach the files by the same path.
     **reading
@@ -177,7 +180,7 @@ def score_blocks(
 
 
 def analyze_blocks(
-    source: PathName | ParquetBlocks,
+    source: PathName | Table | ParquetBlocks,
     k: int | None = None,
     *,
     scheduler: Any = None,
@@ -191,7 +194,8 @@ def analyze_blocks(
 
     Parameters
     ----------
-    source : path
+    source : path or Table
+        A `Table` stays in memory, but its prepared matrix, which is several times larger, is never there whole.
     k : int, optional
     scheduler : str or distributed.Client, optional
         A Dask scheduler. Its workers must reach the files by the same path.
@@ -213,9 +217,11 @@ def analyze_blocks(
     with workers.in_use():
         study = _train_on_all(first, workers, reading, stages)
         totals = BlockStudy(study.model, workers, reading).totals(progress)
-    call = script.call("somlab.analyze_blocks", script.portable(workers.blocks.path), **study.options, **reading)
+    lines = script.analyze_blocks_call(
+        source if isinstance(source, Table) else workers.blocks.path, study.options | reading
+    )
     note = Note("sample", "The map was trained on all {count:row}.", count=workers.blocks.n_rows)
-    study = replace(_with_sums_of_all(study, totals), script=(f"study = {call}.sample",), own_remarks=(note,))
+    study = replace(_with_sums_of_all(study, totals), script=lines, own_remarks=(note,))
     result = BlockStudy(study.model, workers, reading, scored=False, known_totals=totals)
     result.sample = study
     return result
@@ -270,7 +276,9 @@ def _with_sums_of_all(study: Study, totals: Totals) -> Study:
     return replace(study, partitions=partitions)
 
 
-def _blocks(source: PathName | ParquetBlocks) -> ParquetBlocks:
+def _blocks(source: PathName | Table | ParquetBlocks) -> ParquetBlocks:
+    if isinstance(source, Table):
+        return TableBlocks.of(source)
     return source if isinstance(source, ParquetBlocks) else ParquetBlocks.open(source)
 
 

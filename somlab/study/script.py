@@ -29,6 +29,11 @@ def analyze_call(table: Table, options: Mapping[str, Any]) -> tuple[str, ...]:
     return (_reading_line(table), *summing, "study = " + call("somlab.analyze", Name("table"), **options))
 
 
+def analyze_blocks_call(source: Table | Path, options: Mapping[str, Any]) -> tuple[str, ...]:
+    reading, given = ([_reading_line(source)], Name("table")) if isinstance(source, Table) else ([], portable(source))
+    return (*reading, f"study = {call('somlab.analyze_blocks', given, **options)}.sample")
+
+
 def score_call(table: Table, model_path: Path | None) -> tuple[str, ...]:
     model = Name(call("somlab.load_model", portable(model_path or Path("model.somlab"))))
     period = {name: value for name, value in table.overrides.get("rfm", {}).items() if name in ("as_of", "window")}

@@ -24,7 +24,7 @@ from somlab.table.table import Table
 LARGE_VALUES = 30_000_000
 """The commands work block by block on Parquet data with more values (rows x columns) than this."""
 SAMPLE_ROWS = 200_000
-_BLOCK_VALUES = 8_000_000
+BLOCK_VALUES = 8_000_000
 _SAMPLE_VALUES = 10_000_000
 
 
@@ -62,7 +62,7 @@ class ParquetBlocks:
         limits.check_columns(len(schema))
         if not sum(sizes):
             raise InputError(f"{path.name} has no rows.")
-        most = block_rows or _BLOCK_VALUES // len(schema)
+        most = block_rows or BLOCK_VALUES // len(schema)
         spans: list[Span] = []
         for part, size in zip(parts, sizes, strict=True):
             n_pieces = math.ceil(size / most)
@@ -80,6 +80,15 @@ class ParquetBlocks:
     def n_columns(self) -> int:
         return len(self.spans[0].schema)
 
+    @property
+    def sample_size(self) -> int:
+        return min(SAMPLE_ROWS, self.n_rows, _SAMPLE_VALUES // self.n_columns)
+
+    @property
+    def sample_notes(self) -> list[Note]:
+        wording, size = "This is a random sample of {count:,} of the {rows:,} rows.", self.sample_size
+        return [Note("sample", wording, count=size, details={"rows": self.n_rows})] * (size < self.n_rows)
+
     def each(self, work: Callable[[Span], Any], progress: ProgressCallback | None = None) -> Iterator[Any]:
         """The result of `work` on each span in turn."""
         for done, span in enumerate(self.spans, 1):
@@ -89,9 +98,8 @@ class ParquetBlocks:
 
     def sample(self, progress: ProgressCallback | None = None, seed: int | None = 0, **reading: Any) -> Table:
         """A random sample of the rows, in their order, with a note that says so. `reading` goes to `read_table`."""
-        size = min(SAMPLE_ROWS, self.n_rows, _SAMPLE_VALUES // self.n_columns)
         rng = np.random.default_rng(seed)
-        edges = np.cumsum([0, *(span.n_rows for span in self.spans)]) * size // self.n_rows
+        edges = np.cumsum([0, *(span.n_rows for span in self.spans)]) * self.sample_size // self.n_rows
         counts = iter(np.diff(edges))
 
         def draw(span: Span) -> pl.DataFrame:
@@ -100,10 +108,11 @@ class ParquetBlocks:
             return pl.DataFrame.deserialize(picked.serialize())
 
         table = read_table(pl.concat(self.each(draw, progress)), name=self.path.name, **reading)
-        wording = "This is a random sample of {count:,} of the {rows:,} rows."
-        notes = [Note("sample", wording, count=size, details={"rows": self.n_rows})] * (size < self.n_rows)
         return replace(
-            table, remarks=notes + table.remarks, path=self.path, reading=replace(table.reading, format="Parquet")
+            table,
+            remarks=self.sample_notes + table.remarks,
+            path=self.path,
+            reading=replace(table.reading, format="Parquet"),
         )
 
 

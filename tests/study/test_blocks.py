@@ -85,3 +85,19 @@ def test_a_dask_cluster_gives_the_same_model_and_rows(trained, source, monkeypat
         assert any("prepare" in name for name in done) and any("assign" in name for name in done)
     np.testing.assert_allclose(prototypes, trained.model.som.prototypes_, atol=1e-9)
     assert_frame_equal(assigned, pl.concat(trained.assignments("churn")))
+
+
+def test_a_table_in_memory_goes_by_blocks_with_its_weights_and_notes(table, monkeypatch):
+    monkeypatch.setattr(blocks, "SAMPLE_ROWS", 400)
+    monkeypatch.setattr(blocks, "BLOCK_VALUES", 9_000)
+    frame = table[0].with_columns(table[0]["age"].cast(pl.String).scatter(5, "old"), w=1 + pl.col("churn") * 4)
+    read = somlab.read_table(frame.write_csv().encode(), name="march.csv")
+    large = somlab.analyze_blocks(read, k=3, row_weights="w", describe=["churn", "plan", "joined"], lead="kmeans")
+    whole = somlab.score(large.model, read)
+    assert len(large.workers.blocks.spans) == 3
+    assert_frame_equal(pl.concat(large.assignments()), whole.assignments())
+    assert_frame_equal(large.profile(), whole.profile())
+    assert read.notes and set(read.notes) <= set(large.notes)
+    rows = np.ma.masked_invalid(whole.placement.gapped)
+    means = [np.ma.average(rows, axis=0, weights=whole.row_weights * (whole.labels() == one)) for one in range(3)]
+    np.testing.assert_allclose(whole.centers(), means, atol=1e-9)
