@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from somlab.lazy import lazy_names
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # In a clone, the folders that install as somlab.dashboards and somlab.datasets lie beside this one.
 if Path(__file__).parent.with_name("pyproject.toml").is_file():
