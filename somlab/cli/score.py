@@ -9,6 +9,7 @@ import typer
 from somlab import phrases
 from somlab.cli.options import Scheduler, Slim, Top, shared_options
 from somlab.files import require_writable, write_together
+from somlab.progress import Stages
 
 
 @shared_options
@@ -30,6 +31,7 @@ def command(
     """Give each row of a table its segment, cell, distance and outlier flag under a saved model."""
     import somlab
     from somlab.cli import console, results
+    from somlab.study import is_large, read_for
     from somlab.table.blocks import large_parquet
     from somlab.table.export import format_of
 
@@ -45,12 +47,15 @@ def command(
         if blocks:
             study = somlab.score_blocks(saved, blocks, scheduler=scheduler, **reading)
         else:
-            study = somlab.score(saved, file, progress=progress, **reading, **log)
+            Stages(progress).begin("Reading")
+            table = read_for(saved, file, **reading, **log)
+            is_split = is_large(table) and saved.partitions and not top
+            study = somlab.score_blocks(saved, table) if is_split else somlab.score(saved, table, progress=progress)
         writers = {out: partial(study.write_assignments, forecast=forecast or (), progress=progress, slim=slim)}
         if top:
             writers[contacts] = partial(study.write_contact_list, share=top / 100)
         write_together(writers)
     console.show_notes(study.remarks)
-    results.show_scored(None if blocks else study, study.sizes(), saved.wording.noun, top)
+    results.show_scored(study if isinstance(study, somlab.Study) else None, study.sizes(), saved.wording.noun, top)
     also = f", and the contact list to {contacts}" if top else ""
     console.show_written(f"{phrases.count(study.n_rows, 'row')} to {out}{also}", study.remarks)

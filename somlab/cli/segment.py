@@ -44,6 +44,7 @@ def command(
     """Find the segments of a table. Writes segments.csv, report.html, model.somlab and summary.json."""
     import somlab
     from somlab.cli import console, results
+    from somlab.study import is_large
     from somlab.table.blocks import large_parquet
     from somlab.table.export import format_of
     from somlab.table.names import require_columns
@@ -63,21 +64,24 @@ def command(
     with console.progress_bar() as progress, console.warnings_as_notes() as warned:
         stages = Stages(progress)
         stages.begin("Reading")
-        result: Any
-        if blocks:
-            # Parquet states the rest itself.
-            typed = {name: reading[name] for name in ("decimal", "date_order") if name in reading}
-            result = somlab.analyze_blocks(blocks, **columns | typed | training, scheduler=scheduler, progress=progress)
-            result = result.with_sample(study := _worded(result.sample, earlier, wording))
+        source: Any = blocks
+        if blocks:  # Parquet states the rest itself
+            training |= {name: reading[name] for name in ("decimal", "date_order") if name in reading}
         else:
+            source = somlab.read_table(file, **reading)
             if is_log:
+                source = somlab.rfm(source, **log, **measures)
                 columns.pop("kinds", None)  # they are the log's
                 wording.setdefault("noun", "customers")
-            table = somlab.read_table(file, **reading)
-            table = somlab.rfm(table, **log, **measures) if is_log else table
             named = [*wording.get("labels", ()), *wording.get("units", ())]
-            require_columns(named, table.frame.columns, "a label or a unit")  # now, and not after the training
-            result = study = _worded(somlab.analyze(table, **columns, **training, progress=progress), earlier, wording)
+            require_columns(named, source.frame.columns, "a label or a unit")  # now, and not after the training
+        result: Any
+        if blocks or (is_large(source) and not top):
+            cluster = scheduler if blocks else None
+            result = somlab.analyze_blocks(source, **columns, **training, scheduler=cluster, progress=progress)
+            result = result.with_sample(study := _worded(result.sample, earlier, wording))
+        else:
+            result = study = _worded(somlab.analyze(source, **columns, **training, progress=progress), earlier, wording)
         summary = json.dumps(result.summary(progress), indent=2, ensure_ascii=False) + "\n"
         stages.begin("Writing")
         writers: dict[Path, Callable[[Path], object]] = {

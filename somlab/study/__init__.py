@@ -9,6 +9,7 @@ from somlab.maps.quality import MapQuality
 from somlab.segments.limits import MOST_SEGMENTS
 from somlab.segments.methods import METHODS
 from somlab.study.api import analyze, prepare, resume, score
+from somlab.study.scoring import read_for
 from somlab.study.study import Study
 from somlab.study.table_blocks import is_large
 
@@ -25,6 +26,7 @@ __all__ = [
     "analyze",
     "is_large",
     "prepare",
+    "read_for",
     "resume",
     "score",
 ]

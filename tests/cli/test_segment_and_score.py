@@ -61,6 +61,16 @@ def test_large_parquet_goes_block_by_block(run, folder, monkeypatch):
     assert pl.read_parquet("again.parquet").equals(pl.read_parquet("out/segments.parquet"))
 
 
+def test_a_large_csv_is_prepared_block_by_block(run, folder, monkeypatch):
+    assert run("score", "march.somlab", "april.csv", "--out", "whole.csv")[0] == 0
+    monkeypatch.setattr("somlab.study.table_blocks.LARGE_VALUES", 1000)
+    monkeypatch.setattr(blocks, "BLOCK_VALUES", 800)
+    assert run("score", "march.somlab", "april.csv", "--out", "blocks.csv")[0] == 0
+    assert (folder / "blocks.csv").read_bytes() == (folder / "whole.csv").read_bytes()
+    assert run("segment", "march.csv", "--out", "out", "--k", 3)[0] == 0
+    assert json.loads((folder / "out/summary.json").read_text())["sample_rows"] == 300
+
+
 def test_score_forecasts_and_drift_lists_movers(run, folder):
     assert run("score", "march.somlab", "april.csv", "--out", "scored.xlsx", "--forecast", "churn")[0] == 0
     assert pl.read_excel("scored.xlsx")["forecast_kmeans_churn"].n_unique() == 3
