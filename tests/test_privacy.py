@@ -70,7 +70,7 @@ def model_text(study):
     scope="module",
     params=[
         (0, {"outcome": "churn", "value": "bonus"}),
-        (1, {"scaling": "range", "outcome": "spend"}),
+        (1, {"scaling": "standard", "outcome": "spend"}),
         (2, {"row_weights": "worth"}),
     ],
 )

@@ -26,6 +26,11 @@ class Fit(NamedTuple):
     merit: float
     """The log likelihood less the penalty of the Bayesian information criterion. Higher is better."""
 
+    @property
+    def rank(self) -> tuple[bool, float]:
+        """A fit in which every class has a row comes before any other."""
+        return _are_all_held(self.memberships), self.merit
+
 
 def improve(answers: Answers, start: Floats | Fit, n_factors: int, passes: int) -> Fit:
     """At most `passes` of EM, with up to `n_factors`. It stops before a class would be left without a row."""
@@ -41,7 +46,7 @@ def improve(answers: Answers, start: Floats | Fit, n_factors: int, passes: int) 
         sizes = (shares @ answers.weights).astype(float) + 1e-3
         mixture = Mixture(tuple(answers.variables), sizes / sizes.sum(), slopes, offsets, means, within**0.5, loadings)
         shares, likelihoods = memberships(mixture.log_odds(answers.values, answers.known))
-        if done and fit and shares.max(axis=1).min() <= 0.5:
+        if done and not _are_all_held(shares):
             break
         n_parameters += np.minimum(answers.pairs.diagonal() * loadings**2 / (2 * penalty), 1).sum()
         fit = Fit(
@@ -53,6 +58,10 @@ def improve(answers: Answers, start: Floats | Fit, n_factors: int, passes: int) 
             before = fit.merit
     assert fit is not None
     return fit
+
+
+def _are_all_held(shares: Floats) -> bool:
+    return bool(shares.max(axis=1).min() > 0.5)
 
 
 def _class_means(answers: Answers, shares: Floats) -> tuple[Floats, Floats, float]:

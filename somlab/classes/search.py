@@ -1,6 +1,7 @@
 """Looking for the best class model, for one number of classes or for each."""
 
 from collections.abc import Iterator
+from operator import attrgetter
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from somlab.pca import principal_components
 _TRIAL_PASSES = 9
 _FINAL_PASSES = 40
 _SPARE_CLASSES = 3
+_RANK = attrgetter("rank")
 
 
 def search_rows(n_variables: int) -> int:
@@ -37,12 +39,12 @@ class Search:
         trials = [self._trial(self._by_kmeans(k, sphered=start % 2 == 1)) for start in range(rounds * n_starts)]
         top = len(distinct_rows(self._view(k + _SPARE_CLASSES, True), k + _SPARE_CLASSES))
         trials += [list(self._merging_down(top, k, sphered=turn % 2 == 0))[-1] for turn in range(rounds)]
-        trials.sort(key=lambda fit: -fit.merit)
-        best = max(map(self._finish, trials[: 1 + rounds]), key=lambda fit: fit.merit)
+        trials.sort(key=_RANK, reverse=True)
+        best = max(map(self._finish, trials[: 1 + rounds]), key=_RANK)
         # A false optimum has two classes in one group, and one class over two groups.
         for _ in range(k // 3):
             mended = self._trial(self._split(self._trial(_merged(best)).memberships))
-            if mended.merit <= best.merit:
+            if mended.rank <= best.rank:
                 break
             best = self._finish(mended)
         return best
@@ -55,7 +57,7 @@ class Search:
         for k in range(2, min(most, top) + 1):
             trials = [fit for fit in merged if fit.mixture.n_clusters == k]
             trials += [self._trial(self._split(best[-1].memberships)), self._trial(self._by_kmeans(k, k % 2 == 1))]
-            best.append(self._finish(max(trials, key=lambda fit: fit.merit)))
+            best.append(self._finish(max(trials, key=_RANK)))
             if np.argmax([fit.merit for fit in best]) < k - 2:
                 break
         return best
@@ -64,7 +66,8 @@ class Search:
         return improve(self.answers, start, self.n_factors, _TRIAL_PASSES)
 
     def _finish(self, fit: Fit) -> Fit:
-        return improve(self.answers, fit, self.n_factors, _FINAL_PASSES)
+        finished = improve(self.answers, fit, self.n_factors, _FINAL_PASSES)
+        return finished if finished.rank[0] else fit
 
     def _view(self, k: int, sphered: bool) -> Floats:
         """The leading components. Sphered, a strong habit is one direction among others, and k-means seeks the gaps."""

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from somlab import privacy
 from somlab.arrays import Floats, Ints, Mask
 from somlab.pca import principal_components
 
@@ -15,7 +16,7 @@ N_BINS = 16
 """An amount is fitted in this many bins of equal size. More bins would tell only about 1% more."""
 SPIKE_SHARE = 0.1
 """An end of an amount's range that holds this share of the rows, as zero does for spend, is asked about apart."""
-LEAST_ROWS = 5
+LEAST_ROWS = privacy.MIN_ROWS
 """A bin of fewer rows is mostly chance, and would give single rows away."""
 MOST_VARIABLES = 200
 """Fitting takes time with their square, and groups that this many do not show are not there."""
@@ -206,7 +207,10 @@ def _bins(values: Floats) -> tuple[Ints, Floats]:
     _, ranks, counts = np.unique(values, return_inverse=True, return_counts=True)
     n_bins = int(np.clip(len(values) // LEAST_ROWS, 2, N_BINS))
     middles = (np.cumsum(counts) - counts / 2) / max(len(values), 1)
-    codes = np.unique((middles * n_bins).astype(int), return_inverse=True)[1][ranks]
+    codes = (middles * n_bins).astype(int)[ranks]
+    if len(values) >= 2 * LEAST_ROWS:  # a model keeps the means of the two end bins
+        codes = codes.clip(*np.sort(codes)[[LEAST_ROWS - 1, -LEAST_ROWS]])
+    codes = np.unique(codes, return_inverse=True)[1]
     return codes, np.bincount(codes, values) / np.bincount(codes)
 
 

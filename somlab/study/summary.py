@@ -21,7 +21,7 @@ class Summarizing(OfMap, OfOutcome, OfSegments):
             self.stability(key, stages.begin(f"Testing stability: {partition.title}"))
             cards = zip(self.cards(key, min_rows=privacy.MIN_ROWS), partition.segment_notes, strict=True)
             partitions[key] = {"title": partition.title, "segments": [_segment(*pair) for pair in cards]}
-        stages.begin("Looking for natural groups")
+        stages.begin("Summing up")
         structure = self.structure_evidence
         measures = ("quantization_error", "topographic_error", "kaski_lagus_error", "explained", "verdict", "sentence")
         summary = {

@@ -30,6 +30,7 @@ RELATED_ROWS = 5_000
 """Correlations are measured on this many rows, which settles them to about 0.01."""
 
 _BLOCK_ROWS = 16_384
+_BLOCK_VALUES = 1 << 22  # 32 MB for each thread
 _FAIR = "It has a fair say."
 _SCALED_KINDS = ("number", "ordered", "date")
 
@@ -210,7 +211,7 @@ class Preparation:
         self.require_features(frame.columns)
         placed = self._placed()
         matrix = np.empty((len(frame), self.n_columns))
-        step = _BLOCK_ROWS if self.n_columns <= 256 else _BLOCK_ROWS // 8
+        step = min(_BLOCK_ROWS, _BLOCK_VALUES // self.n_columns)
         starts = range(0, len(frame), step)
         n_workers = max(1, min(len(starts) // 2, thread_count()))
 

@@ -59,7 +59,6 @@ def fit_scale(ordered: Floats, scaling: str) -> Scale:
     if low == high:
         return Scale("standard", low, abs(low) or 1.0, tamed=True)
     if scaling == "range":
-        low, high = privacy.ends(ordered)
         return Scale("range", low, high - low)
     if scaling == "standard":
         return Scale("standard", *_moments(ordered)[:2])

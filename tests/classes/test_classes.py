@@ -11,6 +11,7 @@ from stepmix import StepMix
 import somlab
 from benchmarks import mixed
 from somlab.classes.mixture import Mixture
+from somlab.classes.variables import find_variables
 
 
 @pytest.fixture
@@ -99,3 +100,9 @@ def test_mistakes_are_named(customers):
         somlab.LatentClasses().fit(customers, sample_weight=[1, 2])
     with pytest.raises(somlab.InputError, match="5 clusters cannot be made from 2 distinct rows"):
         somlab.LatentClasses(5).fit(pl.DataFrame({"drink": ["tea", "beer"] * 20}))
+
+
+def test_a_lone_value_is_not_kept_as_an_end_of_its_amount():
+    X = np.array([0.0] * 50 + [1.0] * 50 + [7.3])[:, None]
+    (amount,) = find_variables(X, [slice(0, 1)])
+    assert amount.high == pytest.approx(57.3 / 51)

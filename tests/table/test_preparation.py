@@ -52,8 +52,7 @@ def customers(rng):
 def test_plain_scalings_are_scikit_learns(rng, scaling, scaler):
     X = rng.lognormal(size=(300, 2))
     _, matrix = prepare({"a": X[:, 0], "b": X[:, 1]}, scaling=scaling)
-    # The lowest and the highest value are single rows', so the model keeps them rounded.
-    np.testing.assert_allclose(matrix, scaler.fit_transform(X), atol=0.02 if scaling == "range" else 1e-12)
+    np.testing.assert_allclose(matrix, scaler.fit_transform(X), atol=1e-12)
 
 
 def test_skew_is_taken_out_only_where_that_helps(rng):
