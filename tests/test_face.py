@@ -29,7 +29,9 @@ def test_editors_see_the_names_that_programs_get():
 
 
 def test_scoring_needs_no_scikit_learn(customers, tmp_path):
-    somlab.analyze(customers, k=3).model.save(tmp_path / "model.somlab")
+    somlab.analyze(customers, k=3, methods=["som", "kmeans", "classes"], outcome="churn").model.save(
+        tmp_path / "model.somlab"
+    )
     customers.write_csv(tmp_path / "april.csv")
     code = """
 import os, sys, somlab

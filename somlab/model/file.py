@@ -176,7 +176,7 @@ def _from_version_1(document: Document) -> Document:
     recipe = {name: stored[name] for name in ("shape", "cell_shape", "toroidal")}
     recipe["som"] = None if stored["metric"] == "euclidean" else {"metric": stored["metric"]}
     lead = partitions[0]["key"] if partitions else None
-    unknown = {"wording": {}, "lead_reason": "", "k_reason": "", "outcome": None}
+    unknown: Document = {"wording": {}, "lead_reason": "", "k_reason": "", "outcome": None}
     # Its names and levels were read as a UTF, cp1252 or cp1251, rightly or not. Later files must be read alike.
     words = json.dumps(document["preparation"], ensure_ascii=False)
     pages = [page for page in ("cp1252", "cp1251") if words.encode(page, "replace").decode(page) == words]

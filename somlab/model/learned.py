@@ -48,6 +48,11 @@ class Segment:
     """Such a name follows its segment into later studies. A suggested one is made afresh."""
     note: str = ""
 
+    @property
+    def is_typed(self) -> bool:
+        """Whether the user has written anything about it."""
+        return self.named_by_user or bool(self.note)
+
 
 @dataclass(frozen=True, eq=False)
 class LearnedPartition:

@@ -35,15 +35,15 @@ def annotate(partition: Partition, segment: int, text: str | None) -> Partition:
     return replace(partition, learned=partition.learned.changed(segment, note=note))
 
 
-def merge(partition: Partition, segments: list[int], name: str | None) -> tuple[Partition, list[Segment]]:
-    """Also gives the segments whose typed names were lost. Their notes are joined, and so never lost."""
+def merge(partition: Partition, segments: list[int], name: str | None) -> Partition:
+    """The notes are joined. Without a `name`, a typed one stays if its segment makes up most of the whole."""
     if len(segments) < 2:
         raise InputError("Give at least two segments to merge.")
     first, parts = min(segments), partition.learned.segments
     note = "\n".join(dict.fromkeys(parts[one].note for one in segments if parts[one].note))
     merged = rename(_regrouped(partition, partition.learned.merged(segments).changed(first, note=note)), first, name)
     if name is not None:
-        return merged, []
+        return merged
     typed = (Segment(one.name, one.color, one.named_by_user and number in segments) for number, one in enumerate(parts))
     return naming.inheriting(merged, tuple(typed), partition.labels)
 

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+import numpy as np
+
 from somlab.arrays import Ints
 from somlab.core.contrast import contrast_segments
 from somlab.core.matching import best_jaccard, crosstab, match_labels
@@ -25,10 +27,8 @@ def introduced(partition: Partition, beside: Partition | None) -> Partition:
     colors = list(range(n_segments))
     if beside is not None:
         colors = match_labels(beside.labels, labels, n_segments, beside.colors).tolist()
-        overlaps, names = (
-            best_jaccard(labels, beside.labels, n_segments),
-            dict(zip(beside.colors, beside.names, strict=True)),
-        )
+        overlaps = best_jaccard(labels, beside.labels, n_segments)
+        names = dict(zip(beside.colors, beside.names, strict=True))
         taken = {one: names[color] for one, color in enumerate(colors) if overlaps[one] >= _TWINS and color in names}
     segments = tuple(replace(one, color=color) for one, color in zip(partition.learned.segments, colors, strict=True))
     return with_suggestions(replace(partition, learned=replace(partition.learned, segments=segments)), taken)
@@ -39,13 +39,19 @@ def with_suggestions(partition: Partition, keep: Mapping[int, str]) -> Partition
     segments = partition.learned.segments
     typed = {number: one.name for number, one in enumerate(segments) if one.named_by_user}
     given = {number: name for number, name in keep.items() if name not in typed.values()} | typed
-    names = (
-        [given[one] for one in range(len(segments))]
-        if len(given) == len(segments)
-        else suggested_names(partition, given)
-    )
+    is_whole = len(given) == len(segments)
+    names = [given[one] for one in sorted(given)] if is_whole else suggested_names(partition, given)
     segments = tuple(replace(one, name=name) for one, name in zip(segments, names, strict=True))
     return replace(partition, learned=replace(partition.learned, segments=segments))
+
+
+def suggested_again(partitions: Mapping[str, Partition], lead: str) -> dict[str, Partition]:
+    """With new suggestions. Segments that shared a name with one of the lead's still do."""
+    renamed = dict(zip(partitions[lead].names, with_suggestions(partitions[lead], {}).names, strict=True))
+    return {
+        key: with_suggestions(one, {number: renamed[name] for number, name in enumerate(one.names) if name in renamed})
+        for key, one in partitions.items()
+    }
 
 
 def suggested_names(partition: Partition, given: Mapping[int, str]) -> list[str]:
@@ -58,25 +64,16 @@ def suggested_names(partition: Partition, given: Mapping[int, str]) -> list[str]
     return suggest_names(differences, given)
 
 
-def inheriting(partition: Partition, earlier: tuple[Segment, ...], labels: Ints) -> tuple[Partition, list[Segment]]:
-    """Pass on what the user typed about the `earlier` segments, which give these `labels` to the partition's rows.
-
-    Returns the partition, and the segments with something typed that have no clear heir.
-    """
+def inheriting(partition: Partition, earlier: tuple[Segment, ...], labels: Ints) -> Partition:
+    """Pass on what the user typed about the `earlier` segments, which give these `labels` to the partition's rows."""
     table = crosstab(labels, partition.labels, (len(earlier), partition.n_segments), noise=True)
-    learned, lost = partition.learned, []
-    for old, segment in enumerate(earlier):
-        if not (segment.named_by_user or segment.note):
-            continue
-        shared = table[old, :-1]
-        heirs = (shared > 0) & (shared >= _LIVES_ON * (table[old].sum() + table[:, :-1].sum(axis=0) - shared))
-        if not heirs.any():
-            lost.append(segment)
-            continue
-        heir = int(heirs.argmax())
+    either = table.sum(axis=1, keepdims=True) + table.sum(axis=0) - table
+    learned = partition.learned
+    for old, heir in np.argwhere(((table > 0) & (table >= _LIVES_ON * either))[:-1, :-1]).tolist():
+        segment = earlier[old]
         learned = learned.changed(heir, note=segment.note or learned.segments[heir].note)
         if segment.named_by_user:
             for namesake in [number for number, name in enumerate(learned.names) if name == segment.name]:
                 learned = learned.changed(namesake, named_by_user=False)
             learned = learned.changed(heir, name=segment.name, named_by_user=True)
-    return with_suggestions(replace(partition, learned=learned), dict(enumerate(learned.names))), lost
+    return with_suggestions(replace(partition, learned=learned), dict(enumerate(learned.names)))

@@ -14,7 +14,7 @@ from somlab.model import MapSummary, Model, Recipe
 from somlab.notes import Importance, Note, by_importance
 from somlab.outcomes.outcome import Outcome
 from somlab.som import Grid
-from somlab.study import remarks
+from somlab.study import remarks, script
 from somlab.table import Table
 from somlab.table.preparation import Preparation
 
@@ -201,3 +201,18 @@ class StudyBase:
     def _training(self) -> MapSummary:
         assert self.base_model.summary is not None
         return self.base_model.summary
+
+    # The steps of every edit
+
+    def _holding(self, partition: Partition) -> Self:
+        return replace(self, partitions=self.partitions | {partition.key: partition})
+
+    def _with_model(self, **changes: Any) -> Self:
+        return replace(self, base_model=replace(self.base_model, **changes))
+
+    def _logged(self, method: str, *arguments: Any, **options: Any) -> Self:
+        given = {name: value for name, value in options.items() if value is not None}
+        imports = [line for argument in arguments for line in script.imports(argument)]
+        return replace(
+            self, script=(*self.script, *imports, "study = " + script.call(f"study.{method}", *arguments, **given))
+        )

@@ -1,24 +1,21 @@
 """A study's edits. Each gives a new study, and adds its line to the script."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, Self
 
-from somlab.arrays import Ints
 from somlab.core import selection
 from somlab.core.partition import Partition
 from somlab.errors import InputError
-from somlab.model import Segment
 from somlab.progress import ProgressCallback, Stages
 from somlab.segments import edits, limits, naming
 from somlab.segments.assignments import free_name
 from somlab.segments.methods import METHODS, method_named
-from somlab.study import remarks, scoring, script
-from somlab.study.base import StudyBase
-from somlab.table.names import require_columns
+from somlab.study import script
+from somlab.study.own_words import OwnWords
 
 
-class Editing(StudyBase):
+class Editing(OwnWords):
     # Partitions
 
     def with_partition(self, key: str, source: Any) -> Self:
@@ -79,18 +76,20 @@ class Editing(StudyBase):
             study = self.of(training.partitioned(study, again, Stages(progress)))
         heirs = {key: key for key in again}
         for key, one in self.partitions.items():
-            twin = next((other for other, method in again.items() if method == one.method), None)
+            if key in again:
+                continue
             is_unedited = one.learned.overrides is None and one.n_segments == len(one.learned.segment_of)
-            if key not in again and twin and is_unedited and one.n_segments == k:
+            twin = next((other for other, method in again.items() if method == one.method), None)
+            if twin and is_unedited and one.n_segments == k:
                 heirs[key] = twin
-            elif key not in again:
+            else:
                 study = study._holding(naming.introduced(one, study.partition()) if again else one)
         keys = [key for key in {**self.partitions, **study.partitions} if key in study.partitions]
         study = replace(study, partitions={key: study.partitions[key] for key in keys})
         if self.lead not in again:
             study = study._with_model(lead=heirs.get(str(self.lead), self.lead), lead_reason=self.lead_reason)
-        pairs = [(self.partitions[key], self.labels(key), heir) for key, heir in heirs.items()]
-        return study._inheriting(pairs, self.lead)._logged("with_k", k)
+        sources = [(self.partitions[key], self.labels(key), heir) for key, heir in heirs.items()]
+        return study._inheriting(sources, self.lead)._logged("with_k", k)
 
     def with_lead(self, key: str) -> Self:
         """Hand over this partition: on the cards, in the report, and as the column `segment`."""
@@ -120,8 +119,9 @@ class Editing(StudyBase):
         """
         partition = self.partition(key)
         numbers = sorted({partition.number(segment) for segment in segments})
-        merged, lost = edits.merge(partition, numbers, name)
-        return self._holding(merged)._reporting(lost)._logged("merge", partition.key, numbers, name=name)
+        study = self._holding(edits.merge(partition, numbers, name))._logged("merge", partition.key, numbers, name=name)
+        parts = [replace(partition.learned.segments[number], note="") for number in numbers]  # their notes are joined
+        return study._reporting_lost([part for part in parts if part.named_by_user and name is None])
 
     def split(self, key: str | None, segment: int | str, name: str | None = None) -> Self:
         """Cut a segment in two along the map. The smaller part becomes a new, last segment, called `name`."""
@@ -136,104 +136,6 @@ class Editing(StudyBase):
         grown = edits.with_sums(edits.pick_cells(partition, numbers, name, self._free_color()), not self.scored)
         return self._holding(grown)._logged("with_cells", partition.key, numbers.tolist(), name=name)
 
-    # Words
-
-    def with_wording(
-        self,
-        title: str | None = None,
-        noun: str | None = None,
-        labels: Mapping[str, str | None] | None = None,
-        units: Mapping[str, str | None] | None = None,
-    ) -> Self:
-        """Put your own words on pages, figures and the report. The model keeps them, and "" takes one away.
-
-        Parameters
-        ----------
-        title : str, optional
-            The report's heading.
-        noun : str, optional
-            What the rows are, in the plural, such as "customers".
-        labels, units : dict, optional
-            By column, such as {"amt_12m": "Yearly spend"} and {"amt_12m": "€"}. Exports keep the columns' names.
-        """
-        require_columns([*(labels or {}), *(units or {})], list(self.preparation.roles), "a label or a unit")
-        given = {"title": title, "noun": noun, "labels": labels and dict(labels), "units": units and dict(units)}
-        old, wording = self.base_model.wording, self.base_model.wording.updated(title, noun, labels, units)
-        study = self._with_model(wording=wording)._logged("with_wording", **given)
-        if replace(old, title=wording.title) == wording:
-            return study
-        # Slow results that hold no words are kept.
-        memory = self.placement.memory.keeping("findings", "suggestion", "k", "misfits", "outliers", "matrix")
-        placement, partitions = replace(self.placement, wording=wording, memory=memory), {}
-        for key, one in self.partitions.items():
-            moved = replace(one, placement=placement, memory=one.memory.keeping("stability", "k", "separation"))
-            is_named_alike = (wording.labels, wording.units) == (old.labels, old.units)
-            partitions[key] = moved if is_named_alike else naming.with_suggestions(moved, {})
-        return replace(study, placement=placement, partitions=partitions)
-
-    def with_names_of(self, earlier: StudyBase) -> Self:
-        """Take on all that was typed in an `earlier` study, of this table or another with the same features.
-
-        Names and notes follow the segments that clearly live on, and `notes` lists the rest. The title, the noun, the
-        labels and the units come too.
-        """
-        study, words = self, earlier.base_model.wording
-        if words != self.base_model.wording:
-            labels, units = (
-                {c: w for c, w in one.items() if c in self.preparation.roles} for one in (words.labels, words.units)
-            )
-            study = self.with_wording(
-                words.title, None if words.noun == self.noun else words.noun, labels or None, units or None
-            )
-        typed = [
-            one
-            for key, one in earlier.partitions.items()
-            if (one.method or key in self.partitions or key == earlier.lead)
-            and any(segment.named_by_user or segment.note for segment in one.learned.segments)
-        ]
-        labels_here = self._labels_by(earlier) if typed else {}
-        heir = study._inheriting([(one, labels_here.get(one.key), one.key) for one in typed], earlier.lead)
-        for key, partition in heir.partitions.items():
-            for number, (old, new) in enumerate(
-                zip(study.partitions[key].learned.segments, partition.learned.segments, strict=True)
-            ):
-                if new.named_by_user and (old.name != new.name or not old.named_by_user):
-                    heir = heir._logged("rename", key, number, new.name)
-                if new.note != old.note:
-                    heir = heir._logged("annotate", key, number, new.note)
-        return heir
-
-    def _labels_by(self, earlier: StudyBase) -> dict[str, Ints]:
-        """The segments that an earlier study gives to this one's rows."""
-        old, new = earlier.table.frame, self.table.frame
-        same_rows = any(name in new.columns and old[name].equals(new[name]) for name in earlier.preparation.features)
-        if not same_rows:
-            try:
-                earlier = scoring.apply(earlier.model, scoring.read_for(earlier.model, self.table), Stages())
-            except InputError:  # other columns, so nothing can follow
-                return {}
-        return {key: one.labels for key, one in earlier.partitions.items()}
-
-    def _inheriting(self, pairs: Sequence[tuple[Partition, Ints | None, str]], old_lead: str | None) -> Self:
-        """Each pair is an earlier partition, its labels for these rows, and the key of the one that takes its place.
-
-        What was typed on the lead also goes to the new lead.
-        """
-        study, lost = self, []
-        for old, labels, key in sorted(pairs, key=lambda pair: pair[0].key == old_lead):
-            left = [segment for segment in old.learned.segments if segment.named_by_user or segment.note]
-            heirs = dict.fromkeys([key, self.lead] if old.key == old_lead else [key])
-            for heir in [heir for heir in heirs if heir in study.partitions and left and labels is not None]:
-                assert labels is not None
-                partition, left = naming.inheriting(study.partition(heir), old.learned.segments, labels)
-                study = study._holding(partition)
-            lost += left
-        return study._reporting(lost)
-
-    def _reporting(self, lost: list[Segment]) -> Self:
-        others = [note for note in self.own_remarks if note.topic != remarks.LOST_NAMES]
-        return replace(self, own_remarks=(*others, *remarks.on_lost_names(lost)))
-
     def _free_color(self) -> int:
         return 1 + max(slot for one in self.partitions.values() for slot in (-1, *one.colors))
 
@@ -242,16 +144,3 @@ class Editing(StudyBase):
         others = [key for key in (self.lead, *self.partitions) if key and key != partition.key]
         named = naming.introduced(partition, self.partitions[others[0]] if others else None)
         return self._holding(edits.with_sums(named, on_training_rows=not self.scored))
-
-    def _holding(self, partition: Partition) -> Self:
-        return replace(self, partitions=self.partitions | {partition.key: partition})
-
-    def _with_model(self, **changes: Any) -> Self:
-        return replace(self, base_model=replace(self.base_model, **changes))
-
-    def _logged(self, method: str, *arguments: Any, **options: Any) -> Self:
-        given = {name: value for name, value in options.items() if value is not None}
-        imports = [line for argument in arguments for line in script.imports(argument)]
-        return replace(
-            self, script=(*self.script, *imports, "study = " + script.call(f"study.{method}", *arguments, **given))
-        )

@@ -111,6 +111,7 @@ def test_wording_is_kept_and_used(named, april):
         assert (study.title, study.noun, spend.label, age.label) == ("March", "customers", "Outlay", "age")
         assert (spend.format(-12), age.format(40)) == ("-€12", "40 years")
     assert worded.partition().names == named.partition().names
+    assert "outlay" in " ".join(worded.partition("som").names).lower()
     assert worded.with_wording(labels={"spend": ""}).columns["spend"].label == "spend"
     with pytest.raises(somlab.InputError, match="'spent'"):
         named.with_wording(units={"spent": "€"})
