@@ -146,6 +146,24 @@ def test_a_version_1_file_reads_a_code_page_as_it_did(tmp_path):
     assert scored["cell"].to_list() == expected["cell"].cast(int).to_list()
 
 
+def test_a_version_2_file_still_opens_whole_and_scores_as_it_did():
+    expected = pl.read_csv(FIXTURES / "version2_scored.csv", schema_overrides={"customer_id": pl.String})
+    table = expected.select(expected.columns[: expected.columns.index("segment")])
+    scored = somlab.score(somlab.load_model(FIXTURES / "version2.somlab"), table)
+    assert_frame_equal(scored.assignments("churn").select(expected.columns), expected, check_dtypes=False)
+    assert (scored.lead, scored.title, scored.noun, scored.columns["spend"].unit) == (
+        "classes",
+        "March",
+        "customers",
+        "€",
+    )
+    assert (scored.partition().segment_notes[0], scored.som.sigma, scored.outcome.name) == (
+        "Call them",
+        (2, 1),
+        "churn",
+    )
+
+
 def test_a_som_pak_map_goes_out_and_comes_back(reloaded):
     table = somlab.datasets.load("iris")
     study = somlab.analyze(table, k=3, scaling="none")
