@@ -6,14 +6,16 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from bkmeans import BKMeans
 from sklearn.cluster import KMeans as SklearnKMeans
 
-from benchmarks.harness import blobs, geometric_mean, parser, print_table, race
+from benchmarks.engine import read_options, scaled_table
+from benchmarks.harness import blobs, geometric_mean, print_table, race
 from somlab.cluster import KMeans
 from somlab.kernels.nearest import nearest
 
 SEEDS = range(3)
+SIZES = [(1_000_000, 16, 8), (200_000, 16, 64), (50_000, 64, 256)]  # rows, features, k
+WIDTHS = [(500_000, 12, 10), (200_000, 24, 25), (150_000, 32, 75), (60_000, 48, 200)]
 
 
 def contenders(k: int, seed: int = 0) -> dict:
@@ -28,9 +30,9 @@ def no_groups(n_rows: int, n_features: int) -> np.ndarray:
     return np.random.default_rng(0).normal(size=(n_rows, n_features))
 
 
-def passes(make: Callable[[int, int], np.ndarray], repeats: int) -> Iterator[list]:
+def passes(make: Callable[[int, int], np.ndarray], sizes: list, target: float, repeats: int) -> Iterator[list]:
     ratios = []
-    for n_rows, n_features, k in [(1_000_000, 16, 8), (200_000, 16, 64), (50_000, 64, 256)]:
+    for n_rows, n_features, k in sizes:
         X = make(n_rows, n_features)
         options = {"init": X[:k], "n_init": 1, "max_iter": 20, "tol": 0}
         ours, theirs = KMeans(k, **options), SklearnKMeans(k, **options)
@@ -39,7 +41,7 @@ def passes(make: Callable[[int, int], np.ndarray], repeats: int) -> Iterator[lis
         ratios.append(times["sklearn"] / times["somlab"])
         same = f"{(ours.labels_ == theirs.labels_).mean():.2%}"
         yield [f"{n_rows:,} x {n_features}, k={k}", *times.values(), ratios[-1], 2, ours.n_iter_, same]
-    yield ["geometric mean", "", "", geometric_mean(ratios), 3, "", ""]
+    yield ["geometric mean", "", "", geometric_mean(ratios), target, "", ""]
 
 
 def whole_fits(repeats: int) -> Iterator[list]:
@@ -57,6 +59,8 @@ def whole_fits(repeats: int) -> Iterator[list]:
 
 
 def best_known(folder: Path) -> Iterator[list]:
+    from bkmeans import BKMeans
+
     cases = [
         (pl.read_csv(folder / f"{name}.csv").drop("label", strict=False).to_numpy(order="c").astype(float), k, best)
         for name, k, best in pl.read_csv(folder / "best_known.csv").rows()
@@ -93,12 +97,18 @@ def true_clusters(folder: Path) -> Iterator[list]:
 
 
 def main() -> None:
-    options = parser(__doc__).parse_args()
+    options = read_options("benchmarks.kmeans", __doc__, ("passes", "widths", "fits", "minima"))
     times = ["rows", "somlab s", "scikit-learn s", "ratio", "target"]
-    for title, make in ("ten groups", blobs), ("no groups", no_groups):
-        print_table(f"20 Lloyd passes, {title}", [*times, "passes", "same labels"], passes(make, options.repeats))
-    print_table("The default fit against 10 starts", [*times, "SSE / theirs - 1"], whole_fits(options.repeats))
-    if options.data:
+    header = [*times, "passes", "same labels"]
+    if "passes" in options.cases:
+        for title, make in ("ten groups", blobs), ("no groups", no_groups):
+            print_table(f"20 Lloyd passes, {title}", header, passes(make, SIZES, 3, options.repeats))
+    if "widths" in options.cases:
+        rows = passes(partial(scaled_table, "groups"), WIDTHS, 4, options.repeats)
+        print_table("20 Lloyd passes by width, z-scored rows in ten groups", header, rows)
+    if "fits" in options.cases:
+        print_table("The default fit against 10 starts", [*times, "SSE / theirs - 1"], whole_fits(options.repeats))
+    if "minima" in options.cases and options.data:
         folder = options.data / "benchmarks"
         header = ["method", "mean gap", "worst gap", "ms a fit", "target"]
         print_table("Gap to the best-known SSE", header, best_known(folder / "sse"))

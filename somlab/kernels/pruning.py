@@ -30,6 +30,7 @@ _SAMPLE_A_PIVOT = 40
 _RINGS = 256  # with twice the most pivots, they fit in sixteen bits, which makes the sort linear
 _LARGEST_BUCKET = 16_384  # rows; it keeps all threads busy when most rows share a pivot, and the shortlists small
 _MOST_SPREAD = 0.62  # of the variance, left round the pivots; Gaussian noise of 16 features leaves 0.7
+_LEAST_GAIN = 1.6  # on noise it is 1, or a little more where a row was drawn twice
 _MOST_EXPIRED = 0.85  # of the margins; noting them adds about a sixth to a search
 _SKETCH_OVERHEAD = 12  # what bounding a score costs, counted in features
 _WORK_WORTH_ONE_PASS = 4e9  # rows x features x prototypes, from which a single search repays the sorting
@@ -46,14 +47,16 @@ def nearest_once(block: Block, prototypes: Floats, metric: str, ranks: int) -> t
 
 
 def sort_into_buckets(X: Floats, has_gaps: bool, n_prototypes: int) -> "Buckets | None":
-    """None if the rows are narrow, and lie so far from any pivots that few prototypes would be skipped."""
+    """None if the rows are so like shapeless noise that few prototypes would be skipped."""
     is_wide = X.shape[1] >= _WIDE
     affordable = min(len(X) // _ROWS_A_PIVOT, int(X.size * n_prototypes / _WORK_A_PIVOT))
     n_pivots = min(affordable + (_FEWEST_WIDE_PIVOTS if X.shape[1] >= 2 * _WIDE else _FEWEST_PIVOTS), _MOST_PIVOTS)
     # This sample changes no result, so it needs no seed of the user's.
     drawn = X[np.random.default_rng(0).integers(len(X), size=n_pivots * _SAMPLE_A_PIVOT)]
     drawn = fill_gaps(drawn, Block(drawn).center) if has_gaps else drawn
-    sketcher = Sketcher(drawn, has_gaps) if is_wide else None
+    sketcher = Sketcher(drawn[len(drawn) // 8 :], has_gaps) if is_wide else None
+    if sketcher and sketcher.gain(drawn[: len(drawn) // 8]) < _LEAST_GAIN:
+        return None
     sample = Block(sketcher(drawn) if sketcher else drawn)
     pivots, tally = sample.X[:n_pivots], BlockTally(sample)
     for _ in range(3):
@@ -134,10 +137,11 @@ class _Drifts:
     def __call__(self, prototypes: Floats, penalties: Floats, scale: float) -> Floats:
         # A penalty is the square of a coordinate in which all rows are 0.
         now, squares = [prototypes, np.sqrt(penalties).reshape(len(prototypes), -1)], np.zeros(len(prototypes))
-        for last, new in zip(self._last, now, strict=False):
+        self._last = self._last or [part.copy() for part in now]
+        for last, new in zip(self._last, now, strict=True):
             last -= new
             squares += np.vecdot(last, last)
-        self._last = [part.copy() for part in now]
+            last[:] = new
         return np.minimum(np.sqrt(squares) * (1.0001 * scale), 1e30).astype(np.float32)
 
 

@@ -1,5 +1,6 @@
 """The source of row blocks. A training loop asks it for small sums, and never knows where the rows are."""
 
+import operator
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, reduce
@@ -176,7 +177,8 @@ class MemoryRows(Rows):
             parts = self._after_search(
                 lambda i, found: tallies[i](found[0], len(prototypes)), prototypes, metric, 1, penalties
             )
-            return reduce(add_tuples, parts)
+            sums, weights, known = zip(*parts, strict=True)
+            return reduce(operator.iadd, sums), reduce(np.add, weights), reduce(np.add, known)
 
         return run
 

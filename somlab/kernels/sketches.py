@@ -50,6 +50,12 @@ class Sketcher:
         map_ordered(sketch, range(0, len(points), step))
         return frozen(sketches)
 
+    def gain(self, others: Floats) -> float:
+        """How many times as much of a typical one of `others` the axes hold as random axes would."""
+        squares = self(others) ** 2
+        shares = 1 - squares[:, -1] / np.maximum(squares.sum(axis=1), 1e-300)
+        return float(np.median(shares) * self._axes.shape[1] / len(self._axes))
+
     def restore(self, sketch: Floats) -> Floats:
         """The point with these coordinates and no residual."""
         return self._mean + np.einsum("i,ij->j", sketch[:-1], self._axes)

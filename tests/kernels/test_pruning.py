@@ -38,6 +38,7 @@ def grouped(seed, n_features, n_rows=2000):
 @pytest.mark.parametrize("n_features", [3, 16, 41, 300])
 def test_pruning_changes_no_label_as_prototypes_drift_and_jump(n_features, monkeypatch):
     monkeypatch.setattr(pruning, "_MOST_SPREAD", np.inf)
+    monkeypatch.setattr(pruning, "_LEAST_GAIN", -1)
     for seed in range(28):
         rng, (X, prototypes) = np.random.default_rng(seed), grouped(seed, n_features, 1000)
         block, buckets = Block(X), pruning.sort_into_buckets(X, seed % 7 == 6, len(prototypes))
@@ -99,3 +100,12 @@ def test_a_wide_map_is_the_same_without_pruning_and_on_any_thread_count(seed, mo
     for results in zip(*runs, train(1), strict=True):
         np.testing.assert_array_equal(results[0], results[1])
         np.testing.assert_array_equal(results[0], results[2])
+
+
+@pytest.mark.parametrize("n_features", [24, 200])
+def test_noise_is_not_sorted_but_groups_with_outliers_are(n_features):
+    X = np.random.default_rng(0).normal(size=(3000, n_features))
+    assert pruning.sort_into_buckets(frozen(X), False, 400) is None
+    X += 3 * X[np.arange(3000) % 6]
+    X[::100] *= 3
+    assert pruning.sort_into_buckets(frozen(X), False, 400) is not None
