@@ -30,8 +30,8 @@ def is_among(path: PathName, others: Iterable[PathName | None]) -> bool:
 def require_writable(target: PathName, inputs: Iterable[PathName | None] = ()) -> None:
     """Raise now, before long work, if `target` could not be written after it. Nothing is left on the disk."""
     refuse_overwriting(target, inputs)
-    path = _file(target)
-    with _naming(target):
+    path = _resolved_file(target)
+    with _errors_named_after(target):
         if path.exists():
             path.open("r+b").close()  # Windows refuses this while Excel has the file open
         tempfile.TemporaryFile(dir=next(folder for folder in path.parents if folder.exists())).close()
@@ -41,12 +41,12 @@ def require_writable(target: PathName, inputs: Iterable[PathName | None] = ()) -
 def replacing(target: PathName, inputs: Iterable[PathName | None] = ()) -> Iterator[Path]:
     """Yield a draft path that takes the place of `target` only if the block succeeds."""
     refuse_overwriting(target, inputs)
-    path = _file(target)
+    path = _resolved_file(target)
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
-        with _beside(path) as draft:
+        with _draft_path(path) as draft:
             yield draft
-            _put(draft, path)
+            _move_into_place(draft, path)
     except OSError as error:
         if error.errno is None:
             raise
@@ -64,41 +64,41 @@ def write_together(writers: Mapping[Path, Callable[[Path], object]], moves: Mapp
         for target in [*moves.values(), *writers]:
             _make_folder(target, undo)
         for old, new in moves.items():
-            drafts[new] = leftovers.enter_context(_second_name(old))
+            drafts[new] = leftovers.enter_context(_backup(old))
         drafts |= dict.fromkeys(moves)
         for target, write in writers.items():
-            with _naming(target):
-                drafts[target] = draft = leftovers.enter_context(_beside(_file(target)))
+            with _errors_named_after(target):
+                drafts[target] = draft = leftovers.enter_context(_draft_path(_resolved_file(target)))
                 try:
                     write(draft)
                 except InputError as error:
                     error.args = (str(error).replace(str(draft), str(target)),)
                     raise
         for target, ready in drafts.items():
-            path = _file(target)
-            with _naming(target):
-                earlier = leftovers.enter_context(_second_name(path)) if path.exists() else None
-                _put(ready, path)
-            undo.callback(_put, earlier, path)
+            path = _resolved_file(target)
+            with _errors_named_after(target):
+                earlier = leftovers.enter_context(_backup(path)) if path.exists() else None
+                _move_into_place(ready, path)
+            undo.callback(_move_into_place, earlier, path)
         undo.pop_all()
 
 
 def _make_folder(target: Path, undo: ExitStack) -> None:
     for folder in reversed(target.parents):
         if not folder.exists():
-            with _naming(target):
+            with _errors_named_after(target):
                 folder.mkdir()
             undo.callback(shutil.rmtree, folder)
 
 
-def _file(target: PathName) -> Path:
+def _resolved_file(target: PathName) -> Path:
     path = Path(target).resolve()
     if path.is_dir():
         raise InputError(f"{target} is a folder. Give the name of a file.")
     return path
 
 
-def _put(draft: Path | None, path: Path) -> None:
+def _move_into_place(draft: Path | None, path: Path) -> None:
     """Give `path` the draft's content in one step, or remove it if there is no draft."""
     if draft is None:
         return path.unlink()
@@ -108,7 +108,7 @@ def _put(draft: Path | None, path: Path) -> None:
 
 
 @contextmanager
-def _beside(path: Path) -> Iterator[Path]:
+def _draft_path(path: Path) -> Iterator[Path]:
     """A free, hidden name on the same disk. Whatever still has it afterwards is removed."""
     hidden = path.with_name(f".{path.stem}.{secrets.token_hex(4)}{path.suffix}")
     try:
@@ -118,31 +118,31 @@ def _beside(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def _second_name(path: Path) -> Iterator[Path]:
+def _backup(path: Path) -> Iterator[Path]:
     """The file's present content under a hidden name, where it outlives the file's replacement."""
-    with _beside(path) as hidden:
+    with _draft_path(path) as hidden:
         try:
             hidden.hardlink_to(path)
         except OSError:  # memory sticks and some shared drives have no links
-            with _naming(path):
+            with _errors_named_after(path):
                 shutil.copy2(path, hidden)
         yield hidden
 
 
 @contextmanager
-def _naming(target: PathName) -> Iterator[None]:
+def _errors_named_after(target: PathName) -> Iterator[None]:
     """Turn the disk's refusal, however deep it arose, into one line with the name that the user knows."""
     try:
         yield
     except Exception as error:
-        if (refusal := _refusal(error)) is None:
+        if (refusal := _system_error(error)) is None:
             raise
         is_held = isinstance(refusal, PermissionError) and Path(target).exists()
         advice = " If it is open in another program, close it." * is_held
         raise InputError(f"{target} cannot be written: {refusal.strerror or refusal}.{advice}") from error
 
 
-def _refusal(error: BaseException | None) -> OSError | None:
+def _system_error(error: BaseException | None) -> OSError | None:
     """The system's own error behind an exception. polars gives just its number, in the message."""
     while error:
         if number := re.search(r"\(os error (\d+)\)", str(error)):

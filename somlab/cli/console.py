@@ -53,10 +53,10 @@ def show_notes(notes: Iterable[Note]) -> None:
 def say(*sentences: str, heading: str = "") -> None:
     """A paragraph of the result, on standard output."""
     if text := " ".join(plain(sentence) for sentence in sentences if sentence):
-        _results().print(Text.assemble((heading and plain(f"{heading}: "), "bold"), text), end="\n\n")
+        results_console().print(Text.assemble((heading and plain(f"{heading}: "), "bold"), text), end="\n\n")
 
 
-def _results() -> Console:
+def results_console() -> Console:
     results = Console(markup=False, highlight=False, emoji=False)
     if not results.is_terminal:
         results.width = 100_000  # a file or a pipe gets whole lines
@@ -70,7 +70,7 @@ def show_table(columns: Mapping[str, Iterable[object]], words: Container[str] = 
         table.add_column(plain(title), justify="left" if title in words else "right", overflow="fold")
     for row in zip(*columns.values(), strict=True):
         table.add_row(*(plain(str(value)) for value in row))
-    _results().print(table, "")
+    results_console().print(table, "")
 
 
 def show_written(what: str, notes: Iterable[Note]) -> None:

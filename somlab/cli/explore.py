@@ -36,7 +36,9 @@ def command(
     source: Any = file
     if blocks := file and large_parquet(file):
         with progress_bar() as progress:
-            source = blocks.sample(progress, like=saved and saved.conventions, **reading)
+            source = blocks.sample(
+                progress, training.get("random_state", 0), like=saved and saved.conventions, **reading
+            )
     server, job = launch(source, saved, port, reading=reading, **columns, **training, **outcome)
     with server:
         print(f"somlab is at {server.url}", flush=True)

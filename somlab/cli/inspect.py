@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from somlab import phrases
-from somlab.cli.console import plain
+from somlab.cli.console import plain, results_console
 from somlab.cli.options import shared_options
 
 _ROLE_STYLES = {"feature": "green", "describe": "cyan", "id": "magenta", "ignored": "dim"}
@@ -36,13 +36,10 @@ def command(
 
 
 def _print(report: dict[str, Any], file: Path) -> None:
-    from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
-    console = Console(markup=False, highlight=False, emoji=False)
-    if not console.is_terminal:
-        console.width = max(console.width, 160)
+    console = results_console()
     size = f"{phrases.count(report['rows'], 'row')}, {phrases.count(len(report['columns']), 'column')}"
     console.print(plain(f"{report['name']}: {size}"), style="bold")
     console.print(

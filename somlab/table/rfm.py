@@ -4,20 +4,20 @@ import datetime
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from numbers import Integral
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
 from somlab import phrases
 from somlab.errors import InputError
-from somlab.notes import Importance
+from somlab.notes import Importance, Note
 from somlab.table.names import require_columns
 from somlab.table.purchases import PARTS, looks_like_log, read_log
-from somlab.table.purchases.columns import is_per_order
+from somlab.table.purchases.columns import Log, is_per_order
 from somlab.table.purchases.lines import log_lines, require_one_currency
 from somlab.table.purchases.measures import measure, shares_by
 from somlab.table.purchases.notes import leave_out, log_note, on_columns, on_odd_lines, on_window
-from somlab.table.purchases.period import period_of
+from somlab.table.purchases.period import Period, period_of
 from somlab.table.reading import read_table
 from somlab.table.table import Table
 
@@ -105,16 +105,44 @@ def rfm(
     >>> rfm(log, measures=["order_value"]).frame.row(0, named=True)
     {'customer': 'Ann', 'recency': 10, 'frequency': 2, 'money': 40.0, 'tenure': 20, 'order_value': 20.0}
     """
-    arguments, like = locals(), like or {}
-    given = {name: arguments[name] for name in (*PARTS, "amount_per", "category", "window")}
+    like = like or {}
+    names = (customer, date, invoice, amount, quantity, price, refund, status, currency)
+    given: dict[str, Any] = dict(zip(PARTS, names, strict=True))
+    given |= {"amount_per": amount_per, "category": category, "window": window}
     given["measures"] = ([measures] if isinstance(measures, str) else list(measures)) or None
     given = {name: like.get(name) if value is None else value for name, value in given.items()}
     _check(given)
-
     table = read_table(source, like=like.get("conventions"))
     log = read_log(table, {part: given[part] for part in PARTS})
-    columns, category, wanted = log.columns, given["category"], given["measures"] or []
-    require_columns([category] if category else [], table.frame.columns, "the category")
+    known_levels = like.get("shares") if like.get("category") == given["category"] else None
+    summed = _sum_up(log, given, as_of, known_levels)
+
+    settled, period = given | log.columns, summed.period
+    call = settled | {"as_of": as_of and str(period.today)}
+    used = {*log.columns.values(), given["category"]}
+    conventions = log.table.conventions()
+    conventions["kinds"] = {name: kind for name, kind in conventions["kinds"].items() if name in used}
+    kept = {"window": period.window or period.n_days, "shares": summed.levels, "conventions": conventions}
+    origin = {
+        "rfm": {name: value for name, value in call.items() if value is not None},
+        "log": table.overrides,
+        "log_name": table.name,
+        "purchases": settled | kept,
+    }
+    on_reading = [note for note in log.table.remarks if note.column is None or note.column in used]
+    return replace(_as_table(summed.customers, log), remarks=on_reading + summed.notes, overrides=origin)
+
+
+class _Summed(NamedTuple):
+    customers: pl.DataFrame
+    period: Period
+    levels: list[str | None] | None
+    notes: list[Note]
+
+
+def _sum_up(log: Log, given: dict[str, Any], as_of: Any, levels: list[str | None] | None) -> _Summed:
+    columns, category, wanted = log.columns, given["category"], dict.fromkeys(given["measures"] or ())
+    require_columns([category] if category else [], log.frame.columns, "the category")
     has_money = bool(columns["amount"] or columns["price"])
     if not has_money and (lacking := [name for name in wanted if name != "days_between"]):
         raise InputError(f"The log has no money, so it cannot give {phrases.listing(lacking)}. Name the amount.")
@@ -125,9 +153,7 @@ def rfm(
     lines, left_out = leave_out(lines, period, columns["status"], has_money)
     require_one_currency(log, lines)
     sums = measure(lines, period)
-    customers = sums.select(
-        "customer", "recency", "frequency", *["money"] * has_money, "tenure", *dict.fromkeys(wanted)
-    )
+    customers = sums.select("customer", "recency", "frequency", *["money"] * has_money, "tenure", *wanted)
     notes = [
         log_note("{count:line} became {customers:customer}.", len(lines), customers=len(customers)),
         on_columns(columns, period, per_order, is_guessed=None in map(given.get, ("customer", "date", "amount"))),
@@ -135,37 +161,25 @@ def rfm(
         *left_out,
         *on_odd_lines(lines, sums, period, has_money),
     ]
-    levels = None
     if category:
         spent = lines.filter(period.holds).with_columns(pl.col("bought") if has_money else pl.lit(1.0).alias("bought"))
-        known = like.get("shares") if like.get("category") == category else None
-        shares, levels, note = shares_by(spent, category, known)
+        shares, levels, note = shares_by(spent, category, levels)
         customers = customers.join(shares, on="customer", how="left", maintain_order="left")
         notes.append(note)
+    return _Summed(customers, period, levels, notes)
 
-    id = columns["customer"]
-    id = f"{id} id" if id in customers.columns[1:] else id
-    settled = given | columns
-    call = settled | {"as_of": as_of and str(period.today)}
-    used = {*columns.values(), category}
-    conventions = log.table.conventions()
-    conventions["kinds"] = {name: kind for name, kind in conventions["kinds"].items() if name in used}
-    money_unit = log.table.units.get(columns["amount"] or columns["price"])
+
+def _as_table(customers: pl.DataFrame, log: Log) -> Table:
+    id, measured = log.columns["customer"], customers.columns[1:]
+    id = f"{id} id" if id in measured else id
+    money_unit = log.table.units.get(log.columns["amount"] or log.columns["price"])
     units = _UNITS | {"money": money_unit, "order_value": money_unit}
-    origin = {
-        "rfm": {name: value for name, value in call.items() if value is not None},
-        "log": table.overrides,
-        "log_name": table.name,
-        "purchases": settled | {"window": period.window or period.n_days, "shares": levels, "conventions": conventions},
-    }
     return Table(
         customers.rename({"customer": id}),
-        {id: "id"} | dict.fromkeys(customers.columns[1:], "number"),
-        [*(note for note in log.table.remarks if note.column is None or note.column in used), *notes],
-        name=f"Customers of {table.name}",
-        path=table.path,
-        overrides=origin,
-        units={name: unit for name in customers.columns[1:] if (unit := units.get(name.split()[0]))},
+        {id: "id"} | dict.fromkeys(measured, "number"),
+        name=f"Customers of {log.table.name}",
+        path=log.table.path,
+        units={name: unit for name in measured if (unit := units.get(name.split()[0]))},
     )
 
 

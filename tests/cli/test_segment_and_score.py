@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -26,12 +27,18 @@ def run(monkeypatch, capsys):
     return run
 
 
+@pytest.fixture(scope="module")
+def originals(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("originals")
+    make_customers(300)[0].write_csv(folder / "march.csv")
+    make_customers(300, seed=1)[0].write_csv(folder / "april.csv")
+    somlab.analyze(folder / "march.csv", k=3).model.save(folder / "march.somlab")
+    return folder
+
+
 @pytest.fixture
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    make_customers(300)[0].write_csv("march.csv")
-    make_customers(300, seed=1)[0].write_csv("april.csv")
-    somlab.analyze("march.csv", k=3).model.save("march.somlab")
+def folder(originals, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(originals, tmp_path, dirs_exist_ok=True))
     return tmp_path
 
 

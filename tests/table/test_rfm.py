@@ -38,7 +38,12 @@ def test_a_log_worked_by_hand():
         ("030", None, 0, -6.0, None, None, None),
     ]
     notes = " ".join(customers.notes)
-    for fact in ("1 line without a customer, worth 45", "Returns: 2 lines worth 16", "1 customer with returns only"):
+    for fact in (
+        "without a customer. That is 45 in",
+        "Returns: 2 lines",
+        "That is 16 in",
+        "1 customer with returns only",
+    ):
         assert fact in notes
     assert Preparation.fit(customers).id == "CustomerID"
 

@@ -9,7 +9,7 @@ import polars as pl
 from somlab import phrases
 from somlab.errors import InputError
 from somlab.table.purchases.names import has_word, is_other_number, named_as
-from somlab.table.purchases.status import CANCELLED, REFUNDED, RETURN, fates
+from somlab.table.purchases.status import CANCELLED, REFUNDED, RETURN, line_states
 from somlab.table.table import Table
 
 # Tax, postage and discounts part an amount from quantity x price, but seldom by more than half.
@@ -19,6 +19,7 @@ _ALIKE = 0.01
 # One order may hold the same item twice. Three that do nothing else are a pattern, if they are a tenth of all orders.
 _TELLING_ORDERS, _TELLING_SHARE = 3, 0.1
 _EXCEPTIONS = 0.05  # the share of orders that may break a pattern, since some were amended or merged
+# Past this many lines the checks take longer than the sums, and so many customers pin a share down to about 1%.
 _MANY_LINES, _SOME_CUSTOMERS = 200_000, 5_000
 _ORDER_WORDS = ("invoice", "order", "basket", "receipt", "bill", "grand")
 
@@ -69,16 +70,16 @@ class Log:
         return None if price is None or quantity is None else (price.cast(pl.Float64) * quantity).abs()
 
 
-def _best(ranks: Mapping[str, int]) -> list[str]:
+def _best_named(ranks: Mapping[str, int]) -> list[str]:
     return [name for name, rank in ranks.items() if rank == min(ranks.values())]
 
 
-def _keep(ranks: dict[str, int], passes: Callable[[str], Any]) -> dict[str, int]:
+def _narrow_down(ranks: dict[str, int], passes: Callable[[str], Any]) -> dict[str, int]:
     """The candidates that pass a check. It tells them apart only if some do, so otherwise all stay."""
     return ranks if len(ranks) < 2 else {name: rank for name, rank in ranks.items() if passes(name)} or ranks
 
 
-def _only(part: str, names: list[str], result: Callable[[str], Any]) -> str:
+def _pick_or_ask(part: str, names: list[str], result: Callable[[str], Any]) -> str:
     """The first of `names`, if all lead to the same result."""
     results = [abs(result(name)) for name in names] if len(names) > 1 else [0]
     if min(results) < (1 - _ALIKE) * max(results):
@@ -101,21 +102,23 @@ def _customer(log: Log) -> str:
     if not ranks:
         labels = log.free("id", "text", "category")
         return labels[0] if len(labels) == 1 and labels[0] not in named_as("invoice", log.table) else ""
-    ranks = _keep(ranks, lambda name: frame[name].count() > frame.height / 2)
-    if len(best := _best(ranks)) > 1:
+    ranks = _narrow_down(ranks, lambda name: frame[name].count() > frame.height / 2)
+    if len(best := _best_named(ranks)) > 1:
         # Some shops give the customer a new id with each order.
         n_orders = {frame.height, *(frame[name].n_unique() for name in log.candidates("invoice"))}
-        best = list(_keep(dict.fromkeys(best, 0), lambda name: frame[name].n_unique() not in n_orders))
-    return _only("customer", best, lambda name: frame[name].n_unique())
+        best = list(_narrow_down(dict.fromkeys(best, 0), lambda name: frame[name].n_unique() not in n_orders))
+    return _pick_or_ask("customer", best, lambda name: frame[name].n_unique())
 
 
 def _date(log: Log) -> str:
     frame, customers = log.frame, log.key("customer")
     ranks = log.candidates("date")
     most = max((frame[name].count() for name in ranks), default=0)
-    ranks = _keep(ranks, lambda name: frame[name].count() >= 0.9 * most)  # unpaid orders have no day of payment
-    ranks = _keep(ranks, lambda name: _varies_within(customers, frame[name]))  # the day they joined never changes
-    if len(best := _best(ranks)) < 2:
+    ranks = _narrow_down(ranks, lambda name: frame[name].count() >= 0.9 * most)  # unpaid orders have no day of payment
+    ranks = _narrow_down(
+        ranks, lambda name: _varies_within(customers, frame[name])
+    )  # the day they joined never changes
+    if len(best := _best_named(ranks)) < 2:
         return next(iter(best), "")
     # A purchase comes before its payment and its delivery.
     moments = frame.select(pl.col(best).cast(pl.Datetime("us")))
@@ -132,16 +135,18 @@ def _invoice(log: Log) -> str:
         return is_filled and (dates is None or _varies_within(orders, dates.dt.date()) < 0.5)
 
     ranks = {name: rank for name, rank in log.candidates("invoice").items() if is_invoice(name)}
-    return _only("invoice", _best(ranks), lambda name: log.frame[name].n_unique())
+    return _pick_or_ask("invoice", _best_named(ranks), lambda name: log.frame[name].n_unique())
 
 
 def _quantity(log: Log) -> str:
-    return _only("quantity", _best(log.candidates("quantity")), lambda name: log.frame[name].sum())
+    return _pick_or_ask("quantity", _best_named(log.candidates("quantity")), lambda name: log.frame[name].sum())
 
 
 def _price(log: Log) -> str:
     ranks = log.candidates("price")
-    return next(iter(_best({name: ranks[name] for name in ranks if name not in named_as("amount", log.table)})), "")
+    return next(
+        iter(_best_named({name: ranks[name] for name in ranks if name not in named_as("amount", log.table)})), ""
+    )
 
 
 def _amount(log: Log) -> str:
@@ -150,17 +155,17 @@ def _amount(log: Log) -> str:
         return _price_of_line(log) if log.columns["price"] else _unnamed_amount(log)
     orders = log.orders()
     n_orders = orders.n_unique()
-    ranks = _keep(ranks, lambda name: orders.filter(frame[name].is_not_null()).n_unique() > n_orders / 2)
-    ranks = _keep(ranks, lambda name: _varies_within(log.key("customer"), frame[name]))  # not a lifetime's total
+    ranks = _narrow_down(ranks, lambda name: orders.filter(frame[name].is_not_null()).n_unique() > n_orders / 2)
+    ranks = _narrow_down(ranks, lambda name: _varies_within(log.key("customer"), frame[name]))  # not a lifetime's total
     if (products := log.products()) is not None:
         misfits = {name: min(_misfits(orders, frame[name], products).values()) for name in ranks}
         if 0 not in ranks.values():  # a converted amount is in another currency than the price
             if min(misfits.values()) > _NEAR[1]:
-                raise _amount_or_price(log, _best(ranks)[0])
-            ranks = _keep(ranks, lambda name: misfits[name] <= _NEAR[1])
-        exact = [name for name in _best(ranks) if misfits[name] < 1 + _ALIKE]
-        return next(iter(exact), "") or _only("amount", _best(ranks), lambda name: frame[name].sum())
-    name, price = _only("amount", _best(ranks), lambda name: frame[name].sum()), log.column("price")
+                raise _amount_or_price(log, _best_named(ranks)[0])
+            ranks = _narrow_down(ranks, lambda name: misfits[name] <= _NEAR[1])
+        exact = [name for name in _best_named(ranks) if misfits[name] < 1 + _ALIKE]
+        return next(iter(exact), "") or _pick_or_ask("amount", _best_named(ranks), lambda name: frame[name].sum())
+    name, price = _pick_or_ask("amount", _best_named(ranks), lambda name: frame[name].sum()), log.column("price")
     # In much of Europe an "amount" counts items.
     is_count = price is not None and frame[name].dtype.is_integer() and (frame[name] < _NEAR[0] * price).sum()
     if is_count > frame.height / 2:
@@ -232,7 +237,7 @@ def _beside_amount(part: str, log: Log, ranks: dict[str, int]) -> list[str]:
 def _refund(log: Log) -> str:
     # Zeros and ones alone mark the refunded orders, which makes them a status.
     ranks = {name: rank for name, rank in log.candidates("refund").items() if not _is_flag(log.frame[name])}
-    return _only("refund", _beside_amount("refund", log, ranks), lambda name: log.frame[name].sum())
+    return _pick_or_ask("refund", _beside_amount("refund", log, ranks), lambda name: log.frame[name].sum())
 
 
 def _is_flag(column: pl.Series) -> bool:
@@ -243,7 +248,7 @@ def _status(log: Log) -> str:
     """The column that undoes the most lines. One that undoes none is kept too, as next month it may."""
     ranks = log.candidates("status")
     counted = [CANCELLED] if log.columns["refund"] else [CANCELLED, REFUNDED, RETURN]
-    undone = {name: fates(log.frame[name]).is_in(counted).sum() for name in ranks}
+    undone = {name: line_states(log.frame[name]).is_in(counted).sum() for name in ranks}
     names = [name for name in ranks if undone[name] or has_word(name, "status")]
     return max(names, key=undone.__getitem__, default="")
 

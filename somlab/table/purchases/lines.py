@@ -6,7 +6,7 @@ from somlab import phrases
 from somlab.errors import InputError
 from somlab.table.levels import as_levels
 from somlab.table.purchases.columns import Log
-from somlab.table.purchases.status import CANCELLED, REFUNDED, RETURN, fates
+from somlab.table.purchases.status import CANCELLED, REFUNDED, RETURN, line_states
 from somlab.table.table import Table
 
 
@@ -28,7 +28,7 @@ def log_lines(log: Log, category: str | None, per_order: bool) -> pl.DataFrame:
         order=log.orders(),
         category=as_levels(log.frame[category]) if category else None,
         currency=None if currency is None else as_levels(currency),
-        fate=pl.lit(None, pl.String) if status is None else fates(status),
+        fate=pl.lit(None, pl.String) if status is None else line_states(status),
         stated=number("amount" if log.columns["amount"] else "price"),
         quantity=number("quantity", 1),
         price=number("price", 1),

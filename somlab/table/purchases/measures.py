@@ -10,7 +10,7 @@ from somlab.table.purchases.notes import log_note
 from somlab.table.purchases.period import Period
 
 SHARE_LEVELS = 12
-"""At most this many columns of shares. The smallest categories are pooled in the last."""
+"""At most this many columns of shares, or they would drown the other measures. The last pools the smallest."""
 _REST = "share (the rest)"
 
 

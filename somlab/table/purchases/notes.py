@@ -1,5 +1,6 @@
 """Accounting for a purchase log: how it was read, and what became of each line."""
 
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
@@ -16,27 +17,32 @@ _NEARLY_ALL = 0.9  # a log that covers this much of its window is short by weeke
 def log_note(
     wording: str, count: int | None = None, importance: Importance = Importance.DETAIL, **details: Any
 ) -> Note:
-    worth = phrases.number(details.pop("worth", None))
-    if "{worth}" in wording and (count or 0) < privacy.MIN_ROWS:  # the sum of so few lines is as good as a cell
-        wording = wording.replace("{worth}", "{cells[0]}")
-        return Note(_TOPIC, wording, count=count, importance=importance, cells=(worth,), details=details)
-    return Note(_TOPIC, wording.replace("{worth}", worth), count=count, importance=importance, details=details)
+    return Note(_TOPIC, wording, count=count, importance=importance, details=details)
+
+
+def _with_worth(note: Note, money: pl.Series) -> Note:
+    """The note, and what its lines add up to. The sum of a few lines is as good as a cell, so it is held as one."""
+    worth = phrases.number(float(money.sum()))
+    if len(money) < privacy.MIN_ROWS:
+        return replace(note, wording=note.wording + " That is {cells[0]} in all.", cells=(worth,))
+    return replace(note, wording=f"{note.wording} That is {worth} in all.")
 
 
 def leave_out(lines: pl.DataFrame, period: Period, status: str, has_money: bool) -> tuple[pl.DataFrame, list[Note]]:
-    worth = ", worth {worth}." if has_money else "."
     reasons = [
         (pl.col("day") > period.today, "after {today}.", Importance.DETAIL),
-        (pl.col("cancelled"), "that {status} gives as cancelled or failed" + worth, Importance.GUESS),
-        (pl.col("customer").is_null(), "without a customer" + worth, Importance.GUESS),
+        (pl.col("cancelled"), "that {status} gives as cancelled or failed.", Importance.GUESS),
+        (pl.col("customer").is_null(), "without a customer.", Importance.GUESS),
     ]
     notes = []
     for is_out, why, importance in reasons:
         if len(out := lines.filter(is_out)):
             lines = lines.remove(is_out)
-            money = out.select((pl.col("bought") - pl.col("returned")).sum()).item()
-            details = {"today": str(period.today), "status": status, "worth": money}
-            notes.append(log_note("Left out: {count:line} " + why, len(out), importance, **details))
+            note = log_note(
+                "Left out: {count:line} " + why, len(out), importance, today=str(period.today), status=status
+            )
+            is_doubted = has_money and importance == Importance.GUESS
+            notes.append(_with_worth(note, out["bought"] - out["returned"]) if is_doubted else note)
     if lines.is_empty():
         raise InputError(f"No line has a customer and a date up to {period.today}. {' '.join(map(str, notes))}")
     return lines, notes
@@ -75,8 +81,8 @@ def on_odd_lines(lines: pl.DataFrame, sums: pl.DataFrame, period: Period, has_mo
     counted = lines.filter(period.holds)
     returns, refunds = counted.remove("is_purchase"), counted.filter("is_purchase", pl.col("returned") > 0)
     paid_back = {
-        "Returns: {count:line} worth {worth}, taken off money and not counted as purchases.": returns,
-        "Refunds: {worth} on {count:line}, taken off money. They still count as purchases.": refunds,
+        "Returns: {count:line}, taken off money and not counted as purchases.": returns,
+        "Refunds: on {count:line}, taken off money but still counted as purchases.": refunds,
     }
     undated = "In no window, so not counted" if period.is_cut else "Counted, but not for recency or tenure"
     counts = {
@@ -84,5 +90,5 @@ def on_odd_lines(lines: pl.DataFrame, sums: pl.DataFrame, period: Period, has_mo
         undated + ": {count:line} without a date.": lines["day"].null_count(),
         "Counted, but not for money: {count:line} without an amount.": counted["bought"].null_count() * has_money,
     }
-    notes = [log_note(wording, len(part), worth=part["returned"].sum()) for wording, part in paid_back.items()]
+    notes = [_with_worth(log_note(wording, len(part)), part["returned"]) for wording, part in paid_back.items()]
     return [note for note in (*notes, *map(log_note, counts, counts.values())) if note.count]

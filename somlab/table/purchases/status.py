@@ -12,7 +12,7 @@ _NOT_WHOLLY = r"(?i)partial|\b(no|not|non)\b|returning|request"
 _YES = r"(?i)^(1(\.0)?|y|yes|t|true)$"
 
 
-def fates(status: pl.Series) -> pl.Series:
+def line_states(status: pl.Series) -> pl.Series:
     """For each line CANCELLED, REFUNDED (bought, and paid back), RETURN (it pays an earlier one back), or null.
 
     The column holds words such as "Cancelled", or else is named so and holds a yes or a date.
