@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import eigh
 
 from somlab.arrays import Floats
 from somlab.classes.mixture import Mixture, memberships
@@ -16,6 +17,7 @@ _SHRINKAGE = 1.5  # a variable tells nothing until its chi-squared is this many 
 _LEAST_WITHIN = 0.05  # of a variable's variance, or a class could collapse onto one value
 _LEAST_UNIQUE = 0.04  # the same for a factor
 _BELL_POWER = 5  # leaves a rating scale a loading of 0.9, and two far peaks one of 0.5
+_MOST_LEANINGS = 16  # each costs as much as all the other variables together
 _SETTLED = 2e-4  # the gain in log likelihood per row, over two passes
 
 
@@ -37,18 +39,27 @@ def improve(answers: Answers, start: Floats | Fit, n_factors: int, passes: int) 
     fit = start if isinstance(start, Fit) else None
     shares = (start.memberships if isinstance(start, Fit) else start).astype(np.float32)
     loadings = np.zeros((0, len(answers.variables))) if fit is None else fit.mixture.loadings
+    leanings, habit_variance = np.zeros(len(answers.variables)), 0.0
     penalty, before = 0.5 * np.log(len(answers)), -np.inf
     for done in range(passes):
         means, within, n_parameters = _class_means(answers, shares)
-        if n_factors and done % 2 == 0:  # factors cost most, and change slowly
-            loadings = _factors(answers, shares, means, within, loadings, n_factors)
+        if n_factors and answers.n_amounts > 1 and done % 2 == 0:  # factors cost most, and change slowly
+            residuals = answers.values - (means.T.astype(shares.dtype) @ shares) * answers.known
+            loadings = _factors(answers, shares, residuals, means, within, loadings, n_factors)
+            leanings, habit_variance = _leanings(answers, residuals, within, loadings)
         slopes, offsets, baseline = _tilts(answers, shares, means, within)
+        # A habit flattens the average answer, so the log odds without it are steeper (MacKay's approximation).
+        slopes *= np.sqrt(1 + np.pi / 8 * leanings**2 * habit_variance)
+        offsets *= leanings == 0
         sizes = (shares @ answers.weights).astype(float) + 1e-3
-        mixture = Mixture(tuple(answers.variables), sizes / sizes.sum(), slopes, offsets, means, within**0.5, loadings)
+        mixture = Mixture(
+            tuple(answers.variables), sizes / sizes.sum(), slopes, offsets, means, within**0.5, loadings, leanings
+        )
         shares, likelihoods = memberships(mixture.log_odds(answers.values, answers.known))
         if done and not _are_all_held(shares):
             break
         n_parameters += np.minimum(answers.pairs.diagonal() * loadings**2 / (2 * penalty), 1).sum()
+        n_parameters += np.count_nonzero(leanings)
         fit = Fit(
             mixture, shares, float((likelihoods * answers.weights).sum(dtype=float) + baseline - penalty * n_parameters)
         )
@@ -58,6 +69,11 @@ def improve(answers: Answers, start: Floats | Fit, n_factors: int, passes: int) 
             before = fit.merit
     assert fit is not None
     return fit
+
+
+def largest_eigenpairs(matrix: Floats, count: int) -> tuple[Floats, Floats]:
+    """In ascending order. numpy's solver can fail where many eigenvalues are equal, as idle variables make them."""
+    return eigh(matrix, subset_by_index=[max(len(matrix) - count, 0), len(matrix) - 1], check_finite=False)
 
 
 def _are_all_held(shares: Floats) -> bool:
@@ -96,13 +112,13 @@ def _tilts(answers: Answers, shares: Floats, means: Floats, within: Floats) -> t
     return slopes, offsets, float((answers.counts[amounts] * np.log(histograms)).sum())
 
 
-def _factors(answers: Answers, shares: Floats, means: Floats, within: Floats, last: Floats, most: int) -> Floats:
+def _factors(
+    answers: Answers, shares: Floats, residuals: Floats, means: Floats, within: Floats, last: Floats, most: int
+) -> Floats:
     """A step of factor analysis on the amounts' correlations within classes. A factor must pay for its loadings."""
     n_amounts, weighted = answers.n_amounts, shares * answers.weights
-    if n_amounts < 2:
-        return last
     means, pairs = means[:, :n_amounts], answers.pairs[:n_amounts, :n_amounts]
-    residuals = answers.values[:n_amounts] - (means.T.astype(shares.dtype) @ shares) * answers.known[:n_amounts]
+    residuals = residuals[:n_amounts]
     doubt = means.T @ (np.diag(weighted.sum(axis=1)) - weighted @ shares.T) @ means / len(answers)
     # Ten rows of no correlation steady the pairs that are seldom known together.
     covariances = ((residuals * answers.weights) @ residuals.T + doubt * pairs) / (pairs + 10)
@@ -114,9 +130,26 @@ def _factors(answers: Answers, shares: Floats, means: Floats, within: Floats, la
     loadings = last[:, :n_amounts]
     for _ in range(1 if len(last) else 3):
         unique = np.sqrt(1 - (loadings**2).sum(axis=0))
-        sizes, axes = np.linalg.eigh(correlations / np.outer(unique, unique))
-        sizes, axes = np.maximum(sizes[-most:], 1), axes[:, -most:]
+        sizes, axes = largest_eigenpairs(correlations / np.outer(unique, unique), most)
+        sizes = np.maximum(sizes, 1)
         pays = sizes - 1 - np.log(sizes) > price
         loadings = (axes * np.sqrt(sizes - 1)).T[pays] * unique
         loadings /= np.maximum(np.linalg.norm(loadings, axis=0) / largest, 1)
     return np.hstack([loadings, np.zeros((len(loadings), len(within) - n_amounts))])
+
+
+def _leanings(answers: Answers, residuals: Floats, within: Floats, loadings: Floats) -> tuple[Floats, float]:
+    """The logistic slope of each yes/no variable on the strongest factor, where it pays; and that score's variance."""
+    leanings = np.zeros(len(within))
+    if not len(loadings) or answers.n_amounts == len(within):
+        return leanings, 0.0
+    pulls = loadings[-1] / (1 - (loadings**2).sum(axis=0))
+    habits = (pulls / np.sqrt(within)).astype(np.float32) @ residuals
+    habits /= 1 + (pulls * loadings[-1]).astype(np.float32) @ answers.known
+    variance, counts = float(habits**2 @ answers.weights) / len(answers) + 1e-9, answers.pairs.diagonal() + 1
+    covariances = residuals @ (habits * answers.weights) / counts
+    shared = np.minimum(covariances**2 / (variance * within), 0.7)
+    gains = np.where(np.arange(len(within)) >= answers.n_amounts, counts * shared, 0)
+    chosen = [index for index in np.argsort(-gains)[:_MOST_LEANINGS] if gains[index] > 2 * np.log(len(answers))]
+    leanings[chosen] = (covariances / (variance * within * (1 - shared)))[chosen]
+    return leanings, variance

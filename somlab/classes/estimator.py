@@ -32,7 +32,7 @@ class PreparedClasses(ClusterMixin, BaseEstimator):
         n_clusters: int,
         features: Sequence[slice],
         max_factors: int = MOST_FACTORS,
-        n_init: int = 4,
+        n_init: int = 6,
         random_state: Any = 0,
     ) -> None:
         self.n_clusters = n_clusters
@@ -83,7 +83,7 @@ class LatentClasses(ClusterMixin, BaseEstimator):
         How many habits may run through the numbers within every class, such as a tendency to agree with everything.
         They are set aside, so that they do not make classes. 0 is the textbook model, and suits a table that is one
         cloud, where the habit is what you want cut.
-    n_init : int, default 4
+    n_init : int, default 6
         The number of k-means starts, besides one that merges down from too many classes. Raise it for many classes.
     random_state : int, Generator or None, default 0
 
@@ -105,7 +105,7 @@ class LatentClasses(ClusterMixin, BaseEstimator):
     """
 
     def __init__(
-        self, n_clusters: int = 3, *, max_factors: int = MOST_FACTORS, n_init: int = 4, random_state: Any = 0
+        self, n_clusters: int = 3, *, max_factors: int = MOST_FACTORS, n_init: int = 6, random_state: Any = 0
     ) -> None:
         self.n_clusters = n_clusters
         self.max_factors = max_factors

@@ -14,7 +14,7 @@ _BLOCK_ROWS = 8192
 
 @dataclass(frozen=True, eq=False)
 class Mixture:
-    """Within a class the variables are independent, but for a few factors that run through the amounts of every class.
+    """Within a class the variables are independent, but for a few factors that run through every class alike.
 
     A known value x adds `slope * x - offset` to a class's log odds. An unknown one adds nothing.
     """
@@ -32,6 +32,11 @@ class Mixture:
     """(variables,): the standard deviation within a class."""
     loadings: Floats
     """(factors, variables): the correlation with each factor within a class. Only amounts have any."""
+    leanings: Floats
+    """(variables,): how the log odds of a yes grow with the habit, which is the row's score on the last factor.
+
+    Where it is not 0, the slope is those log odds with no habit, and the offset is 0.
+    """
 
     @property
     def n_clusters(self) -> int:
@@ -43,7 +48,11 @@ class Mixture:
         odds += np.log(self.shares, dtype=values.dtype)[:, None]
         if len(self.loadings):
             used = int(np.flatnonzero(self.loadings.any(axis=0))[-1]) + 1
-            odds += self._for_factors(values[:used], known[:used], used)
+            gain, habits = self._for_factors(values[:used], known[:used], used)
+            odds += gain + habits * _times(self.leanings, values)
+            for index in np.flatnonzero(self.leanings):
+                yes = self.slopes[:, index, None].astype(values.dtype) + float(self.leanings[index]) * habits
+                odds -= np.log1p(np.exp(np.minimum(yes, 60))) * known[index]
         return odds
 
     def predict_proba(self, X: Floats) -> Floats:
@@ -67,8 +76,8 @@ class Mixture:
         restored = tuple(Variable(**one | {"earlier": tuple(one["earlier"])}) for one in variables)
         return cls(restored, loadings=np.reshape(loadings, (-1, len(restored))), **arrays)
 
-    def _for_factors(self, values: Floats, known: Floats, used: int) -> Floats:
-        """The log of a Gaussian's density with the factors over that without them, for each class's residuals."""
+    def _for_factors(self, values: Floats, known: Floats, used: int) -> tuple[Floats, Floats]:
+        """The log of a Gaussian's density with the factors over that without them, and the habit, by class and row."""
         loadings, means, spreads = self.loadings[:, :used], self.means[:, :used], self.spreads[:used]
         unique = 1 - (loadings**2).sum(axis=0)
         extra = (1 / unique - 1) / spreads**2
@@ -84,7 +93,7 @@ class Mixture:
             ratios = precision[i + 1 :, i, None] / precision[i, i]
             scores[i + 1 :] -= ratios * scores[i]
             precision[i + 1 :] -= ratios * precision[i]
-        return gain
+        return gain, scores[-1] / precision[-1, -1]
 
     def _in_blocks(self, X: Floats, finish: Any) -> Any:
         def score(start: int) -> Any:

@@ -6,7 +6,7 @@ from operator import attrgetter
 import numpy as np
 
 from somlab.arrays import Floats
-from somlab.classes.em import Fit, improve
+from somlab.classes.em import Fit, improve, largest_eigenpairs
 from somlab.classes.variables import Answers
 from somlab.cluster.kmeans import KMeans
 from somlab.cluster.validation import distinct_rows
@@ -15,6 +15,7 @@ from somlab.pca import principal_components
 _TRIAL_PASSES = 9
 _FINAL_PASSES = 40
 _SPARE_CLASSES = 3
+_N_VIEWS = 3
 _RANK = attrgetter("rank")
 
 
@@ -36,9 +37,9 @@ class Search:
     def at(self, k: int, n_starts: int) -> Fit:
         """The best fit with `k` classes. Few rows have more false optima, and get more starts."""
         rounds = int(np.clip(1500 // len(self.answers), 1, 4))
-        trials = [self._trial(self._by_kmeans(k, sphered=start % 2 == 1)) for start in range(rounds * n_starts)]
-        top = len(distinct_rows(self._view(k + _SPARE_CLASSES, True), k + _SPARE_CLASSES))
-        trials += [list(self._merging_down(top, k, sphered=turn % 2 == 0))[-1] for turn in range(rounds)]
+        trials = [self._trial(self._by_kmeans(k, start)) for start in range(rounds * n_starts)]
+        top = len(distinct_rows(self._view(k + _SPARE_CLASSES, 1), k + _SPARE_CLASSES))
+        trials += [list(self._merging_down(top, k, turn + 1))[-1] for turn in range(rounds)]
         trials.sort(key=_RANK, reverse=True)
         best = max(map(self._finish, trials[: 1 + rounds]), key=_RANK)
         # A false optimum has two classes in one group, and one class over two groups.
@@ -51,12 +52,12 @@ class Search:
 
     def up_to(self, most: int) -> list[Fit]:
         """The best fit for 1, 2, 3 and more classes, until two more in a row have not paid for themselves."""
-        top = len(distinct_rows(self._view(most + 1, True), most + 1))
-        merged = [fit for sphered in (False, True) for fit in self._merging_down(top, 2, sphered)]
+        top = len(distinct_rows(self._view(most + 1, 1), most + 1))
+        merged = [fit for view in range(_N_VIEWS) for fit in self._merging_down(top, 2, view)]
         best = [self._trial(np.ones((1, len(self.answers))))]
         for k in range(2, min(most, top) + 1):
             trials = [fit for fit in merged if fit.mixture.n_clusters == k]
-            trials += [self._trial(self._split(best[-1].memberships)), self._trial(self._by_kmeans(k, k % 2 == 1))]
+            trials += [self._trial(self._split(best[-1].memberships)), self._trial(self._by_kmeans(k, k))]
             best.append(self._finish(max(trials, key=_RANK)))
             if np.argmax([fit.merit for fit in best]) < k - 2:
                 break
@@ -69,17 +70,19 @@ class Search:
         finished = improve(self.answers, fit, self.n_factors, _FINAL_PASSES)
         return finished if finished.rank[0] else fit
 
-    def _view(self, k: int, sphered: bool) -> Floats:
-        """The leading components. Sphered, a strong habit is one direction among others, and k-means seeks the gaps."""
-        return np.ascontiguousarray(self._scores[:, : k + 1] / (self._spreads[: k + 1] if sphered else 1))
+    def _view(self, k: int, view: int) -> Floats:
+        """The leading components as they are, sphered, or with the first all but gone, as it may be a habit."""
+        scales = np.ones_like(self._spreads) if view % _N_VIEWS == 0 else 1 / self._spreads
+        scales[0] *= 0.1 if view % _N_VIEWS == 2 else 1
+        return np.ascontiguousarray((self._scores * scales)[:, : k + 1])
 
-    def _by_kmeans(self, k: int, sphered: bool) -> Floats:
+    def _by_kmeans(self, k: int, view: int) -> Floats:
         kmeans = KMeans(k, n_init=1, max_iter=10, effort=0, random_state=int(self.rng.integers(2**31)))
-        return 0.95 * (kmeans.fit(self._view(k, sphered)).labels_ == np.arange(k)[:, None]) + 0.05 / k
+        return 0.95 * (kmeans.fit(self._view(k, view)).labels_ == np.arange(k)[:, None]) + 0.05 / k
 
-    def _merging_down(self, top: int, bottom: int, sphered: bool) -> Iterator[Fit]:
+    def _merging_down(self, top: int, bottom: int, view: int) -> Iterator[Fit]:
         """Too many classes miss no group. They are joined two at a time."""
-        fit = self._trial(self._trial(self._by_kmeans(top, sphered)).memberships)
+        fit = self._trial(self._trial(self._by_kmeans(top, view)).memberships)
         yield fit
         for _ in range(top - bottom):
             yield (fit := self._trial(_merged(fit)))
@@ -94,7 +97,7 @@ class Search:
             covariances = (residuals[:, rows] * own[rows]) @ residuals[:, rows].T
             spreads = np.sqrt(np.maximum(covariances.diagonal(), 0.2 * own.sum() + 1e-9))
             np.fill_diagonal(covariances, 0)
-            sizes, axes = np.linalg.eigh(covariances / np.outer(spreads, spreads))
+            sizes, axes = largest_eigenpairs(covariances / np.outer(spreads, spreads), 1)
             cuts.append((own.sum() * (sizes[-1] - np.log1p(sizes[-1])), axes[:, -1] / spreads @ residuals > 0))
         widest = int(np.argmax([gain for gain, _ in cuts]))
         side = cuts[widest][1]

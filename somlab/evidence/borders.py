@@ -14,7 +14,7 @@ from somlab.classes.variables import BREADTH, Answers, find_variables
 from somlab.cluster.validation import distinct_rows
 from somlab.core.matching import best_jaccard
 from somlab.evidence.cloud import one_cloud
-from somlab.evidence.stability import STABLE_ENOUGH
+from somlab.evidence.stability import GRADES
 from somlab.evidence.valleys import EDGES, Valley, find_valley
 from somlab.threads import serial_blas
 
@@ -48,6 +48,7 @@ class Border(NamedTuple):
     breadth: float
     """The effective number of features that tell the two apart. An amount counts double: it has no gap by nature."""
     valley: Valley
+    has_factors: bool
 
     @property
     def lead(self) -> float:
@@ -56,7 +57,9 @@ class Border(NamedTuple):
 
     @property
     def is_deep(self) -> bool:
-        return self.separation >= DEEP and self.breadth >= BREADTH and self.n_rows >= _LEAST_CLASS
+        # With a habit set aside, one yes/no column seems to be backed by many. The cloud is then just as deep.
+        is_own = not self.has_factors or self.separation >= self.in_cloud * np.exp(_CLEAR_LEAD)
+        return bool(is_own and self.separation >= DEEP and self.breadth >= BREADTH and self.n_rows >= _LEAST_CLASS)
 
     def leads(self, by: float, standard_errors: float) -> bool:
         return self.lead >= max(by, standard_errors * _LEAD_ERROR / np.sqrt(max(self.n_rows, 1)))
@@ -121,9 +124,9 @@ def _come_back(answers: Answers, fit: Fit, rng: np.random.Generator) -> bool:
     n_refits = int(np.clip(_REFIT_ROWS // len(answers), 3, 8))
     for _ in range(n_refits):
         drawn = answers.take(rng.integers(len(answers), size=len(answers)))
-        again = Search(drawn, k, MOST_FACTORS, rng).at(k, n_starts=2).mixture
+        again = Search(drawn, k, MOST_FACTORS, rng).at(k, n_starts=3).mixture
         overlaps.append(best_jaccard(labels, again.log_odds(answers.values, answers.known).argmax(axis=0), k))
-        if n_refits - len(overlaps) + np.sum(overlaps, axis=0).min() < n_refits * STABLE_ENOUGH:
+        if n_refits - len(overlaps) + np.sum(overlaps, axis=0).min() < n_refits * GRADES["stable"]:
             return False
     return True
 
@@ -148,7 +151,8 @@ def _borders(answers: Answers, cloud: Answers, fit: Fit) -> list[Border]:
             own_sides, cloud_sides = sides[first, second], _sides(cloud_odds, cloud_labels, first, second)
             breadth = _breadth(answers, fit.mixture, first, second, known_shares[[first, second]].min(axis=0))
             size, valley = min(map(len, own_sides)), _valley(*own_sides)
-            borders.append(Border(_separation(*own_sides), _separation(*cloud_sides), size, breadth, valley))
+            separations = _separation(*own_sides), _separation(*cloud_sides)
+            borders.append(Border(*separations, size, breadth, valley, has_factors=len(fit.mixture.loadings) > 0))
     return borders
 
 

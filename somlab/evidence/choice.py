@@ -16,7 +16,6 @@ from somlab.evidence.bootstrap import REFIT_ROWS
 from somlab.evidence.candidates import judge_partitions, sizable_segments
 from somlab.evidence.curves import FitAt, KEvidence, fit_range, gap_statistic, quick_kmeans, stability_at
 from somlab.evidence.findings import MAX_K, Findings, find_groups
-from somlab.evidence.stability import STABLE_ENOUGH
 from somlab.evidence.structure import SAMPLE_ROWS, Structure
 from somlab.evidence.sweep import count_distinct
 from somlab.progress import ProgressCallback, Reporter
@@ -27,6 +26,7 @@ MOST_SLICES = 8
 """People can work with up to this many segments, where the rows do not dictate a number."""
 
 _USUAL_SLICES = 6  # more are offered, but seldom acted on
+_STABLE_ENOUGH = 0.8  # a little over the grade of "stable", since the best of several noisy scores flatters
 _SLICE_ROWS = 4000
 _FIRST_REFITS, _MORE_REFITS, _HOPELESS = 4, 8, 0.6
 _TOO_FEW_TO_RESAMPLE = 50
@@ -196,7 +196,7 @@ def _weakest(X: Floats, seed: int, k: int) -> float:
 def _by_stability(weakest_at: Callable[[int], float], most: int, structure: Structure) -> tuple[int, str]:
     """Any number of slices of a cloud is as true as another, so take the most that come back on resampled rows."""
     tried = range(min(_USUAL_SLICES, most), 1, -1)
-    if k := next((k for k in tried if weakest_at(k) >= STABLE_ENOUGH), None):
+    if k := next((k for k in tried if weakest_at(k) >= _STABLE_ENOUGH), None):
         ending = f"With {k} segments, every one comes back when the rows are resampled."
     else:
         k = max(tried[:-1], key=weakest_at, default=2)
@@ -207,7 +207,7 @@ def _by_stability(weakest_at: Callable[[int], float], most: int, structure: Stru
 
 
 def _stable(weakest_at: Callable[[int], float], most: int) -> tuple[int, ...]:
-    return tuple(k for k in range(2, min(MOST_SLICES, most) + 1) if weakest_at(k) >= STABLE_ENOUGH)
+    return tuple(k for k in range(2, min(MOST_SLICES, most) + 1) if weakest_at(k) >= _STABLE_ENOUGH)
 
 
 def _by_silhouette(X: Floats, seed: int) -> tuple[int, str]:

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from somlab.arrays import Floats, Mask
+from somlab.classes.em import largest_eigenpairs
 from somlab.classes.variables import Answers
 
 _SERIES_TERMS = 24  # enough for correlations up to about 0.97
@@ -55,7 +56,7 @@ def _loadings(correlations: Floats) -> Floats:
     """L with L L' close to `correlations`. Measured pair by pair they may fit no Gaussian, and some are unknown."""
     wanted = np.nan_to_num(correlations)
     for _ in range(_REPAIRS):
-        sizes, axes = np.linalg.eigh(wanted)
+        sizes, axes = largest_eigenpairs(wanted, len(wanted))
         loadings = axes * np.sqrt(np.maximum(sizes, 0))
         wanted = np.where(np.isnan(correlations), loadings @ loadings.T, correlations)
     return loadings / np.linalg.norm(loadings, axis=1, keepdims=True)

@@ -15,8 +15,6 @@ from somlab.progress import ProgressCallback
 
 GRADES = {"very stable": 0.85, "stable": 0.75, "doubtful": 0.6, "not to be trusted": 0.0}
 """The least mean overlap for each verdict."""
-STABLE_ENOUGH = 0.8
-"""What a choice among several must reach: a little over "stable", since the best of several noisy scores flatters."""
 ROWS_PER_SEGMENT = 100
 MAX_ROWS = 100_000
 

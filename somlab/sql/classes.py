@@ -32,17 +32,28 @@ def class_odds(row: Step, mixture: Mixture, table: str, kept: list[str]) -> tupl
         parts = loadings[i] * loadings[j] / unique
         terms = [case({f"r.v{v} IS NULL": 0}, number(parts[v])) for v in shared]
         columns[f"precision{i}_{j}"] = f"CAST({total([str(int(i == j)), *terms])} AS {FLOAT})"
+    leaning = np.flatnonzero(mixture.leanings)
+    columns |= {f"v{v}": f"r.v{v}" for v in leaning} | {f"slope{v}": f"p.slope{v}" for v in leaning}
     row = row.then(passed | columns, beside=table)
 
     for i in factors:  # Gaussian elimination, a factor a step
         pivot, later = f"r.precision{i}_{i}", factors[i + 1 :]
         columns = {"n": "r.n", "odds": f"r.odds + r.score{i} * r.score{i} / {pivot} / 2"}
+        if later:
+            columns |= {f"{name}{v}": f"r.{name}{v}" for v in leaning for name in ("v", "slope")}
+        else:
+            columns["odds"] = total([columns["odds"], *(_lean(mixture, v, f"r.score{i} / {pivot}") for v in leaning)])
         for j in later:
             columns[f"score{j}"] = f"r.score{j} - r.precision{i}_{j} * r.score{i} / {pivot}"
         for j, k in combinations_with_replacement(later, 2):
             columns[f"precision{j}_{k}"] = f"r.precision{j}_{k} - r.precision{i}_{j} * r.precision{i}_{k} / {pivot}"
         row = row.then(passed | columns)
     return row, coefficients
+
+
+def _lean(mixture: Mixture, v: int, habit: str) -> str:
+    pull = f"{number(mixture.leanings[v])} * {habit}"
+    return f"COALESCE({pull} * r.v{v} - LN(1 + EXP(r.slope{v} + {pull})), 0)"
 
 
 def _read(variable: Variable) -> str:

@@ -46,7 +46,7 @@ def test_the_plain_model_of_numbers_is_close_to_stepmixs(rng):
 
 def test_factors_give_the_gaussian_density_of_the_known_values(rng):
     means, spreads, loadings = rng.normal(size=(2, 5)), rng.uniform(0.5, 2, 5), rng.uniform(-0.5, 0.5, (3, 5))
-    mixture = Mixture((), np.ones(2), np.zeros((2, 5)), np.zeros((2, 5)), means, spreads, loadings)
+    mixture = Mixture((), np.ones(2), np.zeros((2, 5)), np.zeros((2, 5)), means, spreads, loadings, np.zeros(5))
     correlations = loadings.T @ loadings
     np.fill_diagonal(correlations, 1)
     for known in ([1, 1, 1, 1, 1], [1, 0, 1, 1, 0], [0, 0, 1, 0, 0]):
@@ -62,6 +62,15 @@ def test_a_habit_of_agreeing_makes_no_class(rng):
     answers = rng.normal(0, 0.8, (3, 12))[truth] + rng.normal(size=(1200, 1)) + rng.normal(0, 0.7, (1200, 12))
     plain, aside = (somlab.LatentClasses(3, max_factors=most).fit_predict(answers) for most in (0, 3))
     assert adjusted_rand_score(truth, aside) > 0.85 > 0.6 > adjusted_rand_score(truth, plain)
+
+
+def test_a_habit_that_runs_through_the_answers_too_makes_no_class(rng):
+    truth, habit = rng.choice(3, 1500), rng.normal(size=1500)
+    numbers = {f"n{i}": rng.normal(size=3)[truth] + habit + rng.normal(size=1500) for i in range(7)}
+    answers = {f"a{i}": rng.normal(size=3)[truth] + 2 * habit + rng.logistic(size=1500) > 0 for i in range(6)}
+    fitted = somlab.LatentClasses(3).fit(pl.DataFrame(numbers | answers))
+    assert adjusted_rand_score(truth, fitted.labels_) > 0.7
+    assert np.abs(fitted.mixture_.leanings[7:]).mean() == pytest.approx(2, abs=0.5)
 
 
 def test_far_groups_are_not_taken_for_a_factor(customers, truth):

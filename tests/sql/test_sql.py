@@ -73,10 +73,11 @@ def test_merges_picked_cells_and_names_are_kept(engine, key):
 
 @cache
 def with_factors():
-    """Two habits run through the amounts of both groups, and one amount is mostly zero."""
+    """Two habits run through the amounts and three flags of both groups, and one amount is mostly zero."""
     rng = np.random.default_rng(0)
-    rows = rng.normal(size=(900, 2)) @ rng.normal(size=(2, 9)) + rng.normal(0, 0.6, (900, 9))
-    rows += rng.integers(2, size=(900, 1)) * rng.normal(0, 1.5, 9)
+    rows = rng.normal(size=(900, 2)) @ rng.normal(0, 0.7, (2, 12)) + rng.normal(size=(900, 12))
+    rows += rng.integers(2, size=(900, 1)) * rng.normal(0, 2, 12)
+    rows[:, 9:] = rows[:, 9:] > rows[:, 9:].mean(axis=0)
     rows[:, 0] = np.maximum(rows[:, 0], 0)
     rows[rng.random(rows.shape) < 0.25] = np.nan
     frame = pl.DataFrame(rows.round(3), nan_to_null=True).fill_nan(None)
@@ -87,6 +88,7 @@ def test_classes_with_factors_and_gaps(engine):
     model, frame = with_factors()
     mixture = model.partitions["classes"].predictor
     assert len(mixture.loadings) >= 2
+    assert mixture.leanings.any()
     assert any(variable.spike is not None for variable in mixture.variables)
     assert_agrees(engine, model, frame)
 
