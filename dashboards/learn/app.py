@@ -21,7 +21,7 @@ from .places import find_place, places, read_seed
 from .teacher import is_teacher, recognize_teacher
 from .widgets import themed
 
-MAX_REQUEST_BYTES = 64_000
+MAX_REQUEST_BYTES = 64_000  # the largest honest request, 80 points with answers, is under 4 kB
 _PLOTLY = "/plotly.min.js"
 
 

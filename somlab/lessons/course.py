@@ -45,7 +45,7 @@ class Part:
 def _scene(part: Part, values: tuple[tuple[str, Any], ...]) -> Scene:
     try:
         scene = part.show(**dict(values))
-    except InputError as error:
+    except InputError as error:  # an estimator refuses what the student has set up, and its message says why
         return Scene([Frame([], str(error))])
     settings = repr([value for name, value in values if not part.controls[name].keeps_answers])
     return replace(scene, questions=[replace(question, settings=settings) for question in scene.questions])

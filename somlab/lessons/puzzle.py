@@ -123,7 +123,7 @@ class Puzzle:
         sizes = np.bincount(self.groups, minlength=len(self.profiles))
         if sizes.min() < GRID.n_cells / 12 or GRID.pieces(self.groups).max() >= len(sizes):
             return False
-        for share in (0.15, 0.22, 0.3):
+        for share in (0.15, 0.22, 0.3):  # the heights at which an eye might draw a valley's rim
             low = heights < heights.min() + share * np.ptp(heights)
             valleys = GRID.pieces(low)
             if not (

@@ -49,8 +49,8 @@ class Scorer:
     """The range of an outcome that is a number."""
 
     @property
-    def tells(self) -> bool:
-        """Whether anything told the outcome better than chance. If not, all rows have the same score."""
+    def varies(self) -> bool:
+        """Whether scores differ at all. They do not if no feature told the outcome better than chance."""
         return bool(self.curves) or len(set(self.levels)) > 1
 
     @property
@@ -87,7 +87,7 @@ class Spot:
 
 
 @dataclass(frozen=True)
-class Evidence:
+class HeldOutSkill:
     """How the scores did on rows that shaped neither them nor the map's weights."""
 
     n_rows: int
@@ -107,7 +107,7 @@ class OutcomeModel:
     rate: float
     """Among all training rows."""
     scorer: Scorer
-    evidence: Evidence
+    evidence: HeldOutSkill
     spots: list[Spot]
     giveaways: dict[str, float]
     """The columns that all but give the outcome away, each with the skill that it has alone."""
@@ -130,7 +130,7 @@ class OutcomeModel:
         parts: dict[str, Any] = {
             "target": Target(**state["target"]),
             "scorer": Scorer(**state["scorer"] | {"curves": curves}),
-            "evidence": Evidence(**state["evidence"]),
+            "evidence": HeldOutSkill(**state["evidence"]),
             "spots": [Spot(**spot | {"rate": Rate(**spot["rate"])}) for spot in state["spots"]],
         }
         return cls(**state | parts)

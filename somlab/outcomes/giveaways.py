@@ -10,7 +10,7 @@ from somlab.outcomes.holdout import Holdout
 
 GIVEAWAY_SKILL = 0.95
 """An AUC or R² that whole tables of honest columns seldom reach, and one column alone hardly ever."""
-_BINS = 20
+_BINS = 20  # lose under 0.01 of a perfect column's skill
 _SAMPLE_ROWS = 4000  # tell a skill to within about 0.01
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from somlab import privacy
 from somlab.arrays import Floats, Ints
-from somlab.model.outcome import Evidence, Rate
+from somlab.model.outcome import HeldOutSkill, Rate
 
 _Z = 1.96  # for a 95% interval
 _BEYOND_CHANCE = 2.33  # standard errors that chance passes once in a hundred times
@@ -12,7 +12,7 @@ _BEYOND_CHANCE = 2.33  # standard errors that chance passes once in a hundred ti
 
 def rate_of(outcome: Floats, weights: Floats, yes_no: bool) -> Rate:
     """Wilson's interval for a yes or no, and the normal one for a number."""
-    rate, n_rows = float(np.average(outcome, weights=weights)), _effective_rows(weights)
+    rate, n_rows = float(np.average(outcome, weights=weights)), effective_rows(weights)
     variance = float(np.average((outcome - rate) ** 2, weights=weights))
     if yes_no:
         pull = _Z**2 / n_rows
@@ -43,15 +43,15 @@ def skill_of_groups(
     return skill(rates[groups[held_out] + 1], outcome[held_out], weights[held_out], yes_no)
 
 
-def evidence_of(scores: Floats, outcome: Floats, weights: Floats, yes_no: bool) -> Evidence:
+def evidence_of(scores: Floats, outcome: Floats, weights: Floats, yes_no: bool) -> HeldOutSkill:
     """From the scores and outcomes of held-out rows."""
     rate = float(np.average(outcome, weights=weights))
     by_score, by_outcome = ranks(scores, weights) - 0.5, ranks(outcome, weights) - 0.5
     spreads = np.sqrt((weights @ by_score**2) * (weights @ by_outcome**2))
-    beats_chance = weights @ (by_score * by_outcome) * np.sqrt(_effective_rows(weights)) > _BEYOND_CHANCE * spreads
+    beats_chance = weights @ (by_score * by_outcome) * np.sqrt(effective_rows(weights)) > _BEYOND_CHANCE * spreads
     measure, gains = "AUC" if yes_no else "R²", _gains(scores, outcome, weights)
     beats_chance = bool(beats_chance and np.ptp(scores) > 0)
-    return Evidence(len(scores), measure, skill(scores, outcome, weights, yes_no), beats_chance, rate, gains)
+    return HeldOutSkill(len(scores), measure, skill(scores, outcome, weights, yes_no), beats_chance, rate, gains)
 
 
 def ranks(values: Floats, weights: Floats) -> Floats:
@@ -62,7 +62,7 @@ def ranks(values: Floats, weights: Floats) -> Floats:
 
 
 def _gains(scores: Floats, outcome: Floats, weights: Floats) -> list[float]:
-    """See `Evidence.gains`. The line is straight across ties, and across five rows at least, so it shows no row."""
+    """See `HeldOutSkill.gains`. The line is straight across ties, and across five rows at least, so it shows no row."""
     places = np.unique(-scores, return_inverse=True)[1]
     rows_so_far = np.bincount(places).cumsum()
     blocks = np.unique(np.searchsorted(rows_so_far, np.arange(0, len(scores), 2 * privacy.MIN_ROWS)[1:-1]))
@@ -73,6 +73,6 @@ def _gains(scores: Floats, outcome: Floats, weights: Floats) -> list[float]:
     return np.interp(np.linspace(0, 1, 101), [0, *shares], [0, *sums]).tolist()
 
 
-def _effective_rows(weights: Floats) -> float:
+def effective_rows(weights: Floats) -> float:
     """Kish's: unequal weights tell as much as this many equal ones."""
     return float(weights.sum() ** 2 / (weights**2).sum())

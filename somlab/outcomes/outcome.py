@@ -14,7 +14,7 @@ from somlab.core.partition import Partition
 from somlab.core.placement import Placement
 from somlab.errors import InputError
 from somlab.maps.shading import Plane, shaded_plane
-from somlab.model.outcome import Evidence, OutcomeModel
+from somlab.model.outcome import HeldOutSkill, OutcomeModel
 from somlab.notes import Importance, Note
 from somlab.outcomes import measures
 from somlab.outcomes.holdout import Holdout
@@ -75,28 +75,27 @@ class Outcome:
         return self.model.rate
 
     @property
-    def evidence(self) -> Evidence:
+    def evidence(self) -> HeldOutSkill:
         """How the scores did on held-out rows."""
         return self.model.evidence
 
     @cached_property
-    def words(self) -> Words:
-        """The outcome's figures in the user's own labels and units."""
+    def _words(self) -> Words:
         return Words(self.model, self.placement)
 
     @property
     def label(self) -> str:
         """What pages call the outcome, such as "churn" or "status = lost"."""
-        return self.words.label
+        return self._words.label
 
     def format(self, rate: float | None) -> str:
         """A rate or a score in words."""
-        return self.words.rate(rate)
+        return self._words.rate(rate)
 
     @property
     def sentence(self) -> str:
         """How well the scores predict."""
-        return self.words.evidence()
+        return self._words.evidence()
 
     @property
     def remarks(self) -> list[Note]:
@@ -134,7 +133,7 @@ class Outcome:
         """The mean score in and near each cell. Unlike a plane of the column itself, it has no hills of chance."""
         rates = self._near_cells(np.nan_to_num(self.scores, nan=self.rate))
         plane = shaded_plane(self.name, f"Expected {self.label}", rates, format=self.format)
-        return replace(plane, how_to_read=self.words.plane(), source="smoothed", column=self.name, trained=False)
+        return replace(plane, how_to_read=self._words.plane(), source="smoothed", column=self.name, trained=False)
 
     def segments(self, partition: Partition, min_rows: int = 0) -> list[SegmentOutcome]:
         """Each segment's rate, share of events and value at stake.
@@ -157,14 +156,17 @@ class Outcome:
         has_shares = self.model.scorer.has_shares and total > 0
         stakes = self._values * np.nan_to_num(np.where(known, outcome, self.scores))
 
-        def added_up(values: Floats, rows: Ints) -> float | None:
-            hidden = self.value is None or 0 < np.count_nonzero(values[rows]) < min_rows
-            return None if hidden else float(weights[rows] @ values[rows])
+        values, summands = self._values, np.nan_to_num(outcome)
+        if min_rows > 1:
+            groups = partition.groups, partition.n_segments + 1
+            values, stakes, summands = (privacy.summable(one, *groups) for one in (values, stakes, summands))
+
+        def added_up(amounts: Floats, rows: Ints) -> float | None:
+            return None if self.value is None or np.isnan(amounts[rows]).any() else float(weights[rows] @ amounts[rows])
 
         def figures(members: Ints) -> SegmentOutcome:
             rows = members[known[members]]
-            # Zeros hide nothing: the mean of one amount and many zeros tells that amount.
-            if len(rows) < max(min_rows, 1) or (not yes_no and 0 < np.count_nonzero(outcome[rows]) < min_rows):
+            if len(rows) < max(min_rows, 1) or np.isnan(summands[rows]).any():
                 return SegmentOutcome()
             rate = measures.rate_of(outcome[rows], weights[rows], yes_no)
             found = SegmentOutcome(
@@ -173,10 +175,10 @@ class Outcome:
                 high=rate.high if self.observed else None,
                 lift=rate.rate * size / total if has_shares else None,
                 share_of_events=float(weights[rows] @ outcome[rows]) / total if has_shares else None,
-                value=added_up(self._values, members),
+                value=added_up(values, members),
                 at_stake=added_up(stakes, members) if yes_no else None,
             )
-            return replace(found, headline=self.words.headline(found), detail=self.words.detail(found))
+            return replace(found, headline=self._words.headline(found), detail=self._words.detail(found))
 
         def compute() -> list[SegmentOutcome]:
             return [figures(np.flatnonzero(partition.labels == segment)) for segment in range(partition.n_segments)]
@@ -203,16 +205,16 @@ class Outcome:
         """
         if not (isinstance(share, Real) and 0 < share <= 1):
             raise InputError(f"The top is a share above 0 and up to 1, such as 0.1 for 10%, not {share!r}.")
-        weights, rows = self._holdout.weights, _leading(self._ranking, self._holdout.weights, share)
+        weights, rows = self._holdout.weights, _first_share(self._ranking, self._holdout.weights, share)
         contacts = rows if self.event is None else rows[self._holdout.outcome[rows] != 1]
         thickness = self._near_cells(np.bincount(rows, minlength=len(weights)).astype(float))
-        cells = _leading(np.argsort(-thickness), self.placement.weighted_hits, share) if len(rows) else rows
+        cells = _first_share(np.argsort(-thickness), self.placement.weighted_hits, share) if len(rows) else rows
         rate, lift, caught = self.model.gain(share)
         at_stake = None
         if self.value and self.event is not None:
             at_stake = float((weights * self._values)[contacts] @ self.scores[contacts])
         top = Top(share, rows, contacts, np.sort(cells), rate, lift, caught, at_stake, "")
-        return replace(top, sentence=self.words.top(top))
+        return replace(top, sentence=self._words.top(top))
 
     def by_k(self, evidence: "KEvidence") -> pl.DataFrame:
         """How well each number of segments separates the outcome.
@@ -266,7 +268,7 @@ class Outcome:
     @property
     def _ranking(self) -> Ints:
         """The rows that have a score, from the highest down."""
-        n_rows = int(self.placement.placed.sum()) if self.model.scorer.tells else 0
+        n_rows = int(self.placement.placed.sum()) if self.model.scorer.varies else 0
         return self.placement.remember("outcome ranking", lambda: np.argsort(-self.scores, kind="stable")[:n_rows])
 
     def _describe_spots(self) -> list[HotSpot]:
@@ -279,7 +281,7 @@ class Outcome:
             share = weight / placement.total_weight
             rule = find_rule(features, members, placement.row_weights, placement.seed)
             figures = spot.rate.rate, spot.rate.low, spot.rate.high, spot.lift, spot.share_of_events
-            name, sentence = f"Hot spot {number}", self.words.spot(spot, share)
+            name, sentence = f"Hot spot {number}", self._words.spot(spot, share)
             found.append(HotSpot(np.array(spot.cells), name, rule, share, *figures, sentence))
         return found
 
@@ -287,7 +289,7 @@ class Outcome:
         return cell_rates(self.placement.map.grid_, self.placement.cells, values, self._holdout.weights)
 
 
-def _leading(order: Ints, weights: Floats, share: float) -> Ints:
+def _first_share(order: Ints, weights: Floats, share: float) -> Ints:
     """The first of `order`, until they have `share` of its weight."""
     before = weights[order].cumsum() - weights[order]
     return order[before < share * weights[order].sum() * (1 - 1e-12)]

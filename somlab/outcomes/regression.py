@@ -11,6 +11,7 @@ import numpy as np
 from somlab import privacy
 from somlab.arrays import Floats, Ints
 from somlab.model.outcome import Curve, Scorer, chance
+from somlab.outcomes.measures import effective_rows
 from somlab.som import Grid
 
 N_SHUFFLES = 300
@@ -59,7 +60,7 @@ def fit_scorer(examples: Examples, seed: int, grid: Grid | None = None, cells: I
         ordered = np.sort(y)
         ends = ordered[[privacy.MIN_ROWS - 1, -privacy.MIN_ROWS]]
         y, limits = y.clip(*ends), [*privacy.ends(ends)]
-    weights = examples.weights * examples.weights.sum() / (examples.weights**2).sum()  # in all, the effective rows
+    weights = examples.weights * effective_rows(examples.weights) / examples.weights.sum()
     mean = float(np.average(y, weights=weights))
     center, spread = (0.0, 1.0) if examples.yes_no else (mean, float(y.std()) or 1.0)
 

@@ -4,12 +4,13 @@ import numpy as np
 
 from somlab import privacy
 from somlab.arrays import Floats, Ints, Mask
+from somlab.core.columns import group_sums, ratio
 from somlab.model.outcome import Spot
 from somlab.outcomes import measures
 from somlab.outcomes.holdout import Holdout
 from somlab.som import Grid
 
-MOST_SPOTS = 3
+MOST_SPOTS = 3  # as many as a campaign can address
 _SIGMA = 1.0  # in cells: evens out the few rows of a cell, and keeps a corner's peak
 _LEAST_SHARE = 0.02  # of the rows; a smaller spot is not worth a campaign
 _LEAST_RISE = 0.3  # in standard deviations of the outcome; 20% against 10% is a little more than that
@@ -17,13 +18,8 @@ _LEAST_RISE = 0.3  # in standard deviations of the outcome; 20% against 10% is a
 
 def cell_rates(grid: Grid, cells: Ints, values: Floats, weights: Floats) -> Floats:
     """The mean of `values` in and near each cell. Far from all rows it is the mean of all."""
-    placed = cells >= 0
-    sums, totals = (
-        grid.spread(np.bincount(cells[placed], part[placed], grid.n_cells).astype(float), _SIGMA)
-        for part in (weights * values, weights)
-    )
-    trace = 1e-9 * weights.mean()
-    return (sums + trace * np.average(values, weights=weights)) / (totals + trace)
+    totals, sums = group_sums(values, cells, grid.n_cells, weights)
+    return np.nan_to_num(grid.smooth(ratio(sums, totals), _SIGMA, totals), nan=np.average(values, weights=weights))
 
 
 def find_spots(grid: Grid, cells: Ints, scores: Floats, holdout: Holdout, has_shares: bool) -> list[Spot]:

@@ -88,8 +88,8 @@ def outcome_values(target: Target, frame: pl.DataFrame, weights: Floats | None) 
     if target.event is not None:
         text = as_levels(column)
         levels = text.drop_nulls().unique().to_list()
-        others = levels if target.other is None else _spellings(levels, target.other)
-        values = dict.fromkeys(others, 0.0) | dict.fromkeys(_spellings(levels, target.event), 1.0)
+        others = levels if target.other is None else spellings(levels, target.other)
+        values = dict.fromkeys(others, 0.0) | dict.fromkeys(spellings(levels, target.event), 1.0)
         column = text.replace_strict(values, default=None, return_dtype=pl.Float64)
     return as_numbers(column) if weights is None else np.where(weights > 0, as_numbers(column), np.nan)
 
@@ -109,11 +109,12 @@ def _levels(table: Table, name: str, given: object) -> tuple[str | None, str | N
         )
     levels = list(level_counts(column))
     # The rarest comes last, and of equals the later in the alphabet, such as "yes" or 1.
-    if not (events := levels[-1:] if given is None else _spellings(levels, str(given))):
+    if not (events := levels[-1:] if given is None else spellings(levels, str(given))):
         raise InputError(f"{name!r} is never {given!r}. Its commonest values are {phrases.listing(levels)}.")
     return events[0], levels[1 - levels.index(events[0])] if n_levels == 2 else None
 
 
-def _spellings(levels: list[str], event: str) -> list[str]:
+def spellings(levels: list[str], event: str) -> list[str]:
+    """Those of `levels` that mean the same as `event`."""
     wanted, *keys = (_YES_AND_NO.get(key, key) for key in level_keys([event, *levels]))
     return [level for level, key in zip(levels, keys, strict=True) if key == wanted]

@@ -8,11 +8,11 @@ from somlab.core.placement import Placement
 from somlab.model.outcome import OutcomeModel, Spot
 from somlab.notes import Importance, Note
 from somlab.outcomes.results import SegmentOutcome, Top
+from somlab.outcomes.target import spellings
 from somlab.phrases import percent
 from somlab.table.preparation import Preparation
 
-_PLAIN_YES = {"yes", "y", "true", "1"}
-_USUAL_TOP = 0.1
+_USUAL_TOP = 0.1  # the top decile, by which campaigns are usually judged
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +25,7 @@ class Words:
         target = self.model.target
         name = self.column(target.name)
         # "12% churn" can be read, but "12% y" cannot.
-        is_plain = target.event is None or (target.event.lower() in _PLAIN_YES and len(name) > 2)
+        is_plain = target.event is None or (spellings([target.event], "yes") and len(name) > 2)
         return name if is_plain else f"{name} = {target.event}"
 
     def column(self, name: str) -> str:
@@ -53,7 +53,7 @@ class Words:
 
     def plane(self) -> str:
         overall = self.rate(self.model.rate)
-        if not self.model.scorer.tells:
+        if not self.model.scorer.varies:
             return f"Flat at {overall}, since no feature tells {self.label} better than chance."
         return f"The mean score of the {self.placement.noun} in and near each cell. Overall: {overall}."
 
@@ -121,7 +121,7 @@ def remarks(model: OutcomeModel, preparation: Preparation) -> list[Note]:
     if not model.target.named:
         wording = "{column} looks like an outcome, and is shown as one. If you name it, it also guides the map."
         notes.append(Note("outcome", wording, name))
-    elif not model.scorer.tells:
+    elif not model.scorer.varies:
         wording = "No feature tells {column} better than chance, so every row has the same score."
         notes.append(Note("outcome", wording, name, importance=Importance.GUESS))
     return notes

@@ -37,7 +37,21 @@ class _Spotlight(Layer):
 
 
 def outcome_panel(study: Study, key: str | None = None, *, top: float | None = None, min_rows: int = 1) -> Panel:
-    """The outcome's plane, to arrange with `draw_cells`. See `outcome_map` for the parameters."""
+    """The outcome's plane, to arrange with `draw_cells`.
+
+    Parameters
+    ----------
+    study, key, top, min_rows
+        As for `outcome_map`.
+
+    Returns
+    -------
+    Panel
+
+    Examples
+    --------
+    >>> draw_cells(study.grid, [outcome_panel(study), MapPanels(study).layer("hits")])
+    """
     outcome = _outcome_of(study)
     panel = MapPanels(study, min_rows=min_rows).plane(outcome.plane, key)
     if top is not None:
@@ -106,6 +120,10 @@ def outcome_segments(study: Study, key: str | None = None, *, min_rows: int = 1,
     Returns
     -------
     Figure
+
+    Examples
+    --------
+    >>> outcome_segments(study).show()
     """
     outcome, partition, tone = _outcome_of(study), study.partition(key), theme.colors(dark)
     found = outcome.segments(partition, min_rows)
@@ -131,7 +149,8 @@ def outcome_segments(study: Study, key: str | None = None, *, min_rows: int = 1,
     overall = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": outcome.rate, "y1": outcome.rate}
     words = f"{'In training' if study.scored else 'Overall'} {outcome.format(outcome.rate)}"
     everyone = _note(words, 0, outcome.rate, tone, xref="paper", yanchor="bottom")
-    area = f". Area: {outcome.words.column(outcome.value or '')}{' at stake' * (outcome.event is not None)}"
+    worth = study.model.wording.labels.get(str(outcome.value), outcome.value)
+    area = f". Area: {worth}{' at stake' * (outcome.event is not None)}"
     return theme.figure(
         traces,
         dark,
@@ -161,6 +180,10 @@ def outcome_gains(study: Study, *, top: float | None = None, dark: bool = False)
     Returns
     -------
     Figure
+
+    Examples
+    --------
+    >>> outcome_gains(study, top=0.2).show()
     """
     outcome, tone, shares = _outcome_of(study), theme.colors(dark), np.arange(1, 101) / 100
     rates, _, caught = zip(*map(outcome.model.gain, shares), strict=True)
@@ -200,6 +223,10 @@ def outcome_by_k(study: Study, key: str | None = None, *, dark: bool = False) ->
     Returns
     -------
     Figure
+
+    Examples
+    --------
+    >>> outcome_by_k(study).show()
     """
     outcome, tone = _outcome_of(study), theme.colors(dark)
     ks, skills = (column.to_list() for column in outcome.by_k(study.choose_k(key)))

@@ -34,7 +34,7 @@ def diamonds(plot):
 
 
 def test_shown_values_are_those_that_are_written():
-    for value in np.random.default_rng(0).lognormal(0, 4, 200).clip(max=9e5):
+    for value in np.random.default_rng(0).lognormal(0, 7, 300):
         assert phrases.number(shown.number(value)) == phrases.number(value)
         assert shown.decimals(value) == float(f"{value:.2f}")
     assert [shown.percent(share) for share in (0, 0.296, 0.996, 1)] == [0, 30, 99.6, 100]

@@ -174,7 +174,7 @@ def multistart(seeding: str, starts: int) -> Scene:
 
 
 FIELD, HOME = Box(0, 20, 0, 9.5), (5.8, 4)
-HUDDLE = np.array([(1.2, 3.6), (1.8, 6), (2.4, 2.6), (2.8, 6.4), (3.7, 4.7), (4.5, 3.4)])
+GROUP = np.array([(1.2, 3.6), (1.8, 6), (2.4, 2.6), (2.8, 6.4), (3.7, 4.7), (4.5, 3.4)])
 
 
 @part(
@@ -194,7 +194,7 @@ def robust_centers(stray: tuple[Point]) -> Scene:
     methods = {"Mean": KMeans, "Median": KMedians, "Medoid": KMedoids}
 
     def centers(point: Point) -> Floats:
-        X = np.vstack([HUDDLE, point])
+        X = np.vstack([GROUP, point])
         return np.array([method(n_clusters=1).fit(X).cluster_centers_[0] for method in methods.values()])
 
     now, before = centers(stray[0]), centers(HOME)
@@ -206,7 +206,7 @@ def robust_centers(stray: tuple[Point]) -> Scene:
         draw.links([HOME], stray, draw.MUTED, dash="dot"),
         draw.rings(HOME, draw.GRAY, 14),
         draw.centers(now, size=np.array([17, 17, 26])),
-        draw.dots(HUDDLE, size=15),
+        draw.dots(GROUP, size=15),
         draw.dots(stray, draw.INK, 20),
     ]
     inks, amounts = [draw.color(label) for label in range(3)], [f"{shift:.2f}" for shift in shifts]
@@ -214,8 +214,8 @@ def robust_centers(stray: tuple[Point]) -> Scene:
         draw.space("", traces, FIELD, drag=["stray"], click="stray"),
         draw.bars("How far the black row has pulled each centre", list(methods), shifts, inks, amounts, 2.2),
     ]
-    outside = now[0, 0] > HUDDLE[:, 0].max()
-    rows = np.vstack([HUDDLE, stray]).tolist()
+    outside = now[0, 0] > GROUP[:, 0].max()
+    rows = np.vstack([GROUP, stray]).tolist()
     on_rows = [name for name, center in zip(methods, now.round(6).tolist(), strict=True) if center in rows]
     by_chance = listing(f"the {name.lower()}" for name in on_rows if name != "Medoid")
     away = float(np.linalg.norm(np.subtract(stray[0], HOME)))

@@ -11,7 +11,6 @@ from sklearn.mixture import GaussianMixture
 from somlab import datasets
 from somlab.arrays import Floats, Ints
 from somlab.cluster import KMeans, count_partitions, exact_optimum
-from somlab.comparing.agreement import adjusted_rand
 from somlab.core.matching import crosstab, match_labels
 from somlab.lessons import (
     Box,
@@ -59,8 +58,8 @@ def clusters_and_classes(classes: str, k: int) -> Scene:
     bills = penguins.select(features).to_numpy()
     labels, halves = (KMeans(n_clusters=n).fit(bills / bills.std(axis=0)).labels_ for n in (k, 2))
     known = {name: np.unique(penguins[name].to_list(), return_inverse=True) for name in CLASSES}
-    scores = {name: shown.decimals(adjusted_rand(crosstab(labels, codes))) for name, (_, codes) in known.items()}
-    sexes_at_two = shown.decimals(adjusted_rand(crosstab(halves, known["Sex"][1])))
+    scores = {name: shown.ari(labels, codes) for name, (_, codes) in known.items()}
+    sexes_at_two = shown.ari(halves, known["Sex"][1])
     levels, codes = known[classes]
     inks = np.array(["#c05060", "#c890f8", "#a8a078"])[codes].tolist()
     names = draw.words([np.median(bills[codes == code], axis=0) for code in range(len(levels))], levels, size=17)
@@ -132,10 +131,7 @@ def _five_ways(shape: str) -> tuple[Floats, Ints, dict[str, tuple[str, Ints]]]:
 def families(shape: str) -> Scene:
     X, truth, found = _five_ways(shape)
     box = draw.box_around(X)
-    scores = {
-        family: shown.decimals(adjusted_rand(crosstab(truth, labels, noise=True)))
-        for family, (_, labels) in found.items()
-    }
+    scores = {family: shown.ari(truth, labels) for family, (_, labels) in found.items()}
     panels = [draw.space("The true groups", [draw.dots(X, truth, 5)], box)]
     for family, (method, labels) in found.items():
         colors = np.where(labels < 0, -1, match_labels(truth, labels)[labels])

@@ -17,7 +17,7 @@ PICTURES = {
     "Flower": ("flower.jpg", "vultilion on Flickr, CC BY 2.0"),
 }
 CURVE = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32)
-GOOD_ENOUGH = 25
+GOOD_ENOUGH = 25  # an error that both pictures reach well within the slider's range
 
 
 @cache

@@ -4,8 +4,7 @@ import numpy as np
 
 from somlab.arrays import Floats
 from somlab.cluster import KMeans, distance
-from somlab.comparing.agreement import adjusted_rand
-from somlab.core.matching import crosstab, match_labels
+from somlab.core.matching import match_labels
 from somlab.lessons import (
     Box,
     Calculate,
@@ -21,6 +20,7 @@ from somlab.lessons import (
     challenge,
     draw,
     part,
+    shown,
 )
 from somlab.phrases import number, percent
 
@@ -140,7 +140,7 @@ def income_and_age(unit: str, someone: tuple[Point]) -> Scene:
         draw.chart("Two k-means clusters, and one customer's ten nearest", traces, *axes, drag=["someone"]),
         draw.bars("Share of the squared distance", ["Age", "Income"], shares, draw.ACCENT, map(percent, shares), 1),
     ]
-    found = adjusted_rand(crosstab(OLDER, labels)) > 0.9
+    found = shown.ari(OLDER, labels) > 0.9
     ages = CUSTOMERS[nearest, 0]
     caption = (
         f"k-means parts **{'the young from the old' if found else 'the rich from the poor'}**. "

@@ -272,29 +272,33 @@ GRIDS = {"hexagons": Grid((11, 7)), "squares": Grid((9, 7), "rectangular")}
     squares=maps.cell_picker(GRIDS["squares"], 31, keeps_answers=False),
 )
 def neighbors(**clicks: tuple[Point]) -> Scene:
-    panels, gaps = [], {}
+    panels, distances = [], {}
     for name, grid in GRIDS.items():
         cell = maps.cell_at(grid, clicks[name])
         around = grid.neighbors[cell][grid.neighbors[cell] >= 0]
-        gaps[name] = grid.distances(cell)[around]
+        distances[name] = grid.distances(cell)[around]
         shades = np.where(np.isin(np.arange(grid.n_cells), [cell, *around]), _pull(grid, cell, 1), 0)
-        marks = [maps.gridlines(grid), draw.words(grid.positions[around], map(number, gaps[name]), "middle center")]
+        marks = [
+            maps.gridlines(grid),
+            draw.words(grid.positions[around], map(number, distances[name]), "middle center"),
+        ]
         panel = Panel(name.capitalize(), Shades(shades, PULL_SCALE))
         panels.append(maps.cells(grid, panel, marks, click=name, linked=False))
     questions = [
         Calculate(
             "How many of your square's neighbours are further from it than 1?",
-            int((gaps["squares"] > 1.01).sum()),
+            int((distances["squares"] > 1.01).sum()),
             "Those at its corners are √2, or 1.41, away. On hexagons every neighbour is at 1.",
         ),
         challenge(
             "Find a hexagon with only two neighbours.",
-            len(gaps["hexagons"]) == 2,
+            len(distances["hexagons"]) == 2,
             "Cells on the rim are pulled from one side only. The next lesson shows what that does to a map.",
             "Not all corners are alike.",
         ),
     ]
-    caption = f"Your hexagon has **{len(gaps['hexagons'])}** neighbours, and your square **{len(gaps['squares'])}**."
+    on_hexagons, on_squares = map(len, distances.values())
+    caption = f"Your hexagon has **{on_hexagons}** neighbours, and your square **{on_squares}**."
     return Scene([Frame(panels, f"{caption} The numbers are their distances on the grid.")], questions, "ab")
 
 

@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 from somlab import datasets
 from somlab.cluster import KMeans
-from somlab.comparing.agreement import adjusted_rand
-from somlab.core.matching import crosstab, match_labels
+from somlab.core.matching import match_labels
 from somlab.lessons import Choice, Choose, Frame, Lesson, Scene, Shuffle, challenge, draw, maps, part, shown
 from somlab.plots import Panel, u_matrix_panel
 from somlab.som import SOM, SOMClustering
@@ -98,7 +97,7 @@ def fooled(shape: str, seed: int) -> Scene:
     by_kmeans = match_labels(truth, kmeans.labels_, k)
     by_map = match_labels(truth, cut.labels_, k)
     grouped, box, grid, empty = truth >= 0, draw.box_around(X), som.grid_, som.hits(X) == 0
-    scores = [shown.decimals(adjusted_rand(crosstab(truth[grouped], fit.labels_[grouped]))) for fit in (kmeans, cut)]
+    scores = [shown.ari(truth[grouped], fit.labels_[grouped]) for fit in (kmeans, cut)]
     straight = [*draw.regions(kmeans.cluster_centers_, box, by_kmeans), draw.dots(X, by_kmeans[kmeans.labels_], 5)]
     panels = [
         draw.space("The true groups", [draw.dots(X, truth, 5)], box),

@@ -9,7 +9,6 @@ import polars as pl
 
 from somlab.arrays import Floats, Ints
 from somlab.cluster import KMeans
-from somlab.comparing.agreement import adjusted_rand
 from somlab.core.columns import ratio
 from somlab.core.matching import crosstab, match_labels
 from somlab.evidence.learning import learn
@@ -67,7 +66,7 @@ def _frame(prepared: Prepared, groups: Ints, telling: Sequence[str]) -> tuple[Fr
     (matrix, say), k = prepared, int(groups.max()) + 1
     som = SOM(GRID.shape).fit(matrix)
     cells, clusters = som.predict(matrix), KMeans(n_clusters=k).fit(matrix).labels_
-    score = shown.decimals(adjusted_rand(crosstab(groups, clusters)))
+    score = shown.ari(groups, clusters)
 
     def on_cells(title: str, labels: Ints) -> Plot:
         counts = crosstab(cells, labels, (GRID.n_cells, k))
