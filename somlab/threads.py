@@ -18,7 +18,7 @@ from threadpoolctl import ThreadpoolController
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_ROWS_WORTH_A_THREAD = 2048
+_ROWS_WORTH_A_THREAD = 2048  # on fewer, handing a block over takes as long as working on it
 _limit: ContextVar[int | None] = ContextVar("thread_limit", default=None)
 
 

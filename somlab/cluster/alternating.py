@@ -22,7 +22,9 @@ from somlab.progress import ProgressCallback, Reporter
 START_ROWS = 5000
 """On a table of more than twice this many rows, each start works on a sample of this size (or 100 rows a cluster)."""
 _POOL_FACTOR = 10  # starts are refined and compared on a sample this many times larger
-_FINALISTS = 3
+_FINALISTS = 3  # each costs a descent on all rows
+_TOO_CLOSE = 0.005  # of the cost: about the sampling error of a mean over 50,000 rows
+_WORK_WORTH_THREADS = 200_000  # rows x features x clusters of a start; lighter ones only queue for the GIL
 
 
 class Alternating(CenterClusterer):
@@ -98,7 +100,9 @@ class Alternating(CenterClusterer):
             return run._replace(cost=self._cost(pool, run.solution))
 
         n_starts = self._count_starts(seeding, rows.n_rows, size, self._default_starts(rows.n_rows / size))
-        runs = run_starts(start, n_starts, rng, report, heavy=size * rows.n_features * self.n_clusters > 200_000)
+        runs = run_starts(
+            start, n_starts, rng, report, heavy=size * rows.n_features * self.n_clusters > _WORK_WORTH_THREADS
+        )
         if whole:
             return runs[0]
         if isinstance(rows, MemoryRows) and pool is not rows and not report.stopped:
@@ -107,7 +111,7 @@ class Alternating(CenterClusterer):
 
     def _rank_on_all_rows(self, rows: Rows, runs: list[Run]) -> list[Run]:
         """Rank on all rows the few best runs that are too close for a sample to tell apart."""
-        close = [run for run in runs[:_FINALISTS] if run.cost - runs[0].cost < 0.005 * abs(runs[0].cost)]
+        close = [run for run in runs[:_FINALISTS] if run.cost - runs[0].cost < _TOO_CLOSE * abs(runs[0].cost)]
         if len(close) < 2:
             return runs
         return sorted(

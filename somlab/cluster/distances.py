@@ -89,8 +89,8 @@ class Points(Space):
             return labels, table[np.arange(len(labels)), labels]
 
         step = 2**17 // len(points) + 1
-        labels, gaps = zip(*map_ordered(search, range(0, len(self), step)), strict=True)
-        return np.concatenate(labels), np.concatenate(gaps)
+        labels, distances = zip(*map_ordered(search, range(0, len(self), step)), strict=True)
+        return np.concatenate(labels), np.concatenate(distances)
 
     def take(self, positions: Ints) -> "Points":
         return Points(self.X[positions], self.metric, self.p)

@@ -8,11 +8,11 @@ import numpy as np
 
 from somlab.arrays import Floats, Ints
 from somlab.cluster.distances import Points
-from somlab.cluster.validation import check_integer, check_rows, check_weights, distinct_rows, too_few_rows
+from somlab.cluster.validation import check_integer, check_rows, distinct_rows, too_few_rows, weights_or_ones
 from somlab.errors import InputError
 from somlab.phrases import count
 
-MOST_PARTITIONS = 3_000_000
+MOST_PARTITIONS = 3_000_000  # a few seconds' work
 MOST_ROWS = 64
 _MOST_ROWS_COUNTED = 2000  # beyond, the count itself takes too long
 
@@ -72,8 +72,7 @@ def exact_optimum(X: Any, n_clusters: int, sample_weight: Any = None) -> Optimum
     4.0
     """
     X, n_clusters = check_rows(X), check_integer("n_clusters", n_clusters)
-    weights = check_weights(sample_weight, len(X))
-    weights = np.ones(len(X)) if weights is None else weights
+    weights = weights_or_ones(sample_weight, len(X))
     if (n_distinct := len(distinct_rows(X[weights > 0], n_clusters))) < n_clusters:
         raise too_few_rows(n_distinct, n_clusters)
     _check_size(len(X), n_clusters)

@@ -10,7 +10,7 @@ import numpy as np
 
 from somlab.arrays import Floats
 from somlab.cluster.base import Run, Solution
-from somlab.cluster.graded import Graded, MergedCentersWarning, graded_rows
+from somlab.cluster.graded import SAMPLE_ROWS, Graded, MergedCentersWarning, graded_rows
 from somlab.cluster.sampling import with_distinct_rows
 from somlab.cluster.validation import check_number
 from somlab.kernels.block import Block
@@ -19,9 +19,8 @@ from somlab.kernels.nearest import nearest
 from somlab.kernels.rows import MemoryRows, Rows
 from somlab.progress import Reporter
 
-_SAMPLE_ROWS = 4000  # for choosing m, and for telling whether centres have merged
-_LEAST_M = 1.0001
-_MOST_REFITS = 8
+_LEAST_M = 1.0001  # at 1 the exponent of the memberships is endless
+_MOST_REFITS = 8  # by then m - 1 is a seventeenth of what it was, and the partition all but crisp
 
 
 class FuzzyCMeans(Graded):
@@ -86,7 +85,7 @@ class FuzzyCMeans(Graded):
 
     def _train(self, rows: Rows, rng: np.random.Generator, report: Reporter) -> Run:
         given = None if self.m == "auto" else check_number("m", self.m, least=1, strict=True)
-        sample = with_distinct_rows(rows.sample(_SAMPLE_ROWS, rng), rows, self.n_clusters)
+        sample = with_distinct_rows(rows.sample(SAMPLE_ROWS, rng), rows, self.n_clusters)
         self.m_ = given or safe_m(sample)
         run, n_refits = super()._train(rows, rng, report), 0
         while not report.stopped and (n_merged := self._count_merged(sample, run.solution)):

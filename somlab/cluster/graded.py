@@ -14,6 +14,8 @@ from somlab.kernels.block import Block
 from somlab.kernels.memberships import GradedRows, Grader
 from somlab.kernels.rows import MemoryRows, Rows
 
+SAMPLE_ROWS = 4000
+"""Enough rows to choose a fuzziness on, and to tell whether centres have merged."""
 _MERGED = 0.05  # two clusters are one if their memberships differ by less than this share
 
 _packed_blocks: WeakKeyDictionary[Block, GradedRows] = WeakKeyDictionary()

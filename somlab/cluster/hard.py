@@ -63,8 +63,8 @@ class NearestCenter(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Alternati
     def _fill_empty_clusters(self, rows: Rows, solution: Solution) -> Solution:
         """Put the centre of each empty cluster on the row that is served worst."""
         while len(empty := np.flatnonzero(self._sizes(rows, solution) == 0)):
-            far, gaps = farthest_rows(rows, solution.centers, 1, self._metric)
-            if not gaps.any():
+            far, distances = farthest_rows(rows, solution.centers, 1, self._metric)
+            if not distances.any():
                 if rows.has_gaps:
                     raise too_few_rows(len(solution.centers) - len(empty), len(solution.centers))
                 raise InputError("The rows differ by too little to square in float64. Rescale the features.")

@@ -21,7 +21,7 @@ from somlab.cluster.validation import (
     check_rows,
     check_seed,
     check_start,
-    check_weights,
+    weights_or_ones,
 )
 from somlab.errors import InputError
 from somlab.kernels.sources import is_out_of_core
@@ -99,14 +99,13 @@ class KMedoids(ClassNamePrefixFeaturesOutMixin, TransformerMixin, CenterClustere
             self.coding_ = asdict(GowerCoding.fit(X))
         X = self._check(X, reset=True)
         space = make_space(X, self.metric) if self.metric == "precomputed" else self._points(X)
-        weights = check_weights(sample_weight, len(X))
-        weights = np.ones(len(X)) if weights is None else weights
+        weights = weights_or_ones(sample_weight, len(X))
         fit = _Fit(self, X, space, weights, check_seed(self.random_state), Reporter(self.title, callback))
         seeding = check_seeding(self.init)
         run = fit.from_medoids(self._given_medoids(space)) if seeding is None else fit.from_seeding(seeding)
         self.cluster_centers_, self.medoid_indices_ = run.solution.centers, run.solution.details["medoids"]
-        self.labels_, gaps = space.nearest(self.medoid_indices_)
-        self.inertia_, self.n_iter_, self.sample_size_ = float((gaps * weights).sum()), run.n_iter, len(fit.pool)
+        self.labels_, distances = space.nearest(self.medoid_indices_)
+        self.inertia_, self.n_iter_, self.sample_size_ = float((distances * weights).sum()), run.n_iter, len(fit.pool)
         if run.trace is not None:
             self.trace_ = run.trace
         return self
@@ -124,9 +123,8 @@ class KMedoids(ClassNamePrefixFeaturesOutMixin, TransformerMixin, CenterClustere
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """Minus the sum of distances to the nearest medoids, so that higher is better."""
-        gaps = self._nearest(X)[1]
-        weights = check_weights(sample_weight, len(gaps))
-        return -float((gaps if weights is None else gaps * weights).sum())
+        distances = self._nearest(X)[1]
+        return -float((distances * weights_or_ones(sample_weight, len(distances))).sum())
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -204,8 +202,8 @@ class _Fit:
             rows, weights = self._sample(self.pool, self._pool_weights, self._size, rng)
             seeds = rows[seeding.pick_in(self._space.take(rows), weights, self._k, rng)]
             run = self._optimize(rows, weights, seeds, effort if whole else effort / 4, rng, None, traced=whole)
-            gaps = self._space.nearest(run.solution.details["medoids"], self._space.take(self.pool))[1]
-            return run._replace(cost=float((gaps * self._pool_weights).sum()))
+            distances = self._space.nearest(run.solution.details["medoids"], self._space.take(self.pool))[1]
+            return run._replace(cost=float((distances * self._pool_weights).sum()))
 
         n_starts = self._estimator._count_starts(seeding, len(self.pool), self._size, 2 if effort else 1)
         run = run_starts(start, n_starts, self._rng, self._report, heavy=self._size > 300)[0]
@@ -250,8 +248,8 @@ class _Fit:
         """Record the start, and return what records each later step. A swap is judged by the loss it leads to."""
 
         def record(kind: str, medoids: Ints) -> None:
-            labels, gaps = self._space.nearest(medoids)
-            centers, loss = self._X[medoids], float((gaps * self._weights).sum())
+            labels, distances = self._space.nearest(medoids)
+            centers, loss = self._X[medoids], float((distances * self._weights).sum())
             trace.record(kind, centers, *((trace[-1].labels, loss) if kind == "move" else ()), medoids=medoids)
             trace.record("assign", centers, labels, loss, medoids=medoids)
 

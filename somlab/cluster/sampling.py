@@ -23,10 +23,10 @@ def sample_rows(rows: Rows, size: int, n_clusters: int, rng: np.random.Generator
     if rows.n_rows > size and sample.n_rows:
         few = sample.sample(2000 + 10 * n_clusters, rng).filled()
         rough = few.X[KMeansPlusPlus().pick_up_to(Points(few.X, "sqeuclidean"), few.weights, n_clusters, rng)]
-        far, gaps = farthest_rows(rows, rough, int(size * _FAR_SHARE) + 1)
+        far, distances = farthest_rows(rows, rough, int(size * _FAR_SHARE) + 1)
         # Rows as far as the last one found may have been cut off in a tie, so they stay with the even draw.
-        far = far.take(np.flatnonzero(gaps > gaps[-1]))
-        near = sample.take(np.flatnonzero(sample.nearest(rough)[1] <= gaps[-1]))
+        far = far.take(np.flatnonzero(distances > distances[-1]))
+        near = sample.take(np.flatnonzero(sample.nearest(rough)[1] <= distances[-1]))
         rest = rows.sum(_total_weight)[0] - far.weights.sum()
         if rest > 0:
             sample = join_rows([MemoryRows(near.X, near.weights * (rest / near.weights.sum())), far])
@@ -38,8 +38,8 @@ def with_distinct_rows(sample: MemoryRows, rows: Rows, n_clusters: int) -> Memor
     sample = _positive(sample)
     while len(distinct := distinct_rows(sample.X, n_clusters)) < n_clusters:
         known = sample.filled().X[distinct] if len(distinct) else np.zeros((1, rows.n_features))
-        far, gaps = farthest_rows(rows, known, 1)
-        if not (gaps.any() if len(distinct) else far.n_rows):
+        far, distances = farthest_rows(rows, known, 1)
+        if not (distances.any() if len(distinct) else far.n_rows):
             raise too_few_rows(len(distinct), n_clusters)
         sample = join_rows([far, sample])
     return sample
@@ -52,8 +52,8 @@ def sample_space(
     if len(space) <= size:
         return np.arange(len(space)), weights
     rough = KMeansPlusPlus(trials=1).pick_in(space, weights, n_clusters, rng)
-    gaps = np.minimum.reduce([space.table(centers).min(axis=0) for centers in space.chunks(rough)])
-    kept = np.union1d(rough, _largest(gaps, int(size * _FAR_SHARE)))
+    distances = np.minimum.reduce([space.table(centers).min(axis=0) for centers in space.chunks(rough)])
+    kept = np.union1d(rough, _largest(distances, int(size * _FAR_SHARE)))
     rest = np.delete(np.arange(len(space)), kept)
     drawn = rng.choice(rest, min(max(size - len(kept), 1), len(rest)), replace=False)
     scale = weights[rest].sum() / weights[drawn].sum() if len(rest) else 1.0
@@ -70,10 +70,10 @@ def farthest_rows(rows: Rows, centers: Floats, count: int, metric: str = "euclid
 
 
 def _farthest_in_block(block: Block, centers: Floats, count: int, metric: str) -> Floats:
-    gaps = np.where(block.weights > 0, block.nearest(centers, metric)[1], -1)
-    far = _largest(gaps, count)
-    far = far[gaps[far] >= 0]
-    return np.column_stack([block.X[far], block.weights[far], gaps[far]])
+    distances = np.where(block.weights > 0, block.nearest(centers, metric)[1], -1)
+    far = _largest(distances, count)
+    far = far[distances[far] >= 0]
+    return np.column_stack([block.X[far], block.weights[far], distances[far]])
 
 
 def _largest(values: Floats, count: int) -> Ints:

@@ -11,7 +11,7 @@ from somlab.kernels.simd import DOUBLE_LANES
 
 _LEAST_WORK = 4e6  # a cluster, in features compared
 _SWEEPS = 100  # larger tables get the work of this many passes over all centres
-_TRIAL_OVERHEAD = 20_000
+_TRIAL_OVERHEAD = 20_000  # the Python round a trial, in features compared
 
 
 def search_centers(rows: MemoryRows, centers: Floats, effort: float, rng: np.random.Generator) -> Floats:

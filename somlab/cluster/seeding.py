@@ -15,10 +15,11 @@ from somlab.cluster.validation import (
     check_number,
     check_rows,
     check_seed,
-    check_weights,
     too_few_rows,
+    weights_or_ones,
 )
 from somlab.errors import InputError
+from somlab.sampling import even_rows
 from somlab.threads import map_ordered
 
 EXACT_ROWS = 5000
@@ -26,13 +27,25 @@ EXACT_ROWS = 5000
 
 
 class Seeding(ABC):
-    """A rule for picking starting rows. Pass one as an estimator's `init`, or call `pick`."""
+    """A rule for picking starting rows. Pass one as an estimator's `init`, or call `pick`.
+
+    See Also
+    --------
+    KMeansPlusPlus, RandomRows, FarthestFirst
+    """
 
     def pick(self, X: Any, n_clusters: int, random_state: Any = 0, sample_weight: Any = None) -> Ints:
-        """The positions of the starting rows, in the order picked."""
+        """The positions of the starting rows, in the order picked.
+
+        Parameters
+        ----------
+        X : array or frame of shape (rows, features)
+        n_clusters : int
+        random_state : int, Generator or None, default 0
+        sample_weight : array of shape (rows,), optional
+        """
         X = check_rows(X)
-        weights = check_weights(1.0 if sample_weight is None else sample_weight, len(X))
-        assert weights is not None
+        weights = weights_or_ones(sample_weight, len(X))
         kept = np.flatnonzero(weights)
         space, n_clusters = Points(X[kept], "sqeuclidean"), check_integer("n_clusters", n_clusters)
         return kept[self.pick_in(space, weights[kept], n_clusters, check_seed(random_state))]
@@ -47,12 +60,12 @@ class Seeding(ABC):
     def pick_up_to(self, space: Space, weights: Floats, n_clusters: int, rng: np.random.Generator) -> Ints:
         """Fewer than `n_clusters` only if no other row differs from those picked."""
         first, weights = self._begin(space, weights, rng)
-        picks, gaps = [first], _gaps(space, first)
-        while len(picks) < n_clusters and gaps.any():
-            pick, new_gaps = self._choose(space, weights, gaps, n_clusters, rng)
+        picks, distances = [first], _distances_from(space, first)
+        while len(picks) < n_clusters and distances.any():
+            pick, new_distances = self._choose(space, weights, distances, n_clusters, rng)
             picks.append(pick)
-            gaps = np.minimum(gaps, new_gaps)
-            gaps[pick] = 0
+            distances = np.minimum(distances, new_distances)
+            distances[pick] = 0
         return np.array(picks)
 
     def is_random(self, n_rows: int) -> bool:
@@ -65,20 +78,26 @@ class Seeding(ABC):
 
     @abstractmethod
     def _choose(
-        self, space: Space, weights: Floats, gaps: Floats, n_clusters: int, rng: np.random.Generator
+        self, space: Space, weights: Floats, distances: Floats, n_clusters: int, rng: np.random.Generator
     ) -> tuple[int, Floats]:
         """The next row and its distances, given each row's distance to its nearest pick."""
 
 
 @dataclass(frozen=True)
 class RandomRows(Seeding):
-    """Rows drawn by their weight."""
+    """Rows drawn by their weight. It often puts two centres in one group, so use it to show why the others exist.
+
+    Examples
+    --------
+    >>> len(RandomRows().pick([[0], [1], [9]], 2))
+    2
+    """
 
     def _choose(
-        self, space: Space, weights: Floats, gaps: Floats, n_clusters: int, rng: np.random.Generator
+        self, space: Space, weights: Floats, distances: Floats, n_clusters: int, rng: np.random.Generator
     ) -> tuple[int, Floats]:
-        pick = int(_draw(weights * (gaps > 0), 1, rng)[0])
-        return pick, _gaps(space, pick)
+        pick = int(_draw(weights * (distances > 0), 1, rng)[0])
+        return pick, _distances_from(space, pick)
 
 
 @dataclass(frozen=True)
@@ -89,6 +108,11 @@ class KMeansPlusPlus(Seeding):
     ----------
     trials : int, optional
         Each pick is the best of this many draws: 2 + ln k by default, and 1 in the original method.
+
+    Examples
+    --------
+    >>> 2 in KMeansPlusPlus().pick([[0], [1], [900]], 2)
+    True
     """
 
     trials: int | None = None
@@ -98,10 +122,10 @@ class KMeansPlusPlus(Seeding):
             check_integer("trials", self.trials)
 
     def _choose(
-        self, space: Space, weights: Floats, gaps: Floats, n_clusters: int, rng: np.random.Generator
+        self, space: Space, weights: Floats, distances: Floats, n_clusters: int, rng: np.random.Generator
     ) -> tuple[int, Floats]:
-        draws = _draw(weights * gaps, self.trials or 2 + int(math.log(n_clusters)), rng)
-        table = np.minimum(space.table(draws), gaps)
+        draws = _draw(weights * distances, self.trials or 2 + int(math.log(n_clusters)), rng)
+        table = np.minimum(space.table(draws), distances)
         best = np.einsum("ij,j->i", table, weights).argmin()
         return int(draws[best]), table[best]
 
@@ -145,7 +169,7 @@ class FarthestFirst(Seeding):
         n_outliers = min(int(self.delta * len(space) + 1e-9), len(space) - 1)
         if not n_outliers:
             return outliers
-        sample = _at_most_exact(np.arange(len(space)), rng)
+        sample = even_rows(len(space), EXACT_ROWS, rng)
         others, q = space.take(sample), min(self.q, len(sample) - 1)
         squared = isinstance(space, Points) and space.metric == "sqeuclidean"
 
@@ -162,17 +186,17 @@ class FarthestFirst(Seeding):
 
     def _begin(self, space: Space, weights: Floats, rng: np.random.Generator) -> tuple[int, Floats]:
         eligible = ~self._outliers(space, rng)
-        sample = _at_most_exact(np.flatnonzero(eligible), rng)
+        sample = np.flatnonzero(eligible)[even_rows(int(eligible.sum()), EXACT_ROWS, rng)]
         part = space.take(sample)
         reach = np.concatenate(map_ordered(lambda rows: part.table(rows).max(axis=1), part.chunks()))
         return int(sample[reach.argmax()]), eligible.astype(float)
 
     def _choose(
-        self, space: Space, weights: Floats, gaps: Floats, n_clusters: int, rng: np.random.Generator
+        self, space: Space, weights: Floats, distances: Floats, n_clusters: int, rng: np.random.Generator
     ) -> tuple[int, Floats]:
-        eligible = gaps * weights
-        pick = int((eligible if eligible.any() else gaps).argmax())
-        return pick, _gaps(space, pick)
+        eligible = distances * weights
+        pick = int((eligible if eligible.any() else distances).argmax())
+        return pick, _distances_from(space, pick)
 
 
 SEEDINGS: dict[str, Seeding] = {"k-means++": KMeansPlusPlus(), "random": RandomRows(), "farthest": FarthestFirst()}
@@ -208,16 +232,12 @@ def seed_rows(X: Any, n_clusters: int, init: str | Seeding = "k-means++", random
     return seeding.pick(X, n_clusters, random_state)
 
 
-def _gaps(space: Space, row: int) -> Floats:
-    gaps = space.table(np.array([row]))[0]
-    gaps[row] = 0
-    return gaps
+def _distances_from(space: Space, row: int) -> Floats:
+    distances = space.table(np.array([row]))[0]
+    distances[row] = 0
+    return distances
 
 
 def _draw(odds: Floats, size: int, rng: np.random.Generator) -> Ints:
     cumulative = odds.cumsum()
     return cumulative.searchsorted((1 - rng.random(size)) * cumulative[-1])
-
-
-def _at_most_exact(rows: Ints, rng: np.random.Generator) -> Ints:
-    return rows if len(rows) <= EXACT_ROWS else np.sort(rng.choice(rows, EXACT_ROWS, replace=False))

@@ -11,11 +11,11 @@ import numpy as np
 from somlab.arrays import Floats
 from somlab.cluster.alternating import START_ROWS
 from somlab.cluster.base import Run, Solution, order_by_size
-from somlab.cluster.graded import Graded, MergedCentersWarning
+from somlab.cluster.graded import SAMPLE_ROWS, Graded, MergedCentersWarning
 from somlab.cluster.kmeans import KMeans
 from somlab.cluster.sampling import sample_rows
 from somlab.cluster.seeding import check_seeding
-from somlab.cluster.validation import SMALLEST, check_number, check_weights
+from somlab.cluster.validation import SMALLEST, check_number, weights_or_ones
 from somlab.kernels.memberships import Grader
 from somlab.kernels.rows import Rows
 from somlab.phrases import number
@@ -80,9 +80,7 @@ class SoftKMeans(Graded):
 
     def _restore(self, **results: Any) -> None:
         self.scale = self.scale_ = check_number("scale", results.get("scale", 1.0), strict=True)
-        weights = check_weights(results.get("weights", 1 / self.n_clusters), self.n_clusters)
-        assert weights is not None
-        self.weights_ = weights
+        self.weights_ = weights_or_ones(results.get("weights", 1 / self.n_clusters), self.n_clusters)
 
     def _given_scale(self) -> float | None:
         return None if self.scale in (None, "auto") else check_number("scale", self.scale, least=SMALLEST)
@@ -96,7 +94,7 @@ class SoftKMeans(Graded):
             self._held_scale = _estimate_scale(rows, hard.inertia_)
             run = self._descend(rows, self._start(rows, hard.cluster_centers_), self._new_trace(), report)
             run = order_by_size(run, partial(self._sizes, rows))
-        if not report.stopped and (n_merged := self._count_merged(rows.sample(4000, rng), run.solution)):
+        if not report.stopped and (n_merged := self._count_merged(rows.sample(SAMPLE_ROWS, rng), run.solution)):
             advice = "Use a smaller one, or scale='auto'." if given else "The data may hold fewer clusters."
             message = f"At scale={number(run.solution.details['scale'])}, {n_merged} of the {self.n_clusters} centres"
             warnings.warn(f"{message} have merged. {advice}", MergedCentersWarning, stacklevel=3)

@@ -26,9 +26,9 @@ class SwapTable:
         self._candidates = np.union1d(candidates, medoids)
         self._places = np.searchsorted(self._candidates, medoids)
         table = space.columns(self._candidates)
-        self._ranks, self._gaps = np.empty((len(space), 2), np.intp), np.empty((len(space), 2))
+        self._ranks, self._distances_from = np.empty((len(space), 2), np.intp), np.empty((len(space), 2))
         self._changes, self._lowest = np.zeros((len(medoids) + 1, table.shape[1])), np.empty(len(self._candidates))
-        self._arrays = frozen(table), frozen(weights), self._places, self._ranks, self._gaps, self._changes
+        self._arrays = frozen(table), frozen(weights), self._places, self._ranks, self._distances_from, self._changes
         self._need = weights[self._candidates]
         self.loss = account_rows(*self._arrays)
         self.work = 0
@@ -54,11 +54,15 @@ class SwapTable:
 
     def search(self, budget: float, patience: float, rng: np.random.Generator, observe: Observer | None = None) -> None:
         """Force a few rows in as medoids, descend, and keep the result unless it is worse."""
-        n_medoids, failures, state = len(self._places), 0, (self._places, self._ranks, self._gaps, self._changes)
+        n_medoids, failures, state = (
+            len(self._places),
+            0,
+            (self._places, self._ranks, self._distances_from, self._changes),
+        )
         saved, best = [array.copy() for array in state], self.loss
         while self.work < budget and failures < patience and best > 0 and n_medoids > 1:
             for _ in range(1 + failures % 3):
-                odds = (self._need * self._gaps[self._candidates, 0]).cumsum()
+                odds = (self._need * self._distances_from[self._candidates, 0]).cumsum()
                 if not odds[-1]:
                     break
                 new = int(odds.searchsorted((1 - rng.random()) * odds[-1]))
@@ -85,10 +89,10 @@ class SwapTable:
 
 def shortlist(space: Space, weights: Floats, medoids: Ints, rng: np.random.Generator) -> Ints:
     """The rows that a sample of judges finds the most promising in each medoid's place."""
-    labels, gaps = space.nearest(medoids)
+    labels, distances = space.nearest(medoids)
     # Small clusters and badly served rows get more than their share of judges, and count for less.
     masses = np.maximum(np.bincount(labels, weights), 1e-300)
-    odds = weights / masses[labels] / len(medoids) + weights * gaps / ((weights * gaps).sum() or 1)
+    odds = weights / masses[labels] / len(medoids) + weights * distances / ((weights * distances).sum() or 1)
     n_judges = _JUDGES + 40 * len(medoids)
     chances = np.minimum(odds * (n_judges / odds.sum()), 1)
     judges = np.flatnonzero(rng.random(len(space)) < chances)
@@ -99,8 +103,8 @@ def shortlist(space: Space, weights: Floats, medoids: Ints, rng: np.random.Gener
         for some in panel.chunks(np.arange(rows.start, rows.stop), at_least=4 * len(medoids) + 64):
             table = frozen(space.columns(np.concatenate([medoids, some]), panel))
             found = np.zeros((len(medoids) + 1, table.shape[1]))
-            ranks, gaps = np.empty((len(judges), 2), np.intp), np.empty((len(judges), 2))
-            account_rows(table, votes, np.arange(len(medoids)), ranks, gaps, found)
+            ranks, distances = np.empty((len(judges), 2), np.intp), np.empty((len(judges), 2))
+            account_rows(table, votes, np.arange(len(medoids)), ranks, distances, found)
             found = found[:, len(medoids) : len(medoids) + len(some)]
             parts.append(np.stack([found[labels[some], np.arange(len(some))], found[:-1].min(axis=0)]) + found[-1])
         return np.hstack(parts)

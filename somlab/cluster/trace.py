@@ -25,7 +25,15 @@ class Step:
 
 
 class Trace(list[Step]):
-    """The steps in order. Estimators made with `trace=True` keep one as `trace_`."""
+    """The steps in order. Estimators made with `trace=True` keep one as `trace_`.
+
+    Examples
+    --------
+    >>> from somlab import KMeans
+    >>> trace = KMeans(2, init=np.array([[0], [1]]), trace=True).fit([[0], [1], [9]]).trace_
+    >>> [step.kind for step in trace[:3]], trace.objectives[:2]
+    (['start', 'assign', 'move'], [64.0, 32.0])
+    """
 
     def record(
         self,

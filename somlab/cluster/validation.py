@@ -169,6 +169,11 @@ def check_weights(sample_weight: Any, n_rows: int) -> Floats | None:
     return weights
 
 
+def weights_or_ones(sample_weight: Any, n_rows: int) -> Floats:
+    weights = check_weights(sample_weight, n_rows)
+    return np.ones(n_rows) if weights is None else weights
+
+
 def check_start(init: Any, n_centers: int, n_features: int) -> Floats:
     """A copy of given starting centres or prototypes."""
     start = check_rows(init).copy()

@@ -13,7 +13,7 @@ from somlab.errors import InputError
 from somlab.kernels.block import Block
 from somlab.kernels.rows import MemoryRows, Rows, Step, Task, add_tuples, join_rows, load_rows
 
-_FAN_IN = 8
+_FAN_IN = 8  # sums added by one task: few tasks, and none holds many results
 
 
 class DaskRows(Rows):

@@ -24,7 +24,7 @@ from somlab.kernels.simd import (
     where_less,
 )
 
-_NEGLIGIBLE = 1e-16
+_NEGLIGIBLE = 1e-16  # a smaller pull is lost in float64's rounding
 
 
 @kernel(inline=True)
@@ -117,7 +117,7 @@ def pull_rows(
 ) -> None:
     """Let each row of `order` pull its winner and the neighbours: `w += rate h (x - w)`.
 
-    `y_steps` and `x_steps` are `Grid.axis_gaps` as whole steps, whose squared sizes are `squared_steps`.
+    `y_steps` and `x_steps` are `Grid.axis_squares` as whole steps, whose squared sizes are `squared_steps`.
     `metric` is 0 for Euclidean, 1 for Manhattan and 2 for cosine.
     With `first_winner` of -1, the first row's winner is the nearest cell too. `distances` ends as those to the
     last row of `order`, which only has a pull if `rates` is as long.

@@ -23,10 +23,10 @@ from somlab.threads import block_slices, map_ordered
 _WIDE = 40  # features, from which a search of sketches is cheap enough beside the full one
 _ROWS_A_PIVOT = 1_500  # in smaller buckets, coding the prototypes takes as long as searching them
 _WORK_A_PIVOT = 4e7  # rows x features x prototypes; with less, calling the kernels takes as long as they run
-_FEWEST_PIVOTS = 12
+_FEWEST_PIVOTS = 12  # more than most tables have groups
 _FEWEST_WIDE_PIVOTS = 20  # two groups in one bucket double its work, which on wide rows outweighs the coding
-_MOST_PIVOTS = 48
-_SAMPLE_A_PIVOT = 40
+_MOST_PIVOTS = 48  # every row is searched against them all
+_SAMPLE_A_PIVOT = 40  # rows; enough for a rough mean
 _RINGS = 256  # with twice the most pivots, they fit in sixteen bits, which makes the sort linear
 _LARGEST_BUCKET = 16_384  # rows; it keeps all threads busy when most rows share a pivot, and the shortlists small
 _MOST_SPREAD = 0.62  # of the variance, left round the pivots; Gaussian noise of 16 features leaves 0.7

@@ -19,7 +19,7 @@ from somlab.kernels.tiles import bound_widths, candidate_limit, score_tile
 from somlab.pca import principal_components
 from somlab.threads import map_ordered, serial_blas
 
-MOST_RANKS = 2
+MOST_RANKS = 2  # the best and the second best are all that a map's errors need
 
 _ROUNDING = 2.0**-48  # a feature: well above what float64 loses of a squared length in sketching it
 _VALUES_AT_ONCE = 1 << 16  # so that centred rows stay in the cache

@@ -7,7 +7,7 @@ from somlab.kernels.compile import kernel
 from somlab.kernels.simd import prefetch
 
 COUNT, WEIGHT, SIZE, WEIGHT_GONE, SIZE_GONE = range(5)
-_MOST_CANCELLATION = 1e4
+_MOST_CANCELLATION = 1e4  # which leaves twelve of float64's sixteen digits
 _ROWS_AT_A_GLANCE = 32  # compared in a few vector instructions; late in a fit, most such runs hold no row that moved
 _RESIDUE = 1e-12  # of the weight taken out: what rounding leaves when the last row that knew a feature has gone
 

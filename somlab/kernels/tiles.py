@@ -43,8 +43,8 @@ _LIMIT, _COUNT, _LAST, _PLACE = range(4)
 def squared_distance(X: Floats, row: int, prototypes: Floats, j: int) -> float:
     total = 0.0
     for feature in range(X.shape[1]):
-        gap = X[row, feature] - prototypes[j, feature]
-        total += gap * gap
+        difference = X[row, feature] - prototypes[j, feature]
+        total += difference * difference
     return total
 
 
@@ -104,52 +104,52 @@ def candidate_limit(best: Any, rows: Any, tile: int) -> Any:
 @kernel(inline=True)
 def _note_limit(rows: Any, tile: int, n_groups: int, scratch: Any) -> None:
     """Note for each row the score that a candidate is below."""
-    _, lows, widest, notes, _ = scratch
+    _, lows, widest, findings, _ = scratch
     best, widths = splat(np.float32(np.inf)), bound_widths(rows, tile)
     for group in range(n_groups):
         best = minimum(multiply_add(widths, splat(widest[group]), load(lows, group * LANES)), best)
-    store(notes, _LIMIT * LANES, candidate_limit(best, rows, tile))
+    store(findings, _LIMIT * LANES, candidate_limit(best, rows, tile))
 
 
 @kernel(inline=True)
 def _count_candidates(n_groups: int, scratch: Any) -> None:
     """Note for each row how many groups have a candidate, and the last of those."""
-    _, lows, _, notes, _ = scratch
-    limit = load(notes, _LIMIT * LANES)
+    _, lows, _, findings, _ = scratch
+    limit = load(findings, _LIMIT * LANES)
     count = last = position = zero = splat(np.float32(0))
     one = splat(np.float32(1))
     for group in range(n_groups):
         low = load(lows, group * LANES)
         count = add(count, where_less(low, limit, one, zero))
         last, position = where_less(low, limit, position, last), add(position, one)
-    store(notes, _COUNT * LANES, count)
-    store(notes, _LAST * LANES, last)
+    store(findings, _COUNT * LANES, count)
+    store(findings, _LAST * LANES, last)
 
 
 @kernel(inline=True)
 def _place_clear_rows(n_groups: int, scratch: Any) -> None:
     """Note, for each row that has one candidate, its place in the order. For the others, -1."""
-    scores, _, _, notes, _ = scratch
+    scores, _, _, findings, _ = scratch
     if n_groups <= _FEW_GROUPS:
-        limit, zero, one = load(notes, _LIMIT * LANES), splat(np.float32(0)), splat(np.float32(1))
+        limit, zero, one = load(findings, _LIMIT * LANES), splat(np.float32(0)), splat(np.float32(1))
         count = found = place = zero
         for start in range(0, n_groups * GROUP * LANES, LANES):
             score = load(scores, start)
             count = add(count, where_less(score, limit, one, zero))
             found, place = where_less(score, limit, place, found), add(place, one)
-        store(notes, _PLACE * LANES, where_less(one, count, splat(np.float32(-1)), found))
+        store(findings, _PLACE * LANES, where_less(one, count, splat(np.float32(-1)), found))
         if not any_less(one, count):
             return
     _count_candidates(n_groups, scratch)
     if n_groups <= _FEW_GROUPS:
         return
     for lane in range(LANES):
-        group, member, n_candidates = np.uint32(notes[_LAST, lane]), 0, np.int64(notes[_COUNT, lane]) - 1
+        group, member, n_candidates = np.uint32(findings[_LAST, lane]), 0, np.int64(findings[_COUNT, lane]) - 1
         for i in range(GROUP):
-            candidate = scores[group, i, lane] < notes[_LIMIT, lane]
+            candidate = scores[group, i, lane] < findings[_LIMIT, lane]
             n_candidates += candidate
             member += i * candidate
-        notes[_PLACE, lane] = group * GROUP + member if n_candidates == 1 else -1
+        findings[_PLACE, lane] = group * GROUP + member if n_candidates == 1 else -1
 
 
 @kernel(fastmath=True, inline=True)
@@ -175,8 +175,8 @@ def _settle(
 
     Answers are remembered, since a table of few distinct rows draws hundreds of prototypes into ties.
     """
-    scores, lows, _, notes, answers = scratch
-    limit, group, groups_left = notes[_LIMIT, lane], int(notes[_LAST, lane]), int(notes[_COUNT, lane])
+    scores, lows, _, findings, answers = scratch
+    limit, group, groups_left = findings[_LIMIT, lane], int(findings[_LAST, lane]), int(findings[_COUNT, lane])
     slot = -1
     if groups_left >= _MANY_TIES:
         slot, is_known = _slot_of(X, row, rank, answers)
@@ -218,7 +218,7 @@ def search(
     `rows` is a `PackedRows`' tiles, sizes and product error, and `coded` and `scratch` are a `Workspace`'s.
     `shortlist` is the `lists` of a `Shortlist`. Unless `margins` is empty, they are noted in it.
     """
-    scores, lows, _, notes, answers = scratch
+    scores, lows, _, findings, answers = scratch
     (orders, needed, span), n_features = shortlist, X.shape[1]
     for slot in range(ANSWERS):
         answers[slot, 1] = -1
@@ -230,24 +230,24 @@ def search(
         for rank in range(len(labels)):
             _note_limit(rows, tile, n_groups, scratch)
             if len(margins):
-                limit = load(notes, _LIMIT * LANES)
+                limit = load(findings, _LIMIT * LANES)
                 note_margins(rows[1], tile, order, n_groups, limit, scratch, margins[tile // span])
             _place_clear_rows(n_groups, scratch)
-            if any_less(load(notes, _PLACE * LANES), splat(np.float32(0))):
+            if any_less(load(findings, _PLACE * LANES), splat(np.float32(0))):
                 for lane in range(n_lanes):
-                    if notes[_PLACE, lane] < 0:  # these rows lie far apart, so fetch them all at once
+                    if findings[_PLACE, lane] < 0:  # these rows lie far apart, so fetch them all at once
                         for offset in range(0, min(n_features + 7, 128), 8):
                             prefetch(X, positions[first + lane] * np.intp(n_features) + offset)
                 for lane in range(n_lanes):
-                    if notes[_PLACE, lane] < 0:
+                    if findings[_PLACE, lane] < 0:
                         row = np.intp(positions[first + lane])
-                        notes[_PLACE, lane] = _settle(X, row, rank, lane, prototypes, penalties, order, scratch)
+                        findings[_PLACE, lane] = _settle(X, row, rank, lane, prototypes, penalties, order, scratch)
             for lane in range(n_lanes):
-                place = np.uint32(np.int32(notes[_PLACE, lane]))
+                place = np.uint32(np.int32(findings[_PLACE, lane]))
                 labels[rank, np.uintp(first + lane)] = order[place]
             if rank + 1 < len(labels):
                 for lane in range(n_lanes):
-                    group, member = divmod(int(notes[_PLACE, lane]), GROUP)
+                    group, member = divmod(int(findings[_PLACE, lane]), GROUP)
                     scores[group, member, lane] = lows[group, lane] = np.inf
                     for i in range(GROUP):
                         lows[group, lane] = min(lows[group, lane], scores[group, i, lane])

@@ -9,10 +9,10 @@ from scipy.sparse import csgraph, csr_array
 from somlab.arrays import Floats, Ints
 from somlab.cluster.validation import check_seed
 from somlab.kernels.nearest import nearest
-from somlab.sampling import rows_from_each
+from somlab.sampling import even_rows, rows_from_each
 from somlab.som.regions import check_enough_cells
 
-N_NEIGHBORS = 10
+N_NEIGHBORS = 10  # enough to hold a thin ring together, and too few to reach across to the next
 MAX_ROWS = 20_000
 """Links are counted on a random sample of this many rows, with a few from every cell."""
 MAX_NODES = 2_000
@@ -40,8 +40,7 @@ def cut_by_connectivity(
     check_enough_cells(len(occupied), n_clusters)
     if n_clusters == 1:
         return np.zeros(len(prototypes), dtype=np.intp)
-    if len(occupied) > max(MAX_NODES, n_clusters):
-        occupied = np.sort(rng.choice(occupied, max(MAX_NODES, n_clusters), replace=False))
+    occupied = occupied[even_rows(len(occupied), max(MAX_NODES, n_clusters), rng)]
     node_of = nearest(prototypes, prototypes[occupied])[0].astype(np.intp)
     node_of[occupied] = np.arange(len(occupied))
 
@@ -91,15 +90,19 @@ def _join_islands(points: Floats, islands: Ints, weights: Floats, n_clusters: in
     """A label for each unlinked part of the graph. Those with the narrowest gap for their size are joined first."""
     order = np.argsort(islands, kind="stable")
     points, starts = points[order], np.flatnonzero(np.diff(islands[order], prepend=-1))
-    gaps = np.array([np.minimum.reduceat(nearest(points, part)[1], starts) for part in np.split(points, starts[1:])])
-    np.fill_diagonal(gaps, np.inf)
-    sizes, labels = np.bincount(islands, weights), np.arange(len(gaps))
-    costs = gaps / (1 / sizes + 1 / sizes[:, None])
-    for _ in range(len(gaps) - n_clusters):
-        kept, gone = divmod(int(costs.argmin()), len(gaps))
+    distances = np.array(
+        [np.minimum.reduceat(nearest(points, part)[1], starts) for part in np.split(points, starts[1:])]
+    )
+    np.fill_diagonal(distances, np.inf)
+    sizes, labels = np.bincount(islands, weights), np.arange(len(distances))
+    costs = distances / (1 / sizes + 1 / sizes[:, None])
+    for _ in range(len(distances) - n_clusters):
+        kept, gone = divmod(int(costs.argmin()), len(distances))
         labels[labels == gone] = kept
         sizes[kept] += sizes[gone]
-        gaps[kept] = gaps[:, kept] = np.where(labels == kept, np.inf, np.minimum(gaps[kept], gaps[gone]))
-        gaps[gone] = gaps[:, gone] = costs[gone] = costs[:, gone] = np.inf
-        costs[kept] = costs[:, kept] = gaps[kept] / (1 / sizes + 1 / sizes[kept])
+        distances[kept] = distances[:, kept] = np.where(
+            labels == kept, np.inf, np.minimum(distances[kept], distances[gone])
+        )
+        distances[gone] = distances[:, gone] = costs[gone] = costs[:, gone] = np.inf
+        costs[kept] = costs[:, kept] = distances[kept] / (1 / sizes + 1 / sizes[kept])
     return np.unique(labels, return_inverse=True)[1]

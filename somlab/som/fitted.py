@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from somlab.arrays import Floats, Ints
-from somlab.cluster.validation import check_choice, check_fitted, check_rows, check_source, check_weights
+from somlab.cluster.validation import check_choice, check_fitted, check_rows, check_source, weights_or_ones
 from somlab.errors import InputError
 from somlab.kernels.rows import Rows
 from somlab.som import quality
@@ -121,8 +121,7 @@ class FittedMap:
             With the floats `quantization`, `topographic` and `kaski_lagus`.
         """
         if isinstance(X, quality.Location):
-            weights = check_weights(sample_weight, len(X.cells))
-            counted = quality.count_pairs(X, np.ones(len(X.cells)) if weights is None else weights, self.grid_.n_cells)
+            counted = quality.count_pairs(X, weights_or_ones(sample_weight, len(X.cells)), self.grid_.n_cells)
         else:
             counted = self._rows(X, sample_weight).sum(quality.sum_pairs, self.prototypes_, self._metric)
         return quality.Errors(self.grid_, self.prototypes_, self.metric, *counted)

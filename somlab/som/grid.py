@@ -14,8 +14,8 @@ from somlab.arrays import Floats, Ints, Mask
 from somlab.errors import InputError
 from somlab.threads import serial_blas
 
-MAX_SIDE = 2_000
-MAX_CELLS = 250_000
+MAX_SIDE = 2_000  # the tables of distances along an axis grow with its square
+MAX_CELLS = 250_000  # far past any readable map, so a slip of the keys is refused at once
 
 # Steps to the neighbours as (rows, x), anticlockwise from the right. Step i crosses the edge from corner i to i + 1.
 _HEXAGON_STEPS = [(0, 1), (1, 0.5), (1, -0.5), (0, -1), (-1, -0.5), (-1, 0.5)]
@@ -156,7 +156,7 @@ class Grid:
         return self.positions[self.full_pairs].mean(axis=(2, 3)).reshape(-1, 2)
 
     @cached_property
-    def axis_gaps(self) -> tuple[Floats, Floats]:
+    def axis_squares(self) -> tuple[Floats, Floats]:
         """Squared distances by axis: (rows, rows) along y, and (2, 2, columns, columns) along x.
 
         Cells (r, c) and (s, d) are `y[r, s] + x[r % 2, s % 2, c, d]` apart, squared.
@@ -170,7 +170,7 @@ class Grid:
 
     def between(self, a: ArrayLike, b: ArrayLike) -> Floats:
         """The distances on the map between cells `a` and cells `b`."""
-        along_y, along_x = self.axis_gaps
+        along_y, along_x = self.axis_squares
         (r, c), (s, d) = np.divmod(np.asarray(a), self.shape[1]), np.divmod(np.asarray(b), self.shape[1])
         return np.sqrt(along_y[r, s] + along_x[r % 2, s % 2, c, d])
 
@@ -188,7 +188,7 @@ class Grid:
     def spreader(self, sigma: float, neighborhood: str = "gaussian") -> Callable[[Floats], Floats]:
         """`spread` as a function of the values alone. It is a product along each axis in turn."""
         kinds = 2 if self.hexagonal and self.shape[0] > 1 else 1  # of rows: shifted or not
-        along_y, along_x = self.axis_gaps[0], self.axis_gaps[1][:kinds, :kinds]
+        along_y, along_x = self.axis_squares[0], self.axis_squares[1][:kinds, :kinds]
         if neighborhood == "gaussian":
             factors = [(_bell(along_y, sigma), _bell(along_x, sigma))]
         else:
@@ -239,5 +239,5 @@ class Grid:
         return np.stack([self.corners[cell, edge], self.corners[cell, (edge + 1) % len(self.outline)]], axis=1)
 
 
-def _bell(squared_gaps: Floats, sigma: float) -> Floats:
-    return np.exp(squared_gaps / (-2 * sigma**2)) * (squared_gaps < 400 * sigma**2)  # products stay clear of underflow
+def _bell(squares: Floats, sigma: float) -> Floats:
+    return np.exp(squares / (-2 * sigma**2)) * (squares < 400 * sigma**2)  # products stay clear of underflow

@@ -32,8 +32,8 @@ class Metric(NamedTuple):
 
     def between(self, a: Floats, b: Floats) -> Floats:
         """Distances between vectors that lie along the last axis."""
-        gaps = self.prototypes(a) - self.prototypes(b)
-        return self.finish((np.abs(gaps) if self.name == "manhattan" else gaps**2).sum(axis=-1))
+        differences = self.prototypes(a) - self.prototypes(b)
+        return self.finish((np.abs(differences) if self.name == "manhattan" else differences**2).sum(axis=-1))
 
 
 def unit_length(vectors: Floats) -> Floats:

@@ -48,7 +48,9 @@ class _Cells:
         self._distances = aligned(len(padded))
         self._arrays = self._tiles, self._distances, pull_scratch(plan.grid.shape, len(padded))
         squared_steps = round(plan.grid.row_height**2, 2), 0.25
-        steps = (np.sqrt(gaps / unit).round() for gaps, unit in zip(plan.grid.axis_gaps, squared_steps, strict=True))
+        steps = (
+            np.sqrt(squares / unit).round() for squares, unit in zip(plan.grid.axis_squares, squared_steps, strict=True)
+        )
         geometry = *(frozen(whole, np.int32) for whole in steps), squared_steps
         self._settings = *geometry, plan.neighborhood == "bubble", METRICS.index(plan.metric.name)
 

@@ -10,7 +10,7 @@ from somlab.kernels.pruning import nearest_once
 from somlab.som.grid import Grid
 from somlab.som.metrics import Metric
 
-_PATHS_AT_ONCE = 4_000_000
+_PATHS_AT_ONCE = 4_000_000  # 32 MB of path lengths
 
 
 class Location(NamedTuple):
@@ -100,8 +100,8 @@ def path_lengths(grid: Grid, prototypes: Floats, cells: Ints, second: Ints, metr
 def u_matrix(grid: Grid, prototypes: Floats, metric: str = "euclidean", full: bool = False) -> Floats:
     """Each cell's mean distance to its neighbours. If `full`, the distances themselves lie between the cells."""
     pairs = grid.neighbor_pairs()
-    gaps = Metric(metric).between(prototypes[pairs[:, 0]], prototypes[pairs[:, 1]])
-    sums = np.bincount(pairs.ravel(), np.repeat(gaps, 2), grid.n_cells)
+    distances = Metric(metric).between(prototypes[pairs[:, 0]], prototypes[pairs[:, 1]])
+    sums = np.bincount(pairs.ravel(), np.repeat(distances, 2), grid.n_cells)
     means = (sums / np.maximum((grid.neighbors >= 0).sum(axis=1), 1)).reshape(grid.shape)
     if not full:
         return means

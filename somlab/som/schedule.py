@@ -12,7 +12,7 @@ from somlab.kernels.rows import Rows
 from somlab.som.grid import Grid
 
 DECAYS = ("exponential", "linear", "asymptotic", "constant")
-FULL_EPOCHS = 4
+FULL_EPOCHS = 4  # by then the map is ordered, and only has to settle on the rows that it has not seen
 
 
 class Schedule(NamedTuple):
@@ -49,7 +49,10 @@ def make_schedule(name: str, given: Any, default: tuple[float, float], decay: st
 
 
 def default_sigma(grid: Grid, ordered: bool, neighborhood: str, smoothed: bool) -> tuple[float, float]:
-    """Wide enough at first to order the map, and at last to keep it from crumpling."""
+    """Wide enough at first to order the map, and at last to keep it from crumpling.
+
+    At 0.74 a neighbour still pulls 40% as hard as the winner. The smoothed winner adds smoothing of its own.
+    """
     start = max(max(grid.shape) / (6 if ordered and not grid.toroidal else 2), 2)
     if neighborhood == "bubble":
         return 2 * start, 1.0
@@ -59,7 +62,7 @@ def default_sigma(grid: Grid, ordered: bool, neighborhood: str, smoothed: bool) 
 def default_epochs(grid: Grid, n_rows: int, training: str) -> int:
     if training == "online":  # Kohonen's advice: 500 steps a cell
         return min(math.ceil(500 * grid.n_cells / n_rows), 200)
-    return 40
+    return 40  # sigma then shrinks by about 5% an epoch, which the winners can follow
 
 
 def ordering_sample(rows: Rows, grid: Grid, rng: np.random.Generator) -> Rows | None:

@@ -2,7 +2,9 @@ import multiprocessing
 import threading
 
 import pytest
+from threadpoolctl import threadpool_limits
 
+from somlab import threads
 from somlab.threads import block_slices, limit_threads, map_ordered
 
 
@@ -43,3 +45,16 @@ def test_the_pool_works_after_fork():
 @pytest.mark.parametrize("n_rows", [0, 1, 2048, 2049, 100_003])
 def test_blocks_cover_every_row_once(n_rows):
     assert [row for rows in block_slices(n_rows) for row in range(n_rows)[rows]] == list(range(n_rows))
+
+
+def test_the_blas_gets_its_threads_back_when_the_last_user_leaves():
+    def counts():
+        return {library["num_threads"] for library in threads._blas().select(user_api="blas").info()}
+
+    with threadpool_limits(2, "blas"):
+        before, first, second = counts(), threads.serial_blas(), threads.serial_blas()
+        first.__enter__(), second.__enter__()
+        first.__exit__(None, None, None)  # out of order, as two threads may leave
+        assert counts() <= {1}
+        second.__exit__(None, None, None)
+        assert counts() == before
