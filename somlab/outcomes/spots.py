@@ -19,7 +19,8 @@ _LEAST_RISE = 0.3  # in standard deviations of the outcome; 20% against 10% is a
 def cell_rates(grid: Grid, cells: Ints, values: Floats, weights: Floats) -> Floats:
     """The mean of `values` in and near each cell. Far from all rows it is the mean of all."""
     totals, sums = group_sums(values, cells, grid.n_cells, weights)
-    return np.nan_to_num(grid.smooth(ratio(sums, totals), _SIGMA, totals), nan=np.average(values, weights=weights))
+    overall = float(np.average(values, weights=weights))
+    return np.nan_to_num(grid.smooth(ratio(sums, totals), _SIGMA, totals), nan=overall)
 
 
 def find_spots(grid: Grid, cells: Ints, scores: Floats, holdout: Holdout, has_shares: bool) -> list[Spot]:
