@@ -18,7 +18,7 @@ _PERSONAL_NAME = re.compile(
     rf"(?:.*(?:{_PEOPLE})s?)?(?:first|middle|last|given|family|full|maiden|nick|sur|fore|vor|nach)(?:name|initial)s?"
     rf"|.*(?:{_PEOPLE})s?name|фамилия|имя|отчество|фио"
 )
-_POINTS_AT_PEOPLE = re.compile(rf"(?:.* )?(?:{_PEOPLE}|by|assigned to)(?: id)?|name")
+_POINTS_AT_PEOPLE = re.compile(rf"(?:.* )?(?:{_PEOPLE}|(?<!paid )by|assigned to)(?: id)?|name")
 _POSITION = re.compile(r"row\w*|index|idx|unnamed0|s?no|nr")
 _LEVELS_COMPARED = 200
 
@@ -34,7 +34,7 @@ def is_running_number(known: pl.Series) -> bool:
     n, span = len(distinct), distinct[-1] - distinct[0] + 1
     chance_repeats = n * (n - 1) / (2 * span)
     if n >= max(0.8 * span, 0.98 * len(known)):
-        return bool((distinct[0] in (0, 1) and n == span) or chance_repeats >= 20)
+        return bool((distinct[0] % 1000 in (0, 1) and n == span) or chance_repeats >= 20)
     # Rows were left out of the count, so it takes more proof.
     return bool(n == len(known) and chance_repeats >= 200 and (distinct.diff() == 1).any())
 
@@ -53,7 +53,7 @@ def best_id(columns: list[pl.Series]) -> str:
 def personal_reason(known: pl.Series, kind: str) -> str | None:
     """Why a column seems to name people or say how to reach them, if it does."""
     words = name_words(known.name)
-    if _CONTACT & set(words[-1:]) or (_CONTACT & set(words) and "code" in words) or _is_phone(words, known):
+    if _is_postcode(words, known) or _is_phone(words, known):
         return "a postcode or a phone number, by its name"
     if kind != "category":
         return None
@@ -69,9 +69,19 @@ def personal_reason(known: pl.Series, kind: str) -> str | None:
     )
 
 
+def _is_postcode(words: list[str], known: pl.Series) -> bool:
+    is_named = _CONTACT & set(words[-1:]) or (_CONTACT & set(words) and "code" in words)
+    return bool(is_named) and _mostly(known, r"\d.|.\d")  # "Opted in, postal" is a yes or a no
+
+
 def _is_phone(words: list[str], known: pl.Series) -> bool:
     is_phone = _PHONE & set(words) and set(words) <= _PHONE | {"number", "no", "home", "work", "cell"}
-    return bool(is_phone) and known.n_unique() > 0.9 * len(known) and (known.dtype == pl.String or is_whole(known))
+    return bool(is_phone) and _mostly(known, r"^(?:\D*\d){7}") and (known.dtype == pl.String or is_whole(known))
+
+
+def _mostly(known: pl.Series, pattern: str) -> bool:
+    some = as_text(known.head(_LEVELS_COMPARED))
+    return 2 * some.str.contains(pattern).sum() > len(some)
 
 
 def repeats_of(keys: pl.Series, columns: list[pl.Series]) -> list[str]:

@@ -29,9 +29,12 @@ _CODE = {
     *("nationality", "province", "county", "industry", "sector", "method", "source", "brand"),
 }
 _QUANTITY = {"n", "num", "number", "count", "total", "per", "in", "at", "by", "on", "to", "of", "days", "years"}
-_WEIGHT = {"weight", "weights", "wgt", "wght", "wt", "gewicht"}
-_SAMPLING = {"sample", "sampling", "survey", "design", "case", "row", "respondent", "raking", "stratification", "pop"}
-_WEIGHT_NAMES = {"fnlwgt", "pweight", "dweight", "pspwght", "anweight", "wtssall", "perwt"}
+_WEIGHT = {"weight", "weights", "wgt", "wght", "wt", "gewicht", "poids", "peso", "waga", "вес"}
+_ROW_WEIGHT = re.compile(
+    r"(?:.*(?:samp|sample|sampling|survey|design|respondent|raking|stratification)|case|row|pop)w(?:eigh|gh?)?ts?.*"
+    r"|weights?(?:sample|sampling|survey|design)|(?:fnl|final|per|hh|psp)w(?:gh?)?t|(?:p|d|an)weight|wtssall"
+)
+_MASS = {"mg", "g", "grams", "kg", "lb", "lbs", "oz", "net", "gross"}
 # The columns that somlab adds to an export. Those of the second kind may as well be the user's.
 _OWN = re.compile(r"segment_.+|membership_.+_\d+|forecast_.+|outlier_feature(?:_\d+)?|outcome_score(?:_\d+)?")
 _PLAIN_OWN = re.compile(r"(segment|cell|distance|known|outlier|confidence|model)(?:_\d+)?")
@@ -172,10 +175,10 @@ def _own_columns(columns: list[str]) -> list[str]:
 
 def _is_row_weight(words: list[str], known: pl.Series) -> bool:
     """Survey weights say so in their name, or are scaled to a mean of 1."""
-    is_named = "".join(words) in _WEIGHT_NAMES
-    if not (is_named or _WEIGHT & set(words)) or (known < 0).any():
+    is_named = bool(_ROW_WEIGHT.fullmatch("".join(words)))
+    if not (is_named or _WEIGHT & set(words)) or _MASS & set(words) or (known < 0).any():
         return False
-    return is_named or bool(_SAMPLING & set(words)) or abs(float(known.sum()) / len(known) - 1) < 0.05
+    return is_named or abs(float(known.sum()) / len(known) - 1) < 0.05
 
 
 def _is_code(words: list[str], known: pl.Series) -> bool:

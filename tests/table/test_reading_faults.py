@@ -71,6 +71,12 @@ def test_quotation_marks_swallow_no_rows(cell, value, n_above):
     assert table.frame.tail(4).rows() == [(1, value, 10), (2, "bolt", 20), (3, value, 30), (4, "nut", 40)]
 
 
+def test_an_unclosed_quotation_mark_is_refused_before_the_file_is_parsed(monkeypatch):
+    monkeypatch.delattr(pl, "read_csv")
+    with pytest.raises(InputError, match="Line 602 opens a quotation mark"):
+        read("n,item\n" + "0,nut\n" * 600 + '1,"bolt\n2,nut\n')
+
+
 def test_a_cell_may_still_span_lines():
     rows = [(1, "12 High St,\nLeeds, UK", 10), (2, "a\n\nb", 20), (3, "York", 30)]
     file = io.StringIO()
@@ -183,6 +189,7 @@ def test_days_and_lengths_of_time_in_a_workbook(is_mac):
         ("change", range(-20, 20), -1, False),
         ("plan", [10, 25], 99, False),
         ("price", range(5, 200, 5), 999, False),
+        ("Preis", [n + 0.99 for n in range(4, 40, 3)], 99.99, False),
     ],
 )
 def test_placeholders_are_gaps(name, rest, odd, is_placeholder):
@@ -196,6 +203,38 @@ def test_placeholders_are_gaps(name, rest, odd, is_placeholder):
         assert later.frame[name].null_count() == is_placeholder
     for kept in (column(cells, name, kinds={name: "number"}), read_table(table, kinds={name: "number"})):
         assert kept.frame[name].to_list() == cells
+
+
+@pytest.mark.parametrize("codes", [[98, 99], [77, 88, 99], [997, 998, 999], [-9, -8]])
+def test_a_survey_has_several_placeholders(codes):
+    assert column([1, 2, 3, 4, 5, *codes] * 4).placeholders == {"x": codes}
+    assert column([*range(100)] * 4).placeholders == {}
+
+
+@pytest.mark.parametrize(("above", "below"), [("", "Razem,190,40"), ("", "合計,190,"), ("Total,190,2", "")])
+def test_a_total_is_known_by_its_sum_in_any_language_and_at_either_end(above, below):
+    rows = [(f"c{n}", n, 2) for n in range(20)]
+    table = read("\n".join(["who,spend,visits", above, *(",".join(map(str, row)) for row in rows), below]))
+    assert table.frame.rows() == rows
+    assert "a row of totals" in table.notes[0]
+
+
+def test_a_row_of_questions_is_no_answer():
+    assert read("Q1,Q2\nDo you cook?,Where do you shop?\nyes,market\nno,web\n").frame["Q1"].to_list() == ["yes", "no"]
+
+
+@pytest.mark.parametrize("separator", " \t|")
+def test_whole_lines_in_quotation_marks(separator):
+    assert read('"a_b"\n"1_x"\n"2_y"\n"3_y"\n'.replace("_", separator)).frame.rows() == [(1, "x"), (2, "y"), (3, "y")]
+
+
+@pytest.mark.parametrize("cells", [["1.970", "1.985", "2.001"], ["1.200", "30", "45"], ['"3,1"', "2", '"1,10"']])
+def test_a_column_that_goes_against_the_files_mark_is_named(cells):
+    text = "x,income\n" + "".join(f'{cell},"$84,835.00"\n' for cell in cells)
+    assert guesses(read(text)) == ["decimal mark"]
+    settled = read(text, decimal="comma")
+    assert (guesses(settled), settled.frame["income"][0]) == ([], 84_835)
+    assert settled.frame["x"][0] in (1970, 1200, 3.1)
 
 
 def test_a_level_or_a_flag_that_was_saved_again_is_the_same():

@@ -131,6 +131,15 @@ def roles_of(columns):
         ("sample_weight", AMOUNTS, "ignored"),
         ("weight", AMOUNTS / 50, "ignored"),
         ("weight", AMOUNTS, "feature"),
+        ("sampwt", AMOUNTS, "ignored"),
+        ("poids", AMOUNTS / 50, "ignored"),
+        ("net_weight", AMOUNTS / 50, "feature"),
+        ("sample_weight_g", AMOUNTS, "feature"),
+        ("Customer", rng.choice(10**7, N, replace=False) + 10**7, "id"),
+        ("mobile", rng.choice(10**5, N, replace=False), "feature"),
+        ("mobile", rng.choice(10**7, N, replace=False) + 10**8, "ignored"),
+        ("opt_in_postal", FLAGS, "feature"),
+        ("Paid by", np.array(["", "Credit Card", "Bank Transfer", "Gift Card", "Direct Debit"])[CODES], "feature"),
     ],
 )
 def test_what_names_or_weighs_rows_is_no_feature(name, values, role):
@@ -145,6 +154,7 @@ def test_a_column_that_repeats_the_ids_is_left_out(ids):
 
 def test_in_a_short_table_only_an_exact_count_is_a_running_number():
     assert roles_of({"n": rng.permutation(20), "x": [*range(19), 21]}) == {"n": "id", "x": "feature"}
+    assert roles_of({"n": rng.permutation(20) + 1001, "age": np.arange(20) + 30}) == {"n": "id", "age": "feature"}
 
 
 def test_a_table_that_was_scored_before_trains_on_its_own_columns():

@@ -11,7 +11,7 @@ from somlab.notes import Importance, Note
 from somlab.table.names import require_columns
 from somlab.table.reading import cells, dates, numbers, values
 from somlab.table.reading.cells import column_note
-from somlab.table.reading.kinds import guess_kind, holds_durations, lists_choices
+from somlab.table.reading.kinds import guess_kind, holds_durations, lists_choices, may_list_choices
 from somlab.table.reading.options import Options, Raw
 from somlab.table.reading.values import Typed
 from somlab.table.table import DATE_ORDERS, Table
@@ -35,6 +35,7 @@ def type_columns(raw: Raw, options: Options) -> Table:
     date_cells = [result for result in results if isinstance(result, dates.Dates)]
 
     file_mark = options.decimal or _commonest([raw.reading.decimal, *(n.mark for n in number_cells)])
+    has_points = not options.decimal and (raw.reading.separator == "," or file_mark == ".")
     file_hint = _commonest(n.hint for n in number_cells)
     file_order = _commonest(d.fitting[0] for d in date_cells if len(d.fitting) == 1)
     typed, marks, orders = {}, [raw.reading.decimal], dict[str, str]()
@@ -43,6 +44,9 @@ def type_columns(raw: Raw, options: Options) -> Table:
         if isinstance(result, numbers.Numbers):
             mark, doubt = _settle_mark(name, result, file_mark, file_hint, raw.reading.separator, options)
             marks.append(mark)
+            if result.mark == "," and has_points and name not in given and may_list_choices(cells.as_text(column)):
+                wording = "its commas were taken for decimal marks. If they separate choices, set its kind to category."
+                doubt = column_note(name, "decimal mark", wording, Importance.GUESS)
             result = values.type_numbers(cells.as_text(column), result, mark or ".")
         elif isinstance(result, dates.Dates):
             order, doubt = _settle_order(name, result, file_order, file_mark, options)
@@ -116,19 +120,21 @@ def _settle_mark(
     separator: str | None,
     options: Options,
 ) -> tuple[str | None, Note | None]:
-    """A column's decimal mark, and a note if nothing could tell it."""
+    """A column's decimal mark, and a note if nothing could tell it, or its own cells speak against it."""
     if (mark := options.decimal or read.mark) or read.doubt is None:
         return mark, None
-    if file_mark and read.hint in (None, file_mark):
-        return file_mark, None
     known = options.like.get("decimal")
-    if known and separator == options.like.get("separator") and file_hint in (None, known):
-        return known, None
-    if separator == "," and ("," not in read.doubt or file_hint == "."):
-        return ".", None
+    if file_mark and read.hint in (None, file_mark):
+        mark = file_mark
+    elif known and separator == options.like.get("separator") and file_hint in (None, known):
+        mark = known
+    elif separator == "," and ("," not in read.doubt or file_hint == "."):
+        mark = "."
+    if mark and read.hint in (None, mark) and not read.are_years(numbers.OTHER_MARK[mark]):
+        return mark, None
     # Semicolons are the separator of those who write decimal commas.
     is_european = separator == ";" and ("," in read.doubt or not known)
-    mark = read.hint or file_hint or ("," if is_european else "." if separator == "," else known or ".")
+    mark = mark or read.hint or file_hint or ("," if is_european else "." if separator == "," else known or ".")
     value = float(numbers.take_apart(pl.Series([read.doubt])).plain[mark][0])
     wording = (
         "the file leaves in doubt whether {cells[0]} has decimals or thousands. "

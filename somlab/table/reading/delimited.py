@@ -113,7 +113,7 @@ def _are_rows_in_cells(lines: list[str], rows: list[list[str]]) -> bool:
     """A spreadsheet that opened a file with the wrong separator saves each row as one quoted cell."""
     if len(rows) < 2 or not lines[0].startswith('"') or any(len(row) > 1 for row in rows):
         return False
-    return any(_fit([row[0] for row in rows if row], separator) == 1 for separator in ",;")
+    return any(_fit([row[0] for row in rows if row], separator) == 1 for separator in _SEPARATORS)
 
 
 def _has_row_names(lines: list[str], records: list[Record], width: int) -> bool:
@@ -134,7 +134,9 @@ def _parse(
     lines = text.first_lines(first_line + _SAMPLE_ROWS)
     head, dtypes = "".join(lines), _first_dtypes(["\n"] * first_line + lines[first_line:], separator, names, options)
     is_aligned = separator == " " and re.search(r"(?m)  |\t|^ | \r?$", head)
-    if separator.isascii() and not (is_aligned or f'{separator} "' in head or '\\"' in head):
+    # After a quotation mark that is never closed, polars takes ten times the file's size to fail.
+    has_loose_quotes = text.n_quotes % 2 or f'{separator} "' in head or '\\"' in head
+    if separator.isascii() and not (is_aligned or has_loose_quotes):
         source = text.utf8()
         if re.search("\r(?!\n)", head):  # polars ends lines at \n alone
             source = re.sub(b"\r\n?", b"\n", source if isinstance(source, bytes) else source.read_bytes())
@@ -143,7 +145,7 @@ def _parse(
             body = pl.scan_lines(source, glob=False).slice(first_line)
             if not (
                 _may_have_slipped(body, frame, separator)
-                or (text.has_quotes and _may_hide_rows(body, frame, separator))
+                or (text.n_quotes and _may_hide_rows(body, frame, separator))
             ):
                 return frame, []
     mended, notes = mend(text.lines(), separator, first_line, len(names), valued)

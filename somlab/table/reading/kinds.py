@@ -17,6 +17,7 @@ _NUMBERS_A_ROW = re.compile(
 _RUN_TOGETHER = re.compile(r"(?:order|product|item|store|shop|invoice|transaction|session|employee|loan)id|\w+code")
 _CODE_WORDS = {"id", "uuid", "guid", "code", "sku", "ean", "isbn", "iban", "zip", "zipcode", "postcode", "plz", "инн"}
 _SERIAL_WORDS = {"no", "nr", "number", "key", "ref", "phone", "telephone", "tel", "номер", "телефон"}
+_CUSTOMER = {"customer", "cust", "client", "cliente", "klient", "kunde", "клиент", "acct"}
 _COUNT_WORDS = {"n", "num", "count", "total", "per", "has", "is", "of", "to", "by", "days", "years"}
 _DATE_WORDS = {"date", "dt", "datum", "дата", "fecha", "dob", "birthday", "birthdate", "datetime", "timestamp"}
 _EVENT_WORDS = {"joined", "seen", "created", "updated", "registered", "signup", "born", "since"}
@@ -43,14 +44,20 @@ def may_be_code(name: str) -> bool:
     return _names_rows(name) or _is_code_name(words) or _is_serial_name(words)
 
 
-def lists_choices(text: pl.Series) -> bool:
-    """Whether cells such as 3, 1,2 and 2,4 list the options that were ticked, and have no decimal comma."""
+def may_list_choices(text: pl.Series) -> bool:
+    """Whether all cells are like 3, 1,2 and 2,4, which may be the options that were ticked."""
     if not text.head(100).str.contains(r"^\d\d?,").any():
+        return False
+    some = cells.sample(text)
+    return (cells.is_gap(some) | some.str.contains(r"^ *[1-9]\d?(?: *, *[1-9]\d?)* *$")).all()
+
+
+def lists_choices(text: pl.Series) -> bool:
+    """Whether the cells clearly list options, and have no decimal comma."""
+    if not may_list_choices(text):
         return False
     some = cells.sample(text).str.replace_all(" ", "", literal=True)
     some = some.filter(~cells.is_gap(some))
-    if not some.str.contains(r"^[1-9]\d?(?:,[1-9]\d?)*$").all():
-        return False
     lists = [list(map(int, cell.split(","))) for cell in some.unique() if "," in cell]
     if any(len(ticked) > 2 for ticked in lists):
         return True
@@ -80,7 +87,7 @@ def _is_code_name(words: list[str]) -> bool:
 
 
 def _is_serial_name(words: list[str]) -> bool:
-    return bool(_SERIAL_WORDS & set(words[-1:])) and not _COUNT_WORDS & set(words)
+    return bool(_SERIAL_WORDS & set(words[-1:]) or "".join(words) in _CUSTOMER) and not _COUNT_WORDS & set(words)
 
 
 def _kind_of_numbers(column: pl.Series) -> str:

@@ -210,7 +210,8 @@ def _is_subheader(row: Row, header: Row, valued: dict[int, list[str]]) -> bool:
     words = {cell for i, cell in enumerate(row) if i in valued and not _GAP.fullmatch(cell)}
     # One row of data may say "unknown" or "soon" for a number, but hardly something else for each of three.
     is_worded = n_echoes > (0 if words else 1) or len(words) > 2
-    return is_worded or any(map(_SURVEY_HEADING.fullmatch, row)) or _is_units(row, valued)
+    asks = 2 * sum(" " in cell and cell.endswith("?") for cell in row) >= len(row) > 1
+    return is_worded or asks or any(map(_SURVEY_HEADING.fullmatch, row)) or _is_units(row, valued)
 
 
 def _is_units(row: Row, valued: dict[int, list[str]]) -> bool:

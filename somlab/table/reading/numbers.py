@@ -11,7 +11,7 @@ from somlab.table.reading.cells import excerpt, sample
 
 _CURRENCY = (
     r"(?:US|CA|AU|NZ|HK|[ACRS])?\p{Sc}|(?i:usd|eur|gbp|chf|rub|pln|sek|nok|dkk|czk|jpy|cny|inr|cad|aud|brl|uah)"
-    r"|zł|Kč|kr\.?|Rs\.?|руб\.?|р\.|грн\.?"
+    r"|zł|Kč|kr\.?|Rs\.?|руб\.?|р\.|грн\.?|円|元|원"
 )
 MEASURES = r"mm|cm|km|mi|miles|ft|m2|sq ?ft|mg|kg|lbs?|oz|ml|[KMGT]B|Mbps|kWh|°[CF]|km/h|mph|pcs| [mgl]"
 _SPACED = r"\d{1,3}(?:[ '’]\d{3})+"
@@ -48,6 +48,11 @@ class Numbers(NamedTuple):
     def values(self, mark: str) -> pl.Series:
         """Int64 if all are whole, and else Float64."""
         return narrow(finite(_cast(self.plain[mark]) if self.cast is None else self.cast))
+
+    def are_years(self, mark: str) -> bool:
+        """Whether with this mark the cells are years, as 1.970 is with a comma. One or two may be so by chance."""
+        some = sample(self.plain[mark])
+        return some.n_unique() > 2 and some.str.contains(r"^(?:19|20)\d\d$").all()
 
     @property
     def mark(self) -> str | None:

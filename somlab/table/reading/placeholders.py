@@ -1,12 +1,17 @@
 """Numbers that stand for a gap, such as 999 for "never called" or -1 for "unknown"."""
 
 import re
+from itertools import takewhile
 
 import polars as pl
 
 from somlab.table.names import name_words
+from somlab.table.reading.cells import as_text
 
 _NINES = re.compile(r"-9+|9{2,}(?:\.9+)?")
+_FELLOWS = re.compile(
+    r"-?(?:9+[5-8]|7{2,}|8{2,})|-[78]"
+)  # surveys tell "refused" from "not asked" by 98 or 77 beside 99
 _MONEY = {"price", "amount", "total", "spend", "revenue", "sales", "cost", "fee", "value", "paid", "charge", "payment"}
 _LEAST_ROWS = 3  # a lone 999 is an absurd value like any other
 _COMMON_SHARE = 0.05
@@ -14,15 +19,23 @@ _MANY_VALUES = 10
 
 
 def find_placeholders(values: pl.Series, is_money: bool) -> list[float]:
-    """The lowest or the highest value, if it is written like a placeholder, repeats, and stands apart from the rest."""
+    """The lowest or the highest values, if they look like placeholders, repeat, and stand apart from the rest."""
     ends = [end for end in (values.min(), values.max()) if isinstance(end, int | float)]
     suspects = {end for end in ends if end == -1 or _NINES.fullmatch(f"{end:.15g}")}
     if is_money or _MONEY & set(name_words(values.name)):  # 99 and 999 are usual prices, and -1 may be a refund
         suspects = {value for value in suspects if value <= -999 or value >= 999_999}
     if not suspects:
         return []
-    rest = values.filter(~values.cast(pl.Float64).is_in([float(value) for value in suspects]))
-    return sorted(float(value) for value in suspects if _stands_apart(value, int((values == value).sum()), rest))
+    distinct = values.drop_nulls().unique().sort()
+    runs = [_with_fellows(distinct if end == distinct[0] else distinct.reverse()) for end in suspects]
+    numbers = values.cast(pl.Float64)
+    rest = numbers.filter(~numbers.is_in([value for run in runs for value in run]))
+    return sorted(value for run in runs if _stands_apart(run[-1], int(numbers.is_in(run).sum()), rest) for value in run)
+
+
+def _with_fellows(inwards: pl.Series) -> list[float]:
+    end, *others = map(float, inwards.head(6))
+    return [end, *takewhile(lambda value: _FELLOWS.fullmatch(f"{value:.15g}"), others)]
 
 
 def _stands_apart(value: float, n_rows: int, rest: pl.Series) -> bool:
@@ -35,6 +48,8 @@ def _stands_apart(value: float, n_rows: int, rest: pl.Series) -> bool:
         return low >= 0 and is_varied and is_common and n_rows > 3 * counts["count"].sort()[-1]
     # A few scattered values, such as the plans 10, 25 and 99, leave any gap without meaning. Codes count up by one.
     if not (is_varied or high - low < len(counts) + 2):
+        return False
+    if 2 * as_text(counts["value"]).str.ends_with("9").sum() > len(counts):  # prices, under any name
         return False
     reach = high / value if value > 0 else low / value
     return bool(reach < (0.8 if is_common and is_varied else 0.4))

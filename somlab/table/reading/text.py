@@ -36,7 +36,7 @@ class Text:
     """A source of text, with its encoding. Making one refuses a line or an archive that is past its limit."""
 
     def __init__(self, source: Source, options: Options) -> None:
-        self.source, self.has_quotes = source, False
+        self.source, self.n_quotes = source, 0
         self.notes: list[Note] = []
         sample = self._scan()
         self.encoding = options.encoding or self._detect(sample, options)
@@ -48,7 +48,7 @@ class Text:
         with open_bytes(self.source) as file:
             for block in chain(iter(partial(file.read, _BLOCK_BYTES), b""), [b"\n"]):
                 size += len(block)
-                self.has_quotes = self.has_quotes or b'"' in block
+                self.n_quotes += b'"' in block and block.count(b'"')
                 end = max(block.rfind(b"\n"), block.rfind(b"\r")) + 1
                 if end and n_sampled < _SAMPLED_BLOCKS and not (sample and line.isascii() and block.isascii()):
                     lines, n_sampled = (line + block[:end]).splitlines(keepends=True), n_sampled + 1

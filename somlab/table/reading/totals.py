@@ -1,5 +1,7 @@
 """Telling rows of totals from rows of data. A label is not enough: the row must add up."""
 
+import re
+
 import numpy as np
 import polars as pl
 
@@ -35,6 +37,12 @@ def find_totals(frame: pl.DataFrame) -> pl.Series:
             if len(adding) >= _AGREEING_SHARE * len(rows) and (adding > 1).any():
                 is_total[adding] = True
     return pl.Series(is_total)
+
+
+def begins_with_total(frame: pl.DataFrame) -> bool:
+    """Whether the first row is the total of those below it, as in exports of web statistics."""
+    is_labelled = any(isinstance(cell, str) and re.match(LABEL, cell) for cell in frame.row(0)[:3])
+    return is_labelled and find_totals(pl.concat([frame[1:], frame[:1]]))[-1]
 
 
 def last_row_adds_up(frame: pl.DataFrame, positions: list[int]) -> bool:

@@ -14,6 +14,7 @@ _FOOTNOTE = re.compile(
     r"|[#*©]+\s|```|\x1a|(?:source|notes?):|(?:generated|exported|printed|end of)\W|page \d|\(?\d+ (?:row|record)"
 )
 _CLOSING_ROWS = 10
+_ROWS_PAST_CHANCE = 10  # in a shorter table, a row as full as the others may be their sum by chance
 _TOTALS = "a row of totals"
 
 
@@ -27,6 +28,10 @@ def trim(frame: pl.DataFrame, header: Sequence[str]) -> tuple[pl.DataFrame, list
         frame = frame.filter(is_data)
 
     notes: list[Note] = []
+    if frame.height > 3 and totals.begins_with_total(frame):
+        wording = "Left out a row of totals above the table: {cells}."
+        notes.append(Note("left out", wording, count=1, cells=(show_row(frame.row(0)),)))
+        frame, positions = frame[1:], positions[1:]
     is_total = totals.find_totals(frame)
     while frame.height > 1 and len(notes) < _CLOSING_ROWS:
         last = frame.height - 1
@@ -84,13 +89,10 @@ def _closing_row(frame: pl.DataFrame, is_total: pl.Series, is_apart: bool) -> st
         (cell,) = words.values()
         is_note = is_apart or (displaces_value and 0 in words and " " in cell) or _FOOTNOTE.match(cell)
         return "a note" if (is_note and gaps) or cell == "```" else None
-    if not words:
-        lacks_label = any(i == 0 or i not in valued for i in gaps)
-        return (
-            _TOTALS
-            if lacks_label and frame.height > 3 and totals.last_row_adds_up(frame.filter(~is_total), amounts)
-            else None
-        )
+    # Whatever its label and language, a row that is the sum of the others in all its amounts is their total.
+    least_rows = 3 if any(i == 0 or i not in valued for i in gaps) else _ROWS_PAST_CHANCE
+    if len(words) <= 1 and frame.height > least_rows and totals.last_row_adds_up(frame.filter(~is_total), amounts):
+        return _TOTALS
     labels = [i for i, cell in words.items() if re.match(totals.LABEL, cell)]
     if not labels or any((frame[:, i].filter(~is_total).head(-1) == frame[-1, i]).sum() > 1 for i in labels):
         return None  # a label that rows of data have too is a level, such as the rating Average

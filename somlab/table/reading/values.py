@@ -83,7 +83,7 @@ def without_placeholders(typed: Typed, known: list[float] | None) -> Typed:
     if not found or not (is_placeholder := values.cast(pl.Float64).is_in(found).fill_null(False)).any():
         return typed._replace(placeholders=found)
     wording = (
-        "{found} was read as a placeholder, and is a gap in {count:row}. "
+        "a placeholder ({found}) was read as a gap in {count:row}. "
         "If it is a true value, set the column's kind to number."
     )
     importance = Importance.GUESS if known is None else Importance.DETAIL
