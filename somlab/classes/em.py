@@ -25,13 +25,13 @@ class Fit(NamedTuple):
     mixture: Mixture
     memberships: Floats
     """(classes, rows)."""
-    merit: float
+    penalized_likelihood: float
     """The log likelihood less the penalty of the Bayesian information criterion. Higher is better."""
 
     @property
     def rank(self) -> tuple[bool, float]:
         """A fit in which every class has a row comes before any other."""
-        return _are_all_held(self.memberships), self.merit
+        return _are_all_held(self.memberships), self.penalized_likelihood
 
 
 def improve(answers: Answers, start: Floats | Fit, n_factors: int, passes: int) -> Fit:
@@ -47,7 +47,7 @@ def improve(answers: Answers, start: Floats | Fit, n_factors: int, passes: int) 
             residuals = answers.values - (means.T.astype(shares.dtype) @ shares) * answers.known
             loadings = _factors(answers, shares, residuals, means, within, loadings, n_factors)
             leanings, habit_variance = _leanings(answers, residuals, within, loadings)
-        slopes, offsets, baseline = _tilts(answers, shares, means, within)
+        slopes, offsets, baseline = _slopes_and_offsets(answers, shares, means, within)
         # A habit flattens the average answer, so the log odds without it are steeper (MacKay's approximation).
         slopes *= np.sqrt(1 + np.pi / 8 * leanings**2 * habit_variance)
         offsets *= leanings == 0
@@ -64,9 +64,9 @@ def improve(answers: Answers, start: Floats | Fit, n_factors: int, passes: int) 
             mixture, shares, float((likelihoods * answers.weights).sum(dtype=float) + baseline - penalty * n_parameters)
         )
         if done % 2 == 0:
-            if abs(fit.merit - before) < _SETTLED * len(answers):
+            if abs(fit.penalized_likelihood - before) < _SETTLED * len(answers):
                 break
-            before = fit.merit
+            before = fit.penalized_likelihood
     assert fit is not None
     return fit
 
@@ -86,14 +86,16 @@ def _class_means(answers: Answers, shares: Floats) -> tuple[Floats, Floats, floa
     counts = weighted @ answers.known.T
     departures = (weighted @ answers.values.T - counts * answers.means) / (counts + _PRIOR_ROWS)
     between = (counts * departures**2).sum(axis=0)
-    chi_squared = np.where(answers.is_echo, 0, between / answers.variances)
+    chi_squared = np.where(answers.is_redundant, 0, between / answers.variances)
     kept = np.maximum(1 - _SHRINKAGE * n_free / np.maximum(chi_squared, 1e-9), 0)
     within = answers.variances - between / np.maximum(counts.sum(axis=0), 1e-9)
     n_parameters = n_free + np.minimum(chi_squared * kept / np.log(len(answers) + 1), n_free).sum()
     return answers.means + departures * kept, np.maximum(within, _LEAST_WITHIN * answers.variances), n_parameters
 
 
-def _tilts(answers: Answers, shares: Floats, means: Floats, within: Floats) -> tuple[Floats, Floats, float]:
+def _slopes_and_offsets(
+    answers: Answers, shares: Floats, means: Floats, within: Floats
+) -> tuple[Floats, Floats, float]:
     """The slopes and offsets of a `Mixture`, and the part of the log likelihood that all classes share.
 
     A class tilts an amount's histogram as it would shift a Gaussian. The histogram itself is free, so no skew, tail or

@@ -55,7 +55,7 @@ class PreparedClasses(ClusterMixin, BaseEstimator):
             fit = search.at(k, check_integer("n_init", self.n_init))
             if len(answers) > len(search.answers):
                 shares = memberships(fit.mixture.log_odds(answers.values, answers.known))[0]
-                fit = fit._replace(memberships=shares, merit=-np.inf)
+                fit = fit._replace(memberships=shares, penalized_likelihood=-np.inf)
                 fit = max(fit, improve(answers, fit, n_factors, _LAST_PASSES), key=lambda one: one.rank)
         order = np.argsort(-np.bincount(fit.memberships.argmax(axis=0), answers.weights, k), kind="stable")
         by_class = {name: getattr(fit.mixture, name)[order] for name in ("shares", "slopes", "offsets", "means")}

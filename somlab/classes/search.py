@@ -12,9 +12,9 @@ from somlab.cluster.kmeans import KMeans
 from somlab.cluster.validation import distinct_rows
 from somlab.pca import principal_components
 
-_TRIAL_PASSES = 9
-_FINAL_PASSES = 40
-_SPARE_CLASSES = 3
+_TRIAL_PASSES = 9  # by then, the order of the starts seldom changes
+_FINAL_PASSES = 40  # only classes that are no groups drift for longer
+_SPARE_CLASSES = 3  # so that a small group gets a class before the merging begins
 _N_VIEWS = 3
 _RANK = attrgetter("rank")
 
@@ -59,7 +59,7 @@ class Search:
             trials = [fit for fit in merged if fit.mixture.n_clusters == k]
             trials += [self._trial(self._split(best[-1].memberships)), self._trial(self._by_kmeans(k, k))]
             best.append(self._finish(max(trials, key=_RANK)))
-            if np.argmax([fit.merit for fit in best]) < k - 2:
+            if np.argmax([fit.penalized_likelihood for fit in best]) < k - 2:
                 break
         return best
 

@@ -170,7 +170,7 @@ class Answers:
         return np.clip((shares * normal * self.scores).sum(axis=1) / np.maximum(spreads, 1e-9), 0.1, 1)
 
     @cached_property
-    def is_echo(self) -> Mask:
+    def is_redundant(self) -> Mask:
         """The questions that only say again what others do. Such logic must not make a class."""
         with_amount = {variable.feature for variable in self.variables[: self.n_amounts]}
         is_spike = np.array([v.kind == "equals" and v.feature in with_amount for v in self.variables])

@@ -113,6 +113,11 @@ class Placement:
         """Whether each row has a cell."""
         return self.cells >= 0
 
+    @property
+    def placed_rows(self) -> Mask | slice:
+        """`placed` as an index, which makes no copy where every row has a cell."""
+        return slice(None) if self.placed.all() else self.placed
+
     @cached_property
     def row_weights(self) -> Floats | None:
         return read_row_weights(self.table, self.recipe.row_weights)

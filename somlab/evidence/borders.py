@@ -19,17 +19,21 @@ from somlab.evidence.valleys import EDGES, Valley, find_valley
 from somlab.threads import serial_blas
 
 MOST_CLASSES = 10
-LEAST_ROWS = 50
+"""Each more takes another search, and people seldom work with as many."""
+TESTABLE_ROWS = 50
 """In fewer rows, not even two clear classes could be told from chance."""
 
 # Separations are in standard deviations between two classes' means. The two halves of a bell curve are 2.65 apart, and
 # those of an even spread 3.46.
 DEEP = 4.6
 """From here on, the rows between two classes are under half as dense as those in them."""
-_LEAST_LEAD = 0.055  # over the cloud, at every border. Classes that only mend a misfit of the model stay below it
-_CLEAR_LEAD = 0.1  # at one broad border at least, which no made-up cloud reaches
-_TOTAL_LEAD = 0.25  # over all borders, since the curved relations in a real cloud give one border up to 0.2
-_LEAD_ERROR = 0.55  # the lead's standard error times the root of the smaller class's rows, measured on clouds
+_LEAST_MARGIN = 0.055  # over the cloud, at every border. Classes that only mend a misfit of the model stay below it
+_CLEAR_MARGIN = 0.1  # at one broad border at least, which no made-up cloud reaches
+_TOTAL_MARGIN = 0.15  # over all borders
+_TOTAL_SIDE_MARGIN = 0.25  # if much else is going on, since the curved relations in a real cloud give up to 0.2
+_MARGIN_ERROR = 0.55  # the margin's standard error times the root of the smaller class's rows, measured on clouds
+_MAIN_GAIN = 0.75  # of the best gain in likelihood with any number of classes. The rest is then mostly misfit
+_MAIN_VARIANCE = 0.4  # or this share of the variables' variance, where strong habits inflate that gain
 _LEAST_CLASS = 10  # rows; a handful of odd ones always lie far from the rest
 _SMOOTH_BINS = 5  # an amount with fewer values is nearly a yes/no column
 _CLOUD_ROWS = 6000
@@ -51,18 +55,18 @@ class Border(NamedTuple):
     has_factors: bool
 
     @property
-    def lead(self) -> float:
+    def margin(self) -> float:
         """The log of the separation over the cloud's. A cloud with a deep gap of its own can show nothing."""
         return float(np.log(self.separation / self.in_cloud)) if 0 < self.in_cloud <= DEEP and self.separation else 0.0
 
     @property
     def is_deep(self) -> bool:
         # With a habit set aside, one yes/no column seems to be backed by many. The cloud is then just as deep.
-        is_own = not self.has_factors or self.separation >= self.in_cloud * np.exp(_CLEAR_LEAD)
+        is_own = not self.has_factors or self.separation >= self.in_cloud * np.exp(_CLEAR_MARGIN)
         return bool(is_own and self.separation >= DEEP and self.breadth >= BREADTH and self.n_rows >= _LEAST_CLASS)
 
-    def leads(self, by: float, standard_errors: float) -> bool:
-        return self.lead >= max(by, standard_errors * _LEAD_ERROR / np.sqrt(max(self.n_rows, 1)))
+    def beats_cloud(self, by: float, standard_errors: float) -> bool:
+        return self.margin >= max(by, standard_errors * _MARGIN_ERROR / np.sqrt(max(self.n_rows, 1)))
 
 
 class Classes(NamedTuple):
@@ -75,8 +79,8 @@ class Classes(NamedTuple):
     rows: Ints
     come_back: bool = False
     """Whether they are found again on resampled rows. Deep gaps show groups even where their count is unsure."""
-    captured: float = 0.0
-    """Their gain over one class, as a share of the best gain with any number of classes."""
+    are_main: bool = False
+    """Whether they are what the table is mainly about, and not one fact among many, such as having no contract."""
 
     @property
     def k(self) -> int:
@@ -86,36 +90,40 @@ class Classes(NamedTuple):
 @serial_blas()
 def find_classes(X: Floats, features: Sequence[slice], rng: np.random.Generator) -> Classes | None:
     """Test shuffled rows with NaN for gaps. None if they are too few, or have under three features that vary."""
-    rows = _without_copies(X[: search_rows(X.shape[1])])
-    variables = find_variables(X[rows], features) if len(rows) >= LEAST_ROWS else []
+    rows = _independent_rows(X[: search_rows(X.shape[1])])
+    variables = find_variables(X[rows], features) if len(rows) >= TESTABLE_ROWS else []
     if len({variable.feature for variable in variables}) < 3:
         return None
     answers = Answers.of(variables, X[rows])
     fits = Search(answers, MOST_CLASSES, MOST_FACTORS, rng).up_to(MOST_CLASSES)
     cloud, borders = one_cloud(answers, _CLOUD_ROWS, rng), []
-    gains = np.array([fit.merit for fit in fits]) - fits[0].merit
+    gains = np.array([fit.penalized_likelihood for fit in fits]) - fits[0].penalized_likelihood
     for index in range(int(gains.argmax()), 0, -1):
         fit, borders = fits[index], _borders(answers, cloud, fits[index])
-        if not _stand_apart(borders):
+        explained = 1 - np.average(fit.mixture.spreads**2 / answers.variances, weights=answers.pairs.diagonal())
+        are_main = bool(gains[index] >= _MAIN_GAIN * gains.max() or explained >= _MAIN_VARIANCE)
+        if not _stand_apart(borders, _TOTAL_MARGIN if are_main else _TOTAL_SIDE_MARGIN):
             continue
         if (come_back := _come_back(answers, fit, rng)) or all(border.is_deep for border in borders):
-            return Classes(fit.memberships, borders, rows, come_back, gains[index] / gains.max())
+            return Classes(fit.memberships, borders, rows, come_back, are_main)
     return Classes(fits[0].memberships, borders, rows)
 
 
-def _without_copies(X: Floats) -> Ints:
+def _independent_rows(X: Floats) -> Ints:
     """A copy is no new evidence, unless every column has so few values that rows match by chance."""
     first = distinct_rows(np.nan_to_num(X, nan=np.pi), len(X))
     by_chance = len(first) < len(X) and all(len(np.unique(column)) < len(first) / 4 for column in X.T)
     return np.arange(len(X)) if by_chance else first
 
 
-def _stand_apart(borders: list[Border]) -> bool:
+def _stand_apart(borders: list[Border], total_margin: float) -> bool:
     """Every border is real, and one is beyond doubt: not a mere rule that ties two or three answers together."""
-    if not all(border.is_deep or border.leads(_LEAST_LEAD, standard_errors=1.5) for border in borders):
+    if not all(border.is_deep or border.beats_cloud(_LEAST_MARGIN, standard_errors=1.5) for border in borders):
         return False
-    is_clear = any(border.breadth >= BREADTH and border.leads(_CLEAR_LEAD, standard_errors=3) for border in borders)
-    return any(border.is_deep for border in borders) or (is_clear and sum(b.lead for b in borders) >= _TOTAL_LEAD)
+    is_clear = any(
+        border.breadth >= BREADTH and border.beats_cloud(_CLEAR_MARGIN, standard_errors=3) for border in borders
+    )
+    return any(border.is_deep for border in borders) or (is_clear and sum(b.margin for b in borders) >= total_margin)
 
 
 def _come_back(answers: Answers, fit: Fit, rng: np.random.Generator) -> bool:

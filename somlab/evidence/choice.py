@@ -21,15 +21,15 @@ from somlab.evidence.sweep import count_distinct
 from somlab.progress import ProgressCallback, Reporter
 from somlab.sampling import draw_sample, even_rows, rows_by_content
 
-CURVE_ROWS = 50_000
+CURVE_ROWS = 50_000  # the curves are then smooth to the eye
 MOST_SLICES = 8
 """People can work with up to this many segments, where the rows do not dictate a number."""
 
 _USUAL_SLICES = 6  # more are offered, but seldom acted on
 _STABLE_ENOUGH = 0.8  # a little over the grade of "stable", since the best of several noisy scores flatters
-_SLICE_ROWS = 4000
-_FIRST_REFITS, _MORE_REFITS, _HOPELESS = 4, 8, 0.6
-_TOO_FEW_TO_RESAMPLE = 50
+_SLICE_ROWS = 4000  # what is stable in this many rows is more so in the whole table
+_FIRST_REFITS, _MORE_REFITS, _HOPELESS = 4, 8, 0.6  # a k that starts this badly is given up
+_TOO_FEW_TO_RESAMPLE = 50  # a resample then loses whole segments
 _ROWS_PER_SEGMENT = 6  # or the silhouette would pick pairs of rows
 
 
@@ -148,7 +148,7 @@ def measure_curves(
     errors = np.array([sse(judged, partition) for partition in labels])
     stability = []
     for k, partition in zip(models, labels, strict=True):
-        stability.append(stability_at(own, partition, k, fit or quick_kmeans, n_refits, seed))
+        stability.append(stability_at(own, partition, k, fit or partial(quick_kmeans, seed), n_refits, seed))
         report.step(k, len(models) + 1)
     gap, gap_error = gap_statistic(judged, errors, min(len(X), SAMPLE_ROWS), seed)
     report.step(len(models) + 1, len(models) + 1)

@@ -91,12 +91,12 @@ def fit_range(X: Floats, weights: Floats | None, fit: FitAt | None, max_k: int, 
     """A model for each k from 1 to `max_k`, or to the number of distinct rows. Without `fit`, of k-means."""
     if fit is None:
         return dict(sweep(X, np.ones(len(X)) if weights is None else weights, max_k, seed))
-    whole: dict[int, Predictor] = {1: quick_kmeans(X, 1)}
+    whole: dict[int, Predictor] = {1: quick_kmeans(seed, X, 1)}
     return whole | {k: fit(X, k) for k in range(2, count_distinct(X, max_k) + 1)}
 
 
-def quick_kmeans(X: Floats, k: int) -> Predictor:
-    return KMeans(k, effort=0.3, missing="skip").fit(X)
+def quick_kmeans(seed: int, X: Floats, k: int) -> Predictor:
+    return KMeans(k, effort=0.3, missing="skip", random_state=seed).fit(X)
 
 
 def stability_at(X: Floats, labels: Ints, k: int, fit: FitAt, n_refits: int, seed: int) -> Floats:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from somlab.arrays import Floats
 from somlab.cluster.kmeans import KMeans
-from somlab.evidence.borders import LEAST_ROWS, Classes, find_classes
+from somlab.evidence.borders import TESTABLE_ROWS, Classes, find_classes
 from somlab.evidence.candidates import Candidate, judge_partitions
 from somlab.evidence.structure import (
     SAMPLE_ROWS,
@@ -27,11 +27,12 @@ from somlab.threads import map_ordered
 MAX_K = 20
 
 _LEAST_COMPLETE = 0.25  # of the rows, or those without gaps may be unlike the rest
-_FULLY_SEARCHED = 8
-_TESTABLE_ROWS = 70  # the valleys round a group of this size would have been seen
-# Groups dictate the segments only if they are what the table is mainly about.
-_MAIN_SILHOUETTE = 0.35
-_MAIN_GAIN = 0.75
+_FULLY_SEARCHED = 8  # above this k, the quick sweep is as good
+_VISIBLE_ROWS = 70  # the valleys round a group of this size would have been seen
+_FALL = 0.95  # the silhouettes of a cloud vary by less than this from one k to the next
+_HIGH_SILHOUETTE = 0.65  # no cloud reaches it, so it counts as a peak even at the last k
+_STRONG_CASE, _NO_WORSE = 1.15, 0.97  # a peak over the silhouette at the valleys' count: beyond noise, and within it
+_MAIN_SILHOUETTE = 0.35  # two groups say little, unless they are what the table is mainly about
 
 
 class Findings(NamedTuple):
@@ -63,7 +64,7 @@ def find_groups(
         return classes
     spreads = np.nan_to_num(np.fmax.reduce(X) - np.fmin.reduce(X))
     if features and valleys.structure.verdict == "none" and spreads[~measured_columns(X, continuous)].any():
-        why = f"under {LEAST_ROWS} rows or three features are too few to find groups in categories"
+        why = f"under {TESTABLE_ROWS} rows or three features are too few to find groups in categories"
         return Findings(untested(f"the numbers show none, but {why}"))
     return valleys
 
@@ -73,7 +74,7 @@ def _by_classes(X: Floats, features: Sequence[slice] | None, n_rows: int, seed: 
     if classes is None:
         return None
     structure = structure_of_classes(classes, n_rows)
-    if classes.captured < _MAIN_GAIN:
+    if not classes.are_main:
         return Findings(structure, classes=classes)
     reason = f"The rows fall into {classes.k} natural groups, so each gets a segment."
     return Findings(structure, classes.k, reason, classes, X[classes.rows], classes.memberships)
@@ -96,7 +97,7 @@ def _by_valleys(X: Floats, continuous: ArrayLike | None, seed: int) -> Findings:
     for k in range(2, min(_FULLY_SEARCHED, len(models)) + 1):  # as `KMeans` will make them
         models[k] = KMeans(k, random_state=seed).fit(rows, sample_weight=sample.weights)
     candidates = judge_partitions(rows, sample.weights, {k: model.labels_ for k, model in models.items()}, seed)
-    if not (counted := _count(structure, [one for one in candidates if one.is_usable])):
+    if not (counted := _count_groups(structure, [one for one in candidates if one.is_usable])):
         return Findings(structure)
     chosen, reason = counted
     if spare := chosen.k - chosen.n_segments:
@@ -105,7 +106,7 @@ def _by_valleys(X: Floats, continuous: ArrayLike | None, seed: int) -> Findings:
     return Findings(structure, chosen.k, reason, None, X[sample.rows], memberships)
 
 
-def _count(structure: Structure, candidates: list[Candidate]) -> tuple[Candidate, str] | None:
+def _count_groups(structure: Structure, candidates: list[Candidate]) -> tuple[Candidate, str] | None:
     """Valleys give a lower bound, as they leave small or close groups joined. A later peak of the silhouette adds them.
 
     It must be a true peak: on a curved or even cloud, the silhouette creeps up and stays there.
@@ -122,10 +123,10 @@ def _count(structure: Structure, candidates: list[Candidate]) -> tuple[Candidate
     # Cutting through a real group spoils the silhouette, so the fall after a peak counts for it.
     place = int(np.argmax(silhouettes - (n_groups > 2) * np.diff(silhouettes, append=silhouettes[-1]) / 2))
     peak, after = enough[place], silhouettes[place + 1 : place + 7]
-    falls = after.mean() <= 0.95 * peak.silhouette if len(after) else peak.silhouette >= 0.65
+    falls = after.mean() <= _FALL * peak.silhouette if len(after) else peak.silhouette >= _HIGH_SILHOUETTE
     # Segments so large that the test would have seen gaps between them need a strong case.
-    seen = peak.shares.min() * structure.n_rows >= _TESTABLE_ROWS and (distinct or n_groups == 2)
-    stands_out = falls and peak.silhouette >= (1.15 if seen else 0.97) * own.silhouette
+    seen = peak.shares.min() * structure.n_rows >= _VISIBLE_ROWS and (distinct or n_groups == 2)
+    stands_out = falls and peak.silhouette >= (_STRONG_CASE if seen else _NO_WORSE) * own.silhouette
     if peak.n_segments > n_groups and (stands_out or n_groups > _FULLY_SEARCHED):
         return peak, f"{found}, and some divide again: the silhouette peaks at {peak.n_segments} segments."
     is_main = n_groups > 2 or own.silhouette >= _MAIN_SILHOUETTE or (distinct and peak is own)

@@ -8,19 +8,19 @@ import numpy as np
 
 from somlab.arrays import Floats, Ints
 from somlab.cluster.kmeans import KMeans
-from somlab.evidence.sweep import squared_distances, sweep
+from somlab.evidence.sweep import pairwise_squares, sweep
 from somlab.evidence.valleys import Survey, Valley, find_valley
 
 # Scores are in standard errors. On even noise, the best of the windows on one line reaches 2.4 one time in ten.
 CHANCE_SCORE = 2.4
-MIN_DIP_SCORE = 2.7
-MIN_SCORE = 3.5
-MAX_LEVEL = 0.7
-MAX_PIECES = 22
-ROWS_PER_PIECE = 5
-BOTH_WAYS_ROWS = 2000
+MIN_DIP_SCORE = 2.7  # a little over chance: such a dip counts only together with others
+MIN_SCORE = 3.5  # what one dip needs alone, for under 1% of false alarms
+MAX_LEVEL = 0.7  # a shallower dip is a shoulder, however certain
+MAX_PIECES = 22  # a little over the most segments that are suggested
+ROWS_PER_PIECE = 5  # fewer show no peak
+BOTH_WAYS_ROWS = 2000  # above this, half the rows are enough
 
-Border = tuple[int, int, Valley]
+Parting = tuple[int, int, Valley]
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +29,7 @@ class Grouping:
 
     shares: Floats
     """Each group's share of the rows."""
-    borders: list[Border]
+    borders: list[Parting]
     """Neighbouring groups, and the valley between them."""
     tested: list[Valley]
     """Every line that was looked along, whether it dips or not."""
@@ -65,7 +65,7 @@ def find_groupings(X: Floats, weights: Floats, rng: np.random.Generator) -> Iter
             continue
         survey = Survey(*second, centers)
         if k in swapped and len(others := _crowded(swapped[k])):
-            yield _join(survey, _pooled(survey, Survey(*first, others), squared_distances(centers, others)))
+            yield _join(survey, _pooled(survey, Survey(*first, others), pairwise_squares(centers, others)))
         else:
             yield _join(survey, survey.tally)
 
@@ -111,7 +111,7 @@ def _join(survey: Survey, tally: Callable[[int, int], Floats]) -> Grouping:
     return Grouping(sizes / sizes.sum(), borders, tested)
 
 
-def _drop_weak_borders(groups: Ints, valleys: list[Border]) -> list[Border]:
+def _drop_weak_borders(groups: Ints, valleys: list[Parting]) -> list[Parting]:
     """Join groups, in place, until all that parts any two of them adds up to enough. Returns the valleys left."""
     # More pieces give chance more places to dip, so they need more.
     needed = MIN_SCORE**2 - CHANCE_SCORE**2 + 3.5 * np.log(len(groups) / 2)

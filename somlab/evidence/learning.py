@@ -14,7 +14,7 @@ from somlab.sampling import rows_by_content
 from somlab.table.preparation import Preparation, sample_rows
 from somlab.table.weights import MOST_RELATED_COLUMNS, Relations
 
-_SAMPLED_VALUES = 2_000_000
+_SAMPLED_VALUES = 2_000_000  # in 20 columns, a group of one row in 5,000 is still in the sample
 _FEW_FEATURES = 3
 _HALF_SAY = 0.15  # the share of its variance that the groups must explain for a feature to keep half its say
 _CRISP = 0.7  # past this share, little of a feature is noise, and it gets more than the full say
@@ -25,7 +25,7 @@ _WELL_RELATED = 0.6  # the overlap with all other features at which one has abou
 
 def learn(preparation: Preparation, frame: pl.DataFrame, reweigh: bool, seed: int) -> tuple[Preparation, Findings]:
     """Look for groups, and turn down the features that do not tell them apart or, in one cloud, go with no other."""
-    found = _look(preparation, frame, seed)
+    found = _search_table(preparation, frame, seed)
     preparation = replace(preparation, holds_groups=found.k > 0)
     if not reweigh or _are_coordinates(preparation):
         return preparation, found
@@ -46,18 +46,19 @@ def learn(preparation: Preparation, frame: pl.DataFrame, reweigh: bool, seed: in
 
 def findings(placement: Placement) -> Findings:
     """Those of training, or else those of the placed rows."""
-    return placement.remember("findings", lambda: _look(placement.preparation, placement.table.frame, placement.seed))
+    return placement.remember(
+        "findings", lambda: _search_table(placement.preparation, placement.table.frame, placement.seed)
+    )
 
 
 def suggestion(placement: Placement) -> Suggestion:
     def choose() -> Suggestion:
-        rows = placement.gapped if placement.placed.all() else placement.gapped[placement.placed]
-        return suggest(rows, findings(placement), placement.seed)
+        return suggest(placement.gapped[placement.placed_rows], findings(placement), placement.seed)
 
     return placement.remember("suggestion", choose)
 
 
-def _look(preparation: Preparation, frame: pl.DataFrame, seed: int) -> Findings:
+def _search_table(preparation: Preparation, frame: pl.DataFrame, seed: int) -> Findings:
     """On even weights, since learned ones would sharpen noise too."""
     preparation, size = preparation.evenly_weighted(), max(_SAMPLED_VALUES // preparation.n_columns, 6000)
     X = preparation.transform(sample_rows(frame[preparation.features], size, seed), keep_gaps=True)

@@ -71,7 +71,7 @@ def curves(placement: Placement, partition: Partition | None, progress: Progress
             raise InputError(f"{partition.key!r} has no number of segments to choose.")
         fit, rows = (lambda X, k: fit_predictor(unfitted(partition, k), X)), placement.rows_for(one)
         most = MOST_CLASSES if partition.method == "classes" else MAX_K
-    placed = slice(None) if placement.placed.all() else placement.placed
+    placed = placement.placed_rows
     suggested = suggestion(placement)
     return measure_curves(rows[placed], placement.matrix[placed], fit, suggested, most, 10, placement.seed, progress)
 
@@ -80,7 +80,7 @@ def stability(partition: Partition, progress: ProgressCallback | None) -> Stabil
     placement, segment_of = partition.placement, partition.learned.segment_of
     is_merged = len(set(segment_of.tolist())) < len(segment_of)
     clusterer = unfitted(partition, len(segment_of) if is_merged else max(len(segment_of), partition.n_segments))
-    placed = slice(None) if placement.placed.all() else placement.placed
+    placed = placement.placed_rows
     X, weights = placement.rows_for(clusterer)[placed], placement.row_weights
     if clusterer is None or len(X) < len(segment_of):
         return None

@@ -15,8 +15,8 @@ from somlab.progress import ProgressCallback
 
 GRADES = {"very stable": 0.85, "stable": 0.75, "doubtful": 0.6, "not to be trusted": 0.0}
 """The least mean overlap for each verdict."""
-ROWS_PER_SEGMENT = 100
-MAX_ROWS = 100_000
+ROWS_PER_SEGMENT = 100  # in a resample. With fewer, a segment would score low for its size alone
+MAX_ROWS = 100_000  # twenty refits on more would take longer than the analysis
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,8 +70,30 @@ def segment_stability(
 ) -> Stability:
     """Refit on bootstrap resamples, and see how well each segment of `labels` is found again.
 
-    `refit(rows)` returns anything with `predict`. `n_segments` counts segments that no row may have. Large tables are
-    resampled to 10,000 rows, or up to `max_rows` where the smallest segment needs them.
+    Parameters
+    ----------
+    X : array of shape (n_rows, n_features)
+    labels : array of int
+        Each row's segment, or -1 for noise.
+    refit : callable
+        ``refit(rows)`` fits the method afresh, and returns anything with `predict`.
+    n_refits : int, default 20
+    n_segments : int, optional
+        Give it if the last segments may have no rows.
+    max_rows : int, default 100,000
+        A large table is resampled to 10,000 rows, or up to this many where its smallest segment needs them.
+    weights : array, optional
+        The rows' chances of being drawn.
+    random_state : int, Generator or None, default 0
+    callback : callable, optional
+        Called after each refit. If it returns True, `Stopped` is raised.
+
+    Examples
+    --------
+    >>> import somlab
+    >>> X, groups = somlab.datasets.make_blobs(n_rows=400, n_groups=4)
+    >>> segment_stability(X, groups, lambda rows: somlab.KMeans(4).fit(rows)).sentence
+    'All segments come back when the rows are resampled.'
     """
     X, labels = np.ascontiguousarray(X, dtype=float), np.asarray(labels)
     if labels.shape != (len(X),) or labels.dtype.kind not in "iu":

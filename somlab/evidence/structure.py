@@ -18,10 +18,10 @@ from somlab.sampling import draw_sample
 
 Verdict = Literal["distinct", "overlapping", "none", "untested"]
 
-SAMPLE_ROWS = 6000
-MIN_ROWS = 20
-FEW_ROWS = 150
-DEEP_LEVEL = 0.25
+SAMPLE_ROWS = 6000  # enough to see a valley between groups 3.5 standard deviations apart
+MIN_ROWS = 20  # two peaks of five rows, in each half
+FEW_ROWS = 150  # below this, groups 4 standard deviations apart are mostly missed
+DEEP_LEVEL = 0.25  # of the peaks' density: hardly a row is then in doubt
 _DEEP_SEPARATION = 5.5  # two bell curves this many standard deviations apart, rounded by counting, dip to about that
 
 
@@ -54,8 +54,20 @@ class Structure:
 def assess_structure(X: ArrayLike, continuous: ArrayLike | None = None, random_state: Any = 0) -> Structure:
     """Look for valleys in the density of the rows.
 
-    `continuous` marks the columns to look in. By default these are all that take more than two values: a category's
-    indicators always have a gap between 0 and 1, which says nothing. A study tests its categories too.
+    Parameters
+    ----------
+    X : array of shape (n_rows, n_features)
+        Complete rows, on comparable scales. For a table with categories or gaps, use `analyze` and `study.structure`.
+    continuous : array of bool, optional
+        The columns to look in. By default these are all that take more than two values: a category's indicators always
+        have a gap between 0 and 1, which says nothing.
+    random_state : int, Generator or None, default 0
+
+    Examples
+    --------
+    >>> from somlab.datasets import make_blobs
+    >>> assess_structure(make_blobs(n_rows=400, n_groups=4)[0]).n_groups
+    4
     """
     X, rng = check_rows(X), check_seed(random_state)
     sample = draw_sample(X, SAMPLE_ROWS, rng)

@@ -36,7 +36,7 @@ def count_distinct(X: Floats, most: int) -> int:
     return len(distinct_rows(X[complete] if 0.25 <= complete.mean() < 1 else X, most))
 
 
-def squared_distances(A: Floats, B: Floats) -> Floats:
+def pairwise_squares(A: Floats, B: Floats) -> Floats:
     """(rows of A, rows of B), for values that lie around zero."""
     return np.maximum((A * A).sum(axis=1)[:, None] - 2 * A @ B.T + (B * B).sum(axis=1), 0.0)
 
@@ -44,7 +44,7 @@ def squared_distances(A: Floats, B: Floats) -> Floats:
 def _merge_cheapest(centers: Floats, sizes: Floats) -> tuple[Floats, Floats]:
     """Join the two centres whose union adds least to the SSE."""
     offsets = centers - centers[0]
-    costs = squared_distances(offsets, offsets) * np.outer(sizes, sizes) / (np.add.outer(sizes, sizes) + 1e-300)
+    costs = pairwise_squares(offsets, offsets) * np.outer(sizes, sizes) / (np.add.outer(sizes, sizes) + 1e-300)
     np.fill_diagonal(costs, np.inf)
     pair = list(divmod(int(costs.argmin()), len(centers)))
     merged = np.average(centers[pair], axis=0, weights=sizes[pair] + 1e-300)

@@ -6,8 +6,8 @@ from scipy.special import ndtri
 from somlab.arrays import Floats, Ints
 from somlab.cluster.validation import distinct_rows
 
-FEW_LEVELS = 8
-SPIKE_SHARE = 0.02
+FEW_LEVELS = 8  # as a rating scale has, whose steps are no gaps
+_TIED_SHARE = 0.02  # a smaller spike makes no peak that the test could see
 
 
 def without_copies(X: Floats) -> Ints:
@@ -46,7 +46,7 @@ def _has_spike(counts: Ints) -> bool:
     padded = np.concatenate([counts[1:2], counts, counts[-2:-1]])
     beside = np.maximum(padded[:-2], padded[2:])
     stands_out = (counts > 1.5 * beside) & (counts - beside > 3 * np.sqrt(counts + beside))
-    return bool((stands_out & (counts >= SPIKE_SHARE * counts.sum())).any())
+    return bool((stands_out & (counts >= _TIED_SHARE * counts.sum())).any())
 
 
 def _has_pile(column: Floats) -> bool:

@@ -8,14 +8,14 @@ from scipy.special import xlogy
 
 from somlab.arrays import Floats, Ints, Mask
 from somlab.core.matching import crosstab
-from somlab.evidence.sweep import squared_distances
+from somlab.evidence.sweep import pairwise_squares
 
 # Positions on the line: 0 is the first centre, and 1 the second.
 BINS_BETWEEN = 16
 EDGES = np.linspace(-0.75, 1.75, 41)
 N_BINS = len(EDGES) - 1
-MIN_PEAK_ROWS = 5
-NEAREST = 4
+MIN_PEAK_ROWS = 5  # fewer are strays
+NEAREST = 4  # centres to look towards from each, which is enough to surround one in a plane
 
 # Windows are pairs of edge numbers. A peak's is centred on its centre, and a floor's lies between the two.
 _CENTERS = np.searchsorted(EDGES, [0.0, 1.0])
@@ -43,6 +43,11 @@ class Valley:
     """Where on the line the floor starts and ends."""
 
     @property
+    def edges(self) -> Floats:
+        """Of the bins: 0 is the first centre, and 1 the second."""
+        return EDGES
+
+    @property
     def is_bare(self) -> bool:
         """Whether no row lies in the middle half of the way."""
         return not self.counts[_CENTERS[0] + BINS_BETWEEN // 4 : _CENTERS[1] - BINS_BETWEEN // 4].any()
@@ -53,8 +58,8 @@ class Survey:
 
     def __init__(self, X: Floats, weights: Floats, centers: Floats) -> None:
         self.weights = weights
-        self.to_rows = squared_distances(centers, X)
-        self.between = squared_distances(centers, centers)
+        self.to_rows = pairwise_squares(centers, X)
+        self.between = pairwise_squares(centers, centers)
         self.labels = self.to_rows.argmin(axis=0)
 
     def neighbors(self) -> Ints:

@@ -6,8 +6,8 @@ from somlab.arrays import Floats, Ints, Mask
 from somlab.kernels.nearest import nearest
 from somlab.som.grid import Grid
 
-_ROWS_TO_SETTLE = 3
-_USUAL_SHARE = 0.998
+_ROWS_TO_SETTLE = 3  # in a cell and its neighbours: one or two could be the outliers themselves
+_USUAL_SHARE = 0.998  # leaves room for new rows, of which under 0.5% should be flagged
 
 
 def settled_cells(hits: Ints, grid: Grid) -> Mask:

@@ -93,7 +93,7 @@ def _fit(placement: Placement, key: str, clusterer: Any, callback: ProgressCallb
 
 def _fit_placed_rows(placement: Placement, clusterer: Any, callback: ProgressCallback | None) -> Ints:
     """Fit `clusterer`, with the weights and the callback if it takes them, and give each row's cluster."""
-    placed = slice(None) if placement.placed.all() else placement.placed
+    placed = placement.placed_rows
     rows, weights = placement.rows_for(clusterer)[placed], placement.row_weights
     fit = clusterer.fit if hasattr(clusterer, "fit") else clusterer.fit_predict
     offered: dict[str, Any] = {"callback": callback, "sample_weight": None if weights is None else weights[placed]}

@@ -14,7 +14,7 @@ from somlab.errors import InputError
 from somlab.notes import Importance, Note
 from somlab.sampling import rows_by_key
 from somlab.table.encodings import CategoryEncoding, Encoding, NumberEncoding, encoding_from_dict, encoding_to_dict
-from somlab.table.limits import MAX_LEVELS
+from somlab.table.given_roles import Names, given_roles, settle_roles
 from somlab.table.names import require_columns
 from somlab.table.reading import read_table
 from somlab.table.roles import Guess, guess_roles
@@ -32,17 +32,26 @@ RELATED_ROWS = 5_000
 _BLOCK_ROWS = 16_384
 _BLOCK_VALUES = 1 << 22  # 32 MB for each thread
 _FAIR = "It has a fair say."
-_SCALED_KINDS = ("number", "ordered", "date")
-
-Names = str | Iterable[str] | None
 
 
 @dataclass(frozen=True)
 class Preparation:
-    """What was decided about each column. It holds no ids and no rows."""
+    """What was decided about each column: its role, its scale and its weight. It holds no ids and no rows.
+
+    Make one with `Preparation.fit`, and turn rows into numbers with `transform`. A study's, `study.preparation`, also
+    has the weights that were learned from the rows.
+
+    Attributes
+    ----------
+    roles, reasons, kinds : dict of str to str
+        By column: "feature", "describe", "id" or "ignored"; why; and how it is treated.
+    influence : dict of str to float
+        Each feature's say in the distances between rows. `weight_reasons` says why.
+    notes : list of str
+        What was done to the columns.
+    """
 
     roles: dict[str, str]
-    """Per column: "feature", "describe", "id" or "ignored"."""
     reasons: dict[str, str]
     kinds: dict[str, str]
     encodings: dict[str, Encoding]
@@ -109,7 +118,7 @@ class Preparation:
         require_columns(kinds, columns, "a kind")
         scalings = _scalings(scaling, columns)
         _check_weights(weights, columns)
-        given = _given_roles(columns, feature=features, describe=describe, id=id, ignored=ignore)
+        given = given_roles(columns, feature=features, describe=describe, id=id, ignored=ignore)
         if changed := {name: kind for name, kind in kinds.items() if kind != table.kinds[name]}:
             table = read_table(table, kinds=changed)
 
@@ -117,7 +126,7 @@ class Preparation:
         # All of a column that does not vary in the sample, since it may elsewhere.
         sample = {c.name: table.frame[c.name] if len(c) < len(table) and c.min() == c.max() else c for c in sampled}
         guesses = guess_roles(table, sample, kinds)
-        choices = _settle(sample, guesses, given, only_given_features=features is not None)
+        choices = settle_roles(sample, guesses, given, only_given_features=features is not None)
         if row_weights is not None:
             require_columns([row_weights], columns, "the rows' weights")
             choices[row_weights] = Guess("ignored", table.kinds[row_weights], "the rows' weights")
@@ -362,53 +371,6 @@ def _check_weights(weights: Mapping[str, Any], columns: list[str]) -> None:
                 f"The weight of {name!r} must be a number from 0.000001 to 1,000,000, not {weight!r}. "
                 "To give a column no say, make it describe-only."
             )
-
-
-def _given_roles(columns: list[str], **names_by_role: Names) -> dict[str, str]:
-    given: dict[str, str] = {}
-    for role, names in names_by_role.items():
-        listed = [names] if isinstance(names, str) else [] if names is None else list(names)
-        require_columns(listed, columns, role)
-        for name in listed:
-            if given.setdefault(name, role) != role:
-                raise InputError(f"{name!r} is given two roles, {given[name]} and {role}. Choose one.")
-    return given
-
-
-def _settle(
-    sample: dict[str, pl.Series], guesses: dict[str, Guess], given: dict[str, str], only_given_features: bool
-) -> dict[str, Guess]:
-    """Lay the user's choices over the guesses, and keep one id."""
-    ids = [name for name, role in given.items() if role == "id"]
-    choices = {}
-    for name, guess in guesses.items():
-        role = given.get(name, guess.role)
-        if role != guess.role:
-            guess = Guess(role, _usable_kind(sample[name], guess.kind, role), "your choice")
-        elif role == "id" and ids and name != ids[0]:
-            guess = Guess("ignored", guess.kind, f"an id, and {ids[0]} already names the rows")
-        elif role == "feature" and only_given_features and name not in given:
-            guess = Guess("describe", guess.kind, "not among the features you chose")
-        choices[name] = guess
-    return choices
-
-
-def _usable_kind(column: pl.Series, kind: str, role: str) -> str:
-    if role in ("id", "ignored"):
-        return kind
-    if column.null_count() == len(column) and role == "feature":
-        raise InputError(f"{column.name!r} is empty, so it cannot be a feature.")
-    if kind == "id" or (kind == "text" and role == "feature"):
-        raise InputError(
-            f"{column.name!r} was read as {'an id' if kind == 'id' else 'free text'}, "
-            f"so it cannot be {'a feature' if role == 'feature' else 'described'}. "
-            "If that is wrong, set its kind to number or category."
-        )
-    if kind not in _SCALED_KINDS and (n_levels := column.drop_nulls().n_unique()) > MAX_LEVELS:
-        raise InputError(
-            f"{column.name!r} has {n_levels:,} levels, and the limit is {MAX_LEVELS:,}. Ignore it, or group them."
-        )
-    return kind if kind in _SCALED_KINDS else "category"
 
 
 def _is_scaled_by_choice(encoding: Encoding, scalings: Mapping[str, str]) -> bool:
