@@ -21,7 +21,7 @@ from somlab.core.partition import Partition
 from somlab.errors import InputError
 from somlab.phrases import NOISE
 from somlab.sampling import rows_from_each
-from somlab.segments.assignments import free_name
+from somlab.table.names import free_name
 
 _REMEMBERED = 4
 """Each comparison holds a mask of the rows, and people go back and forth between just a few."""

@@ -12,14 +12,14 @@ from somlab import phrases, privacy
 from somlab.arrays import Floats, Ints, Mask
 from somlab.comparing.moves import ABSENT, Matching, Move, match_ids
 from somlab.core import selection
-from somlab.core.columns import Column
+from somlab.core.columns import Column, effective_rows
 from somlab.core.contrast import Difference, contrast, differences_frame
 from somlab.core.partition import Partition
 from somlab.errors import InputError
 from somlab.maps.planes import Plane
 from somlab.notes import Note
 from somlab.sampling import even_rows
-from somlab.segments.assignments import free_name
+from somlab.table.names import free_name
 
 COLUMN_ROWS = 200_000
 """Columns are compared on this many rows of each table, which tells a mean to 0.01 standard deviations."""
@@ -307,7 +307,7 @@ class Drift:
         # The squares of a Gaussian's weights are a Gaussian that is narrower by the root of 2.
         variance = grid.spread(pooled, 0.5**0.5) * (1 / n_old + 1 / n_new)
         if (weights := placement.row_weights) is not None:
-            variance *= (weights**2).mean() / weights.mean() ** 2  # Kish's design effect
+            variance *= len(weights) / effective_rows(weights)
         return grid.spread(self.cell_change, 1.0) / np.sqrt(np.maximum(variance, 1e-12))
 
     def _on_shares(self) -> str:

@@ -10,6 +10,7 @@ from somlab.comparing.agreement import Agreement, adjusted_rand
 from somlab.comparing.disputes import Flow, Pull
 from somlab.comparing.measures import compactness, distinct_titles
 from somlab.core.columns import ratio
+from somlab.core.matching import best_overlaps
 from somlab.core.partition import Partition
 from somlab.core.placement import Placement
 from somlab.phrases import listing, percent, rows
@@ -90,9 +91,7 @@ def _nesting(table: Ints, titles: list[str], noun: str) -> Iterator[str]:
 
 
 def _best_and_worst_match(table: Ints, names: Sequence[str]) -> Iterator[str]:
-    sizes, shared = table[:-1].sum(axis=1), table[:-1, :-1]
-    either = sizes[:, None] + table[:, :-1].sum(axis=0) - shared
-    overlaps = np.where(sizes > 0, (shared / np.maximum(either, 1)).max(axis=1), np.nan)
+    overlaps = best_overlaps(table)
     best, worst = int(np.nanargmax(overlaps)), int(np.nanargmin(overlaps))
     if overlaps[best] - overlaps[worst] >= 0.05:
         yield (

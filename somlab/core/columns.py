@@ -93,6 +93,11 @@ class CategoryColumn(_Named):
 Column = NumberColumn | CategoryColumn
 
 
+def effective_rows(weights: Floats) -> float:
+    """Kish's: unequal weights tell as much as this many equal ones."""
+    return float(weights.sum() ** 2 / (weights @ weights))
+
+
 def ratio(top: Floats | Ints | float, bottom: Floats | Ints | float) -> Floats:
     """`top / bottom`, and NaN where `bottom` is 0."""
     return np.asarray(top / np.where(np.equal(bottom, 0), np.nan, bottom))

@@ -12,7 +12,7 @@ import polars as pl
 
 from somlab import phrases, privacy
 from somlab.arrays import Floats, Ints, Mask
-from somlab.core.columns import CategoryColumn, Column, NumberColumn, ratio
+from somlab.core.columns import CategoryColumn, Column, NumberColumn, effective_rows, ratio
 from somlab.sampling import even_rows
 from somlab.threads import map_ordered
 
@@ -20,7 +20,7 @@ MEDIAN_ROWS = 50_000
 """A larger group's medians come from a random sample of this many rows. All else uses every row."""
 VISIBLE_EFFECT = 0.2
 """The least difference that is worth showing, in standard deviations: Cohen's "small"."""
-_ROWS_WORTH_THREADS = 100_000
+_ROWS_WORTH_THREADS = 100_000  # on fewer, a column's time goes to Python, which threads cannot share
 _MEAN = "mean "
 
 
@@ -263,7 +263,7 @@ class _Groups:
     @cached_property
     def _weights(self) -> Floats | None:
         """Scaled to add up to Kish's effective number of rows, so that large weights are not taken for evidence."""
-        return None if self.weights is None else self.weights * self.weights.sum() / (self.weights @ self.weights)
+        return None if self.weights is None else self.weights * effective_rows(self.weights) / self.weights.sum()
 
     @cached_property
     def _sizes(self) -> Floats:

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from somlab.arrays import Floats, Ints
 from somlab.errors import InputError
 
-MAX_TABLE_SIZE = 25_000_000
+MAX_TABLE_SIZE = 25_000_000  # 200 MB of counts, and 5,000 labels a side
 
 
 def crosstab(
@@ -72,10 +72,18 @@ def best_jaccard(a: ArrayLike, b: ArrayLike, n_labels: int = 0) -> Floats:
 
     A label that no row has gets NaN. `n_labels` counts such labels too.
     """
-    table = crosstab(a, b, (n_labels, 0), noise=True)
-    sizes, shared = table[:-1].sum(axis=1), table[:-1, :-1]
-    either = sizes[:, None] + table[:, :-1].sum(axis=0) - shared
-    return np.where(sizes > 0, (shared / np.maximum(either, 1)).max(axis=1, initial=0.0), np.nan)
+    return best_overlaps(crosstab(a, b, (n_labels, 0), noise=True))
+
+
+def best_overlaps(table: Ints) -> Floats:
+    """`best_jaccard`, from a cross-table with noise."""
+    return np.where(table[:-1].any(axis=1), overlaps(table).max(axis=1, initial=0.0), np.nan)
+
+
+def overlaps(table: Ints) -> Floats:
+    """Jaccard's overlap of each pair of labels, from a cross-table with noise."""
+    either = table.sum(axis=1, keepdims=True) + table.sum(axis=0) - table
+    return (table / np.where(either > 0, either, 1))[:-1, :-1]
 
 
 def _checked(labels: ArrayLike) -> Ints:

@@ -14,7 +14,7 @@ _OWN = ("KMeans", "KMedians", "KMedoids", "FuzzyCMeans", "SoftKMeans")
 _MIXTURE_STATE = ("weights_", "means_", "covariances_", "precisions_cholesky_")
 
 
-class NearestCenter:
+class LoadedKMeans:
     """A loaded k-means. It labels rows as the estimator does, and builds that only on request, to start quickly."""
 
     def __init__(self, state: dict[str, Any]) -> None:
@@ -50,7 +50,7 @@ def encode(clusterer: Any) -> dict[str, Any]:
 def decode(stored: dict[str, Any]) -> Any:
     arrays = {name: np.array(value) for name, value in stored["arrays"].items()}
     if stored["kind"] == "KMeans":
-        return NearestCenter(stored["values"] | arrays)
+        return LoadedKMeans(stored["values"] | arrays)
     if stored["kind"] == "LatentClasses":
         return Mixture.from_state(**stored["values"] | arrays)
     if stored["kind"] in _OWN:
@@ -67,7 +67,7 @@ def decode(stored: dict[str, Any]) -> Any:
 
 def _kind(clusterer: Any) -> str | None:
     """The class's name, if it is one whose state is known. A subclass may predict in its own way."""
-    if isinstance(clusterer, NearestCenter):
+    if isinstance(clusterer, LoadedKMeans):
         return "KMeans"
     if isinstance(clusterer, Mixture):
         return "LatentClasses"

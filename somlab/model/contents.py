@@ -9,10 +9,10 @@ import numpy as np
 import polars as pl
 
 from somlab.arrays import Floats, Ints
+from somlab.model.baseline import Baseline
 from somlab.model.learned import LearnedPartition
 from somlab.model.outcome import OutcomeModel
 from somlab.model.recipe import Recipe
-from somlab.model.usual import Usual
 from somlab.model.wording import Wording
 from somlab.som import FittedMap
 from somlab.table.encodings import Encoding, NumberEncoding
@@ -30,7 +30,7 @@ class MapSummary:
     weighted_hits: Floats
     outlier_limit: float
     """A row farther than this from every settled cell is an outlier."""
-    usual: dict[str, Usual]
+    usual: dict[str, Baseline]
     """By feature."""
 
 

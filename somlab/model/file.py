@@ -15,17 +15,17 @@ from somlab import __version__
 from somlab.arrays import Ints
 from somlab.errors import InputError
 from somlab.model import clusterers
+from somlab.model.baseline import Baseline
 from somlab.model.contents import Contents, MapSummary
 from somlab.model.learned import LearnedPartition, Segment, SegmentSummary
 from somlab.model.outcome import OutcomeModel
 from somlab.model.recipe import Recipe
-from somlab.model.usual import Usual
 from somlab.model.wording import Wording
 from somlab.som import FittedMap, Grid
 from somlab.table.preparation import Preparation
 
 FORMAT_VERSION = 2
-MAX_UNPACKED_BYTES = 1 << 30
+MAX_UNPACKED_BYTES = 1 << 30  # far above any real model, so that a small file cannot fill the memory
 _ENTRY = "model.json"
 
 Document = dict[str, Any]
@@ -108,8 +108,8 @@ def decode(document: Document) -> dict[str, Any]:
     grid = Grid(stored["shape"], stored["cell_shape"], stored["toroidal"])
     preparation = Preparation.from_dict(document["preparation"])
     prototypes = np.array(stored["prototypes"], dtype=np.float64).reshape(grid.n_cells, preparation.n_columns)
-    usual = {name: Usual.guessed(preparation.encodings[name]) for name in preparation.features}
-    usual |= {name: Usual(**values) for name, values in stored["usual"].items()}
+    usual = {name: Baseline.from_scale(preparation.encodings[name]) for name in preparation.features}
+    usual |= {name: Baseline(**values) for name, values in stored["usual"].items()}
     hits, weighted_hits = (np.reshape(stored[name], grid.n_cells) for name in ("hits", "weighted_hits"))
     return {
         "map": FittedMap(prototypes, grid, stored["metric"], "skip" if preparation.skips_gaps else "error"),

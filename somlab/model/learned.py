@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from somlab.arrays import Floats, Ints, Mask
-from somlab.model.clusterers import NearestCenter
+from somlab.model.clusterers import LoadedKMeans
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +93,7 @@ class LearnedPartition:
     @property
     def clusterer(self) -> Any:
         """The fitted estimator."""
-        return self.predictor.estimator if isinstance(self.predictor, NearestCenter) else self.predictor
+        return self.predictor.estimator if isinstance(self.predictor, LoadedKMeans) else self.predictor
 
     @property
     def cell_labels(self) -> Ints | None:

@@ -146,6 +146,10 @@ def load_model(path: PathName | bytes, name: str = "model.somlab") -> Model:
     ------
     InputError
         If the file is missing, damaged, or from a newer somlab.
+
+    Examples
+    --------
+    >>> somlab.score(somlab.load_model("march.somlab"), "april.csv")
     """
     source = None if isinstance(path, bytes) else Path(path)
     if source and not source.is_file():

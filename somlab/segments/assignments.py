@@ -15,16 +15,8 @@ from somlab.maps import misfits
 from somlab.model import MapSummary, SegmentSummary
 from somlab.model.contents import in_own_units
 from somlab.table.encodings import CategoryEncoding
+from somlab.table.names import free_name
 from somlab.table.preparation import Preparation
-
-
-def free_name(name: str, taken: Iterable[str]) -> str:
-    """`name`, or if the user's table has such a column, `name_2`, `name_3` and so on. Excel ignores case."""
-    folded, candidate, number = {other.casefold() for other in taken}, name, 1
-    while candidate.casefold() in folded:
-        number += 1
-        candidate = f"{name}_{number}"
-    return candidate
 
 
 def assignments(

@@ -45,7 +45,7 @@ def merge(partition: Partition, segments: list[int], name: str | None) -> Partit
     if name is not None:
         return merged
     typed = (Segment(one.name, one.color, one.named_by_user and number in segments) for number, one in enumerate(parts))
-    return naming.inheriting(merged, tuple(typed), partition.labels)
+    return naming.pass_on_names(merged, tuple(typed), partition.labels)
 
 
 def split(partition: Partition, segment: int, name: str | None, color: int) -> Partition:

@@ -7,7 +7,7 @@ import numpy as np
 
 from somlab.arrays import Ints
 from somlab.core.contrast import contrast_segments
-from somlab.core.matching import best_jaccard, crosstab, match_labels
+from somlab.core.matching import best_jaccard, crosstab, match_labels, overlaps
 from somlab.core.partition import Partition
 from somlab.model import Segment
 from somlab.sampling import rows_from_each
@@ -21,15 +21,15 @@ _LIVES_ON = 0.6
 """A segment that overlaps a later one by less has dissolved, by Hennig's scale. Past a half there is only one heir."""
 
 
-def introduced(partition: Partition, beside: Partition | None) -> Partition:
+def name_and_color(partition: Partition, beside: Partition | None) -> Partition:
     """With suggested names where the user gave none, and the colours and names of its best matches in `beside`."""
     n_segments, labels, taken = partition.n_segments, partition.labels, {}
     colors = list(range(n_segments))
     if beside is not None:
         colors = match_labels(beside.labels, labels, n_segments, beside.colors).tolist()
-        overlaps = best_jaccard(labels, beside.labels, n_segments)
+        best = best_jaccard(labels, beside.labels, n_segments)
         names = dict(zip(beside.colors, beside.names, strict=True))
-        taken = {one: names[color] for one, color in enumerate(colors) if overlaps[one] >= _TWINS and color in names}
+        taken = {one: names[color] for one, color in enumerate(colors) if best[one] >= _TWINS and color in names}
     segments = tuple(replace(one, color=color) for one, color in zip(partition.learned.segments, colors, strict=True))
     return with_suggestions(replace(partition, learned=replace(partition.learned, segments=segments)), taken)
 
@@ -64,12 +64,11 @@ def suggested_names(partition: Partition, given: Mapping[int, str]) -> list[str]
     return suggest_names(differences, given)
 
 
-def inheriting(partition: Partition, earlier: tuple[Segment, ...], labels: Ints) -> Partition:
+def pass_on_names(partition: Partition, earlier: tuple[Segment, ...], labels: Ints) -> Partition:
     """Pass on what the user typed about the `earlier` segments, which give these `labels` to the partition's rows."""
     table = crosstab(labels, partition.labels, (len(earlier), partition.n_segments), noise=True)
-    either = table.sum(axis=1, keepdims=True) + table.sum(axis=0) - table
     learned = partition.learned
-    for old, heir in np.argwhere(((table > 0) & (table >= _LIVES_ON * either))[:-1, :-1]).tolist():
+    for old, heir in np.argwhere(overlaps(table) >= _LIVES_ON).tolist():
         segment = earlier[old]
         learned = learned.changed(heir, note=segment.note or learned.segments[heir].note)
         if segment.named_by_user:

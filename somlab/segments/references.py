@@ -8,7 +8,7 @@ from sklearn.utils.parallel import Parallel, delayed
 
 from somlab.arrays import Floats, Ints
 
-_BRIEF_ROWS = 3_000
+_BRIEF_ROWS = 3_000  # on fewer, the fit is over before a process could start
 
 
 class Ward(ClusterMixin, BaseEstimator):

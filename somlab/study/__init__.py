@@ -6,15 +6,19 @@ from somlab.core.partition import Partition
 from somlab.lazy import lazy_names
 from somlab.maps.planes import LAYERS, Plane
 from somlab.maps.quality import MapQuality
+from somlab.model.wording import MAX_NAME_LENGTH
 from somlab.segments.limits import MOST_SEGMENTS
 from somlab.segments.methods import METHODS
 from somlab.study.api import analyze, prepare, resume, score
+from somlab.study.remarks import LOST_NAMES
 from somlab.study.scoring import read_for
 from somlab.study.study import Study
 from somlab.study.table_blocks import is_large
 
 __all__ = [
     "LAYERS",
+    "LOST_NAMES",
+    "MAX_NAME_LENGTH",
     "METHODS",
     "MOST_SEGMENTS",
     "Card",

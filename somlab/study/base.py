@@ -95,6 +95,10 @@ class StudyBase:
         """The prepared rows. A gap holds the value of its row's prototype."""
         return self.placement.matrix
 
+    def prepared(self, rows: Ints) -> Floats:
+        """These rows of `matrix`, without making all of it."""
+        return self.placement.complete(rows)
+
     @property
     def known(self) -> Floats:
         """The share of each row's features that have a value."""
@@ -204,7 +208,7 @@ class StudyBase:
 
     # The steps of every edit
 
-    def _holding(self, partition: Partition) -> Self:
+    def _with_stored(self, partition: Partition) -> Self:
         return replace(self, partitions=self.partitions | {partition.key: partition})
 
     def _with_model(self, **changes: Any) -> Self:

@@ -5,21 +5,16 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial, reduce
 from typing import Any, NamedTuple
 
-import numpy as np
 import polars as pl
 
 from somlab import phrases, privacy
-from somlab.arrays import Floats
-from somlab.core.partition import Partition
-from somlab.core.placement import Placement, read_row_weights
 from somlab.errors import InputError
 from somlab.files import PathName
-from somlab.kernels.gaps import holds_gaps
 from somlab.model import Model, SegmentSummary
 from somlab.notes import Importance, Note
 from somlab.progress import ProgressCallback, Stages
 from somlab.segments import assignments
-from somlab.study import scoring, script
+from somlab.study import script
 from somlab.study.api import analyze, score
 from somlab.study.remarks import Observations
 from somlab.study.study import Study
@@ -29,10 +24,6 @@ from somlab.table import Table
 from somlab.table.blocks import ParquetBlocks, Span
 from somlab.table.export import format_of, write_blocks
 
-MAP_EPOCHS = 2
-MOST_PASSES = 5
-"""Fits start from the sample's result, which is close, so a few passes over all rows settle them."""
-_FITTED_ON_ALL = ("kmeans", "fcm")
 _READING_OPTIONS = ("decimal", "date_order")
 """All that can be in doubt in a Parquet file: numbers and dates that are stored as text."""
 
@@ -172,6 +163,11 @@ def score_blocks(
     Returns
     -------
     BlockStudy
+
+    Examples
+    --------
+    >>> april = somlab.score_blocks(somlab.load_model("march.somlab"), "april/")
+    >>> april.write_assignments("april_segments.parquet")
     """
     if model.summary is None:
         raise InputError("A SOM_PAK map has no segments yet. Score a small table with it, and save that model first.")
@@ -206,7 +202,15 @@ def analyze_blocks(
     Returns
     -------
     BlockStudy
+
+    Examples
+    --------
+    >>> large = somlab.analyze_blocks("customers.parquet", k=6)
+    >>> large.profile()  # of all rows
+    >>> somlab.write_report(large.sample, "report.html")
     """
+    from somlab.study import block_training
+
     stages, workers = Stages(progress), Workers(_blocks(source), scheduler)
     reading = {name: options.pop(name) for name in _READING_OPTIONS if name in options}
     seed, kinds = options.get("random_state", 0), options.get("kinds") or {}
@@ -215,82 +219,22 @@ def analyze_blocks(
     if unable := [key for key, one in first.model.partitions.items() if not one.can_predict]:
         raise InputError(f"{phrases.listing(unable)} cannot label rows beyond a sample. Choose other methods.")
     with workers.in_use():
-        study = _train_on_all(first, workers, reading, stages)
+        study = block_training.train_on_all(first, workers, reading, stages)
         totals = BlockStudy(study.model, workers, reading).totals(progress)
     lines = script.analyze_blocks_call(
         source if isinstance(source, Table) else workers.blocks.path, study.options | reading
     )
     note = Note("sample", "The map was trained on all {count:row}.", count=workers.blocks.n_rows)
-    study = replace(_with_sums_of_all(study, totals), script=lines, own_remarks=(note,))
+    study = replace(block_training.with_sums_of_all(study, totals.segments), script=lines, own_remarks=(note,))
     result = BlockStudy(study.model, workers, reading, scored=False, known_totals=totals)
     result.sample = study
     return result
-
-
-def _train_on_all(first: Study, workers: Workers, reading: dict[str, Any], stages: Stages) -> Study:
-    """The study of the sample, under a model that has gone on to train on all rows."""
-    from sklearn.base import clone
-
-    from somlab.outcomes.learning import learn_outcome
-    from somlab.segments import fitting
-    from somlab.study import training
-
-    def all_rows(clusterer: Any) -> dict[str, Any]:
-        prepare = partial(_prepare, first.model, reading, getattr(clusterer, "missing", None) == "skip")
-        return workers.rows(prepare, first.preparation.n_columns, weighted=first.row_weights is not None)
-
-    som = clone(first.som).set_params(shape=first.grid.shape, init=first.som.prototypes_, epochs=MAP_EPOCHS)
-    som.set_params(training="batch", learning_rate=None, sigma=first.som.sigma_, decay="constant")
-    som.fit(**all_rows(som), callback=stages.begin("Training the map on all rows"))
-    # As it was asked for, so that refits for stability start afresh.
-    som.set_params(**first.som.get_params())
-    placement, partitions = training.shareable(first.placement.on(som)), {}
-    placement.memory.update(first.placement.memory.keeping("findings", "suggestion"))
-    for key, start in first.partitions.items():
-        clusterer = start.clusterer
-        if start.cell_labels is not None:
-            partitions[key] = fitting.from_method(placement, key, str(start.method), start.n_segments)
-            continue
-        if start.method in _FITTED_ON_ALL:
-            clusterer = clone(clusterer).set_params(init=clusterer.cluster_centers_, max_iter=MOST_PASSES)
-            clusterer.set_params(**{"m": start.clusterer.m_} if start.method == "fcm" else {})
-            clusterer.fit(**all_rows(clusterer), callback=stages.begin(f"{start.title} on all rows"))
-        partitions[key] = Partition.of(replace(start.learned, predictor=clusterer), placement)
-    model = replace(first.base_model, map=som, summary=training.summarize(placement))
-    model = replace(model, outcome=model.outcome and learn_outcome(model.outcome.target, placement))
-    partitions = training.finished(partitions, str(first.lead), on_training_rows=True)
-    return replace(first, placement=placement, base_model=model, partitions=partitions)
-
-
-def _with_sums_of_all(study: Study, totals: Totals) -> Study:
-    """Put the sums of all rows in the model. Where the sample's held a segment's values back, they stay back."""
-    partitions = {}
-    for key, partition in study.partitions.items():
-        whole, shared = totals.segments[key], partition.learned.summary.totals
-        plain = partition.sums(shared).totals
-        sums = {
-            name: np.where((shared[name] == plain[name]).all(axis=1, keepdims=True), whole.totals[name], shared[name])
-            for name in shared
-        }
-        partitions[key] = replace(partition, learned=replace(partition.learned, summary=replace(whole, totals=sums)))
-    return replace(study, partitions=partitions)
 
 
 def _blocks(source: PathName | Table | ParquetBlocks) -> ParquetBlocks:
     if isinstance(source, Table):
         return TableBlocks.of(source)
     return source if isinstance(source, ParquetBlocks) else ParquetBlocks.open(source)
-
-
-def _prepare(model: Model, reading: dict[str, Any], keep_gaps: bool, span: Span) -> tuple[Floats, Floats | None]:
-    """A block's rows, with their gaps or completed from the sample's map, and their weights."""
-    assert model.preparation is not None
-    table = scoring.read_for(model, span.read(), **reading)
-    rows, weights = model.preparation.transform(table.frame, True), read_row_weights(table, model.recipe.row_weights)
-    if keep_gaps or not holds_gaps(rows):
-        return rows, weights
-    placement = Placement.of(table, model.preparation, model.map, rows)
-    return placement.matrix, placement.placed * (1.0 if weights is None else weights)
 
 
 def _total(model: Model, reading: dict[str, Any], span: Span) -> Totals:

@@ -21,14 +21,39 @@ class OfMap(StudyBase):
     def plane(self, column: str, source: str = "auto", level: str | None = None, min_rows: int = 0) -> Plane:
         """Colour the map by a column, or by the share of one `level` of a category.
 
-        source: "prototypes" (smoothed rows, for a column that was not trained on), or "rows" for each cell's own.
-        min_rows: leave out what fewer rows than this would give away.
+        Parameters
+        ----------
+        column : str
+        source : {"auto", "prototypes", "rows"}, default "auto"
+            "rows" gives the mean of each cell's own rows. The prototypes are smoother; a column that was not trained on
+            has none, and gets its rows smoothed.
+        level : str, optional
+        min_rows : int, default 0
+            Leave out what fewer rows than this would give away. Use 5 for a plane that is shared.
+
+        Returns
+        -------
+        Plane
+            Its `values` are in original units, one for each cell.
         """
         options = column, source, level, min_rows
         return self.placement.remember(("plane", *options), lambda: planes.column_plane(self.placement, *options))
 
     def planes(self, order: str = "separation", source: str = "auto", key: str | None = None) -> list[Plane]:
-        """A plane for each feature and describe-only column, by "separation" of the segments, "likeness" or "table"."""
+        """A plane for each feature and describe-only column, by "separation" of the segments, "likeness" or "table".
+
+        Parameters
+        ----------
+        order : {"separation", "likeness", "table"}, default "separation"
+        source : str, default "auto"
+            As for `plane`.
+        key : str, optional
+            The partition whose separation counts. By default the lead.
+
+        Returns
+        -------
+        list of Plane
+        """
         return planes.ordered(
             [self.plane(name, source) for name in self.placement.columns], self._separation(key), order
         )

@@ -53,6 +53,15 @@ class OfRows(StudyBase):
         """Write `assignments` as .csv, .xlsx or .parquet. The table and the model file are never overwritten.
 
         A workbook also gets the lead's `profile`, on a sheet of its own.
+
+        Parameters
+        ----------
+        path : path
+            Its ending gives the format.
+        forecast, slim
+            As for `assignments`.
+        progress : callable, optional
+            As for `analyze`.
         """
         Stages(progress).begin("Writing")
         has_sheets = bool(self.partitions) and format_of(path) == "xlsx"
@@ -101,7 +110,23 @@ class OfRows(StudyBase):
         return selection.levels_of(self.placement, column)
 
     def contrast(self, rows: ArrayLike, against: ArrayLike | None = None) -> pl.DataFrame:
-        """How `rows` differ from the rest, or from the rows `against`. The largest difference comes first."""
+        """How `rows` differ from the rest, or from the rows `against`. The largest difference comes first.
+
+        Parameters
+        ----------
+        rows : array of int or bool
+            Such as the result of `select`.
+        against : array of int or bool, optional
+
+        Returns
+        -------
+        polars.DataFrame
+            A line for each number and each level. `effect` is the difference in standard deviations.
+
+        Examples
+        --------
+        >>> study.contrast(study.select(between={"spend": (5000, None)}))
+        """
         reference = None if against is None else selection.row_mask(against, self.n_rows)
         group = selection.row_mask(rows, self.n_rows)
         return differences_frame(
@@ -109,7 +134,18 @@ class OfRows(StudyBase):
         )
 
     def find(self, id: Any, n_similar: int = 10) -> selection.Found:
-        """The row with this id (with no id column, its number from 1), its cell, and the rows most like it."""
+        """The row with this id (with no id column, its number from 1), its cell, and the rows most like it.
+
+        Parameters
+        ----------
+        id : str or int
+        n_similar : int, default 10
+
+        Returns
+        -------
+        Found
+            Its `frame` has the row, and then the similar ones.
+        """
         row = selection.row_of(self.placement, id)
         similar, distances = selection.most_similar(self.placement, row, n_similar)
         frame = self.assignments(rows=np.append(row, similar))

@@ -39,7 +39,19 @@ class OfSegments(StudyBase):
         return assignments.mean_profile(partition.names, partition.sums([]), self.preparation, total)
 
     def profile(self, key: str | None = None, statistic: str = "mean") -> pl.DataFrame:
-        """A row for each segment: its size, each number's "mean" or "median", and each category's commonest level."""
+        """A row for each segment: its size, each number's "mean" or "median", and each category's commonest level.
+
+        Parameters
+        ----------
+        key : str, optional
+            The partition. By default the lead.
+        statistic : {"mean", "median"}, default "mean"
+            Medians suit skewed columns such as spend. Both leave gaps out, and use the rows' weights.
+
+        Returns
+        -------
+        polars.DataFrame
+        """
         return assignments.profile(self.partition(key), statistic)
 
     def cards(
@@ -73,7 +85,20 @@ class OfSegments(StudyBase):
     # Evidence
 
     def stability(self, key: str | None = None, progress: ProgressCallback | None = None) -> "Stability | None":
-        """How well refits on resampled rows find each segment again. None for mere labels, or too few rows."""
+        """How well refits on resampled rows find each segment again. None for mere labels, or too few rows.
+
+        Parameters
+        ----------
+        key : str, optional
+            The partition. By default the lead.
+        progress : callable, optional
+            As for `analyze`.
+
+        Returns
+        -------
+        Stability or None
+            Its `scores` are mean overlaps: from 0.75 a segment is stable, and under 0.6 not to be trusted.
+        """
         from somlab.evidence import refitting
 
         partition = self.partition(key)
@@ -83,6 +108,16 @@ class OfSegments(StudyBase):
         """The elbow, silhouette, Davies-Bouldin, gap and stability for each k, with a suggestion and its reason.
 
         Here None means k-means, which is much the quickest. A `key` tries that partition's method instead.
+
+        Parameters
+        ----------
+        key : str, optional
+        progress : callable, optional
+            As for `analyze`.
+
+        Returns
+        -------
+        KEvidence
         """
         from somlab.evidence import refitting
 
@@ -119,7 +154,17 @@ class OfSegments(StudyBase):
         return dict(zip(self.partitions, distinct_titles(list(self.partitions.values())), strict=True))
 
     def compare(self, first: str | None = "som", second: str | None = "kmeans") -> "Comparison":
-        """Where two partitions agree, where they do not, and why."""
+        """Where two partitions agree, where they do not, and why.
+
+        Parameters
+        ----------
+        first, second : str or None, default "som" and "kmeans"
+            The partitions. None means the lead.
+
+        Returns
+        -------
+        Comparison
+        """
         from somlab.comparing.comparison import compare_partitions
 
         return compare_partitions(self.partition(first), self.partition(second))
@@ -133,7 +178,19 @@ class OfSegments(StudyBase):
     def method_table(
         self, keys: str | Iterable[str] | None = None, stability: bool = True, progress: ProgressCallback | None = None
     ) -> pl.DataFrame:
-        """A row of measures for each partition, or for those of `keys`. `stability=False` skips the refits."""
+        """A row of measures for each partition, or for those of `keys`. `stability=False` skips the refits.
+
+        Parameters
+        ----------
+        keys : str or list of str, optional
+        stability : bool, default True
+        progress : callable, optional
+            As for `analyze`.
+
+        Returns
+        -------
+        polars.DataFrame
+        """
         from somlab.comparing.measures import measure_methods
 
         wanted = self.partitions if keys is None else [keys] if isinstance(keys, str) else keys

@@ -64,7 +64,7 @@ class OwnWords(StudyBase):
         ours = [one for key, one in earlier.partitions.items() if one.method or key in (*self.partitions, earlier.lead)]
         typed = [one for one in ours if any(segment.is_typed for segment in one.learned.segments)]
         labels = self._labels_by(earlier) if typed else {}
-        heir = study._inheriting([(one, labels.get(one.key), one.key) for one in typed], earlier.lead)
+        heir = study._with_names_from([(one, labels.get(one.key), one.key) for one in typed], earlier.lead)
         for key, partition in heir.partitions.items():
             before = study.partitions[key].learned.segments
             for number, new in enumerate(partition.learned.segments):
@@ -94,7 +94,7 @@ class OwnWords(StudyBase):
                 return {}
         return {key: one.labels for key, one in earlier.partitions.items()}
 
-    def _inheriting(self, sources: Sequence[tuple[Partition, Ints | None, str]], old_lead: str | None) -> Self:
+    def _with_names_from(self, sources: Sequence[tuple[Partition, Ints | None, str]], old_lead: str | None) -> Self:
         """Each source is an earlier partition, its labels for these rows, and the key of the one that takes its place.
 
         What was typed on the lead also goes to the new lead. It goes last, so that it wins.
@@ -104,7 +104,9 @@ class OwnWords(StudyBase):
             typed += [segment for segment in old.learned.segments if segment.is_typed]
             for heir in dict.fromkeys([key, self.lead if old.key == old_lead else key]):
                 if heir in study.partitions and labels is not None:
-                    study = study._holding(naming.inheriting(study.partitions[heir], old.learned.segments, labels))
+                    study = study._with_stored(
+                        naming.pass_on_names(study.partitions[heir], old.learned.segments, labels)
+                    )
         return study._reporting_lost(typed)
 
     def _reporting_lost(self, typed: list[Segment]) -> Self:

@@ -8,7 +8,7 @@ from somlab.core.partition import Partition
 from somlab.core.placement import Placement
 from somlab.maps.misfits import find_outliers
 from somlab.model import MapSummary, Model, Segment
-from somlab.model.usual import Tally, alarms
+from somlab.model.baseline import Tally, alarms
 from somlab.notes import Importance, Note
 from somlab.outcomes import words
 from somlab.segments.methods import UNWEIGHTED
@@ -19,7 +19,7 @@ from somlab.table.rfm import is_rfm
 LOST_NAMES = "lost names"
 _MANY_OUTLIERS = 0.25
 """In training, outliers are a few rows in a hundred at most."""
-_ROWS_TO_JUDGE = 20
+_ROWS_TO_JUDGE = 20  # among fewer, a handful of true outliers would make that share
 
 
 class Observations(NamedTuple):

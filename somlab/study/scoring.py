@@ -57,7 +57,7 @@ def apply(model: Model, table: Table, stages: Stages, cut: bool = True) -> Study
         summary = training.summarize(placement)
         model = replace(model, preparation=preparation, summary=summary, conventions=table.conventions())
         study = StudyBase(placement, model, {}, lines)
-        return training.partitioned(study, {"som": "som", "kmeans": "kmeans"}, stages) if cut else study
+        return training.fit_partitions(study, {"som": "som", "kmeans": "kmeans"}, stages) if cut else study
 
     stages.begin("Assigning segments")
     model = model.without(key for key, one in model.partitions.items() if not one.can_predict)

@@ -46,7 +46,23 @@ class Study(Summarizing, Editing):
     """
 
     def retrain(self, progress: ProgressCallback | None = None, **changes: Any) -> "Study":
-        """`analyze` the same table with some options changed. Names and notes follow the segments that live on."""
+        """`analyze` the same table with some options changed. Names and notes follow the segments that live on.
+
+        Parameters
+        ----------
+        progress : callable, optional
+            As for `analyze`.
+        **changes
+            Options of `analyze`. The others stay as in `options`.
+
+        Returns
+        -------
+        Study
+
+        Examples
+        --------
+        >>> study.retrain(k=6, cell_shape="rectangular")
+        """
         from somlab.study.training import train
 
         return Study.of(train(self.table, Recipe.of(**self.options | changes), Stages(progress))).with_names_of(self)

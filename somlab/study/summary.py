@@ -19,8 +19,8 @@ class Summarizing(OfMap, OfOutcome, OfSegments):
         stages, partitions = Stages(progress), {}
         for key, partition in self.partitions.items():
             self.stability(key, stages.begin(f"Testing stability: {partition.title}"))
-            cards = zip(self.cards(key, min_rows=privacy.MIN_ROWS), partition.segment_notes, strict=True)
-            partitions[key] = {"title": partition.title, "segments": [_segment(*pair) for pair in cards]}
+            cards = self.cards(key, min_rows=privacy.MIN_ROWS)
+            partitions[key] = {"title": partition.title, "segments": list(map(_segment, cards))}
         stages.begin("Summing up")
         structure = self.structure_evidence
         measures = ("quantization_error", "topographic_error", "kaski_lagus_error", "explained", "verdict", "sentence")
@@ -47,7 +47,7 @@ class Summarizing(OfMap, OfOutcome, OfSegments):
         return _without_nan(summary)
 
 
-def _segment(card: "Card", note: str) -> dict[str, Any]:
+def _segment(card: "Card") -> dict[str, Any]:
     def differences(name: str) -> list[dict[str, Any]]:
         return [
             {"column": one.label, "segment": one.text, "everyone": one.reference_text, "effect": one.effect}
@@ -58,7 +58,7 @@ def _segment(card: "Card", note: str) -> dict[str, Any]:
     plain = {name: getattr(card, name) for name in ("segment", "name", "size", "share", "total", "total_share")}
     return (
         plain
-        | {"note": note, "stability": card.stability, "rule": rule}
+        | {"note": card.note, "stability": card.stability, "rule": rule}
         | {name: differences(name) for name in ("traits", "lifts")}
     )
 

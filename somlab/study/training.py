@@ -16,8 +16,8 @@ from somlab.evidence.learning import learn, suggestion
 from somlab.kernels.block import weigh_labels
 from somlab.maps.misfits import training_limit
 from somlab.model import MapSummary, Model, Recipe
+from somlab.model.baseline import Baseline
 from somlab.model.outcome import Target
-from somlab.model.usual import Usual
 from somlab.outcomes.guidance import guide
 from somlab.outcomes.learning import learn_outcome
 from somlab.outcomes.target import as_described, guessed_target, named_target
@@ -44,13 +44,13 @@ def train(source: Any, recipe: Recipe, stages: Stages) -> StudyBase:
     gapped = preparation.transform(table.frame, keep_gaps=True)
 
     som = recipe.new_map(missing="skip").fit(gapped, sample_weight=weights, callback=stages.begin("Training the map"))
-    placement = shareable(Placement.of(table, preparation, som, gapped, recipe=recipe))
+    placement = blur_lone_prototypes(Placement.of(table, preparation, som, gapped, recipe=recipe))
     placement.remember("findings", lambda: found)
     model = Model(som, preparation, {}, summarize(placement), table.conventions(), recipe, source=table.path)
     if target is not None:
         stages.begin("Learning the outcome")
         model = replace(model, outcome=learn_outcome(target, placement))
-    return partitioned(StudyBase(placement, model, {}, script.analyze_call(table, recipe.options)), methods, stages)
+    return fit_partitions(StudyBase(placement, model, {}, script.analyze_call(table, recipe.options)), methods, stages)
 
 
 def prepare(table: Table, recipe: Recipe, stages: Stages) -> tuple[Preparation, Findings, Target | None]:
@@ -70,7 +70,7 @@ def prepare(table: Table, recipe: Recipe, stages: Stages) -> tuple[Preparation, 
     return preparation, found, target or guessed_target(table, preparation, recipe, weights)
 
 
-def partitioned(study: StudyBase, methods: Mapping[str, str], stages: Stages) -> StudyBase:
+def fit_partitions(study: StudyBase, methods: Mapping[str, str], stages: Stages) -> StudyBase:
     """With new partitions by `methods`, given by key, for the recipe's k or the suggested one, and with a lead."""
     placement, k, k_reason = study.placement, study.recipe.k, ""
     if k is None:
@@ -87,13 +87,13 @@ def partitioned(study: StudyBase, methods: Mapping[str, str], stages: Stages) ->
     # Edits leave the placement alone, so only the study's recipe has the user's latest choice of lead.
     lead, lead_reason = choose_lead(replace(placement, recipe=study.recipe), fitted, k)
     model = replace(study.base_model, lead=lead, lead_reason=lead_reason, k_reason=k_reason)
-    return replace(study, base_model=model, partitions=finished(fitted, lead, on_training_rows=not study.scored))
+    return replace(study, base_model=model, partitions=name_and_sum(fitted, lead, on_training_rows=not study.scored))
 
 
-def finished(partitions: Mapping[str, Partition], lead: str, on_training_rows: bool) -> dict[str, Partition]:
+def name_and_sum(partitions: Mapping[str, Partition], lead: str, on_training_rows: bool) -> dict[str, Partition]:
     """With sums, names and colours. The lead gets its own, and the others take theirs from it where they match."""
-    first = naming.introduced(partitions[lead], None)
-    named = {key: first if key == lead else naming.introduced(one, first) for key, one in partitions.items()}
+    first = naming.name_and_color(partitions[lead], None)
+    named = {key: first if key == lead else naming.name_and_color(one, first) for key, one in partitions.items()}
     return {key: edits.with_sums(one, on_training_rows) for key, one in named.items()}
 
 
@@ -101,13 +101,13 @@ def summarize(placement: Placement) -> MapSummary:
     """What a model keeps of the rows that it was trained on."""
     features, encodings = placement.preparation.features, placement.preparation.encodings
     sample = placement.table.frame[features][even_rows(len(placement.cells), FIT_ROWS, placement.seed)]
-    usual = dict(zip(features, map_ordered(lambda name: Usual.of(encodings[name], sample), features), strict=True))
+    usual = dict(zip(features, map_ordered(lambda name: Baseline.of(encodings[name], sample), features), strict=True))
     weights = privacy.weights(placement.row_weights, placement.cells)
     weighted_hits = weigh_labels(placement.cells, weights, len(placement.hits)).astype(float)
     return MapSummary(placement.hits, weighted_hits, training_limit(placement), usual)
 
 
-def shareable(placement: Placement) -> Placement:
+def blur_lone_prototypes(placement: Placement) -> Placement:
     """With no prototype that a lone row has pulled onto itself, since a model keeps the prototypes."""
     som, counts = placement.som, placement.hits[:, None].astype(float)
     if placement.has_gaps:

@@ -21,3 +21,12 @@ def require_columns(names: Iterable[str], columns: Collection[str], purpose: str
             close = difflib.get_close_matches(str(name).casefold(), folded, n=1)
             hint = f"Did you mean {folded[close[0]]!r}?" if close else f"It has {phrases.listing(columns, 12)}."
             raise InputError(f"The table has no column {name!r} (given as {purpose}). {hint}")
+
+
+def free_name(name: str, taken: Iterable[str]) -> str:
+    """`name`, or if the user's table has such a column, `name_2`, `name_3` and so on. Excel ignores case."""
+    folded, candidate, number = {other.casefold() for other in taken}, name, 1
+    while candidate.casefold() in folded:
+        number += 1
+        candidate = f"{name}_{number}"
+    return candidate

@@ -35,7 +35,7 @@ _DATES_MOVED = (
 
 
 @dataclass(frozen=True)
-class Usual:
+class Baseline:
     """A feature in training. The range is of magnitudes, so that it notices a shrunken column of gains and losses."""
 
     known: float
@@ -50,7 +50,7 @@ class Usual:
     """The mean power of ten of the values that are not zero."""
 
     @classmethod
-    def of(cls, encoding: Encoding, frame: pl.DataFrame) -> "Usual":
+    def of(cls, encoding: Encoding, frame: pl.DataFrame) -> "Baseline":
         if isinstance(encoding, CategoryEncoding):
             return cls(Tally.of(encoding, cls(1.0), frame).known / len(frame))
         sizes = np.sort(_magnitudes(encoding, frame))
@@ -66,7 +66,7 @@ class Usual:
         return cls(known, low, high, beyond, has_zeros, round(float(np.log10(sizes[sizes > 0]).mean()), 2))
 
     @classmethod
-    def guessed(cls, encoding: Encoding) -> "Usual":
+    def from_scale(cls, encoding: Encoding) -> "Baseline":
         """For a model that kept only its scales: within three standard deviations of the median."""
         known = 0.2  # its gaps were not counted, so only a nearly empty column can be told
         if isinstance(encoding, CategoryEncoding) or encoding.binary or not encoding.variance:
@@ -90,7 +90,7 @@ class Tally(NamedTuple):
         return Tally(*map(operator.add, self, other))
 
     @classmethod
-    def of(cls, encoding: Encoding, usual: Usual, frame: pl.DataFrame) -> "Tally":
+    def of(cls, encoding: Encoding, usual: Baseline, frame: pl.DataFrame) -> "Tally":
         if isinstance(encoding, CategoryEncoding):
             # New levels go into the pool, which therefore says no more than a gap.
             codes, n_named = encoding.codes(frame), encoding.width - bool(encoding.pooled)
@@ -104,7 +104,7 @@ class Tally(NamedTuple):
         return cls(len(frame), len(sizes), len(compared), below, above, len(nonzero), float(np.log10(nonzero).sum()))
 
 
-def alarms(encoding: Encoding, usual: Usual, tally: Tally) -> list[Note]:
+def alarms(encoding: Encoding, usual: Baseline, tally: Tally) -> list[Note]:
     """A note if the tallied column has gone empty or shifted in scale."""
 
     def alarm(topic: str, wording: str, count: int, **details: str) -> list[Note]:
