@@ -128,6 +128,7 @@ _GROUPS = {
         "amount_per": _Option("--amount-per", "WHAT", "line, or order if the amount is the whole order's."),
         "quantity": _Option("--quantity", "COLUMN", "The units of a line; negative for a return."),
         "price": _Option("--price", "COLUMN", "The price of a unit, if there is no amount."),
+        "discount": _Option("--discount", "COLUMN", "Taken off the price: a share, a percentage or money."),
         "refund": _Option("--refund", "COLUMN", "Money that was paid back."),
         "status": _Option("--status", "COLUMN", "Says which orders were cancelled or refunded."),
         "currency": _Option("--currency", "COLUMN", "Several currencies are never added up."),

@@ -1,6 +1,7 @@
 """The preparation in SQL: from a row's raw columns to the prepared ones, `x0`, `x1` and so on, with NULL for a gap."""
 
 from collections.abc import Mapping, Sequence
+from functools import reduce
 from typing import Any
 
 from somlab.sql.text import FLOAT, Step, case, is_in, name, number, string, total
@@ -11,6 +12,8 @@ from somlab.table.transforms import TAIL_START
 
 # A database may hold a yes/no column as BOOLEAN or as 0 and 1, whatever the file said.
 _SAME_ANSWERS = (("1", "true", "yes", "y", "t"), ("0", "false", "no", "n", "f"))
+# As in `level_key`. Two rounds shorten up to four spaces to one.
+_ODD_MARKS = (*zip("–—−‘’“”\xa0", "---''\"\" ", strict=True), ("  ", " "), ("  ", " "))
 
 
 def prepared(
@@ -72,22 +75,24 @@ def _number(text: str, decimal: str | None, is_percent: bool) -> str:
 def _level(text: str, levels: Sequence[str], first: int, new: object) -> str:
     """Each level under its likely spellings. LOWER knows no letter beyond ASCII in SQLite, so those are spelled out."""
     spellings: dict[str, int] = {}
-    keys = level_keys(levels)
+    keys, tidy = level_keys(levels), f"LOWER({text})"
+    marks = [(odd, plain) for odd, plain in _ODD_MARKS if any(plain in key for key in keys)]
+    for odd, plain in marks:
+        tidy = f"REPLACE({tidy}, {string(odd)}, {string(plain)})"
     own = [[level] for level in levels]
-    cased = [[key, level.lower(), level.upper(), level.title()] for level, key in zip(levels, keys, strict=True)]
+    cased = [
+        [key, f"{key}.", level.lower(), level.upper(), level.title()] for level, key in zip(levels, keys, strict=True)
+    ]
     saved = [[f"{key}.0", f"0{key}"] if key.isdigit() else [] for key in keys]
     typed = [next((words for words in _SAME_ANSWERS if key in words), ())[:2] for key in keys]
     for variants in (own, cased, saved, typed):
         for index, words in enumerate(variants):
             for word in words:
-                spellings.setdefault(word.encode().lower().decode(), index)
-    choices = {
-        is_in(f"LOWER({text})", [string(word) for word in spellings if spellings[word] == index]): first + index
-        for index in sorted(set(spellings.values()))
-    }
-    if new == "NULL":
-        return case(choices)
-    return case({f"{text} IS NULL OR {is_in(text, map(string, PROGRAM_GAPS))}": "NULL"} | choices, new)
+                tidied = reduce(lambda done, pair: done.replace(*pair), marks, word.encode().lower().decode())
+                spellings.setdefault(tidied, index)
+    choices = " ".join(f"WHEN {string(word)} THEN {first + index}" for word, index in spellings.items())
+    gap = f"{text} IS NULL OR {is_in(text, map(string, PROGRAM_GAPS))}"
+    return f"CASE {tidy} {choices} ELSE {new if new == 'NULL' else case({gap: 'NULL'}, new)} END"
 
 
 def _scaled(value: str, encoding: Encoding, placeholders: Sequence[float], skips_gaps: bool) -> str:

@@ -16,7 +16,7 @@ from somlab.table.purchases import PARTS, looks_like_log, read_log
 from somlab.table.purchases.columns import Log, is_per_order
 from somlab.table.purchases.lines import log_lines, require_one_currency
 from somlab.table.purchases.measures import measure, shares_by
-from somlab.table.purchases.notes import leave_out, log_note, on_columns, on_odd_lines, on_window
+from somlab.table.purchases.notes import leave_out, log_note, on_columns, on_discount, on_odd_lines, on_window
 from somlab.table.purchases.period import Period, period_of
 from somlab.table.reading import read_table
 from somlab.table.table import Table
@@ -41,6 +41,7 @@ def rfm(
     refund: str | None = None,
     status: str | None = None,
     currency: str | None = None,
+    discount: str | None = None,
     amount_per: str | None = None,
     category: str | None = None,
     as_of: datetime.date | str | None = None,
@@ -72,6 +73,8 @@ def rfm(
         orders are left out. A refunded one is a purchase whose money was paid back.
     currency : str, optional
         A log whose money is in several currencies is refused.
+    discount : str, optional
+        Taken off quantity x price, as a share, a percentage or money: its name and its values tell which.
     amount_per : {"line", "order"}, optional
         Whether the amount is each line's own, or the total of its order. By default the values tell.
     category : str, optional
@@ -106,7 +109,7 @@ def rfm(
     {'customer': 'Ann', 'recency': 10, 'frequency': 2, 'money': 40.0, 'tenure': 20, 'order_value': 20.0}
     """
     like = like or {}
-    names = (customer, date, invoice, amount, quantity, price, refund, status, currency)
+    names = (customer, date, invoice, amount, quantity, price, refund, status, currency, discount)
     given: dict[str, Any] = dict(zip(PARTS, names, strict=True))
     given |= {"amount_per": amount_per, "category": category, "window": window}
     given["measures"] = ([measures] if isinstance(measures, str) else list(measures)) or None
@@ -157,6 +160,7 @@ def _sum_up(log: Log, given: dict[str, Any], as_of: Any, levels: list[str | None
     notes = [
         log_note("{count:line} became {customers:customer}.", len(lines), customers=len(customers)),
         on_columns(columns, period, per_order, is_guessed=None in map(given.get, ("customer", "date", "amount"))),
+        *on_discount(log),
         *on_window(period, int((customers["frequency"] == 0).sum())),
         *left_out,
         *on_odd_lines(lines, sums, period, has_money),

@@ -28,7 +28,7 @@ def make_rows(n_rows, seed):
             "joined": pl.Series(rng.integers(18_000, 20_000, n_rows)).cast(pl.Date),
             "likes": np.take(ANSWERS, np.clip(size + rng.normal(2.5, 1, n_rows), 0, 4).astype(int)),
             "town": rng.choice(TOWNS, n_rows, p=[0.4, 0.25, 0.15, 0.11, *[0.003] * 30]),
-            "plan": rng.choice(["Basic", "Plus", "Pro"], n_rows),
+            "plan": rng.choice(["Basic", "Plus - two", "Pro"], n_rows),
             "member": size + rng.normal(size=n_rows) > 0,
         }
     )
@@ -37,8 +37,8 @@ def make_rows(n_rows, seed):
 
 TRAINING = make_rows(600, seed=0)
 LATER = pl.concat([make_rows(400, seed=1), TRAINING.clear(1)]).with_columns(
-    pl.col("town").replace({"village 1": "Newtown", "village 2": " ŁÓDŹ "}),
-    pl.col("plan").replace({"Pro": "Gold", "Plus": "plus"}),
+    pl.col("town").replace({"village 1": "Newtown", "village 2": " ŁÓDŹ ", "O'Fallon": "o’fallon."}),
+    pl.col("plan").replace({"Pro": "Gold", "Plus - two": "plus  –\xa0two"}),
     pl.col("balance") * (1 + 1000 * (pl.row_index() % 50 == 0)),
     row=pl.row_index().cast(pl.Int64),
 )

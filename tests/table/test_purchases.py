@@ -99,6 +99,24 @@ def test_999_is_a_price_and_no_placeholder(options):
     assert summed("customer,date,Betrag", *lines, **options) == {"a": (1, sum(amounts))}
 
 
+@pytest.mark.parametrize(
+    ("column", "cell", "money"),
+    [
+        ("Discount", "0.25", 40),
+        ("Discount", "25%", 40),
+        ("Discount pct", "25", 40),
+        ("Discount", "50", 30),
+        ("Discount amount", "25", 25),
+        ("Discount", "2.75", 47.25),
+        ("Discount", "25", 50),
+    ],
+)
+def test_a_discount_comes_off_the_price_where_it_has_one_reading(column, cell, money):
+    customers = rfm(f"customer,date,qty,price,{column}\na,2023-05-02,2,20,{cell}\na,2023-05-03,1,10,\n".encode())
+    assert customers.frame["money"].item() == money
+    assert any("not taken off" in note for note in customers.notes) == (money == 50)
+
+
 def test_a_log_with_no_money_gives_recency_and_frequency():
     customers = rfm(b"member,date,Total Weight\na,2023-05-02,1.5\na,2023-05-04,2.5\n")
     assert customers.frame.rows(named=True) == [{"member": "a", "recency": 1, "frequency": 2, "tenure": 3}]

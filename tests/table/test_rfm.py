@@ -84,10 +84,11 @@ def test_lookalike_columns_are_passed_over():
         "Total Price",
         "Qty",
         "Unit Price",
-        *[None] * 3,
+        *[None] * 4,
     ]
     assert rfm(table).frame["money"].item() == 6
-    assert rfm(table, price="Unit Price").frame["money"].item() == 7.5
+    assert rfm(table, price="Unit Price").frame["money"].item() == 6
+    assert rfm(table, price="Unit Price", discount="").frame["money"].item() == 7.5
 
 
 @pytest.mark.parametrize(("name", "money"), [("order_total", 42), ("amount", 72)])

@@ -9,9 +9,9 @@ from somlab.table.purchases.names import named_as
 from somlab.table.reading import read_table
 from somlab.table.table import Table
 
-PARTS = ("customer", "date", "invoice", "amount", "quantity", "price", "refund", "status", "currency")
+PARTS = ("customer", "date", "invoice", "amount", "quantity", "price", "refund", "status", "currency", "discount")
 
-_KINDS = {"date": "date", "amount": "number", "quantity": "number", "price": "number", "refund": "number"}
+_KINDS = {"date": "date"} | dict.fromkeys(("amount", "quantity", "price", "refund", "discount"), "number")
 _NEEDED = {"customer": "names the customer", "date": "holds the date of the purchase"}
 
 

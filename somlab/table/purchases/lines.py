@@ -5,7 +5,7 @@ import polars as pl
 from somlab import phrases
 from somlab.errors import InputError
 from somlab.table.levels import as_levels
-from somlab.table.purchases.columns import Log
+from somlab.table.purchases.columns import Log, discounts
 from somlab.table.purchases.status import CANCELLED, REFUNDED, RETURN, line_states
 from somlab.table.table import Table
 
@@ -44,6 +44,8 @@ def log_lines(log: Log, category: str | None, per_order: bool) -> pl.DataFrame:
         lines = lines.with_columns(stated=once[0] * part, refund=once[1] * part)
 
     money = (stated if log.columns["amount"] else stated * quantity).abs()
+    if (off := discounts(log)) is not None:
+        money = money - off
     is_return = ((stated < 0) | (quantity < 0) | (fate == RETURN)).fill_null(False)
     is_refunded = (fate == REFUNDED).fill_null(False) & (refund.fill_null(0) == 0)
     return lines.select(

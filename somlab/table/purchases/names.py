@@ -75,6 +75,7 @@ _NAMES: dict[str, tuple[tuple[str, ...], list[str]]] = {
             r"(is |was |order )?(cancell?ed|voided|refunded|returned)( at| on| date)?",
         ],
     ),
+    "discount": (("number",), [r"(?!.*\b(id|code|price)\b).*\b(discounts?|rabatt|скидка)\b.*"]),
     "currency": (LABELS, [r"(?!.*\brate\b).*\b(currency|währung|валюта)\b.*"]),
 }
 

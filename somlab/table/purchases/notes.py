@@ -8,6 +8,7 @@ import polars as pl
 from somlab import phrases, privacy
 from somlab.errors import InputError
 from somlab.notes import Importance, Note
+from somlab.table.purchases.columns import Log, discounts
 from somlab.table.purchases.period import Period
 
 _TOPIC = "purchases"
@@ -60,6 +61,19 @@ def on_columns(columns: dict[str, str], period: Period, per_order: bool, is_gues
     return log_note(
         wording, None, Importance.GUESS if is_guessed else Importance.DETAIL, today=str(period.today), **details
     )
+
+
+def on_discount(log: Log) -> list[Note]:
+    name = log.columns["discount"]
+    if not name or log.columns["amount"] or not log.frame[name].abs().sum():
+        return []
+    wording = "{name} was taken off the price. If the price has it off already, give '' as the discount (--discount)."
+    if discounts(log) is None:
+        wording = (
+            "{name} could be percentages or money, so it was not taken off. "
+            "To have it taken off, call the column Discount % or Discount amount."
+        )
+    return [log_note(wording, None, Importance.GUESS, name=name)]
 
 
 def on_window(period: Period, n_idle: int) -> list[Note]:
