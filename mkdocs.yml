@@ -58,6 +58,8 @@ theme:
     - navigation.footer
     - navigation.sections
 
+extra_css: [site.css]
+
 extra:
   generator: false
 
@@ -80,9 +82,12 @@ plugins:
             filters: ["!^_"]
             heading_level: 2
             inherited_members: true
-            members_order: source
+            line_length: 90
             merge_init_into_class: true
             separate_signature: true
+            show_attribute_values: false
             show_bases: false
+            show_if_no_docstring: true
+            show_labels: false
             show_root_heading: true
             show_source: false
