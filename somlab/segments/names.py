@@ -108,7 +108,7 @@ def _amount_traits(line: Mapping[int, Difference], noun: str) -> Iterator[tuple[
                 weight = 0.01 * float(np.ptp(effects))  # a last resort
                 yield number, _Trait(wording.middling_words(noun), one.column, noun, True, fits[0], weight, weight)
             continue
-        words, size = wording.amount_words(noun, one.effect > 0, one.kind == "date"), abs(one.effect)
+        words, size = wording.amount_words(noun, one.effect > 0, one.kind), abs(one.effect)
         rivals = np.delete(effects * side, number)
         alike = rivals[rivals >= NOTABLE_EFFECT]
         is_outermost = len(alike) and not alike.min() <= size <= alike.max()

@@ -7,7 +7,14 @@ from somlab.core.contrast import Difference
 
 _LONGEST_COLUMN = 32
 _ABBREVIATIONS = {"mnt", "amt", "dt"}
-_COUNT_OF = re.compile(r"^(?:num|n|nb|nr|no|number|count|cnt) (?:of )?(.+)")
+_PERCENT = {"%", "pct", "prc", "perc", "percent"}
+_COUNT_OF = re.compile(r"(?:num|n|nb|nr|no|number|count|cnt) (?:of )?(.+)|(.+) (?:count|cnt|ct|trx)")
+_FREQUENCY_OF = re.compile(r"freq(?:uency)? (?:of )?(.+)|(.+) freq(?:uency)?")
+_PERIOD = re.compile(r"(?<=s) (day|week|month|year)$")
+_CLASS_WORD = re.compile(r"(?<=\w) (?:method|type|category|kind|name)$")
+"""Beside a level it says nothing: "card payment", not "card payment method"."""
+_NOUN_FIRST = re.compile(r"(?:last|first|previous) .*|.*(?:outcome|result|reason|status)")
+_OPINIONS = {"like", "love", "enjoy", "agree", "recommend", "prefer"}
 _SMALL_WORDS = {
     *("a", "an", "the", "of", "to", "in", "on", "at", "for", "with", "by", "and", "or", "i", "you", "your", "my"),
     *("our", "we", "how", "what", "which", "is", "are", "am", "do", "does", "did", "would", "that", "this", "please"),
@@ -22,7 +29,7 @@ _WHOLE_PHRASES = {
 }
 _COUNTED = {
     *("days", "months", "years", "hours", "minutes", "children", "kids", "dependents", "calls", "contacts", "visits"),
-    *("orders", "transactions", "trx", "trips", "sessions", "logins", "claims", "complaints"),
+    *("orders", "transactions", "trips", "sessions", "logins", "claims", "complaints"),
 }
 _ADJECTIVES_BY_NOUN = {
     **dict.fromkeys(["tenure", "duration", "length", "time", "distance"], ("short", "long")),
@@ -40,12 +47,14 @@ def plain_words(column: str) -> str:
 
     A long one, such as a survey's question, loses its small words and then its first ones. No word is ever cut.
     """
-    bare = re.sub(r"\s*([(\[].*[)\]]|[%?:.])$", "", column) or column
+    bare = re.sub(r"\s*([(\[].*[)\]]|[?:.])$", "", column) or column
     words = re.sub(r"(?<=[a-z])(?=[A-Z][A-Za-z])|_|(?<=[a-z])\.(?=[a-z])|,", " ", bare).split()
     is_shouted = bare.isupper() and len(bare) > 4
     words = [word.lower() if word.isalpha() and (is_shouted or word.istitle()) else word for word in words]
     if len(words) > 1 and words[0] in _ABBREVIATIONS:
         del words[0]
+    if len(words) > 1 and _PERCENT & {words[0], words[-1]}:
+        words = [*(word for word in words if word not in _PERCENT and word != "of"), "%"]
     if len(" ".join(words)) > _LONGEST_COLUMN:
         words = [word for word in words if word not in _SMALL_WORDS] or words
     while len(words) > 1 and len(" ".join(words)) > _LONGEST_COLUMN:
@@ -53,21 +62,32 @@ def plain_words(column: str) -> str:
     return " ".join(words) or column
 
 
-def amount_words(noun: str, high: bool, is_date: bool = False) -> str:
-    """A number that is high or low, from its column's `plain_words`."""
-    if is_date:
+def amount_words(noun: str, high: bool, kind: str = "number") -> str:
+    """A number, date or ordered answer that is high or low, from its column's `plain_words`."""
+    if kind == "date":
         return f"{'late' if high else 'early'} {noun}"
     if noun in _WHOLE_PHRASES:
         return _WHOLE_PHRASES[noun][high]
-    if counted := _COUNT_OF.fullmatch(noun):
-        return f"{'many' if high else 'few'} {counted[1]}"
+    for pattern, adjectives in ((_COUNT_OF, ("few", "many")), (_FREQUENCY_OF, ("infrequent", "frequent"))):
+        if counted := pattern.fullmatch(noun):
+            things = counted[1] or _plural(counted[2])
+            return adjectives[high] + " " + _PERIOD.sub(r" a \1", things)
+    if kind == "ordered" and (noun in _OPINIONS or _ADJECTIVE.fullmatch(noun)):
+        noun += " rating"
     words = re.sub(r"^share (?:of )?(.+)", r"\1 share", noun).split() or [noun]
     head = words[0] if words[0] in _COUNTED else words[-1]  # "visits per month", but "monthly visits"
     return f"{_ADJECTIVES_BY_NOUN.get(head, ('low', 'high'))[high]} {' '.join(words).removesuffix(' length')}"
 
 
+def _plural(noun: str) -> str:
+    if not re.search("[a-z]$", noun) or noun.endswith(("s", "children", "people")):
+        return noun
+    return re.sub("(?<=[^aeou])y$", "ie", noun) + "e" * noun.endswith(("ch", "sh", "x")) + "s"
+
+
 def middling_words(noun: str) -> str:
-    return "mid-range " + _COUNT_OF.sub(r"\1", noun)
+    counted = _COUNT_OF.fullmatch(noun)
+    return f"mid-range {(counted and counted[1]) or noun}"
 
 
 def graded(words: str, strongly: bool) -> str:
@@ -89,15 +109,17 @@ def level_words(noun: str, level: str, present: bool) -> str:
     """A level that most of a segment has, or hardly any of it: `Basic plan`, `region 3`, `not married`."""
     if level.lower() in _YES | _NO and not level.isdigit():
         return flag_words(noun, present == (level.lower() in _YES))
+    if re.fullmatch(r"[A-Z][a-z]+(?:[ -][a-z]+)+", level):  # a phrase, and no proper name
+        level = level.lower()
     is_code = len(level) < 3 or any(map(str.isdigit, level))
     if noun in ("month", "weekday", "day of week") and not is_code:
         words = f"{'in' if noun == 'month' else 'on'} {level.capitalize()}"
-    elif is_code or noun.startswith(("last ", "first ", "previous ")):
+    elif is_code or (_NOUN_FIRST.fullmatch(noun) and noun not in _SPEAKING_LEVELS):
         words = f"{noun} {level}"
     elif noun in _SPEAKING_LEVELS or level.lower().startswith("no ") or noun.lower() in level.lower():
         words = level
     else:
-        words = f"{level} {noun}"
+        words = f"{level} {_CLASS_WORD.sub('', noun)}"
     return words if present else f"not {words}"
 
 

@@ -6,7 +6,7 @@ import somlab
 from somlab.core.columns import CategoryColumn, NumberColumn
 from somlab.core.contrast import contrast_segments
 from somlab.segments.names import suggest_names
-from somlab.segments.wording import plain_words
+from somlab.segments.wording import amount_words, plain_words
 
 
 def names_of(given=None, **centers):
@@ -31,6 +31,8 @@ def names_of(given=None, **centers):
         ("Visits to ATM", "visits to ATM"),
         ("StreamingTV", "streaming TV"),
         ("(x)", "(x)"),
+        ("PRC_FULL_PAYMENT", "full payment %"),
+        ("Meat %", "meat %"),
         ("How satisfied are you with the delivery of your order?", "satisfied delivery order"),
     ],
 )
@@ -43,6 +45,12 @@ def test_columns_become_plain_words(column, words):
     [
         ({"Spend": [2, -2], "Meat": [1, -1]}, ["High spend, high meat", "Low spend, low meat"]),
         ({"NumOfProducts": [1, -1]}, ["Many products", "Few products"]),
+        ({"CASH_ADVANCE_TRX": [1, -1]}, ["Many cash advances", "Few cash advances"]),
+        ({"delivery_count": [1, -1]}, ["Many deliveries", "Few deliveries"]),
+        ({"VisitFrequency": [1, -1]}, ["Frequent visits", "Infrequent visits"]),
+        ({"NumCallsWeek": [1, -1]}, ["Many calls a week", "Few calls a week"]),
+        ({"PaymentMethod": ["Gift card", "PayPal"]}, ["Gift card payment", "PayPal payment"]),
+        ({"test_result": ["pass", "fail"]}, ["Test result pass", "Test result fail"]),
         ({"Age": [1, 0, -1]}, ["Older", "Mid-range age", "Younger"]),
         ({"Year_Birth": [1, -1]}, ["Younger", "Older"]),
         ({"Recency": [1, -1]}, ["Long inactive", "Recently active"]),
@@ -54,6 +62,11 @@ def test_columns_become_plain_words(column, words):
 )
 def test_names_can_be_said_aloud(centers, names):
     assert names_of(**centers) == names
+
+
+def test_an_opinion_is_a_rating():
+    said = [amount_words(noun, True, "ordered") for noun in ("like", "tasty", "education")]
+    assert said == ["high like rating", "high tasty rating", "high education"]
 
 
 def test_segments_that_share_their_two_strongest_traits_are_told_apart_by_a_third():
