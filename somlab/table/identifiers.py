@@ -4,6 +4,7 @@ import re
 
 import polars as pl
 
+from somlab.table.levels import FEATURE_LEVELS
 from somlab.table.names import name_words
 from somlab.table.reading.cells import as_text
 from somlab.table.reading.numbers import is_whole
@@ -12,13 +13,14 @@ _CONTACT = {"zip", "zipcode", "postcode", "postal", "postalcode", "plz", "pincod
 _PHONE = {"phone", "telephone", "tel", "mobile", "fax"}
 _PEOPLE = (
     "customer|client|user|member|person|patient|contact|employee|manager|owner|agent|rep|salesperson|advis[eo]r"
-    "|guardian|parent|father|mother|spouse|referrer|sponsor"
+    "|guardian|parent|father|mother|spouse|referrer|sponsor|consultant|doctor|teacher|driver|cashier|seller"
 )
 _PERSONAL_NAME = re.compile(
     rf"(?:.*(?:{_PEOPLE})s?)?(?:first|middle|last|given|family|full|maiden|nick|sur|fore|vor|nach)(?:name|initial)s?"
     rf"|.*(?:{_PEOPLE})s?name|фамилия|имя|отчество|фио"
 )
 _POINTS_AT_PEOPLE = re.compile(rf"(?:.* )?(?:{_PEOPLE}|(?<!paid )by|assigned to)(?: id)?|name")
+_FULL_NAME = r"^\p{Lu}[\p{L}'’-]+,? (?:\p{Lu}\. )?\p{Lu}[\p{L}'’-]+$"
 _POSITION = re.compile(r"row\w*|index|idx|unnamed0|s?no|nr")
 _LEVELS_COMPARED = 200
 
@@ -60,6 +62,9 @@ def personal_reason(known: pl.Series, kind: str) -> str | None:
     levels = known.unique()
     if levels.str.contains(r"^\S+@\S+\.\w+$").all():
         return "e-mail addresses"
+    # Under any heading: plans and jobs may have two capitals too, but there are fewer of them.
+    if len(levels) > FEATURE_LEVELS and levels.str.contains(_FULL_NAME).sum() >= 0.9 * len(levels):
+        return "names, by their look"
     is_named = _POINTS_AT_PEOPLE.fullmatch(" ".join(words)) and (
         words[-1] == "id"
         or levels.str.contains(r"^\p{Lu}\S*(?: \S+)? \p{Lu}\S*$|^\S*\d{3}\S*$").sum() >= 0.8 * len(levels)

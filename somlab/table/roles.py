@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from somlab import phrases
+from somlab import phrases, privacy
 from somlab.notes import Importance
 from somlab.table.identifiers import best_id, is_running_number, personal_reason, repeats_of
 from somlab.table.levels import DESCRIBED_LEVELS, FEATURE_LEVELS, RARE_SHARE, level_counts
@@ -43,7 +43,6 @@ _DECLARED = {
     "describe": "the file marks it as a class or a remark",
     "ignored": "the file says so",
 }
-_SHARED_ROWS = 5  # a level with fewer rows may point at one person
 
 
 class Guess(NamedTuple):
@@ -127,7 +126,7 @@ def _guess_alone(column: pl.Series, kind: str, siblings: Collection[str], kind_i
     if is_outcome(known, siblings):
         return Guess("describe", kind, "an outcome, by its name")
     if len(known) < len(column) / 2:
-        if len(sizes) > 2 and sizes[len(sizes) // 2] < _SHARED_ROWS:
+        if len(sizes) > 2 and sizes[len(sizes) // 2] < privacy.MIN_ROWS:
             return Guess("ignored", kind, "mostly gaps, and the rest are remarks that few rows share")
         return Guess("describe", kind, f"{phrases.percent(column.null_count() / len(column))} of it is gaps")
     if kind == "date":

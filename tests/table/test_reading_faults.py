@@ -237,6 +237,12 @@ def test_a_column_that_goes_against_the_files_mark_is_named(cells):
     assert settled.frame["x"][0] in (1970, 1200, 3.1)
 
 
+def test_a_model_of_version_1_gets_the_values_that_it_learned():
+    like = {"kinds": {"share": "number", "born": "date", "code": "category"}, "decimal": ".", "date_order": "dmy"}
+    rows = read("share,born,code\n12%,21/03/38,01\n15,21/03/60,1\n", like=like).frame.rows()
+    assert rows == [(0.12, date(2038, 3, 21), "01"), (15, date(1960, 3, 21), "1")]
+
+
 def test_a_level_or_a_flag_that_was_saved_again_is_the_same():
     assert set(level_keys(["01", "1", "1.0", "TRUE"])) == {"1"}
     assert len(set(level_keys(["10", "1", "0", "1.05", "A01", "A1"]))) == 6

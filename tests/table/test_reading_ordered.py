@@ -88,8 +88,9 @@ def test_a_slip_does_not_hide_a_scale():
 def test_frames_bring_their_order():
     order = ["tin", "bronze", "gold"]
     cells = ["gold", None, "tin"]
-    for frame in (pl.Series("q", cells, pl.Enum(order)), pd.DataFrame({"q": pd.Categorical(cells, order, True)})):
-        table = read_table(frame)
+    listed, graded = pl.Series("q", cells, pl.Enum(order)), pd.DataFrame({"q": pd.Categorical(cells, order, True)})
+    assert read_table(listed).kinds == {"q": "category"}
+    for table in (read_table(listed, kinds={"q": "ordered"}), read_table(graded)):
         assert (table.orders, table.frame["q"].to_list()) == ({"q": order}, cells)
 
 

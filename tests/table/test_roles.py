@@ -131,6 +131,7 @@ def roles_of(columns):
         ("sample_weight", AMOUNTS, "ignored"),
         ("weight", AMOUNTS / 50, "ignored"),
         ("weight", AMOUNTS, "feature"),
+        ("opiekun", [f"{a}ola {b}owak" for a in "ABCDE" for b in "KLMNO"] * 24, "ignored"),
         ("sampwt", AMOUNTS, "ignored"),
         ("poids", AMOUNTS / 50, "ignored"),
         ("net_weight", AMOUNTS / 50, "feature"),

@@ -47,7 +47,7 @@ def type_columns(raw: Raw, options: Options) -> Table:
             if result.mark == "," and has_points and name not in given and may_list_choices(cells.as_text(column)):
                 wording = "its commas were taken for decimal marks. If they separate choices, set its kind to category."
                 doubt = column_note(name, "decimal mark", wording, Importance.GUESS)
-            result = values.type_numbers(cells.as_text(column), result, mark or ".")
+            result = values.type_numbers(cells.as_text(column), result, mark or ".", not options.is_for_version_1)
         elif isinstance(result, dates.Dates):
             order, doubt = _settle_order(name, result, file_order, file_mark, options)
             orders |= {name: order} if order else {}
@@ -81,7 +81,7 @@ def _read_alone(column: pl.Series, kind: str, raw: Raw, options: Options) -> Typ
     name = column.name
     is_guessed = name not in options.kinds and name not in options.known_kinds
     if kind not in ("number", "date"):
-        words = values.type_words(column, kind)
+        words = values.type_words(column, kind, merge=not options.is_for_version_1)
         if kind == "category" and is_guessed and column.dtype == pl.String and lists_choices(column):
             wording = "its commas were taken to separate choices. If they are decimal marks, set its kind to number."
             return words._replace(notes=(column_note(name, "decimal mark", wording, Importance.GUESS),))
@@ -91,7 +91,7 @@ def _read_alone(column: pl.Series, kind: str, raw: Raw, options: Options) -> Typ
         return values.type_native(column, kind, raw)
     text = column if column.dtype == pl.Duration and kind == "number" else cells.as_text(column)
     if kind == "date":
-        return dates.read_dates(text)
+        return dates.read_dates(text, may_backdate=not options.is_for_version_1)
     if text.dtype == pl.Duration or holds_durations(text):
         return values.type_durations(text, options.like.get("units", {}).get(name))
     return numbers.read_numbers(text if is_guessed else values.flags_as_digits(text), options.decimal)

@@ -54,7 +54,7 @@ class Dates(NamedTuple):
     backdated: str | None = None  # a cell whose two-digit year went to the last century, for lying in the future
 
 
-def read_dates(text: pl.Series) -> Dates:
+def read_dates(text: pl.Series, may_backdate: bool = True) -> Dates:
     for pattern, dtype in _ISO_FORMATS.items():
         head = text.drop_nulls().head(100)
         if head.str.contains(r"^\d{4}-").all() and not head.str.strptime(dtype, pattern, strict=False).has_nulls():
@@ -68,7 +68,7 @@ def read_dates(text: pl.Series) -> Dates:
         text=cell.str.slice(0, cut.fill_null(100)), clock=pl.when(cut >= 0).then(cell.str.slice(cut))
     )
     days, times = _read_days(rows["text"].unique(maintain_order=True)), _read_times(rows["clock"].unique())
-    days, backdated = _backdate(days, bool(_BIRTH.search(text.name)))
+    days, backdated = _backdate(days, bool(_BIRTH.search(text.name))) if may_backdate else (days, None)
     rows = rows.join(days, on="text", how="left", maintain_order="left")
     rows = rows.join(times, on="clock", how="left", maintain_order="left", nulls_equal=True)
     by_order = {order: rows[order] + rows["time"] for order in _ORDERS}

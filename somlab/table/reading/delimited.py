@@ -144,8 +144,7 @@ def _parse(
             frame = _read_typed(source, separator, first_line, dtypes)
             body = pl.scan_lines(source, glob=False).slice(first_line)
             if not (
-                _may_have_slipped(body, frame, separator)
-                or (text.n_quotes and _may_hide_rows(body, frame, separator))
+                _may_have_slipped(body, frame, separator) or (text.n_quotes and _may_hide_rows(body, frame, separator))
             ):
                 return frame, []
     mended, notes = mend(text.lines(), separator, first_line, len(names), valued)

@@ -14,6 +14,8 @@ from somlab.table.reading.layout import unique_names
 from somlab.table.reading.options import Raw
 from somlab.table.table import Reading
 
+_MOST_GRADES = 101  # percentiles
+
 
 def from_memory(source: Any) -> Raw:
     pandas = sys.modules.get("pandas")
@@ -26,7 +28,10 @@ def from_memory(source: Any) -> Raw:
         return Raw(source.clone(), has_types=True)
     if pandas and isinstance(source, pandas.DataFrame):
         limits.check_columns(source.shape[1])
-        return Raw(_from_pandas(source), has_types=True)
+        frame = _from_pandas(source)
+        # Only an ordered categorical becomes an Enum here. In polars, an Enum lists countries as often as grades.
+        scales = [c.name for c in frame if isinstance(c.dtype, pl.Enum) and 1 < len(c.dtype.categories) <= _MOST_GRADES]
+        return Raw(frame, kinds=dict.fromkeys(scales, "ordered"), has_types=True)
     if is_sparse := hasattr(source, "toarray"):
         limits.check_columns(source.shape[-1])
     try:

@@ -71,6 +71,11 @@ class Options:
         """The columns of the table that this one should be like."""
         return self.like.get("kinds", {})
 
+    @property
+    def is_for_version_1(self) -> bool:
+        """Whether `like` is from a model of version 1, which must get its values as it learned them."""
+        return bool(self.known_kinds) and "units" not in self.like
+
     def order_of(self, column: str) -> Sequence[str] | None:
         """The order that a column's answers were given, by the user or by that table."""
         return self.orders.get(column) or self.like.get("orders", {}).get(column)

@@ -12,14 +12,11 @@ from somlab.table.reading.cells import column_note, excerpt
 from somlab.table.reading.levels import level_keys
 
 _MOST_GUESSED = 30  # more answers than any questionnaire offers
-_MOST_LISTED = 101  # percentiles. A longer Enum lists names, to save memory
 _STRAY_SHARE = 0.01  # a few slips of the pen do not hide a scale
 
 
-def guess_order(levels: pl.Series, listed: pl.Series | None = None) -> list[str] | None:
-    """The levels from low to high, if they are three or more answers on a known scale, or `listed` by an Enum."""
-    if listed is not None:
-        return list(_answers(listed)[0].values()) if 1 < len(listed) <= _MOST_LISTED else None
+def guess_order(levels: pl.Series) -> list[str] | None:
+    """The levels from low to high, if they are three or more answers on a known scale."""
     if (some := levels.head(10_000)).n_unique() > _MOST_GUESSED or (
         len(some) < len(levels) and not _may_be_scale(some)
     ):

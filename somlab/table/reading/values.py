@@ -39,7 +39,7 @@ def _strays(text: pl.Series, values: pl.Series, kind: str) -> Note | None:
     return column_note(text.name, "stray cells", wording, importance, len(rows), quoted, kind=kind)
 
 
-def type_numbers(text: pl.Series, read: numbers.Numbers, mark: str) -> Typed:
+def type_numbers(text: pl.Series, read: numbers.Numbers, mark: str, mend_percents: bool = True) -> Typed:
     plain = read.plain[mark]
     values = read.values(mark)
     units, notes = read.units, [_strays(text, values, "number")]
@@ -50,7 +50,8 @@ def type_numbers(text: pl.Series, read: numbers.Numbers, mark: str) -> Typed:
     elif units == ["%"]:
         notes.append(column_note(text.name, "units", "percentages were read as a spreadsheet holds them: 12% is 0.12."))
         # A spreadsheet that lost a cell's format shows 0.15, and a person who left out the sign writes 15.
-        if (is_bare := ((values.abs() > 1) & ~text.str.contains("[%％]")).fill_null(False)).any():
+        is_bare = ((values.abs() > 1) & ~text.str.contains("[%％]")).fill_null(False)
+        if mend_percents and is_bare.any():
             values = (values / 100).zip_with(is_bare, values.cast(pl.Float64))
             wording, quoted = (
                 "{count:number} without the sign counted as per cent too: {cells}.",
@@ -139,10 +140,10 @@ def type_native(column: pl.Series, kind: str, raw: Raw) -> Typed:
     return Typed(values if raw.has_types else numbers.narrow(values), column if strays else None, (strays,))
 
 
-def type_words(column: pl.Series, kind: str) -> Typed:
+def type_words(column: pl.Series, kind: str, merge: bool = True) -> Typed:
     text, note = cells.as_text(column), None
     values = text if kind == "text" else levels.plain_codes(text, kind == "id")
-    if kind in ("category", "ordered"):
+    if merge and kind in ("category", "ordered"):
         values, note = levels.merge_levels(values)
     else:
         values = levels.trim(values)
@@ -153,12 +154,12 @@ def type_words(column: pl.Series, kind: str) -> Typed:
 
 def type_answers(column: pl.Series, words: Typed, kind: str, options: Options) -> Typed:
     """A column of levels as ordered answers, if it has an order."""
-    listed = column.dtype.categories if isinstance(column.dtype, pl.Enum) else None
     order: Sequence[str] | None
     if kind == "ordered":
+        listed = column.dtype.categories if isinstance(column.dtype, pl.Enum) else None
         order = options.order_of(column.name) or ordered.require_order(words.values, listed)
     else:
-        order = None if may_be_code(column.name) else ordered.guess_order(words.values, listed)
+        order = None if may_be_code(column.name) else ordered.guess_order(words.values)
     if order is None:
         return words
     values, notes = ordered.put_in_order(words.values, order, may_grow=column.name not in options.orders)
