@@ -100,16 +100,19 @@ def _number_plane(placement: Placement, column: NumberColumn, source: str, min_r
     cells, n_cells = placement.cells, len(placement.hits)
     weights, sums = column.sums(cells, n_cells, weights=placement.row_weights)
     counts = weights if placement.row_weights is None else column.sums(cells, n_cells)[0]
-    shown = counts >= min_rows
+    shown, hidden = counts >= min_rows, _too_few_nearby(placement, counts, min_rows)
     if min_rows > 1 and not column.binary:  # zeros hide nothing: the mean of one amount and five zeros tells the amount
-        shown &= ~privacy.thin(np.bincount(cells[np.abs(column.values) > 0] + 1, minlength=n_cells + 1)[1:], min_rows)
+        amounts = np.bincount(cells[np.abs(column.values) > 0] + 1, minlength=n_cells + 1)[1:]
+        shown &= ~privacy.thin(amounts, min_rows)
+        hidden |= privacy.thin(amounts.sum(), min_rows)
+        column = _pooling_lone_amounts(placement, column, amounts, min_rows)
     values = row_means = ratio(sums, np.where(shown, weights, 0))
     if source == "prototypes":
         values = column.unscale(placement.prototypes(column.name)[:, 0])
     elif source == "smoothed":
         scaled_means = ratio(column.sums(cells, n_cells, scaled=True, weights=placement.row_weights)[1], weights)
         values = column.unscale(_smoothed(placement, scaled_means, weights, counts))
-    values = np.where(_too_few_nearby(placement, counts, min_rows), np.nan, values)
+    values = np.where(hidden, np.nan, values)
     names, trim = (column.name, column.label), 0.01 * (source == "rows")
     if column.kind == "ordered":
         plane, what = stepped_plane(*names, values, column.scale, column.format), "answer"
@@ -163,6 +166,19 @@ def _smoothed(placement: Placement, means: Floats, weights: Floats, counts: Floa
 def _too_few_nearby(placement: Placement, counts: Floats | Ints, min_rows: int) -> Mask:
     """Where a prototype or a smoothed mean stands for so few rows that it is nearly one row's value."""
     return placement.map.grid_.spread(counts.astype(float), 1.0) < min_rows - 1
+
+
+def _pooling_lone_amounts(placement: Placement, column: NumberColumn, amounts: Ints, min_rows: int) -> NumberColumn:
+    """An amount with few others nearby would be a hill of its own height. So all such amounts get their mean.
+
+    `amounts` counts the values that are not zero, by cell. If the lone ones are too few, they get the mean of all.
+    """
+    is_amount = (np.abs(column.values) > 0) & placement.placed
+    is_lone = is_amount & _too_few_nearby(placement, amounts, min_rows)[placement.cells]
+    if not is_lone.any():
+        return column
+    pool = column.scaled[is_lone if is_lone.sum() >= min_rows else is_amount]
+    return replace(column, values=np.where(is_lone, column.unscale(pool.mean(keepdims=True)), column.values))
 
 
 def _how_to_read(what: str, source: str, noun: str) -> str:

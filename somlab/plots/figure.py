@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import io
 import re
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -90,9 +91,11 @@ class Figure(go.Figure):
             raise InputError(f"Saving this figure as .{kind} needs the images extra: pip install 'somlab[images]'.")
         width, height = self.layout.width or pixels, self.layout.height or _HEIGHT
         dots = width_mm / _MM_PER_INCH * (_PRINT_DPI if kind == "png" else _PIXELS_PER_INCH)
-        content = self.to_image(kind, width=width, height=height, scale=1 if kind == "svg" else dots / width)
+        options = {"format": kind, "width": width, "height": height, "scale": 1 if kind == "svg" else dots / width}
+        # Plotly's own export cannot be kept from loading MathJax from the web, into a page that holds the data.
+        content = import_module("kaleido").calc_fig_sync(self.to_dict(), opts=options, kopts={"mathjax": False})
         if kind == "svg":
-            inner = content.decode().partition(">")[2].rpartition("</svg>")[0]
+            inner = flattened(content.decode()).partition(">")[2].rpartition("</svg>")[0]
             return svg.document(inner, width, height, width_mm).encode()
         return _with_resolution(content) if kind == "png" else content
 

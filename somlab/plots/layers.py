@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import repeat
 from typing import TYPE_CHECKING, NamedTuple
@@ -13,11 +13,12 @@ import numpy as np
 from somlab.arrays import Floats, Ints, Mask
 from somlab.plots import svg, theme
 from somlab.plots.lettering import SMALL, text_width, wrap
-from somlab.plots.name_placing import place_names
+from somlab.plots.name_placing import Placed, are_readable, place_names
 
 if TYPE_CHECKING:
     from somlab.som import Grid
 
+_NUMBER_LENGTH = 5  # a name such as "12.5%" takes hardly more room than a number would
 _COLOR_STEPS = 64  # more than the eye tells apart, and each is one path to draw
 
 
@@ -60,6 +61,10 @@ class Lettering(NamedTuple):
 
 class Layer:
     """One thing to draw on a map's cells. A new kind overrides what it needs."""
+
+    def fitted(self, canvas: Canvas) -> Sequence[Layer]:
+        """The layers to draw in this one's place, now that the size of the cells is known."""
+        return [self]
 
     def paint(self, canvas: Canvas) -> str:
         """SVG elements, made with `somlab.plots.svg`."""
@@ -143,7 +148,7 @@ class Segments(Layer):
     colors : sequence of str, optional
         One for each segment. By default, the palette's.
     names : sequence of str, optional
-        One for each segment, to be written on its area.
+        One for each segment, to be written on its area. Where they have no room, numbers are, over a legend.
     """
 
     labels: Ints | None = None
@@ -172,15 +177,26 @@ class Segments(Layer):
             + canvas.mesh()
         )
 
-    def write(self, canvas: Canvas) -> Iterator[Lettering]:
+    def fitted(self, canvas: Canvas) -> Sequence[Layer]:
+        is_short = all(len(name) <= _NUMBER_LENGTH for name in self.names)
+        if is_short or are_readable(canvas.grid, self._placed(canvas)):
+            return [self]
+        numbers = [str(segment) for segment in range(len(self.names))]
+        entries = zip(self._colors(), numbers, self.names, strict=False)
+        return replace(self, names=numbers), Legend([(color, f"{number}: {name}") for color, number, name in entries])
+
+    def write(self, canvas: Canvas) -> list[Lettering]:
+        colors = self._colors()
+        return [Lettering(one.position, one.lines, SMALL, colors[one.segment]) for one in self._placed(canvas)]
+
+    def _placed(self, canvas: Canvas) -> list[Placed]:
         if not len(self.names):
-            return
-        solid, colors = np.ones(canvas.grid.n_cells), self._colors()
+            return []
+        solid = np.ones(canvas.grid.n_cells)
         for layer in canvas.layers:
             if isinstance(layer, Hollow):
                 solid[layer.empty] = 0.3  # a hole shows through the letters
-        for placed in place_names(canvas.grid, self.shares, self.names, solid, canvas.cell_pixels, SMALL):
-            yield Lettering(placed.position, placed.lines, SMALL, colors[placed.segment])
+        return list(place_names(canvas.grid, self.shares, self.names, solid, canvas.cell_pixels, SMALL))
 
     def _colors(self) -> Sequence[str]:
         return self.colors if len(self.colors) else theme.segment_colors(range(self.shares.shape[1]))

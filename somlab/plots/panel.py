@@ -106,6 +106,11 @@ class Panel:
         """(colour, text) to list under the panel."""
         return [entry for layer in self.layers for entry in layer.legend()]
 
+    def fitted(self, grid: Grid, cell_pixels: float) -> Panel:
+        """A copy whose layers suit cells that are shown `cell_pixels` wide."""
+        canvas = Canvas(grid, theme.LIGHT, cell_pixels, self.layers)
+        return self.replace(layers=[part for layer in self.layers for part in layer.fitted(canvas)])
+
     def drawing(self, grid: Grid, dark: bool = False, cell_pixels: float = 12) -> svg.Drawing:
         """The cells as SVG, without any text. Its lines suit cells that are shown `cell_pixels` wide."""
         canvas = Canvas(grid, theme.colors(dark), cell_pixels, self.layers or [Blank()])

@@ -15,9 +15,9 @@ from somlab.plots.panel import RIM, Panel, bar_drawing, bounds
 if TYPE_CHECKING:
     from somlab.som import Grid
 
-_BAR, _LINE, _GAP = 27, 16, 20
+_BAR, _LINE, _GAP = 27, 16, 20  # the pixels of a colour bar with its numbers, of a line of text, and between panels
 _LOWEST, _TALLEST, _TALLEST_ALONE = 60, 420, 620  # a panel alone in its row still fits a laptop's screen
-_MOST_LEGEND_LINES = 12
+_MOST_LEGEND_LINES = 16  # a longer legend would be taller than its map
 _TORUS = "A torus: opposite edges are joined."
 
 
@@ -76,7 +76,7 @@ class Sheet:
     def _add_row(self, panels: Sequence[Panel], n_columns: int) -> None:
         slot, size = (self.width - _GAP * (n_columns - 1)) / n_columns, bounds(self.grid)[1]
         pixels = float(min(slot / size[0], min(_TALLEST if n_columns > 1 else _TALLEST_ALONE, 1.25 * slot) / size[1]))
-        across, down = size * pixels
+        panels, (across, down) = [panel.fitted(self.grid, pixels) for panel in panels], size * pixels
         room = max(across, min(slot, 260))  # for text: a narrow map may borrow from its slot
         reach, font_size = room - 2 * RIM * pixels, 13.5 if room > 260 else SMALL
         titles = [wrap(panel.title, reach, font_size, 3, bold=True) for panel in panels]
@@ -118,16 +118,19 @@ class Sheet:
     def _add_legend(self, legend: Sequence[tuple[str, str]], left: float, top: float, reach: float) -> float:
         x, line, indent = reach, 0, 14
         for color, text in legend:
-            words = wrap(text, reach - indent, SMALL) or [""]
-            length = indent + text_width(words[0], SMALL)
+            words = wrap(text, reach - indent, SMALL, 3) or [""]
+            length = reach if words[1:] else indent + text_width(words[0], SMALL)
             if x + length > reach:
                 x, line = 0, line + 1
             y = top + (line - 0.5) * _LINE
             if line > _MOST_LEGEND_LINES:
                 self.texts.append(Text(left, y, ["…"], self.tone.muted))
                 break
-            self.texts += [Text(left + x, y, ["●"], color), Text(left + x + indent, y, words, self.tone.muted)]
-            x += length + 10
+            self.texts.append(Text(left + x, y, ["●"], color))
+            self.texts += [
+                Text(left + x + indent, y + _LINE * at, [one], self.tone.muted) for at, one in enumerate(words)
+            ]
+            x, line = x + length + 10, line + len(words) - 1
         return top + line * _LINE
 
 

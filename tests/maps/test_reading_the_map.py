@@ -169,3 +169,28 @@ def test_a_shared_plane_has_no_mean_of_one_amount_and_zeros():
     study = somlab.analyze(frame, k=2, describe=["bonus"], shape=(2, 2))
     own, shared = (study.plane("bonus", min_rows=least).row_means for least in (0, 5))
     assert own[study.cells[0]] > 0 and np.isnan(shared[study.cells[0]]) and np.nanmax(shared) == 0
+
+
+def study_with_bonuses(bonuses, **roles):
+    """The bonuses go to rows that lie far apart on a ring, and all other rows have none."""
+    turns, bonus = np.linspace(0, 2 * np.pi, 600, endpoint=False), np.zeros(600)
+    bonus[:: 600 // len(bonuses)] = bonuses
+    frame = pl.DataFrame({"x": np.cos(turns), "y": np.sin(turns), "bonus": bonus})
+    return somlab.analyze(frame, k=2, methods=["kmeans"], shape=(8, 8), **roles)
+
+
+@pytest.mark.parametrize("role", ["describe", "features"])
+def test_a_shared_plane_of_one_amount_among_zeros_is_blank(role):
+    study = study_with_bonuses([52_360.0, 700.0], **{role: ["bonus"] + ["x", "y"] * (role == "features")})
+    assert np.nanmax(study.plane("bonus").values) > 0
+    shared = study.plane("bonus", min_rows=5)
+    assert np.isnan(shared.values).all() and not shared.ticks
+
+
+def test_a_shared_plane_does_not_tell_which_lone_amount_is_the_large_one():
+    bonuses = [52_360.0, 700.0, 650.0, 900.0, 810.0, 440.0]
+    first, second = (study_with_bonuses(np.roll(bonuses, shift), describe=["bonus"]) for shift in (0, 3))
+    assert not np.allclose(first.plane("bonus").values, second.plane("bonus").values, equal_nan=True)
+    shared = first.plane("bonus", min_rows=5).values
+    np.testing.assert_allclose(shared, second.plane("bonus", min_rows=5).values, atol=1e-3)
+    assert np.nanmax(shared) > 0

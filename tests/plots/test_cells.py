@@ -123,3 +123,14 @@ def test_a_long_title_wraps_within_its_own_panel(title):
 def test_a_torus_is_marked():
     flat, torus = (draw_cells(Grid((4, 4), toroidal=toroidal), [Panel()]) for toroidal in (False, True))
     assert texts(torus) == ["A torus: opposite edges are joined."] and texts(flat) == []
+
+
+@pytest.mark.parametrize(("width", "on_the_map"), [(700, True), (200, False)])
+def test_names_without_room_give_way_to_numbers_and_a_legend(width, on_the_map):
+    names = [f"Low body mass, Dream island, group {letter}" for letter in "ABCDEF"]
+    labels = np.repeat(np.arange(6).reshape(2, 3), 5, axis=0).repeat(4, axis=1).ravel()
+    sheet = Sheet(Grid((10, 12)), [Panel(segments=labels, names=names)], 1, width, dark=False)
+    written = sorted(" ".join(text.lines) for text in sheet.texts if text.halo)
+    below = " ".join(text.lines[0] for text in sheet.texts if not text.halo)
+    assert written == (names if on_the_map else list("012345"))
+    assert all((f"{number}: {name}" in below) != on_the_map for number, name in enumerate(names))

@@ -1,12 +1,20 @@
+import re
+import shutil
+from importlib.util import find_spec
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from somlab import InputError, plots
 from somlab.plots import Panel, draw_cells
 from somlab.plots.figure import flattened
 from somlab.som import Grid
+
+needs_chromium = pytest.mark.skipif(
+    not (find_spec("kaleido") and shutil.which("chromium")), reason="needs the images extra and Chromium"
+)
 
 
 @pytest.mark.parametrize("width_mm", [85, 180])
@@ -42,3 +50,33 @@ def test_a_nested_picture_gives_way_to_its_paths_in_the_same_place():
     group = ElementTree.fromstring(flattened(nested))[0]
     across, _, _, down, x, y = np.array(group.get("transform")[7:-1].split(), dtype=float)
     assert (across, down, x, y) == (2, 1, 140, 85) and group[0].get("fill") == "#123456"
+
+
+@pytest.fixture
+def red_cell():
+    return draw_cells(Grid((1, 1), "rectangular"), [Panel("Red", fills=["#ff0000"])])
+
+
+@needs_chromium
+def test_a_pdf_is_as_wide_as_asked_and_has_no_pixels(red_cell, tmp_path):
+    red_cell.save(tmp_path / "map.pdf", 85)
+    content = (tmp_path / "map.pdf").read_bytes()
+    points = float(re.search(rb"/MediaBox ?\[0 0 ([\d.]+)", content)[1])
+    assert points / 72 * 25.4 == pytest.approx(85, abs=0.3)
+    assert not re.search(rb"/Subtype ?/Image", content) and b"/Font" in content
+
+
+@needs_chromium
+def test_a_png_has_600_dots_an_inch_at_the_width_asked_for(red_cell, tmp_path):
+    red_cell.save(tmp_path / "map.png", 50.8)
+    picture = Image.open(tmp_path / "map.png").convert("RGB")
+    assert picture.width == pytest.approx(1200, abs=1) and picture.info["dpi"] == pytest.approx((600, 600), abs=0.1)
+    assert picture.getpixel((picture.width // 2, picture.height // 2)) == (255, 0, 0)
+
+
+@needs_chromium
+def test_a_changed_map_is_saved_with_its_change_and_no_nested_image(red_cell, tmp_path):
+    red_cell.add_annotation(text="Look here").save(tmp_path / "map.svg", 85)
+    root = ElementTree.parse(tmp_path / "map.svg").getroot()
+    assert root.get("width") == "85.00mm" and root.find(".//{*}image") is None
+    assert "Look here" in root.itertext() and root.find(".//{*}path[@fill='#ff0000']") is not None
