@@ -10,7 +10,7 @@ from somlab.core.placement import Placement
 from somlab.som import regions
 from somlab.som.metrics import Metric
 
-MOST_LEAVES = 20
+MOST_LEAVES = 20  # as many as have room for their shares under a dendrogram
 
 
 @dataclass(frozen=True, eq=False)

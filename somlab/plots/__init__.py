@@ -17,11 +17,11 @@ from somlab.plots.figure import Figure
 from somlab.plots.glyph_layers import Bars, Petals, Pies, Sizes
 from somlab.plots.glyph_panels import GLYPHS
 from somlab.plots.group import differences
+from somlab.plots.heat_maps import heat_map
 from somlab.plots.layers import Blank, Borders, Fills, Hollow, Labels, Layer, Legend, Links, Outline, Segments, Shades
 from somlab.plots.map_panels import MOST_PLANES, MapPanels
 from somlab.plots.outcomes import outcome_by_k, outcome_gains, outcome_map, outcome_panel, outcome_segments
 from somlab.plots.panel import Panel
-from somlab.plots.segments import heat_map
 from somlab.plots.sizes import map_sizes
 from somlab.plots.study_maps import glyphs, layer, maps, model_overview, overview, partition, plane, planes, u_matrix
 from somlab.plots.training import training_picture

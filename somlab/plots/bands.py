@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from somlab.plots import theme
+from somlab.plots import charts, theme
 from somlab.plots.figure import Figure
 from somlab.plots.lettering import SMALL
 
@@ -74,4 +74,4 @@ def band_figure(
         for side, title in enumerate(titles)
     ]
     diagram = {"type": "sankey", "arrangement": "fixed", "node": node, "link": link, "textfont": font}
-    return theme.figure([diagram], dark, height=height, annotations=heads)
+    return charts.figure([diagram], dark, height=height, annotations=heads)

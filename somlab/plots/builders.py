@@ -51,7 +51,12 @@ def values_panel(
 
 
 def u_matrix_panel(heights: ArrayLike) -> Panel:
-    """The U-matrix, from the result of `SOM.u_matrix`."""
+    """The U-matrix as a panel, from the `heights` that `SOM.u_matrix` gives.
+
+    Examples
+    --------
+    >>> draw_cells(som.grid_, [u_matrix_panel(som.u_matrix()), hits_panel(som.hits(X))])
+    """
     return values_panel("U-matrix", heights, theme.U_MATRIX_SCALE)
 
 
@@ -61,7 +66,19 @@ def hits_panel(hits: ArrayLike) -> Panel:
 
 
 def plane_panel(plane: Plane, scale: Sequence[str] = theme.PLANE_SCALE) -> Panel:
-    """A plane, such as `study.plane(column)` or `study.layer(name)`, with its colour bar or legend."""
+    """A plane as a panel, with its colour bar or legend.
+
+    Parameters
+    ----------
+    plane : Plane
+        Such as `study.plane(column)` or `study.layer(name)`.
+    scale : sequence of str, default viridis
+        Colours from low to high.
+
+    Examples
+    --------
+    >>> draw_cells(study.grid, [plane_panel(study.plane("spend"))])
+    """
     panel = Panel(plane.title, caption=plane.how_to_read)
     if plane.kind == "likeness":
         return panel.adding(Fills(_likeness_colors(plane.shades)))
@@ -82,5 +99,4 @@ def _pointed_values(plane: Plane) -> list[str]:
 def _likeness_colors(coordinates: Floats) -> list[str]:
     """Blue to yellow, dark to light, and last green to red, which is the hardest to see for the colour-blind."""
     directions = np.array([[0.42, 0.12, -0.62], [0.46, 0.46, 0.46], [0.42, -0.26, 0.1]])
-    channels = np.clip(0.58 + (coordinates - 0.5) @ directions, 0, 1)
-    return ["#{:02x}{:02x}{:02x}".format(*rgb) for rgb in np.rint(channels * 255).astype(int).tolist()]
+    return theme.hex_colors(255 * (0.58 + (coordinates - 0.5) @ directions))

@@ -23,6 +23,8 @@ from somlab.plots.vector import sheet_elements
 if TYPE_CHECKING:
     from somlab.som import Grid
 
+PARTITION_PIXELS = 200  # the narrowest panel in which segments can still be told apart and lettered
+_PLANE_PIXELS = 185  # room for three numbers along the colour bar
 _TEXT_POSITIONS = {"start": "middle right", "middle": "middle center", "end": "middle left"}
 
 
@@ -59,6 +61,18 @@ def draw_cells(
     >>> draw_cells(study.grid, [values_panel("Rows", study.hits)], width=400)
     """
     return _CellFigure.of(partial(Sheet, grid, list(panels), columns, dark=dark), width)
+
+
+def even_columns(n_panels: int, most: int) -> int:
+    """The fewest panels to a row that need no more rows than `most` to a row would."""
+    n_rows = max(-(-n_panels // most), 1)
+    return -(-n_panels // n_rows)
+
+
+def plane_columns(n_planes: int, width: int) -> int:
+    """Planes to a row. A few planes stay small, rather than fill the width."""
+    most = max(round(width / _PLANE_PIXELS), 2)
+    return max(even_columns(n_planes, most), min(most, 3), most - 2)
 
 
 class _CellFigure(Figure):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from somlab import phrases
 from somlab.errors import InputError
-from somlab.plots import theme
+from somlab.plots import charts, theme
 from somlab.plots.bands import Band, End, band_figure
 from somlab.plots.cells import draw_cells
 from somlab.plots.figure import Figure
@@ -55,19 +55,12 @@ def share_changes(study: Study, change: Drift, *, dark: bool = False) -> Figure:
     segments, names = shares["segment"].to_list(), [theme.wrapped(name, 200, 2) for name in shares["name"]]
     bars = [
         {
-            "type": "bar",
-            "orientation": "h",
+            **{"type": "bar", "orientation": "h", "name": when, "y": segments, "customdata": segments},
             "x": shares[f"share_{when}"].to_list(),
-            "y": segments,
-            "customdata": segments,
+            "marker": {"color": [theme.translucent(color, opacity) for color in colors], "line": {"width": 0}},
+            "hovertext": [theme.escape(phrases.rows(n, study.noun)) for n in shares[f"rows_{when}"]],
+            "hovertemplate": when.title() + ": %{hovertext}, %{x:.1%}<extra></extra>",
         }
-        | {"marker": {"color": [theme.translucent(color, opacity) for color in colors], "line": {"width": 0}}}
-        | {
-            "hovertext": [
-                theme.escape(f"{when.title()}: {phrases.rows(n, study.noun)}") for n in shares[f"rows_{when}"]
-            ]
-        }
-        | {"hovertemplate": "%{hovertext}, %{x:.1%}<extra></extra>", "name": when}
         for when, opacity in (("before", 0.35), ("after", 1))
     ]
     texts = [
@@ -76,7 +69,7 @@ def share_changes(study: Study, change: Drift, *, dark: bool = False) -> Figure:
     ]
     title = f"Share of {theme.escape(study.noun)}: before (pale) and after"
     axis = {"tickformat": ".0%", "title": {"text": title}, "fixedrange": True}
-    return theme.labeled_rows(bars, names, texts, dark, row_pixels=42, xaxis=axis, bargap=0.3)
+    return charts.labeled_rows(bars, names, texts, dark, row_pixels=42, xaxis=axis, bargap=0.3)
 
 
 def column_changes(study: Study, change: Drift, *, most: int = 10, dark: bool = False) -> Figure:
@@ -85,6 +78,7 @@ def column_changes(study: Study, change: Drift, *, most: int = 10, dark: bool = 
     Parameters
     ----------
     study : Study
+        It is taken so that all figures of change are called alike.
     change : Drift
         The result of `study.drift`, from two tables.
     most : int, default 10
@@ -99,7 +93,7 @@ def column_changes(study: Study, change: Drift, *, most: int = 10, dark: bool = 
     if change.differences is None:
         raise InputError("The columns that moved can be told only from both tables, not from the model alone.")
     if not change.moved:
-        return theme.message("No column moved by more than chance.", dark)
+        return charts.message("No column moved by more than chance.", dark)
     return difference_bars([asdict(one) for one in change.moved[:most]], "{reference_text} → {text}", dark)
 
 

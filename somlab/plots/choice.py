@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from somlab import phrases
-from somlab.plots import theme
+from somlab.plots import charts, theme
 from somlab.plots.figure import Figure
-from somlab.plots.flows import flow_traces
+from somlab.plots.k_flows import flow_traces
 
 if TYPE_CHECKING:
     from somlab.arrays import Ints
@@ -30,7 +31,7 @@ _CURVES = {
     "gap": _Curve("Gap statistic", "higher is better", ".2f"),
     "stability": _Curve("Stability", "mean, and the weakest", ".2f"),
 }
-_FLOW_TOP, _CURVE_BOTTOM = 0.46, 0.63
+_FLOW_TOP, _CURVE_BOTTOM = 0.46, 0.63  # shares of the height. Between them stands the flow's heading
 
 
 def choice_of_k(study: Study, key: str | None = None, *, dark: bool = False) -> Figure:
@@ -50,7 +51,7 @@ def choice_of_k(study: Study, key: str | None = None, *, dark: bool = False) -> 
     """
     evidence, partition = study.choose_k(key), study.partition(key)
     labels = partition.labels[evidence.rows]
-    return draw_k_evidence(evidence, partition.n_segments, labels, partition.colors, noun=study.noun, dark=dark)
+    return draw_k_evidence(evidence, partition.n_segments, labels, partition.colors, study.noun, dark)
 
 
 def structure(study: Study, *, dark: bool = False) -> Figure:
@@ -70,13 +71,7 @@ def structure(study: Study, *, dark: bool = False) -> Figure:
 
 
 def draw_k_evidence(
-    evidence: KEvidence,
-    in_use: int | None = None,
-    labels: Ints | None = None,
-    slots: Any = None,
-    *,
-    noun: str = "rows",
-    dark: bool = False,
+    evidence: KEvidence, in_use: int, labels: Ints, slots: Sequence[int], noun: str = "rows", dark: bool = False
 ) -> Figure:
     """`in_use` is marked beside the suggestion. The flow takes its colours from `labels` of `evidence.rows`."""
     tone, votes, last = theme.colors(dark), evidence.votes, int(evidence.ks[-1])
@@ -91,7 +86,7 @@ def draw_k_evidence(
         axes = {"xaxis": f"x{place}", "yaxis": f"y{place}"}
         traces += [trace | axes for trace in _curve_traces(evidence, name, votes.get(name), tone)]
         pick = f" picks {votes[name]}" if name in votes else " has no pick"
-        notes.append(theme.heading(f"<b>{curve.title}</b>{pick}", curve.hint, left, 1, dark))
+        notes.append(charts.heading(f"<b>{curve.title}</b>{pick}", curve.hint, left, 1, dark))
         shapes += _marks(evidence.k, in_use, str(place), tone)
 
     traces += flow_traces(evidence, labels, slots, noun)
@@ -100,26 +95,19 @@ def draw_k_evidence(
     layout["xaxis"] = _k_axis(last, "y", tickvals=evidence.ks, ticktext=texts, showline=False)
     layout["yaxis"] = {"domain": [0, _FLOW_TOP], "range": [1.02, -0.02], "visible": False, "fixedrange": True}
     shapes += _marks(evidence.k, in_use, "", tone)
-    hint = (
-        f"A segment that keeps its {theme.escape(noun)} as k grows is solid. Bands that cross mean borders drawn anew."
+    title = f"<b>Where the {theme.escape(noun)} go</b> from each number of segments to the next"
+    hint = theme.escape(
+        f"A segment that keeps its {noun} as k grows is solid. Bands that cross mean borders drawn anew."
     )
-    notes.append(
-        theme.heading(
-            f"<b>Where the {theme.escape(noun)} go</b> from each number of segments to the next",
-            hint,
-            0,
-            _FLOW_TOP,
-            dark,
-        )
-    )
+    notes.append(charts.heading(title, hint, 0, _FLOW_TOP, dark))
     for k, words in marked.items():
-        if k is not None and k <= last:
+        if k <= last:
             crowded = k != evidence.k and abs(k - evidence.k) * 20 < last
             font = {"size": 11, "color": tone.accent}
             spot = {"x": k, "y": 0, "yref": "paper", "yanchor": "top", "yshift": -30 if crowded else -18}
             notes.append({"text": words, "font": font, "showarrow": False, **spot})
     layout |= {"annotations": notes, "shapes": shapes, "margin": {"l": 36, "r": 8, "t": 40, "b": 38}}
-    return theme.figure(traces, dark, height=500, showlegend=False, hoverdistance=-1, dragmode=False, **layout)
+    return charts.figure(traces, dark, height=500, showlegend=False, hoverdistance=-1, dragmode=False, **layout)
 
 
 def _curve_traces(evidence: KEvidence, name: str, vote: int | None, tone: theme.Colors) -> list[dict[str, Any]]:
@@ -140,18 +128,18 @@ def _curve_traces(evidence: KEvidence, name: str, vote: int | None, tone: theme.
 
 
 def _k_axis(last: int, anchor: str, **more: Any) -> dict[str, Any]:
-    axis = {"range": [0.5, last + 0.5], "anchor": anchor, "dtick": 1 if last < 10 else 5, "fixedrange": True}
-    return axis | {"showgrid": False, "zeroline": False, "showline": True} | more
+    axis = {"range": [0.5, last + 0.5], "anchor": anchor, "dtick": 1 if last < 10 else 5, "showline": True}
+    return charts.PLAIN_AXIS | axis | more
 
 
-def _marks(suggested: int, in_use: int | None, place: str, tone: theme.Colors) -> list[dict[str, Any]]:
+def _marks(suggested: int, in_use: int, place: str, tone: theme.Colors) -> list[dict[str, Any]]:
     """A wash behind the k in use, and a dotted frame round the suggested one."""
     reach = 0.5 if place else 0.3
-    looks: list[tuple[int | None, dict[str, Any]]] = [
+    looks: list[tuple[int, dict[str, Any]]] = [
         (in_use, {"fillcolor": theme.translucent(tone.accent, 0.2), "line": {"width": 0}}),
         (suggested, {"line": {"width": 1, "color": tone.accent, "dash": "3px,3px"}}),
     ]
-    return [_upright(k - reach, k + reach, place) | look for k, look in looks if k is not None]
+    return [_upright(k - reach, k + reach, place) | look for k, look in looks]
 
 
 def _upright(start: float, end: float, place: str) -> dict[str, Any]:
@@ -166,7 +154,7 @@ def draw_structure(found: Structure, *, dark: bool = False) -> Figure:
 
     tone, shown = theme.colors(dark), _telling_valleys(found)
     if not shown:
-        return theme.message("Nothing could be measured.", dark)
+        return charts.message("Nothing could be measured.", dark)
     layout: dict[str, Any] = {}
     traces, notes, floors = [], [], []
     step = 1 if all(valley.n_rows >= 1000 for valley in shown.values()) else 2  # finer bars would show mostly chance
@@ -182,12 +170,12 @@ def draw_structure(found: Structure, *, dark: bool = False) -> Figure:
         layout[f"xaxis{suffix}"] |= {"tickcolor": tone.muted, "zeroline": False, "fixedrange": True}
         layout[f"yaxis{suffix}"] = {"anchor": f"x{suffix}", "visible": False, "fixedrange": True}
         hint = "no clear dip" if found.verdict == "none" else f"down to {phrases.percent(valley.level)} of the peak"
-        notes.append(theme.heading(title, hint, left, 1, dark))
+        notes.append(charts.heading(title, hint, left, 1, dark))
         if found.verdict != "none":
             look = {"fillcolor": theme.translucent(theme.segment_color(1), 0.25), "line": {"width": 0}}
             floors.append(_upright(*valley.floor, suffix) | look)
     layout |= {"annotations": notes, "shapes": floors, "margin": {"l": 2, "r": 2, "t": 38, "b": 24}, "bargap": 0.12}
-    return theme.figure(traces, dark, height=150, showlegend=False, **layout)
+    return charts.figure(traces, dark, height=150, showlegend=False, **layout)
 
 
 def _telling_valleys(found: Structure) -> dict[str, Valley]:

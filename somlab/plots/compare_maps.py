@@ -10,7 +10,8 @@ from somlab import phrases
 from somlab.core.matching import crosstab
 from somlab.plots import theme
 from somlab.plots.builders import values_panel
-from somlab.plots.cells import draw_cells
+from somlab.plots.cells import draw_cells, plane_columns
+from somlab.plots.figure import Figure
 from somlab.plots.layers import Fills, Hollow, Legend, Segments, Shades
 from somlab.plots.map_panels import MOST_PLANES, MapPanels
 from somlab.plots.panel import Panel
@@ -18,12 +19,12 @@ from somlab.plots.panel import Panel
 if TYPE_CHECKING:
     from somlab.study import Study
 
-_HALF = 0.485
+_HALF = 0.485  # of the width, which leaves a gap between two sheets
 
 
 def comparison(
     study: Study, first: str | None = "som", second: str | None = "kmeans", *, width: int = 960, dark: bool = False
-) -> theme.Figure:
+) -> Figure:
     """Two partitions on the same cells, and the map of their disagreement.
 
     Parameters
@@ -48,7 +49,7 @@ def comparison(
 
 def disagreement(
     study: Study, first: str | None = "som", second: str | None = "kmeans", *, width: int = 520, dark: bool = False
-) -> theme.Figure:
+) -> Figure:
     """The share of each cell's rows that two partitions put in segments that do not match.
 
     Parameters
@@ -66,7 +67,7 @@ def disagreement(
     return draw_cells(study.grid, [MapPanels(study).disagreement(first, second, dark)], width=width, dark=dark)
 
 
-def memberships(study: Study, key: str | None = "fcm", *, width: int = 960, dark: bool = False) -> theme.Figure:
+def memberships(study: Study, key: str | None = "fcm", *, width: int = 960, dark: bool = False) -> Figure:
     """A fuzzy partition and its uncertainty, above a membership plane for each segment (at most 30).
 
     Parameters
@@ -94,7 +95,7 @@ def memberships(study: Study, key: str | None = "fcm", *, width: int = 960, dark
         values=[
             f"No {study.noun}" if hollow else partition.names[top] for top, hollow in zip(leading, empty, strict=True)
         ],
-        caption="The colour fades where the lead is narrow.",
+        caption="The colour fades where another segment comes close.",
     )
     doubt = Panel(
         "Uncertainty",
@@ -107,12 +108,11 @@ def memberships(study: Study, key: str | None = "fcm", *, width: int = 960, dark
         values_panel(name, shares, span=(0, 1), format=phrases.percent).adding(Hollow(empty), *borders)
         for name, shares in zip(partition.names[:MOST_PLANES], fuzzy.memberships.T, strict=False)
     ]
-    n_rows = -(-len(planes) // max(width // 190, 2))
-    columns = [2, max(-(-len(planes) // n_rows), 3)]
+    columns = [2, plane_columns(len(planes), width)]
     return draw_cells(study.grid, [blended, doubt, *planes], columns=columns, width=width, dark=dark)
 
 
-def cell_shapes(study: Study, key: str | None = None, *, width: int = 960, dark: bool = False) -> theme.Figure:
+def cell_shapes(study: Study, key: str | None = None, *, width: int = 960, dark: bool = False) -> Figure:
     """Maps of hexagons and of rectangles for the same rows: U-matrices with their errors, and one partition on both.
 
     Parameters
@@ -147,7 +147,7 @@ def cell_shapes(study: Study, key: str | None = None, *, width: int = 960, dark:
     return _side_by_side(halves[0], halves[1], width)
 
 
-def _side_by_side(left: theme.Figure, right: theme.Figure, width: int) -> theme.Figure:
+def _side_by_side(left: Figure, right: Figure, width: int) -> Figure:
     """Two sheets of cells as one figure. Their cells are not the same ones, so they are not linked."""
     left.add_traces([trace.update(xaxis="x2", yaxis="y2") for trace in right.data])
     left.layout.images += tuple(image.update(xref="x2", yref="y2") for image in right.layout.images)

@@ -10,7 +10,9 @@ from numpy.typing import ArrayLike
 
 from somlab import phrases
 from somlab.arrays import Floats, Ints, Mask
-from somlab.plots import theme
+from somlab.plots import charts, theme
+from somlab.plots.cells import even_columns
+from somlab.plots.figure import Figure
 from somlab.sampling import even_rows
 
 if TYPE_CHECKING:
@@ -18,9 +20,8 @@ if TYPE_CHECKING:
     from somlab.comparing.measures import Silhouettes
     from somlab.study import Partition, Study
 
-SCATTER_ROWS = 2_500
-_MOST_NET_CELLS = 2_500
-_PROFILE_POINTS = 60
+_MOST_NET_CELLS = 2_500  # a finer net would black out the rows
+_PROFILE_POINTS = 60  # along a blade: about one for each pixel of a small segment's height
 
 
 def scatter(
@@ -29,9 +30,9 @@ def scatter(
     second: str | None = "kmeans",
     *,
     selected: ArrayLike | None = None,
-    most_rows: int = SCATTER_ROWS,
+    most_rows: int = 2_500,
     dark: bool = False,
-) -> theme.Figure:
+) -> Figure:
     """Two partitions on the two leading principal components, under the map's net and their centres.
 
     Parameters
@@ -54,10 +55,8 @@ def scatter(
     chosen = None if selected is None else study.select(rows=selected)
     rows = _scatter_rows(compared, chosen, most_rows, study.seed)
     rows = rows[study.cells[rows] >= 0]
-    points, net = (
-        view.project(study.placement.complete(rows)).astype(np.float32),
-        _net(study, view.project(study.som.prototypes_)),
-    )
+    points = view.project(study.placement.complete(rows)).astype(np.float32)
+    net = _net(study, view.project(study.som.prototypes_))
     traces: list[dict[str, Any]] = []
     layout: dict[str, Any] = {"annotations": []}
     for side, partition in enumerate((compared.first, compared.second)):
@@ -80,18 +79,18 @@ def scatter(
         layout[f"xaxis{side + 1}"] = axis | {"domain": domain, "anchor": f"y{side + 1}", "title": across}
         layout[f"yaxis{side + 1}"] = axis | {"anchor": f"x{side + 1}"} | ({"matches": "y"} if side else {"title": up})
         layout["annotations"].append(
-            theme.heading(f"<b>{theme.escape(compared.titles[side], 50)}</b>", "", domain[0], 1, dark)
+            charts.heading(f"<b>{theme.escape(compared.titles[side], 50)}</b>", "", domain[0], 1, dark)
         )
     layout["xaxis2"]["matches"] = "x"
     if 0 < len(rows) < study.hits.sum():
         note = f"A sample of {len(rows):,} of the {study.n_rows:,} {theme.escape(study.noun)}"
         layout["annotations"].append(
-            theme.heading(note, "", 1, 1, dark) | {"xanchor": "right", "font": {"color": tone.muted}}
+            charts.heading(note, "", 1, 1, dark) | {"xanchor": "right", "font": {"color": tone.muted}}
         )
-    return theme.figure(traces, dark, height=430, showlegend=False, hovermode="closest", **layout)
+    return charts.figure(traces, dark, height=430, showlegend=False, hovermode="closest", **layout)
 
 
-def silhouettes(study: Study, keys: Sequence[str] | None = None, *, dark: bool = False) -> theme.Figure:
+def silhouettes(study: Study, keys: Sequence[str] | None = None, *, dark: bool = False) -> Figure:
     """Silhouette plots side by side, on one scale. A blade that points left holds rows nearer another segment.
 
     Parameters
@@ -110,8 +109,8 @@ def silhouettes(study: Study, keys: Sequence[str] | None = None, *, dark: bool =
     titles = [study.titles[key] for key in keys]
     found = [study.silhouettes(key) for key in keys]
     values = np.concatenate([[-0.1, 0.3], *(part for one in found if one for part in one.by_segment)])
-    n_rows = -(-len(keys) // 5)
-    n_columns, height = -(-len(keys) // n_rows), 360 * n_rows
+    n_columns = even_columns(len(keys), 5)
+    n_rows = -(-len(keys) // n_columns)
     traces: list[dict[str, Any]] = []
     layout: dict[str, Any] = {"annotations": [], "shapes": []}
     for place, (key, widths) in enumerate(zip(keys, found, strict=True)):
@@ -130,9 +129,9 @@ def silhouettes(study: Study, keys: Sequence[str] | None = None, *, dark: bool =
             sampled = widths.n_rows < partition.sizes.sum()
             detail = f"Mean {widths.mean:.3f}" + f", on a sample of {widths.n_rows:,}" * bool(sampled)
         layout["annotations"].append(
-            theme.heading(f"<b>{theme.escape(titles[place], 32)}</b>", detail, left, top, dark)
+            charts.heading(f"<b>{theme.escape(titles[place], 32)}</b>", detail, left, top, dark)
         )
-    return theme.figure(traces, dark, height=height, margin={"t": 0}, showlegend=False, **layout)
+    return charts.figure(traces, dark, height=360 * n_rows, margin={"t": 0}, showlegend=False, **layout)
 
 
 def _scatter_rows(compared: Comparison, chosen: Mask | None, most: int, seed: int) -> Ints:

@@ -13,8 +13,9 @@ from numpy.typing import ArrayLike
 
 from somlab import phrases
 from somlab.errors import InputError
-from somlab.plots import theme
+from somlab.plots import charts, theme
 from somlab.plots.bands import Band, End, band_figure
+from somlab.plots.figure import Figure
 
 if TYPE_CHECKING:
     from somlab.comparing.comparison import Comparison
@@ -33,7 +34,7 @@ def cross_table(
     *,
     selected: ArrayLike | None = None,
     dark: bool = False,
-) -> theme.Figure:
+) -> Figure:
     """The rows in each pair of segments. Matching segments lie on the diagonal, and disputes are coloured.
 
     Parameters
@@ -85,26 +86,20 @@ def cross_table(
         [_tick(compared, 1, label, *((180, 1) if narrow else (max(300 // len(across), 56), 6))) for label in across],
     ]
     axes = [
-        {
-            "title": {"text": f"<b>{_axis_title(compared, side)}</b>"},
-            "tickvals": list(range(len(ticks[side]))),
-            "ticktext": ticks[side],
-            "tickfont": {"color": tone.ink},
-            **dict.fromkeys(["showgrid", "zeroline"], False),
-            "fixedrange": True,
-            "ticklabeloverflow": "allow",
-        }
+        charts.label_axis(ticks[side], dark, downwards=side == 0)
+        | {"title": {"text": f"<b>{_axis_title(compared, side)}</b>"}, "ticklabeloverflow": "allow"}
+        | {"tickfont": {"color": tone.ink}}
         for side in (0, 1)
     ]
-    return theme.figure(
+    return charts.figure(
         [entries],
         dark,
         height=_height(compared),
         margin={"r": 64 if narrow else 8},
         barmode="overlay",
         hovermode="closest",
-        yaxis=axes[0] | {"range": [len(down) - 0.5, -0.5], "ticklabelstandoff": 6},
-        xaxis=axes[1] | {"range": [-0.5, len(across) - 0.5], "side": "top", "tickangle": -50 if narrow else 0},
+        yaxis=axes[0],
+        xaxis=axes[1] | {"side": "top", "tickangle": -50 if narrow else 0},
     )
 
 
@@ -115,7 +110,7 @@ def flow(
     *,
     selected: ArrayLike | None = None,
     dark: bool = False,
-) -> theme.Figure:
+) -> Figure:
     """Bands of rows from the first partition's segments to the second's. Disputed or `selected` ones stand out.
 
     Parameters
@@ -158,7 +153,7 @@ def pulls(
     among: ArrayLike | None = None,
     most: int = 10,
     dark: bool = False,
-) -> theme.Figure:
+) -> Figure:
     """The features that pull the rows disputed between two segments each way.
 
     Parameters
@@ -215,8 +210,9 @@ def pulls(
         | {"y": 1, "yanchor": "bottom", "xref": "paper", "yref": "paper", "showarrow": False, "font": {"weight": 600}}
         for side in (0, 1)
     ]
+    features = [f"{theme.escape(pull.label, 26)}  <b>{theme.escape(pull.text)}</b>" for pull in found]
     own = {"text": these, "x": 0, "xanchor": "right", "xshift": -8, "font": {"color": tone.muted}}
-    return theme.figure(
+    return charts.figure(
         [bars, *values],
         dark,
         height=52 + 30 * len(found),
@@ -226,15 +222,7 @@ def pulls(
         annotations=[*heads, heads[0] | own],
         xaxis={"range": [-1.62 * reach, 1.62 * reach], "zerolinecolor": tone.muted, "fixedrange": True}
         | {"showgrid": False, "showticklabels": False},
-        yaxis={
-            "tickvals": list(range(len(found))),
-            "ticktext": [f"{theme.escape(pull.label, 26)}  <b>{theme.escape(pull.text)}</b>" for pull in found],
-            "tickfont": {"color": tone.ink, "size": 12},
-            "ticklabelstandoff": 8,
-            "range": [len(found) - 0.5, -0.5],
-            **dict.fromkeys(["showgrid", "zeroline"], False),
-            "fixedrange": True,
-        },
+        yaxis=charts.label_axis(features, dark),
     )
 
 

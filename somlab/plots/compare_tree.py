@@ -10,18 +10,19 @@ import numpy as np
 from somlab import phrases
 from somlab.arrays import Ints
 from somlab.core.matching import match_labels
-from somlab.plots import theme
+from somlab.plots import charts, theme
 from somlab.plots.cells import draw_cells
+from somlab.plots.figure import Figure
 from somlab.plots.layers import Borders, Hollow, Segments
 from somlab.plots.panel import Panel
 
 if TYPE_CHECKING:
     from somlab.study import Study
 
-_HEADROOM = 1.07
+_HEADROOM = 1.07  # above the last merge, so that the band for one segment can be clicked
 
 
-def dendrogram(study: Study, k: int | None = None, *, dark: bool = False) -> theme.Figure:
+def dendrogram(study: Study, k: int | None = None, *, dark: bool = False) -> Figure:
     """The last 20 regions of SOM-Ward and how they merge, cut at `k` segments.
 
     The band between each two merges carries the k of a cut there as `customdata`.
@@ -82,30 +83,25 @@ def dendrogram(study: Study, k: int | None = None, *, dark: bool = False) -> the
     marker = {"color": [colors[labels[cell]] for cell in leaves], "size": 11, "symbol": "hexagon"}
     tips = {"type": "scatter", "y": [floor] * most, "mode": "markers", "marker": marker, "hoverinfo": "skip"}
     shares = np.bincount(regions, study.weighted_hits)[regions[leaves]] / study.weighted_hits.sum()
-    fixed = {"showgrid": False, "zeroline": False, "fixedrange": True}
-    figure = theme.figure(
+    across = {"tickvals": list(range(most)), "ticktext": list(map(phrases.percent, shares)), "tickangle": 0}
+    across["title"] = {"text": f"Regions of the map, with their shares of the {theme.escape(study.noun)}"}
+    up = {"tickformat": ".0%", "title": {"text": "Variance of the prototypes lost by merging"}}
+    figure = charts.figure(
         [bands, *branches, tips],
         dark,
         height=430,
         showlegend=False,
         hovermode="closest",
         margin={"t": 8},
-        xaxis=fixed
-        | {"tickvals": list(range(most)), "ticktext": [phrases.percent(share) for share in shares], "tickangle": 0}
-        | {
-            "range": [-0.5, most - 0.5],
-            "title": {"text": f"Regions of the map, with their shares of the {theme.escape(study.noun)}"},
-        },
-        yaxis=fixed
-        | {"range": [floor - 0.03 * (1 - floor), edges[0]], "tickformat": ".0%"}
-        | {"title": {"text": "Variance of the prototypes lost by merging"}},
+        xaxis=charts.PLAIN_AXIS | across | {"range": [-0.5, most - 0.5]},
+        yaxis=charts.PLAIN_AXIS | up | {"range": [floor - 0.03 * (1 - floor), edges[0]]},
     )
     line = {"color": tone.accent, "width": 1.5, "dash": "dash"}
     label = {"text": phrases.count(k, "segment"), "textposition": "end", "font": {"color": tone.accent}}
     return figure.add_hline((edges[k] + edges[k - 1]) / 2, line=line, label=label | {"yanchor": "bottom"})
 
 
-def tree_cut(study: Study, k: int | None = None, *, width: int = 520, dark: bool = False) -> theme.Figure:
+def tree_cut(study: Study, k: int | None = None, *, width: int = 520, dark: bool = False) -> Figure:
     """The map cut into `k` connected regions by SOM-Ward, in the dendrogram's colours.
 
     Parameters

@@ -11,16 +11,14 @@ from somlab import phrases
 from somlab.core.matching import crosstab
 from somlab.errors import InputError
 from somlab.plots import theme
-from somlab.plots.cells import draw_cells
+from somlab.plots.cells import PARTITION_PIXELS, draw_cells, even_columns
 from somlab.plots.figure import Figure
-from somlab.plots.flows import inherited_slots
+from somlab.plots.k_flows import inherited_slots
 from somlab.plots.layers import Hollow, Segments
 from somlab.plots.panel import Panel
 
 if TYPE_CHECKING:
     from somlab.study import Study
-
-_PANEL_PIXELS = 200
 
 
 def stable_cuts(
@@ -60,15 +58,9 @@ def stable_cuts(
         shares = [phrases.percent(share) for share in counts.sum(axis=0) / counts.sum()]
         marks = ["suggested"] * (k == evidence.k) + ["in use"] * (k == partition.n_segments)
         weakest = evidence.weakest[k - 1]
-        panels.append(
-            Panel(
-                ", ".join([phrases.count(k, "segment"), *marks]),
-                Segments(counts=counts, colors=theme.segment_colors(slots[k - 1]), names=shares),
-                Hollow(study.hits == 0),
-                caption=method
-                if np.isnan(weakest)
-                else f"{method}. Its weakest segment has a stability of {weakest:.2f}.",
-            )
-        )
-    n_rows = -(-len(panels) // max(width // _PANEL_PIXELS, 2))
-    return draw_cells(study.grid, panels, columns=max(-(-len(panels) // n_rows), 2), width=width, dark=dark)
+        title = ", ".join([phrases.count(k, "segment"), *marks])
+        caption = method if np.isnan(weakest) else f"{method}. Its weakest segment has a stability of {weakest:.2f}."
+        segments = Segments(counts=counts, colors=theme.segment_colors(slots[k - 1]), names=shares)
+        panels.append(Panel(title, segments, Hollow(study.hits == 0), caption=caption))
+    columns = max(even_columns(len(panels), max(width // PARTITION_PIXELS, 2)), 2)
+    return draw_cells(study.grid, panels, columns=columns, width=width, dark=dark)

@@ -36,7 +36,7 @@ def glyph_panel(shown: ShownMap, kind: str, columns: Sequence[str | int] | None,
         panel = _prototypes(shown, kind, columns, key)
     else:
         shown.require_rows(f"The glyph {kind!r}")
-        panel = {"pies": _pies, "hit_sizes": _hit_sizes, "labels": _labels}[kind](shown, key)
+        panel = _labels(shown) if kind == "labels" else (_pies if kind == "pies" else _hit_sizes)(shown, key)
     return shown.hiding_thin_cells(panel.replace(layers=[Blank(), *shown.borders(key), *panel.layers]))
 
 
@@ -46,9 +46,8 @@ def _prototypes(shown: ShownMap, kind: str, columns: Sequence[str | int] | None,
         telling = [name for name in shown.columns(key=key) if name in features][: len(theme.LEVEL_COLORS)]
         columns = [name for name in features if name in telling]
         which = "most telling" if shown.has_rows and shown.study.partitions else "first"
-        remark = f" These are the {which} {len(columns)} of {len(features):,} features." * (
-            len(columns) < len(features)
-        )
+        if len(columns) < len(features):
+            remark = f" These are the {which} {len(columns)} of {len(features):,} features."
     planes = [shown.number_plane(name, "auto") for name in columns]
     if not planes:
         raise InputError("Give at least one column.")
@@ -68,10 +67,8 @@ def _hit_sizes(shown: ShownMap, key: str | None) -> Panel:
     (sizes, caption), colors = _sizes(shown, "shape"), []
     if shown.study.partitions:
         palette = theme.segment_colors([*shown.study.partition(key).colors, -1])
-        colors, caption = (
-            [palette[label] for label in shown.areas(key)],
-            f"{caption} Its colour is the segment that prevails there.",
-        )
+        colors = [palette[label] for label in shown.areas(key)]
+        caption += " Its colour is the segment that prevails there."
     return Panel(GLYPHS["hit_sizes"], Sizes(sizes, colors), caption=caption, values=_hit_texts(shown))
 
 
@@ -89,7 +86,7 @@ def _pies(shown: ShownMap, key: str | None) -> Panel:
     return Panel(title, replace(pies, values=sized), caption=caption, values=values)
 
 
-def _labels(shown: ShownMap, key: str | None) -> Panel:
+def _labels(shown: ShownMap) -> Panel:
     name = shown.study.preparation.id
     if not shown.row_labels and (name not in shown.study.table.frame.columns or shown.min_rows > 1):
         raise InputError("Give labels: each row's class or name, or the column that holds it.")
@@ -105,9 +102,8 @@ def _sizes(shown: ShownMap, shape: str) -> tuple[Ints, str]:
     """Each cell's hits as they are drawn, and how to read them."""
     full = int(np.quantile(shown.hits[shown.hits > 0], _FULL_FROM, method="higher"))
     more = " or more" * bool(shown.hits.max() > full)
-    return np.minimum(
-        shown.hits, full
-    ), f"A {shape}'s area is its number of {shown.noun}: the largest is {full:,}{more}."
+    caption = f"A {shape}'s area is its number of {shown.noun}: the largest is {full:,}{more}."
+    return np.minimum(shown.hits, full), caption
 
 
 def _hit_texts(shown: ShownMap) -> list[str]:

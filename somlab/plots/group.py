@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike
 
-from somlab.plots import theme
+from somlab.plots import charts, theme
 from somlab.plots.figure import Figure
 
 if TYPE_CHECKING:
@@ -56,16 +56,6 @@ def difference_bars(found: Sequence[Mapping[str, Any]], wording: str, dark: bool
         "hovertemplate": "%{hovertext}<br>%{x:+.2f} standard deviations<extra></extra>",
     }
     reach = 1.05 * max([_LEAST_REACH, *map(abs, shifts)])
-    labels = [theme.with_statistic(line["label"], line["statistic"], dark) for line in found]
-    return theme.labeled_rows(
-        [bars],
-        labels,
-        texts,
-        dark,
-        xaxis={
-            "range": [-reach, reach],
-            "title": {"text": "Lower or higher, in standard deviations"},
-            "fixedrange": True,
-        },
-        bargap=0.35,
-    )
+    labels = [charts.with_statistic(line["label"], line["statistic"], dark) for line in found]
+    axis = {"range": [-reach, reach], "title": {"text": "Lower or higher, in standard deviations"}, "fixedrange": True}
+    return charts.labeled_rows([bars], labels, texts, dark, xaxis=axis, bargap=0.35)

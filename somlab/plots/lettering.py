@@ -6,7 +6,7 @@ from functools import cache
 
 SMALL = 12
 """The usual font size, in pixels. It is 9 pt in print."""
-_BOLD = 1.14
+_BOLD = 1.14  # times as wide as plain text
 _WORD = re.compile(r"[^ _/-]*[ _/-]*")  # column names often have no spaces to break at
 
 

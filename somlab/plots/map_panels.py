@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from somlab.study import Drift
 
 MOST_PLANES = 30
+"""In one figure. More would not fit two screens."""
 
 _LAYERS_OF_PROTOTYPES = ("u_matrix", "u_matrix_full", "similarity")
 _MOST_FOLDS = 12  # more lines would hide the map

@@ -10,8 +10,10 @@ import numpy as np
 
 from somlab import phrases
 from somlab.errors import InputError
-from somlab.plots import theme
+from somlab.plots import charts, theme
 from somlab.plots.cells import draw_cells
+from somlab.plots.charts import Trace
+from somlab.plots.figure import Figure
 from somlab.plots.layers import Canvas, Labels, Layer, Outline
 from somlab.plots.map_panels import MapPanels
 from somlab.plots.panel import Panel
@@ -21,7 +23,6 @@ if TYPE_CHECKING:
     from somlab.outcomes.outcome import Outcome
     from somlab.study import Study
 
-Trace = dict[str, Any]
 _LARGEST_BUBBLE, _PLAIN_BUBBLE = 54, 18  # pixels across
 
 
@@ -73,7 +74,7 @@ def outcome_map(
     min_rows: int = 1,
     width: int = 960,
     dark: bool = False,
-) -> theme.Figure:
+) -> Figure:
     """The outcome's plane with its hot spots, beside the segments.
 
     Parameters
@@ -103,7 +104,7 @@ def outcome_map(
     return draw_cells(study.grid, panels, width=width, dark=dark)
 
 
-def outcome_segments(study: Study, key: str | None = None, *, min_rows: int = 1, dark: bool = False) -> theme.Figure:
+def outcome_segments(study: Study, key: str | None = None, *, min_rows: int = 1, dark: bool = False) -> Figure:
     """Each segment's size against its rate, with the interval. A bubble's area is the value at stake.
 
     Parameters
@@ -151,7 +152,7 @@ def outcome_segments(study: Study, key: str | None = None, *, min_rows: int = 1,
     everyone = _note(words, 0, outcome.rate, tone, xref="paper", yanchor="bottom")
     worth = study.model.wording.labels.get(str(outcome.value), outcome.value)
     area = f". Area: {worth}{' at stake' * (outcome.event is not None)}"
-    return theme.figure(
+    return charts.figure(
         traces,
         dark,
         height=340 + 20 * len(traces),
@@ -165,7 +166,7 @@ def outcome_segments(study: Study, key: str | None = None, *, min_rows: int = 1,
     )
 
 
-def outcome_gains(study: Study, *, top: float | None = None, dark: bool = False) -> theme.Figure:
+def outcome_gains(study: Study, *, top: float | None = None, dark: bool = False) -> Figure:
     """What the rows with the highest scores catch, measured on held-out rows.
 
     Parameters
@@ -205,10 +206,10 @@ def outcome_gains(study: Study, *, top: float | None = None, dark: bool = False)
         mark |= {"textposition": "bottom right" if top < 0.9 else "bottom left", "showlegend": False}
         traces.append(_line([top], [at], tone.accent, hoverinfo="skip", cliponaxis=False) | mark)
     x_axis = _share_axis(f"Share of {study.noun}, from the highest score down", range=[0, 1])
-    return theme.figure(traces, dark, height=360, xaxis=x_axis, yaxis=y_axis, dragmode=False, hovermode="x")
+    return charts.figure(traces, dark, height=360, xaxis=x_axis, yaxis=y_axis, dragmode=False, hovermode="x")
 
 
-def outcome_by_k(study: Study, key: str | None = None, *, dark: bool = False) -> theme.Figure:
+def outcome_by_k(study: Study, key: str | None = None, *, dark: bool = False) -> Figure:
     """How well each number of segments separates the outcome, beside what each row's own score reaches.
 
     Parameters
@@ -245,7 +246,7 @@ def outcome_by_k(study: Study, key: str | None = None, *, dark: bool = False) ->
     span = [min(by_chance, *skills, evidence.skill) - 0.02, max(by_chance + 0.2, *skills, evidence.skill) + 0.02]
     y_axis = _axis(f"{evidence.measure} for {outcome.label}, held out", range=span)
     x_axis = _axis("Segments, k. The large dot is the k in use", tickvals=ks, showgrid=False)
-    return theme.figure(traces, dark, height=300, xaxis=x_axis, yaxis=y_axis, dragmode=False)
+    return charts.figure(traces, dark, height=300, xaxis=x_axis, yaxis=y_axis, dragmode=False)
 
 
 def _outcome_of(study: Study) -> Outcome:

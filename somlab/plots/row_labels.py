@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from somlab.study import Study
 
 _MOST_LEVELS = 12  # slices that a pie of a few pixels can still show
-_MOST_LINES = 3
+_MOST_LINES = 3  # names on one cell; more would reach far into its neighbours
 
 
 class RowLabels:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from somlab.plots import theme
+from somlab.plots import charts, theme
 from somlab.plots.figure import Figure
 
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ _CURVES = {
     "kaski_lagus_error": ("Kaski-Lagus error", "lower is better", ".3~g"),
     "rows_per_cell": ("Rows per cell", "five at the least", ",.3~r"),
 }
-_FEWEST_ROWS = 5
+_FEWEST_ROWS = 5  # a cell of fewer rows is too small to describe
 
 
 def map_sizes(sweep: pl.DataFrame, *, dark: bool = False) -> Figure:
@@ -56,8 +56,8 @@ def map_sizes(sweep: pl.DataFrame, *, dark: bool = False) -> Figure:
             "showgrid": False,
         }
         layout[f"yaxis{place + 1}"] = {"anchor": x, "tickformat": style, "rangemode": "tozero", "nticks": 6}
-        notes.append(theme.heading(f"<b>{title}</b>", hint, left, 1, dark))
+        notes.append(charts.heading(f"<b>{title}</b>", hint, left, 1, dark))
     too_few = {"type": "rect", "xref": "x4 domain", "x0": 0, "x1": 1, "yref": "y4", "y0": 0, "y1": _FEWEST_ROWS}
     too_few |= {"fillcolor": theme.translucent(theme.DIVERGING_SCALE[-1], 0.15), "line": {"width": 0}, "layer": "below"}
     layout |= {"annotations": notes, "shapes": [too_few], "margin": {"t": 48}}
-    return theme.figure(traces, dark, height=270, showlegend=False, **layout)
+    return charts.figure(traces, dark, height=270, showlegend=False, **layout)

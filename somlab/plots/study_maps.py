@@ -6,19 +6,15 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from somlab.maps.shading import Plane
-from somlab.plots.cells import draw_cells
+from somlab.plots.cells import PARTITION_PIXELS, draw_cells, plane_columns
 from somlab.plots.figure import Figure
 from somlab.plots.glyph_panels import GLYPHS
 from somlab.plots.map_panels import MOST_PLANES, MapPanels
 from somlab.plots.outcomes import outcome_panel
-from somlab.plots.panel import Panel
 from somlab.plots.sources import Map
 
 if TYPE_CHECKING:
     from somlab.model import Model
-
-_PLANE_PIXELS = 185
-_PARTITION_PIXELS = 200  # any narrower, and the segments' names cover the map
 
 
 def overview(
@@ -57,9 +53,9 @@ def overview(
     drawn = [*top, *panels.planes(names[:MOST_PLANES])]
     if beside:
         n_top = _top_columns(len(top), width)
-        columns = [n_top] * -(-len(top) // n_top) + [per_row(len(drawn) - len(top), width)]
+        columns = [n_top] * -(-len(top) // n_top) + [plane_columns(len(drawn) - len(top), width)]
     else:  # a U-matrix alone is no larger than its planes
-        columns = [per_row(len(drawn), width)]
+        columns = [plane_columns(len(drawn), width)]
     if outcome:
         drawn, columns = [outcome_panel(panels.study), *drawn], [1, *columns]
     return draw_cells(panels.grid, drawn, columns=columns, width=width, dark=dark)
@@ -153,7 +149,7 @@ def planes(
     panels = MapPanels(study, rows, labels)
     written = panels.labels() if labels is not None else []
     drawn = [panel.adding(*written) for panel in panels.planes(columns, order=order, source=source, key=key)]
-    return draw_cells(panels.grid, drawn, columns=per_row(len(drawn), width), width=width, dark=dark)
+    return draw_cells(panels.grid, drawn, columns=plane_columns(len(drawn), width), width=width, dark=dark)
 
 
 def u_matrix(
@@ -234,7 +230,7 @@ def plane(
     """
     panels = MapPanels(study, rows, labels)
     panel = panels.plane(panels.study.plane(panels.column(column), source, level))
-    return _alone(panels, panel.adding(*panels.labels()), width, dark)
+    return draw_cells(panels.grid, [panel.adding(*panels.labels())], width=width, dark=dark)
 
 
 def partition(
@@ -259,7 +255,7 @@ def partition(
     """
     panels = MapPanels(study, rows, labels)
     written = panels.labels() if labels is not None and panels.study.partitions else []
-    return _alone(panels, panels.partition(key).adding(*written), width, dark)
+    return draw_cells(panels.grid, [panels.partition(key).adding(*written)], width=width, dark=dark)
 
 
 def glyphs(
@@ -297,20 +293,9 @@ def glyphs(
     """
     panels = MapPanels(study, rows, labels)
     written = panels.labels() if labels is not None and kind not in ("pies", "labels") else []
-    return _alone(panels, panels.glyphs(kind, columns, key).adding(*written), width, dark)
-
-
-def per_row(n_planes: int, width: int) -> int:
-    """As many as fit, but no more than it takes to fill the rows evenly."""
-    most = max(round(width / _PLANE_PIXELS), 2)
-    n_rows = max(-(-n_planes // most), 1)
-    return max(-(-n_planes // n_rows), min(most, 3), most - 2)
+    return draw_cells(panels.grid, [panels.glyphs(kind, columns, key).adding(*written)], width=width, dark=dark)
 
 
 def _top_columns(n_panels: int, width: int) -> int:
     """Three panels always stay side by side, and more where there is room."""
-    return min(n_panels, max(width // _PARTITION_PIXELS, 3))
-
-
-def _alone(panels: MapPanels, panel: Panel, width: int, dark: bool) -> Figure:
-    return draw_cells(panels.grid, [panel], width=width, dark=dark)
+    return min(n_panels, max(width // PARTITION_PIXELS, 3))

@@ -10,7 +10,7 @@ import numpy as np
 
 from somlab.arrays import Floats, Ints
 
-UNITS = 100
+UNITS = 100  # to a cell
 
 
 class Drawing(NamedTuple):

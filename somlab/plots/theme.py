@@ -5,11 +5,9 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-import plotly.graph_objects as go
 from numpy.typing import ArrayLike
 from plotly.colors import hex_to_rgb, sequential
 
-from somlab.plots.figure import Figure
 from somlab.plots.lettering import SMALL, wrap
 
 FONT = 'Inter, system-ui, -apple-system, "Segoe UI", Roboto, "Helvetica Neue", Arial, sans-serif'
@@ -59,55 +57,6 @@ def doubt_scale(dark: bool = False) -> tuple[str, ...]:
 def diverging_scale(dark: bool = False) -> tuple[str, ...]:
     """Blue for less and red for more. Where there is no difference, cells fade into the page."""
     return ("#6aa5ee", "#2f5f9e", "#262b36", "#9a4a33", "#f08a68") if dark else DIVERGING_SCALE
-
-
-def figure(data: Any = None, dark: bool = False, **layout: Any) -> Figure:
-    """A figure in the theme. `data` is traces, or a whole figure such as one from `make_subplots`."""
-    if isinstance(data, go.Figure):
-        return Figure(data).update_layout({"template": template(dark)}, overwrite=True).update_layout(**layout)
-    return Figure(data, {"template": template(dark), **layout})
-
-
-def message(text: str, dark: bool) -> Figure:
-    """In the place of a figure that has nothing to show."""
-    note = {"text": text, "showarrow": False, "xref": "paper", "yref": "paper", "font": {"color": colors(dark).muted}}
-    return figure(None, dark, height=120, annotations=[note], xaxis={"visible": False}, yaxis={"visible": False})
-
-
-def labeled_rows(
-    traces: list[dict[str, Any]], labels: list[str], texts: list[str], dark: bool, row_pixels: int = 28, **layout: Any
-) -> Figure:
-    """Horizontal bars at y = 0, 1, 2 and so on, between `labels` on the left and `texts` on the right, both markup."""
-    rows = {"tickvals": list(range(len(labels))), "range": [len(labels) - 0.5, -0.5], "ticklabelstandoff": 8}
-    rows |= {
-        "showgrid": False,
-        "zeroline": False,
-        "fixedrange": True,
-        "tickfont": {"size": 12, "color": colors(dark).ink},
-    }
-    return figure(
-        [*traces, {"type": "scatter", "x": [None], "y": [None], "yaxis": "y2"}],  # an axis shows only with a trace
-        dark,
-        height=64 + row_pixels * len(labels),
-        margin={"t": 8},
-        showlegend=False,
-        hovermode="closest",
-        yaxis=rows | {"ticktext": labels},
-        yaxis2=rows | {"ticktext": texts, "overlaying": "y", "side": "right"},
-        **layout,
-    )
-
-
-def heading(title: str, hint: str, x: float, y: float, dark: bool) -> dict[str, Any]:
-    """An annotation above a subplot whose top left corner is at (x, y) on the paper. Both texts are markup."""
-    text = title + f'<br><span style="color:{colors(dark).muted}">{hint}</span>' * bool(hint)
-    spot = {"x": x, "y": y, "xref": "paper", "yref": "paper", "xanchor": "left", "yanchor": "bottom", "yshift": 4}
-    return {"text": text, "align": "left", "showarrow": False, **spot}
-
-
-def with_statistic(label: str, statistic: str, dark: bool) -> str:
-    """A column's label as markup, followed by the statistic that its figures and colours show."""
-    return f'{escape(label, 40)} <span style="color:{colors(dark).muted}">{statistic}</span>'
 
 
 def template(dark: bool = False) -> dict[str, Any]:
@@ -161,7 +110,12 @@ def sample(scale: Sequence[str], shades: ArrayLike) -> list[str]:
     stops = np.array([hex_to_rgb(color) for color in scale])
     places = np.linspace(0, 1, len(scale))
     channels = [np.interp(np.asarray(shades, dtype=float), places, channel) for channel in stops.T]
-    return ["#{:02x}{:02x}{:02x}".format(*rgb) for rgb in np.rint(channels).astype(int).T.tolist()]
+    return hex_colors(np.transpose(channels))
+
+
+def hex_colors(levels: ArrayLike) -> list[str]:
+    """(n, 3) levels of red, green and blue from 0 to 255, as colours."""
+    return ["#{:02x}{:02x}{:02x}".format(*rgb) for rgb in np.clip(np.rint(levels), 0, 255).astype(int).tolist()]
 
 
 def translucent(color: str, opacity: float) -> str:

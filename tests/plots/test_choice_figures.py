@@ -16,18 +16,22 @@ def evidence():
     return compare_k(groups(np.random.default_rng(0), 300, 2, 4, separation=9), max_k=6, n_refits=2)
 
 
+def drawn_at(evidence, k=4):
+    return draw_k_evidence(evidence, k, evidence.labels[k - 1], range(k))
+
+
 def segment_bars(figure):
     return next(trace for trace in figure.data if trace.type == "bar")
 
 
 def test_the_curves_show_the_evidence(evidence):
-    drawn = [trace.y for trace in draw_k_evidence(evidence).data if getattr(trace, "mode", "") == "lines+markers"]
+    drawn = [trace.y for trace in drawn_at(evidence).data if getattr(trace, "mode", "") == "lines+markers"]
     names = ("unexplained", "silhouette", "davies_bouldin", "gap", "stability")
     np.testing.assert_array_equal(drawn, [getattr(evidence, name) for name in names])
 
 
 def test_segments_of_one_k_never_overlap_and_are_as_tall_as_their_share(evidence):
-    bars = segment_bars(draw_k_evidence(evidence))
+    bars = segment_bars(drawn_at(evidence))
     for k in evidence.ks:
         tops, heights = (np.array(values)[np.array(bars.x) == k] for values in (bars.base, bars.y))
         order = np.argsort(tops)
@@ -52,7 +56,7 @@ def test_a_valley_is_drawn_only_where_there_is_one(evidence):
 
 
 def test_one_distinct_row_can_be_drawn():
-    assert len(segment_bars(draw_k_evidence(compare_k(np.ones((5, 2))), in_use=3)).x) == 1
+    assert len(segment_bars(draw_k_evidence(compare_k(np.ones((5, 2))), 3, np.arange(5) % 3, range(3))).x) == 1
 
 
 def test_the_stable_values_of_k_stand_side_by_side_with_their_shares():

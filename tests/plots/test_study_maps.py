@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import polars as pl
 import pytest
@@ -167,7 +169,7 @@ def test_rows_without_a_cell_are_in_no_figure(weighted):
         plots.cell_shapes,
         plots.silhouettes,
     ):
-        assert "NaN" not in draw(weighted).to_json()
+        assert "NaN" not in re.sub(r'(base64,|"bdata":")[^"]*', "", draw(weighted).to_json())  # base64 may spell it
 
 
 def test_a_figure_above_everyones_is_never_blue_and_its_statistic_is_named():

@@ -7,9 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from plotly.colors import hex_to_rgb
-from plotly.subplots import make_subplots
 
-from somlab.plots import theme
+from somlab.plots import charts, theme
 
 # Machado, Oliveira and Fernandes (2009), at full severity, on linear RGB.
 VISIONS = {
@@ -56,11 +55,10 @@ def test_escaped_text_has_no_markup_and_reads_back(text):
 
 def test_figures_are_themed_without_touching_plotlys_default():
     default = pio.templates.default
-    figure = theme.figure(make_subplots(1, 2), dark=True, height=200)
+    figure = charts.figure([], dark=True, height=200)
     assert figure.layout.template.layout.paper_bgcolor == theme.DARK.paper
-    assert figure.layout.xaxis2.domain[0] > 0.5
     assert pio.templates.default == default
 
 
 def test_a_saved_figure_offers_no_cloud_button():
-    assert '"showSendToCloud": false' in theme.figure().to_html(include_plotlyjs=False)
+    assert '"showSendToCloud": false' in charts.figure([], dark=False).to_html(include_plotlyjs=False)

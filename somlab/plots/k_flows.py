@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,19 +16,19 @@ if TYPE_CHECKING:
     from somlab.arrays import Floats, Ints
     from somlab.evidence.curves import KEvidence
 
-HALF_WIDTH = 0.09
-SPACING = 0.008
-THINNEST = 0.002
+_HALF_WIDTH = 0.09  # of a segment's bar, in steps of k
+_SPACING = 0.008  # between two bars, as a share of the height
+_THINNEST = 0.002  # a band of a smaller share of the rows would be under half a pixel
 _ALONG = np.linspace(0, 1, 11)
 _EASED = _ALONG**2 * (3 - 2 * _ALONG)
 
 
-def flow_traces(evidence: KEvidence, labels: Ints | None, slots: Any, noun: str) -> list[dict[str, Any]]:
+def flow_traces(evidence: KEvidence, labels: Ints, slots: Sequence[int], noun: str) -> list[dict[str, Any]]:
     """Traces with k along x, and shares of the rows from 0 to 1 along y."""
     ks, n_rows = evidence.ks.tolist(), len(evidence.rows)
     shares = [np.bincount(row[row >= 0], minlength=k) / n_rows for k, row in zip(ks, evidence.labels, strict=True)]
     colors = inherited_slots(evidence, labels, slots)
-    filled = 1 - SPACING * min(len(ks) - 1, 30)
+    filled = 1 - _SPACING * min(len(ks) - 1, 30)
     tops = [np.array([(1 - filled) / 2])]
     outlines: defaultdict[int, list[Floats]] = defaultdict(list)
     for k in ks[:-1]:
@@ -39,7 +40,7 @@ def flow_traces(evidence: KEvidence, labels: Ints | None, slots: Any, noun: str)
         leaving, arriving = tops[-2].copy(), tops[-1].copy()
         for source in before:
             for target in after[flow[source, after] > 0]:
-                if (width := flow[source, target]) >= THINNEST:
+                if (width := flow[source, target]) >= _THINNEST:
                     outlines[colors[k][target]].append(_band(k, leaving[source], arriving[target], width))
                 leaving[source] += width
                 arriving[target] += width
@@ -50,7 +51,7 @@ def flow_traces(evidence: KEvidence, labels: Ints | None, slots: Any, noun: str)
         look = {"fill": "toself", "fillcolor": theme.translucent(theme.segment_color(slot), 0.42), "mode": "none"}
         traces.append({"type": "scatter", "x": x, "y": y, "hoverinfo": "skip", **look})
     columns, top, share = np.repeat(ks, ks).tolist(), np.concatenate(tops), np.concatenate(shares)
-    bars = {"x": columns, "base": top.tolist(), "y": np.maximum(share * filled, 0.003), "width": 2 * HALF_WIDTH}
+    bars = {"x": columns, "base": top.tolist(), "y": np.maximum(share * filled, 0.003), "width": 2 * _HALF_WIDTH}
     marker = {"color": theme.segment_colors(np.concatenate(colors)), "line": {"width": 0}}
     hover = [
         f"<b>k = {k}</b><br>{phrases.percent(part)} of the {theme.escape(noun)}"
@@ -65,11 +66,11 @@ def flow_traces(evidence: KEvidence, labels: Ints | None, slots: Any, noun: str)
     ]
 
 
-def inherited_slots(evidence: KEvidence, labels: Ints | None, slots: Any) -> list[Ints]:
+def inherited_slots(evidence: KEvidence, labels: Ints, slots: Sequence[int]) -> list[Ints]:
     """Palette slots for each k, handed on in both directions from the partition that `labels` is like."""
     rows = evidence.labels
-    anchor = min(evidence.k if labels is None else max(int(labels.max()) + 1, 1), len(rows)) - 1
-    found = {anchor: np.arange(anchor + 1) if labels is None else match_labels(labels, rows[anchor], anchor + 1, slots)}
+    anchor = min(max(int(labels.max()) + 1, 1), len(rows)) - 1
+    found = {anchor: match_labels(labels, rows[anchor], anchor + 1, slots)}
     for place in [*range(anchor + 1, len(rows)), *range(anchor - 1, -1, -1)]:
         known = place - 1 if place > anchor else place + 1
         found[place] = match_labels(rows[known], rows[place], place + 1, found[known])
@@ -86,5 +87,5 @@ def _stack(heights: Floats, order: Ints, spacing: float) -> Floats:
 
 def _band(k: int, start: float, end: float, width: float) -> Floats:
     """A closed outline and a break after it: (2, points)."""
-    x, y = k + HALF_WIDTH + _ALONG * (1 - 2 * HALF_WIDTH), start + (end - start) * _EASED
+    x, y = k + _HALF_WIDTH + _ALONG * (1 - 2 * _HALF_WIDTH), start + (end - start) * _EASED
     return np.array([[*x, *x[::-1], np.nan], [*y, *(y[::-1] + width), np.nan]])

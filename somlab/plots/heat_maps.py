@@ -6,22 +6,22 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from somlab.plots import theme
+from somlab.plots import charts, theme
+from somlab.plots.figure import Figure
 from somlab.plots.lettering import SMALL
 
 if TYPE_CHECKING:
     from somlab.core.contrast import Difference
     from somlab.study import Study
 
-MOST_LINES = 40
-MOST_SEGMENTS = 24
+_MOST_LINES, _MOST_SEGMENTS = 40, 24  # about a page's height, and as many as fit its width with their figures
 _FULL_COLOR = 1.5  # standard deviations
 _LINE_PIXELS, _LABEL_PIXELS, _HEAD_LINES = 26, 300, 5
 
 
 def heat_map(
     study: Study, key: str | None = None, *, min_rows: int = 1, width: int = 960, dark: bool = False
-) -> theme.Figure:
+) -> Figure:
     """Each segment's median, mean or share of each column, coloured by how far that same figure is from everyone's.
 
     It shows the 40 columns that separate the segments best, and names the statistic of each. A star marks a column
@@ -43,12 +43,12 @@ def heat_map(
     """
     partition, tone = study.partition(key), theme.colors(dark)
     segments = [segment for segment in range(partition.n_segments) if partition.sizes[segment] >= min_rows]
-    segments = segments[:MOST_SEGMENTS]
-    lines = partition.telling_differences(segments, min_rows)[:MOST_LINES]
+    segments = segments[:_MOST_SEGMENTS]
+    lines = partition.telling_differences(segments, min_rows)[:_MOST_LINES]
     shifts = np.array([[one.shift for one in line] + [0.0] for line in lines]).reshape(-1, len(segments) + 1)
     texts = [_texts(line) for line in lines]
     labels = [
-        theme.with_statistic(line[0].label + " *" * (not line[0].trained), line[0].statistic, dark) for line in lines
+        charts.with_statistic(line[0].label + " *" * (not line[0].trained), line[0].statistic, dark) for line in lines
     ]
     room = max((width - _LABEL_PIXELS) / (len(segments) + 1) - 6, 40)
     heads = [_head(partition.names[segment], partition.colors[segment], room) for segment in segments]
@@ -68,39 +68,14 @@ def heat_map(
         "textfont": {"size": SMALL, "color": tone.ink},
         "hovertemplate": "%{text}<br>%{z:+.2f} standard deviations from everyone<extra></extra>",
     }
-    axis = {
-        "showgrid": False,
-        "zeroline": False,
-        "fixedrange": True,
-        "ticks": "",
-        "tickfont": {"size": 12, "color": tone.ink},
-    }
-    return theme.figure(
-        [cells],
-        dark,
-        height=top + 12 + _LINE_PIXELS * len(lines),
-        margin={"t": top},
-        xaxis={
-            **axis,
-            "side": "top",
-            "tickangle": 0,
-            "tickvals": list(range(len(heads) + 1)),
-            "ticktext": [*heads, "Everyone"],
-        },
-        yaxis={
-            **axis,
-            "autorange": "reversed",
-            "tickvals": list(range(len(lines))),
-            "ticktext": labels,
-            "ticklabelstandoff": 6,
-        },
-    )
+    heads_axis = charts.label_axis([*heads, "Everyone"], dark, downwards=False) | {"side": "top", "tickangle": 0}
+    layout = {"margin": {"t": top}, "xaxis": heads_axis, "yaxis": charts.label_axis(labels, dark)}
+    return charts.figure([cells], dark, height=top + 12 + _LINE_PIXELS * len(lines), **layout)
 
 
 def _texts(line: list[Difference]) -> list[str]:
     """For each segment and for everyone. The line's label names the statistic, so they need not."""
-    texts = [*(one.text for one in line), line[0].reference_text]
-    return [theme.escape(text.removeprefix(f"{line[0].statistic} ")) for text in texts]
+    return list(map(theme.escape, [*(one.figures[0] for one in line), line[0].figures[1]]))
 
 
 def _head(name: str, slot: int, room: float) -> str:
