@@ -150,8 +150,6 @@ def _upright(start: float, end: float, place: str) -> dict[str, Any]:
 
 def draw_structure(found: Structure, *, dark: bool = False) -> Figure:
     """Rows along up to three lines between centres: the deepest, a typical and the shallowest valley."""
-    from somlab.evidence.valleys import EDGES
-
     tone, shown = theme.colors(dark), _telling_valleys(found)
     if not shown:
         return charts.message("Nothing could be measured.", dark)
@@ -159,7 +157,7 @@ def draw_structure(found: Structure, *, dark: bool = False) -> Figure:
     traces, notes, floors = [], [], []
     step = 1 if all(valley.n_rows >= 1000 for valley in shown.values()) else 2  # finer bars would show mostly chance
     for place, (title, valley) in enumerate(shown.items(), start=1):
-        middles = (EDGES[:-1:step] + EDGES[step::step]) / 2
+        middles = (valley.edges[:-1:step] + valley.edges[step::step]) / 2
         bars = {"x": middles, "y": valley.counts.reshape(-1, step).sum(axis=1), "hoverinfo": "skip"}
         suffix, left, width = str(place) if place > 1 else "", (place - 1) * 1.04 / len(shown), 1.04 / len(shown) - 0.04
         traces.append(

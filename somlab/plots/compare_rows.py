@@ -55,7 +55,7 @@ def scatter(
     chosen = None if selected is None else study.select(rows=selected)
     rows = _scatter_rows(compared, chosen, most_rows, study.seed)
     rows = rows[study.cells[rows] >= 0]
-    points = view.project(study.placement.complete(rows)).astype(np.float32)
+    points = view.project(study.prepared(rows)).astype(np.float32)
     net = _net(study, view.project(study.som.prototypes_))
     traces: list[dict[str, Any]] = []
     layout: dict[str, Any] = {"annotations": []}

@@ -16,6 +16,7 @@ from somlab.errors import InputError
 from somlab.plots import charts, theme
 from somlab.plots.bands import Band, End, band_figure
 from somlab.plots.figure import Figure
+from somlab.plots.lettering import SMALL, widest_word
 
 if TYPE_CHECKING:
     from somlab.comparing.comparison import Comparison
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 MOST_SEGMENTS = 30
 """Of a partition with more, the cross-table and the flow show the largest."""
+_HEADS_PIXELS = 400  # what half a page leaves for the columns' names. Where they need more, they are slanted
 _DISPUTE_COLORS = {False: "#8a45b8", True: "#b884e0"}
 
 
@@ -80,10 +82,11 @@ def cross_table(
         "hovertext": [_hover(compared, flow, study.noun) for flow in flows],
         "hoverinfo": "text",
     }
-    narrow = len(across) > 7
+    room = max(300 / len(across), 56, *(widest_word(compared.names[1][label], SMALL) for label in across))
+    narrow = room * len(across) > _HEADS_PIXELS
     ticks = [
         [_tick(compared, 0, label, 180, 1 if len(down) > 9 else 2) for label in down],
-        [_tick(compared, 1, label, *((180, 1) if narrow else (max(300 // len(across), 56), 6))) for label in across],
+        [_tick(compared, 1, label, *((180, 1) if narrow else (room, 6))) for label in across],
     ]
     axes = [
         charts.label_axis(ticks[side], dark, downwards=side == 0)
@@ -206,7 +209,7 @@ def pulls(
         )
     ]
     heads = [
-        {"text": theme.wrapped(compared.names[side][labels[side]], 150, 2), "x": side, "align": ("left", "right")[side]}
+        {"text": theme.wrapped(compared.names[side][labels[side]], 125, 3), "x": side, "align": ("left", "right")[side]}
         | {"y": 1, "yanchor": "bottom", "xref": "paper", "yref": "paper", "showarrow": False, "font": {"weight": 600}}
         for side in (0, 1)
     ]
@@ -215,10 +218,10 @@ def pulls(
     return charts.figure(
         [bars, *values],
         dark,
-        height=52 + 30 * len(found),
+        height=68 + 30 * len(found),
         showlegend=False,
         bargap=0.4,
-        margin={"t": 44, "l": 90},
+        margin={"t": 60, "l": 90},
         annotations=[*heads, heads[0] | own],
         xaxis={"range": [-1.62 * reach, 1.62 * reach], "zerolinecolor": tone.muted, "fixedrange": True}
         | {"showgrid": False, "showticklabels": False},
@@ -253,7 +256,7 @@ def _axis_title(compared: Comparison, side: int) -> str:
     return theme.escape(compared.titles[side], 36) + cut
 
 
-def _tick(compared: Comparison, side: int, label: int, pixels: int, most_lines: int) -> str:
+def _tick(compared: Comparison, side: int, label: int, pixels: float, most_lines: int) -> str:
     dot = f'<span style="color:{theme.segment_color(compared.colors[side][label])};font-size:15px">●</span>'
     text = theme.wrapped(compared.names[side][label], pixels, most_lines)
     return f"{text} {dot}" if side == 0 else f"{text}<br>{dot}" if most_lines > 1 else f"{dot} {text}"

@@ -15,6 +15,11 @@ def text_width(text: str, size: float, bold: bool = False) -> float:
     return sum(map(_letter_width, text)) * size * (_BOLD if bold else 1)
 
 
+def widest_word(text: str, size: float, bold: bool = False) -> float:
+    """In pixels. In a narrower line, `wrap` breaks inside a word."""
+    return max(text_width(word.rstrip(), size, bold) for word in _WORD.findall(text))
+
+
 def wrap(text: str, pixels: float, size: float, most_lines: int = 1, bold: bool = False) -> list[str]:
     """Lines of at most `pixels`. What does not fit in `most_lines` gives way to an ellipsis."""
 

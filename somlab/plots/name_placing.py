@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from somlab.arrays import Floats
-from somlab.plots.lettering import text_width, wrap
+from somlab.plots.lettering import text_width, widest_word, wrap
 
 if TYPE_CHECKING:
     from somlab.som import Grid
@@ -18,7 +18,7 @@ _PADDING = 5  # pixels
 _LINE_WIDTHS = (12, 9, 10.5, 7, 15)
 _MOST_LINES = 4
 _SPOTS = 60  # the cells deepest inside a segment that are tried; more only add places on its rim
-_MOST_COVERED = 0.45  # of the map. Under more text, its areas can no longer be made out
+_MOST_COVERED = 0.5  # of the map. Under more text, its areas can no longer be made out
 
 
 class Placed(NamedTuple):
@@ -63,8 +63,9 @@ def place_names(
             clashes = (np.abs(spots[:, None] - taken[:, 0]) < half + taken[:, 1]).all(axis=2).sum(axis=1)
             under = (np.abs(spots[:, None] - grid.positions) < half + 0.45).all(axis=2)
             astray = 1 - under @ (shares[:, segment] * solid) / np.maximum(under @ shares.sum(axis=1), 1)
-            shortened, off_center = lines[-1].endswith("…"), np.arange(len(spots)) / 400
-            # Covering another name or losing words is worst, and then lying on other segments.
+            shortened = lines[-1].endswith("…") or widest_word(name, font_size, bold=True) > length * font_size
+            off_center = np.arange(len(spots)) / 400
+            # Covering another name or breaking words is worst, and then lying on other segments.
             costs = 10 * (clashes + shortened) + 2 * astray + 0.04 * rank + off_center
             best = costs.argmin()
             placed = Placed(segment, lines, spots[best], 4 * float(half.prod()), not (clashes[best] or shortened))

@@ -134,3 +134,10 @@ def test_names_without_room_give_way_to_numbers_and_a_legend(width, on_the_map):
     below = " ".join(text.lines[0] for text in sheet.texts if not text.halo)
     assert written == (names if on_the_map else list("012345"))
     assert all((f"{number}: {name}" in below) != on_the_map for number, name in enumerate(names))
+
+
+@pytest.mark.parametrize("width", range(160, 520, 60))
+def test_a_name_is_never_broken_inside_a_word(width):
+    names = ["Low proanthocyanins", "High proanthocyanins", "Other wines"]
+    sheet = Sheet(Grid((9, 9)), [Panel(segments=np.arange(81) % 9 // 3, names=names)], 1, width, dark=False)
+    assert {" ".join(text.lines) for text in sheet.texts if text.halo} in (set(names), set("012"))
