@@ -206,8 +206,3 @@ def encode(pixels: ArrayLike, kind: str = "png") -> str:
     file = io.BytesIO()
     Image.fromarray(np.rint(pixels).astype(np.uint8)).save(file, kind, quality=90, compress_level=3)
     return f"data:image/{kind};base64,{base64.b64encode(file.getvalue()).decode()}"
-
-
-def css_colors(levels: ArrayLike) -> list[str]:
-    """(n, 3) levels of red, green and blue from 0 to 255, as colours."""
-    return ["#{:02x}{:02x}{:02x}".format(*rgb) for rgb in np.clip(np.rint(levels), 0, 255).astype(int).tolist()]

@@ -10,6 +10,7 @@ from somlab.arrays import Floats
 from somlab.cluster import KMeans
 from somlab.lessons import Box, Calculate, Choice, Frame, Lesson, Plot, Scene, Slider, challenge, draw, part, shown
 from somlab.phrases import count, number, percent
+from somlab.plots import theme
 
 # Both come with scikit-learn.
 PICTURES = {
@@ -63,7 +64,7 @@ def palette(picture: str, k: int) -> Scene:
     pixels, (model, error) = _pixels(picture), _palette(picture, k)
     labels, colors = model.predict(pixels.reshape(-1, 3)), model.cluster_centers_
     order = np.argsort(colors.sum(axis=1))
-    marker = {"color": draw.css_colors(colors[order]), "line": {"color": draw.GRAY, "width": 0.5}}
+    marker = {"color": theme.hex_colors(colors[order]), "line": {"color": draw.GRAY, "width": 0.5}}
     swatches = {"type": "bar", "y": np.bincount(labels, minlength=k)[order] / len(labels), "marker": marker}
     errors = [draw.curve(CURVE, [_palette(picture, n)[1] for n in CURVE], size=5), draw.rings([k, error], size=15)]
     panels = [

@@ -9,7 +9,7 @@ from somlab import datasets
 from somlab.arrays import Ints
 from somlab.lessons import Box, Choice, Choose, Frame, Lesson, Point, Scene, Slider, challenge, draw, maps, part, shown
 from somlab.phrases import count, listing, number, percent
-from somlab.plots import Outline, Panel, hits_panel, plane_panel, u_matrix_panel, values_panel
+from somlab.plots import Outline, Panel, hits_panel, plane_panel, theme, u_matrix_panel, values_panel
 from somlab.som import SOM, Grid
 from somlab.study import Study, analyze
 
@@ -51,7 +51,7 @@ def colors(spot: tuple[Point, ...]) -> Scene:
     som, hits = _paint_map()
     heights, chosen = som.u_matrix().ravel(), [maps.cell_at(GRID, spot)] if spot else []
     panels = [
-        Panel("The prototypes", fills=draw.css_colors(som.prototypes_)),
+        Panel("The prototypes", fills=theme.hex_colors(som.prototypes_)),
         u_matrix_panel(heights),
         hits_panel(hits),
         *(values_panel(f"{name} plane", som.prototypes_[:, i]) for i, name in enumerate(CHANNELS)),

@@ -10,6 +10,7 @@ from somlab.arrays import Floats
 from somlab.cluster import FuzzyCMeans, SoftKMeans
 from somlab.lessons import Box, Choose, Frame, Lesson, Point, Points, Scene, Slider, challenge, draw, part, shown
 from somlab.phrases import listing, number, percent
+from somlab.plots import theme
 
 FIELD = Box(-5.5, 5.5, -5, 5.5)
 NAMES = ["Blue", "Orange", "Green"]
@@ -26,13 +27,13 @@ def _frame(centers: Floats, memberships: Callable[[Floats], Floats], probe: tupl
     own, shares = memberships(X), memberships(np.array(probe, dtype=float))[0]
     field = memberships(_PIXELS.reshape(-1, 2))
     wash = 255 - 0.45 * field.max(axis=1, keepdims=True) ** 2 * (255 - field @ PALETTE)  # pale where it is unsure
-    traces = [draw.dots(X, draw.css_colors(own @ PALETTE), 8), draw.centers(centers), draw.dots(probe, draw.INK, 18)]
+    traces = [draw.dots(X, theme.hex_colors(own @ PALETTE), 8), draw.centers(centers), draw.dots(probe, draw.INK, 18)]
     background = [draw.image(draw.encode(wash.reshape(*_PIXELS.shape[:2], 3)), FIELD)]
     bins = np.histogram(own.max(axis=1), np.linspace(0.3, 1.0001, 15))[0]
     certainty = {"type": "bar", "x": np.linspace(0.325, 0.975, 14), "y": bins, "marker": {"color": draw.MUTED}}
     panels = [
         draw.space("", traces, FIELD, images=background, drag=["probe"], click="probe"),
-        draw.bars("The black point belongs to", NAMES, shares, draw.css_colors(PALETTE), map(percent, shares), 1),
+        draw.bars("The black point belongs to", NAMES, shares, theme.hex_colors(PALETTE), map(percent, shares), 1),
         draw.chart("Each row's largest membership", [certainty], draw.axis(limits=(0.3, 1), tickformat=".0%"), "Rows"),
     ]
     usual = float(own.max(axis=1).mean())
