@@ -70,7 +70,7 @@ def rfm(
         Money paid back on the line or order. It is taken off `money`.
     status : str, optional
         Words such as "Cancelled" or "Refunded", or a column named so that holds a yes or a date. Cancelled and failed
-        orders are left out. A refunded one is a purchase whose money was paid back.
+        orders are left out. A refunded one is a purchase whose money was paid back. By default all such columns count.
     currency : str, optional
         A log whose money is in several currencies is refused.
     discount : str, optional
@@ -121,6 +121,7 @@ def rfm(
     summed = _sum_up(log, given, as_of, known_levels)
 
     settled, period = given | log.columns, summed.period
+    settled["status"] = given["status"]  # there may be several, and others may matter in a later log
     call = settled | {"as_of": as_of and str(period.today)}
     used = {*log.columns.values(), given["category"]}
     conventions = log.table.conventions()
@@ -153,7 +154,7 @@ def _sum_up(log: Log, given: dict[str, Any], as_of: Any, levels: list[str | None
 
     lines = log_lines(log, category, per_order)
     period = period_of(lines, columns["date"], as_of, given["window"])
-    lines, left_out = leave_out(lines, period, columns["status"], has_money)
+    lines, left_out = leave_out(lines, period, " or ".join(log.statuses), has_money)
     require_one_currency(log, lines)
     sums = measure(lines, period)
     customers = sums.select("customer", "recency", "frequency", *["money"] * has_money, "tenure", *wanted)

@@ -75,6 +75,18 @@ def test_a_status_undoes_an_order(column, cells, expected):
     assert summed(*lines) == {"a": expected}
 
 
+def test_the_payments_status_and_the_orders_both_count():
+    lines = ["a,2023-05-02,3,paid,done", "a,2023-05-03,5,failed,open", "a,2023-05-04,7,paid,cancelled"]
+    assert summed("Email (Billing),date,total,payment_status,order_status", *lines) == {"a": (1, 3)}
+
+
+def test_a_currency_is_told_by_its_values_under_any_name():
+    lines = ["a,2023-05-02,30,PLN", "a,2023-05-03,4000,JPY"]
+    with pytest.raises(InputError, match="mixes JPY and PLN"):
+        summed("customer,date,amount,Waluta", *lines)
+    assert summed("customer,date,amount_usd,Waluta", *lines) == {"a": (2, 4030)}
+
+
 def test_a_customer_id_that_is_new_with_each_order_gives_way():
     header = "order_id,customer_id,customer_unique_id,order_date,price"
     lines = ["o1,k1,p1,2023-05-02,3", "o1,k1,p1,2023-05-02,4", "o2,k2,p1,2023-05-09,5", "o3,k3,p2,2023-05-09,6"]

@@ -1,6 +1,7 @@
 """Purchase logs: telling one from a table of customers, and which of its columns is which."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from somlab.errors import InputError
 from somlab.table.names import require_columns
@@ -26,7 +27,7 @@ def read_log(table: Table, given: Mapping[str, str | None]) -> Log:
     # Reading may have taken a common 99 or 999 for a gap, but it is a usual price, and a -1 is a return.
     numbers = {name: log.table.placeholders.get(name) for part, name in log.columns.items() if part in _KINDS}
     true = {name: "number" for name, gaps in numbers.items() if gaps and all(-999 < gap < 999_999 for gap in gaps)}
-    return Log(read_table(log.table, kinds=true), log.columns)
+    return replace(log, table=read_table(log.table, kinds=true))
 
 
 def guess_log_columns(table: Table, given: Mapping[str, str | None] | None = None) -> dict[str, str | None]:
@@ -64,4 +65,4 @@ def _with_given(table: Table, given: Mapping[str, str | None]) -> Log:
         columns.setdefault("amount", "")
     kinds = {name: _KINDS[part] for part, name in columns.items() if name and part in _KINDS}
     kinds = {name: kind for name, kind in kinds.items() if table.kinds[name] != kind}
-    return Log(read_table(table, kinds=kinds), columns)
+    return Log(read_table(table, kinds=kinds), columns, [columns["status"]] if columns.get("status") else [])

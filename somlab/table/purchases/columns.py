@@ -8,8 +8,8 @@ import polars as pl
 
 from somlab import phrases
 from somlab.errors import InputError
-from somlab.table.purchases.names import has_word, is_other_number, named_as
-from somlab.table.purchases.status import CANCELLED, REFUNDED, RETURN, line_states
+from somlab.table.purchases.names import CURRENCIES, has_word, is_other_number, named_as
+from somlab.table.purchases.status import line_states
 from somlab.table.table import Table
 
 # Tax, postage and discounts part an amount from quantity x price, but seldom by more than half.
@@ -30,6 +30,8 @@ class Log:
 
     table: Table
     columns: dict[str, str] = field(default_factory=dict)
+    statuses: list[str] = field(default_factory=list)
+    """The status that was named, or else all that were found."""
 
     @property
     def frame(self) -> pl.DataFrame:
@@ -245,16 +247,17 @@ def _is_flag(column: pl.Series) -> bool:
 
 
 def _status(log: Log) -> str:
-    """The column that undoes the most lines. One that undoes none is kept too, as next month it may."""
-    ranks = log.candidates("status")
-    counted = [CANCELLED] if log.columns["refund"] else [CANCELLED, REFUNDED, RETURN]
-    undone = {name: line_states(log.frame[name]).is_in(counted).sum() for name in ranks}
-    names = [name for name in ranks if undone[name] or has_word(name, "status")]
-    return max(names, key=undone.__getitem__, default="")
+    """The first of the columns that undo any line. A shop may keep one for the payment and one for the order."""
+    log.statuses = [name for name in log.candidates("status") if line_states(log.frame[name]).count()]
+    return next(iter(log.statuses), "")
 
 
 def _currency(log: Log) -> str:
-    names = _beside_amount("currency", log, log.candidates("currency"))
+    if has_word(log.columns["amount"], *CURRENCIES):  # as in amount_usd, which is converted already
+        return ""
+    levels = {name: log.frame[name].drop_nulls().unique().str.to_lowercase() for name in log.free("category")}
+    by_values = {name: 0 for name, found in levels.items() if len(found) and found.is_in(CURRENCIES).all()}
+    names = _beside_amount("currency", log, log.candidates("currency") | by_values)
     return max(names, key=lambda name: log.frame[name].n_unique(), default="")
 
 

@@ -21,22 +21,21 @@ def log_lines(log: Log, category: str | None, per_order: bool) -> pl.DataFrame:
         column = log.column(part)
         return pl.lit(default, pl.Float64) if column is None else column.cast(pl.Float64)
 
-    status, currency = log.column("status"), log.column("currency")
+    orders, currency = log.orders(), log.column("currency")
+    states = [_states(log.frame[name], orders, per_order) for name in log.statuses]
     lines = log.frame.select(
         customer=_as_typed(log.table, log.columns["customer"]),
         day=log.frame[log.columns["date"]].dt.date(),
-        order=log.orders(),
+        order=orders,
         category=as_levels(log.frame[category]) if category else None,
         currency=None if currency is None else as_levels(currency),
-        fate=pl.lit(None, pl.String) if status is None else line_states(status),
+        fate=pl.min_horizontal(*states, pl.lit(None, pl.String)),  # cancelled comes first
         stated=number("amount" if log.columns["amount"] else "price"),
         quantity=number("quantity", 1),
         price=number("price", 1),
         refund=number("refund", 0),
     )
     stated, quantity, refund, fate = (pl.col(name) for name in ("stated", "quantity", "refund", "fate"))
-    if status is not None and status.has_nulls() and (per_order or _is_once_an_order(status, lines["order"])):
-        lines = lines.with_columns(fate=pl.when(status.is_null()).then(fate.max().over("order")).otherwise(fate))
     if per_order:
         size = (quantity * pl.col("price")).abs().fill_null(0) + 1e-12
         part = size / size.sum().over("order")
@@ -61,9 +60,15 @@ def log_lines(log: Log, category: str | None, per_order: bool) -> pl.DataFrame:
     )
 
 
-def _is_once_an_order(column: pl.Series, orders: pl.Series) -> bool:
-    """Shops write what holds for a whole order on just one of its lines."""
-    return column.count() == orders.filter(column.is_not_null()).n_unique() == orders.n_unique()
+def _states(status: pl.Series, orders: pl.Series, per_order: bool) -> pl.Series:
+    """Shops write what holds for a whole order on just one of its lines, and then the others share it."""
+    states = line_states(status)
+    if not status.has_nulls():
+        return states
+    if not (per_order or status.count() == orders.filter(status.is_not_null()).n_unique() == orders.n_unique()):
+        return states
+    of_order = pl.DataFrame({"state": states, "order": orders}).select(pl.col("state").max().over("order"))
+    return states.zip_with(status.is_not_null(), of_order["state"])
 
 
 def require_one_currency(log: Log, lines: pl.DataFrame) -> None:

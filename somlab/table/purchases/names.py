@@ -6,6 +6,12 @@ from somlab.table.names import name_words
 from somlab.table.table import Table
 
 LABELS = ("id", "text", "category", "number")
+CURRENCIES = (
+    *re.split(" ", "usd eur gbp jpy cny chf cad aud nzd sek nok dkk pln czk huf ron bgn rub uah try ils aed sar zar"),
+    *re.split(" ", "inr pkr idr myr sgd hkd twd krw thb php vnd brl mxn ars clp cop pen ngn kes egp"),
+    *"$€£¥₹₽₩",
+)
+"""The codes and signs of the currencies that most trade is in."""
 
 # The words that exports run together, as in ORDERNUMBER or Lineitem.
 _WORD = re.compile(
@@ -34,7 +40,7 @@ _NAMES: dict[str, tuple[tuple[str, ...], list[str]]] = {
             _CUSTOMER + _KEY,
             _CUSTOMER,
             rf"{_USER}({_KEY})?|u ?id|c ?id",
-            r"(customer |client |buyer )?e ?mail( address)?",
+            r"(customer |client |buyer |billing |from )?e ?mail( address| billing)?",
             r"(customer|client|buyer) name",
         ],
     ),
