@@ -19,7 +19,7 @@ def guide(target: Target, table: Table, preparation: Preparation, row_weights: F
 
     A weight that the user gave stays as it is. If no feature beats chance, nothing changes.
     """
-    holdout = Holdout.of(target, table.frame, preparation.features, row_weights, seed)
+    holdout = Holdout.of(target, table, preparation, row_weights, seed)
     check_enough(target, holdout.outcome)
     features = holdout.features
     _, examples = holdout.examples(

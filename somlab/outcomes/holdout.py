@@ -7,11 +7,13 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from somlab.arrays import Floats, Ints
+from somlab.arrays import Floats, Ints, Mask
 from somlab.model.outcome import Target
 from somlab.outcomes.regression import Examples
 from somlab.outcomes.target import outcome_values
 from somlab.sampling import even_rows, rows_from_each
+from somlab.table import Preparation, Table
+from somlab.table.identifiers import best_id
 
 MOST_EXAMPLES = 20_000
 """More rows than this hardly change a scorer of a few hundred terms."""
@@ -30,14 +32,17 @@ class Holdout:
     weights: Floats
     yes_no: bool
     seed: int
+    ids: pl.Series | None = None
 
     @classmethod
-    def of(
-        cls, target: Target, frame: pl.DataFrame, features: list[str], weights: Floats | None, seed: int
-    ) -> "Holdout":
+    def of(cls, target: Target, table: Table, preparation: Preparation, weights: Floats | None, seed: int) -> "Holdout":
+        frame = table.frame
+        # An id that most rows share is not taken to name them, but still tells whose they are.
+        keys = [frame[name] for name, kind in table.kinds.items() if kind == "id"]
+        ids = frame[preparation.id or best_id(keys)] if preparation.id or keys else None
         outcome = outcome_values(target, frame, weights)
         weights = np.ones(len(frame)) if weights is None else weights
-        return cls(frame[features], outcome, weights, target.event is not None, seed)
+        return cls(frame[preparation.features], outcome, weights, target.event is not None, seed, ids)
 
     @cached_property
     def known(self) -> Ints:
@@ -50,12 +55,24 @@ class Holdout:
         return shuffled[np.argsort(self.outcome[shuffled], kind="stable")]
 
     @cached_property
+    def _is_held_out(self) -> Mask:
+        """For each of `known`. The rows of one id stay together, unless that leaves a side with one outcome alone."""
+        by_row = np.arange(len(self.known)) % 3 == 1
+        if self.ids is None or self.ids.drop_nulls().n_unique() == self.ids.count():
+            return by_row
+        rows, place = self.ids[self.known].to_frame("id").with_row_index("place"), pl.col("place")
+        last = pl.when(pl.col("id").is_null()).then(place).otherwise(place.max().over("id"))
+        by_id = rows.select(last.rank("dense") % 3 == 2).to_series().to_numpy()
+        sides = [self.outcome[self.known[side]] for side in (by_id, ~by_id)]
+        return by_id if all(len(side) and np.ptp(side) for side in sides) else by_row
+
+    @cached_property
     def held_out(self) -> Ints:
-        return self.known[1::3]
+        return self.known[self._is_held_out]
 
     @cached_property
     def learning(self) -> Ints:
-        return np.delete(self.known, np.s_[1::3])
+        return self.known[~self._is_held_out]
 
     def sample(self, rows: Ints, size: int = MOST_EXAMPLES) -> Ints:
         """At most `size` of `rows`. Events are drawn first, up to a quarter of it, since they may be rare."""

@@ -15,7 +15,7 @@ from somlab.outcomes.spots import find_spots
 def learn_outcome(target: Target, placement: Placement) -> OutcomeModel:
     """Fit a scorer on two thirds of the rows and measure it on the rest. The one that is kept is then fitted on all."""
     seed, gapped, cells, grid = placement.seed, placement.gapped, placement.cells, placement.map.grid_
-    holdout = Holdout.of(target, placement.table.frame, placement.preparation.features, placement.row_weights, seed)
+    holdout = Holdout.of(target, placement.table, placement.preparation, placement.row_weights, seed)
 
     def fit(rows: Ints) -> Scorer:
         picked, examples = holdout.examples(rows, gapped.shape[1], gapped.__getitem__)

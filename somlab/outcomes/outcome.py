@@ -257,7 +257,7 @@ class Outcome:
     @property
     def _holdout(self) -> Holdout:
         placement = self.placement
-        parts = self.model.target, placement.table.frame, placement.preparation.features, placement.row_weights
+        parts = self.model.target, placement.table, placement.preparation, placement.row_weights
         return placement.remember("outcomes", lambda: Holdout.of(*parts, placement.seed))
 
     @cached_property

@@ -44,7 +44,7 @@ def study():
 
 
 def split_of(study):
-    return Holdout.of(study.model.outcome.target, FRAME, study.preparation.features, None, 0)
+    return Holdout.of(study.model.outcome.target, study.table, study.preparation, None, 0)
 
 
 def test_the_outcome_guides_the_map_and_is_no_feature(study):
@@ -149,6 +149,14 @@ def test_the_order_of_the_rows_changes_nothing(study):
     other = somlab.analyze(FRAME.reverse(), outcome="left", value="spend", **QUICK)
     assert other.preparation.influence == pytest.approx(study.preparation.influence, rel=1e-3)
     assert other.outcome.scores[::-1] == pytest.approx(study.outcome.scores, abs=0.01)
+
+
+@pytest.mark.parametrize("n_repeated", [300, 4500])
+def test_a_customers_rows_are_held_out_together(study, n_repeated):
+    table = somlab.read_table(pl.concat([FRAME] * 4).head(len(FRAME) + n_repeated))
+    holdout = Holdout.of(study.model.outcome.target, table, somlab.Preparation.fit(table), None, 0)
+    held_out, learning = (set(table.frame["customer id"][rows]) for rows in (holdout.held_out, holdout.learning))
+    assert (len(held_out), len(learning)) == (500, 1000)
 
 
 def test_a_guessed_outcome_is_shown_and_guides_nothing():
