@@ -27,8 +27,8 @@ class Condition:
 
     column: str
     operator: str
-    """`≥`, `<`, `is` or `is not`."""
-    value: float | str
+    """`≥`, `<`, `is`, `is not` or `is either`, whose value is two levels."""
+    value: float | str | tuple[str, str]
     text: str
 
 
@@ -92,9 +92,10 @@ def find_rule(columns: Sequence[Column], members: Mask, weights: Floats | None =
 
 def _meets(column: Column, condition: Condition, rows: Ints | slice) -> Mask:
     if isinstance(column, CategoryColumn):
-        codes, code = column.codes[rows], column.levels.index(str(condition.value))
-        return codes == code if condition.operator == "is" else (codes != code) & (codes >= 0)
-    values, cut = column.values[rows], float(condition.value)
+        codes, levels = column.codes[rows], np.atleast_1d(condition.value).tolist()
+        is_level = np.any([codes == column.levels.index(level) for level in levels], axis=0)
+        return ~is_level & (codes >= 0) if condition.operator == "is not" else is_level
+    values, cut = column.values[rows], np.float64(condition.value)
     return values >= cut if condition.operator == "≥" else values < cut
 
 
@@ -118,9 +119,15 @@ class _Candidates:
         met = counts if isinstance(self.column, CategoryColumn) else counts.cumsum(axis=0)[:-1]
         if not len(met):
             return 0.0, None
-        met = np.vstack([met, counts.sum(axis=0) - met])
-        scores = 2 * met[:, 0] / np.maximum(met.sum(axis=1) + size, 1e-300)
-        negated, index = divmod(int(scores.argmax()), len(met) // 2)
+        scores = _f1(np.vstack([met, counts.sum(axis=0) - met]), size)
+        negated, index = divmod(int(scores.argmax()), len(met))
+        if isinstance(self.column, CategoryColumn) and len(met) > 3:  # of three levels, two are "not" the third
+            first = int(scores[: len(met)].argmax())
+            paired = _f1(met + met[first], size) * (np.arange(len(met)) != first)
+            if paired.max() >= scores.max() + _WORTHWHILE_GAIN:
+                one, other = sorted(self.column.levels[level] for level in (first, int(paired.argmax())))
+                text = f"{self.column.label} is {one} or {other}"
+                return float(paired.max()), Condition(self.column.name, "is either", (one, other), text)
         return float(scores.max()), self._condition(index, bool(negated))
 
     def _condition(self, index: int, negated: bool) -> Condition:
@@ -130,6 +137,11 @@ class _Candidates:
             return Condition(column.name, operator, level, f"{column.label} {operator} {level}")
         operator, cut = "≥" if negated else "<", float(self.cuts[index])
         return Condition(column.name, operator, cut, f"{column.label} {_threshold_words(column, operator, cut)}")
+
+
+def _f1(met: Floats, size: float) -> Floats:
+    """For each condition, from the rows that meet it inside and outside a segment of this `size`."""
+    return 2 * met[:, 0] / np.maximum(met.sum(axis=1) + size, 1e-300)
 
 
 def _threshold_words(column: NumberColumn, operator: str, cut: float) -> str:

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import somlab
-from somlab.core.columns import NumberColumn
+from somlab.core.columns import CategoryColumn, NumberColumn
 from somlab.core.contrast import contrast_segments
 from somlab.segments.rules import find_rule
 from somlab.study import LAYERS
@@ -148,6 +148,12 @@ def test_cards_describe_the_planted_groups(study, customers, truth):
     for card in (young, big, old):
         assert min(card.rule.precision, card.rule.recall, card.stability) > 0.97
         assert truth[int(card.typical_id)] == card.segment
+
+
+def test_a_rule_can_take_two_levels():
+    codes = np.repeat(np.arange(5), [300, 200, 65, 35, 100])
+    rule = find_rule([CategoryColumn("plan", codes, tuple("abcde"))], np.isin(codes, [2, 3]))
+    assert (rule.text, rule.precision, rule.recall) == ("plan is c or d", 1, 1)
 
 
 def test_a_rule_recovers_a_box_and_scores_as_printed():
