@@ -219,6 +219,16 @@ def test_a_total_is_known_by_its_sum_in_any_language_and_at_either_end(above, be
     assert "a row of totals" in table.notes[0]
 
 
+def test_a_last_row_that_is_the_sum_by_chance_is_data():
+    assert len(read("who,claims\n" + "".join(f"c{n},{int(n in (3, 29))}\n" for n in range(30)))) == 30
+
+
+@pytest.mark.parametrize("label", ["R{} Ergebnis", "小計"])
+def test_subtotals_in_other_languages(label):
+    groups = ["".join(f"R{g},{g + n}\n" for n in range(1, 6)) + f"{label.format(g)},{15 + 5 * g}\n" for g in range(4)]
+    assert len(read("region,spend\n" + "".join(groups))) == 20
+
+
 def test_a_row_of_questions_is_no_answer():
     assert read("Q1,Q2\nDo you cook?,Where do you shop?\nyes,market\nno,web\n").frame["Q1"].to_list() == ["yes", "no"]
 

@@ -11,7 +11,8 @@ from somlab.table.reading.layout import is_value
 
 LABEL = (
     r"(?i)^\s*(?:(?:grand |sub-?)?(?:totals?|sum|average|mean|summe|gesamt(?:summe|ergebnis)?|totaal|totale"
-    r"|итого?|всего|общий итог)(?:\s*[:(].*| \w+:?)?|.+ total)\s*$"
+    r"|zwischensumme|sous-total|razem|suma|[小合総总][計计]|[소합]계|итого?|всего|общий итог)(?:\s*[:(].*| \w+:?)?"
+    r"|.+ (?:total|ergebnis|итог|集計|汇总))\s*$"
 )
 _MEAN = r"(?i)^\s*(?:average|mean)"
 _SUMMED_COLUMNS = 8  # enough to tell a total
@@ -45,13 +46,15 @@ def begins_with_total(frame: pl.DataFrame) -> bool:
     return is_labelled and find_totals(pl.concat([frame[1:], frame[:1]]))[-1]
 
 
-def last_row_adds_up(frame: pl.DataFrame, positions: list[int]) -> bool:
-    """Whether in each of these columns the last cell is the sum of the others."""
-    columns = map(frame.to_series, positions[:_SUMMED_COLUMNS])
-    return all(
-        any(_agree(values[-1], np.nansum(values[:-1], keepdims=True)) for values in _readings(column))
-        for column in columns
-    )
+def last_row_adds_up(frame: pl.DataFrame, positions: list[int], least_terms: int) -> bool:
+    """Whether in each of these columns the last cell is the sum of the others, in one at least of so many amounts."""
+    n_terms = 0
+    for column in map(frame.to_series, positions[:_SUMMED_COLUMNS]):
+        readings = _readings(column)
+        if not any(_agree(values[-1], np.nansum(values[:-1], keepdims=True)) for values in readings):
+            return False
+        n_terms = max(n_terms, int(np.count_nonzero(np.nan_to_num(readings[0][:-1]))))
+    return n_terms >= least_terms
 
 
 def _has_values(column: pl.Series) -> bool:

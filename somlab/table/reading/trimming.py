@@ -14,7 +14,7 @@ _FOOTNOTE = re.compile(
     r"|[#*©]+\s|```|\x1a|(?:source|notes?):|(?:generated|exported|printed|end of)\W|page \d|\(?\d+ (?:row|record)"
 )
 _CLOSING_ROWS = 10
-_ROWS_PAST_CHANCE = 10  # in a shorter table, a row as full as the others may be their sum by chance
+_TERMS_PAST_CHANCE = 10  # a row as full as the others may be the sum of fewer amounts by chance
 _TOTALS = "a row of totals"
 
 
@@ -90,8 +90,8 @@ def _closing_row(frame: pl.DataFrame, is_total: pl.Series, is_apart: bool) -> st
         is_note = is_apart or (displaces_value and 0 in words and " " in cell) or _FOOTNOTE.match(cell)
         return "a note" if (is_note and gaps) or cell == "```" else None
     # Whatever its label and language, a row that is the sum of the others in all its amounts is their total.
-    least_rows = 3 if any(i == 0 or i not in valued for i in gaps) else _ROWS_PAST_CHANCE
-    if len(words) <= 1 and frame.height > least_rows and totals.last_row_adds_up(frame.filter(~is_total), amounts):
+    least_terms = 3 if any(i == 0 or i not in valued for i in gaps) else _TERMS_PAST_CHANCE
+    if len(words) <= 1 and totals.last_row_adds_up(frame.filter(~is_total), amounts, least_terms):
         return _TOTALS
     labels = [i for i, cell in words.items() if re.match(totals.LABEL, cell)]
     if not labels or any((frame[:, i].filter(~is_total).head(-1) == frame[-1, i]).sum() > 1 for i in labels):
