@@ -37,6 +37,7 @@ __all__ = [
     "load_model",
     "plots",
     "read_table",
+    "report",
     "rfm",
     "score",
     "score_blocks",
@@ -50,7 +51,7 @@ __all__ = [
 
 if TYPE_CHECKING:  # for editors and type checkers
     import somlab.datasets as datasets
-    from somlab import analysis, cluster, plots, som, study, table
+    from somlab import analysis, cluster, plots, report, som, study, table
     from somlab.classes.estimator import LatentClasses
     from somlab.cluster import FuzzyCMeans, KMeans, KMedians, KMedoids, SoftKMeans, silhouette_score
     from somlab.dashboards import explore
@@ -81,5 +82,5 @@ else:  # names load on first use, so that `somlab --help` imports nothing heavy
             ".table": ["Preparation", "Table", "read_table", "rfm", "write_table"],
             ".table.summary": ["inspect_table"],
         },
-        ["analysis", "cluster", "datasets", "plots", "som", "study", "table"],
+        ["analysis", "cluster", "datasets", "plots", "report", "som", "study", "table"],
     )

@@ -73,9 +73,25 @@ def summarize_columns(table: Table, preparation: Preparation) -> list[ColumnSumm
 
 
 def inspect_table(table: Table, **options: Any) -> dict[str, Any]:
-    """All that is known of a table before training, as JSON values. `options` are those of `Preparation.fit`.
+    """All that is known of a table before training, as JSON values.
 
-    A table that cannot be trained on is still described, and "problem" says why.
+    Parameters
+    ----------
+    table : Table
+        From `read_table`.
+    **options
+        Those of `Preparation.fit`.
+
+    Returns
+    -------
+    dict
+        What `somlab inspect --json` prints. A table that cannot be trained on is still described, and "problem"
+        says why.
+
+    Examples
+    --------
+    >>> somlab.inspect_table(somlab.read_table(somlab.datasets.path("iris")))["rows"]
+    150
     """
     preparation, problem = draft_preparation(table, **options)
     weights = dict.fromkeys(preparation.features, 1.0) | options.get("weights", {})

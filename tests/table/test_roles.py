@@ -88,6 +88,12 @@ def test_levels_are_limited():
         Preparation.fit(many, features=["town"], kinds=kinds)
 
 
+def test_even_a_tiny_table_names_no_level_of_one_row():
+    table = read_table(pl.DataFrame({"spend": AMOUNTS[:15], "land": ["Peru"] * 11 + ["Chad"] * 3 + ["Tuvalu"]}))
+    for options in ({}, {"describe": ["land"]}):
+        assert Preparation.fit(table, **options).encodings["land"].levels == ["Peru", "Chad", "Other"]
+
+
 def test_rows_that_are_all_alike_get_both_counts():
     with pytest.raises(InputError, match="5 rows and 1 distinct row"):
         Preparation.fit(read_table(np.ones((5, 2))))
