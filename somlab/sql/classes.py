@@ -32,7 +32,7 @@ def class_odds(row: Step, mixture: Mixture, table: str, kept: list[str]) -> tupl
         parts = loadings[i] * loadings[j] / unique
         terms = [case({f"r.v{v} IS NULL": 0}, number(parts[v])) for v in shared]
         columns[f"precision{i}_{j}"] = f"CAST({total([str(int(i == j)), *terms])} AS {FLOAT})"
-    leaning = np.flatnonzero(mixture.leanings)
+    leaning = np.flatnonzero(mixture.leanings).tolist()
     columns |= {f"v{v}": f"r.v{v}" for v in leaning} | {f"slope{v}": f"p.slope{v}" for v in leaning}
     row = row.then(passed | columns, beside=table)
 
