@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, ClusterMixin
 
 from somlab.arrays import Floats, Ints
 from somlab.classes.em import MOST_FACTORS, improve
-from somlab.classes.mixture import memberships
+from somlab.classes.mixture import Mixture, memberships
 from somlab.classes.search import Search, search_rows
 from somlab.classes.variables import Answers, find_variables
 from somlab.cluster.validation import check_fitted, check_integer, check_seed
@@ -23,7 +23,10 @@ _LAST_PASSES = 9
 
 
 class PreparedClasses(ClusterMixin, BaseEstimator):
-    """`LatentClasses` on a prepared matrix with NaN for gaps. `features` gives each feature's columns."""
+    """`LatentClasses` on a prepared matrix with NaN for gaps. `features` gives each feature's columns.
+
+    `start` is a fit to other rows. It is one more start, so that a good optimum is not lost by the luck of the search.
+    """
 
     missing = "skip"
 
@@ -33,10 +36,12 @@ class PreparedClasses(ClusterMixin, BaseEstimator):
         features: Sequence[slice],
         max_factors: int = MOST_FACTORS,
         n_init: int = 6,
+        start: Mixture | None = None,
         random_state: Any = 0,
     ) -> None:
         self.n_clusters = n_clusters
         self.features = features
+        self.start = start
         self.max_factors = max_factors
         self.n_init = n_init
         self.random_state = random_state
@@ -52,7 +57,8 @@ class PreparedClasses(ClusterMixin, BaseEstimator):
                 raise InputError("Latent classes need a column that varies in more than a few rows.")
             answers = Answers.of(variables, X[rows], None if sample_weight is None else sample_weight[rows])
             search = Search(answers.take(slice(search_rows(len(variables)))), k, n_factors, rng)
-            fit = search.at(k, check_integer("n_init", self.n_init))
+            known = self.start and self.start.predict_proba(X[rows[: len(search.answers)]]).T
+            fit = search.at(k, check_integer("n_init", self.n_init), known)
             if len(answers) > len(search.answers):
                 shares = memberships(fit.mixture.log_odds(answers.values, answers.known))[0]
                 fit = fit._replace(memberships=shares, penalized_likelihood=-np.inf)

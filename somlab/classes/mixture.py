@@ -1,6 +1,6 @@
 """A fitted class model, and how it scores rows."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -65,6 +65,14 @@ class Mixture:
         blank = np.flatnonzero(np.isnan(X[:, 0]))
         labels[blank[np.isnan(X[blank]).all(axis=1)]] = -1
         return labels
+
+    def rescaled(self, multipliers: Floats) -> "Mixture":
+        """The same model for a matrix whose features have been multiplied by these."""
+
+        def moved(one: Variable, by: float) -> Variable:
+            return one._replace(spike=one.spike and one.spike * by, low=one.low * by, high=one.high * by)
+
+        return replace(self, variables=tuple(moved(one, multipliers[one.feature]) for one in self.variables))
 
     def fitted_state(self) -> dict[str, Any]:
         """JSON values and arrays, from which `from_state` makes this again."""

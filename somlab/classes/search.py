@@ -34,12 +34,13 @@ class Search:
         self._scores = components.project(rows)
         self._spreads = np.sqrt(np.maximum(components.variances, 0.05))
 
-    def at(self, k: int, n_starts: int) -> Fit:
-        """The best fit with `k` classes. Few rows have more false optima, and get more starts."""
+    def at(self, k: int, n_starts: int, known: Floats | None = None) -> Fit:
+        """The best fit with `k` classes, also from `known` memberships. Few rows get more starts."""
         rounds = int(np.clip(1500 // len(self.answers), 1, 4))
         trials = [self._trial(self._by_kmeans(k, start)) for start in range(rounds * n_starts)]
         top = len(distinct_rows(self._view(k + _SPARE_CLASSES, 1), k + _SPARE_CLASSES))
         trials += [list(self._merging_down(top, k, turn + 1))[-1] for turn in range(rounds)]
+        trials += [] if known is None else [self._trial(known)]
         trials.sort(key=_RANK, reverse=True)
         best = max(map(self._finish, trials[: 1 + rounds]), key=_RANK)
         # A false optimum has two classes in one group, and one class over two groups.

@@ -38,6 +38,7 @@ _LEAST_CLASS = 10  # rows; a handful of odd ones always lie far from the rest
 _SMOOTH_BINS = 5  # an amount with fewer values is nearly a yes/no column
 _CLOUD_ROWS = 6000
 _REFIT_ROWS = 4000  # in all refits together: those of a small table are quick, and vary more
+_RIVAL_STARTS = 3  # one for each view of the search
 _HALF_PASSES = 3
 
 
@@ -77,6 +78,8 @@ class Classes(NamedTuple):
     borders: list[Border]
     """Those between the classes, weakest first. With one class, that of the best cut in two."""
     rows: Ints
+    mixtures: dict[int, Mixture]
+    """By number of classes: the fits that are worth handing over. More than `k` may hold groups too faint to prove."""
     come_back: bool = False
     """Whether they are found again on resampled rows. Deep gaps show groups even where their count is unsure."""
     are_main: bool = False
@@ -98,15 +101,20 @@ def find_classes(X: Floats, features: Sequence[slice], rng: np.random.Generator)
     fits = Search(answers, MOST_CLASSES, MOST_FACTORS, rng).up_to(MOST_CLASSES)
     cloud, borders = one_cloud(answers, _CLOUD_ROWS, rng), []
     gains = np.array([fit.penalized_likelihood for fit in fits]) - fits[0].penalized_likelihood
-    for index in range(int(gains.argmax()), 0, -1):
-        fit, borders = fits[index], _borders(answers, cloud, fits[index])
+    found, most = None, int(gains.argmax()) + 1
+    mixtures = {fit.mixture.n_clusters: fit.mixture for fit in fits[1 : most + 1]}
+    for k in range(most, 1, -1):
+        fit, borders = fits[k - 1], _borders(answers, cloud, fits[k - 1])
         explained = 1 - np.average(fit.mixture.spreads**2 / answers.variances, weights=answers.pairs.diagonal())
-        are_main = bool(gains[index] >= _MAIN_GAIN * gains.max() or explained >= _MAIN_VARIANCE)
-        if not _stand_apart(borders, _TOTAL_MARGIN if are_main else _TOTAL_SIDE_MARGIN):
-            continue
-        if (come_back := _come_back(answers, fit, rng)) or all(border.is_deep for border in borders):
-            return Classes(fit.memberships, borders, rows, come_back, are_main)
-    return Classes(fits[0].memberships, borders, rows)
+        are_main = bool(gains[k - 1] >= _MAIN_GAIN * gains.max() or explained >= _MAIN_VARIANCE)
+        stand_apart = _stand_apart(borders, _TOTAL_MARGIN if are_main else _TOTAL_SIDE_MARGIN)
+        if found and not stand_apart:
+            del mixtures[k]
+        elif stand_apart and not found:
+            come_back = _come_back(answers, fit, rng)
+            if come_back or all(border.is_deep for border in borders):
+                found = Classes(fit.memberships, borders, rows, mixtures, come_back, are_main)
+    return found or Classes(fits[0].memberships, borders, rows, {})
 
 
 def _independent_rows(X: Floats) -> Ints:
@@ -127,12 +135,14 @@ def _stand_apart(borders: list[Border], total_margin: float) -> bool:
 
 
 def _come_back(answers: Answers, fit: Fit, rng: np.random.Generator) -> bool:
-    """Whether fresh searches on resampled rows find every class again. A real table often has rival sets of classes."""
+    """Whether every class is still there in the best fit to resampled rows. Real tables often have rival classes."""
     labels, k, overlaps = fit.memberships.argmax(axis=0), len(fit.memberships), []
     n_refits = int(np.clip(_REFIT_ROWS // len(answers), 3, 8))
     for _ in range(n_refits):
-        drawn = answers.take(rng.integers(len(answers), size=len(answers)))
-        again = Search(drawn, k, MOST_FACTORS, rng).at(k, n_starts=3).mixture
+        drawn = rng.integers(len(answers), size=len(answers))
+        again = (
+            Search(answers.take(drawn), k, MOST_FACTORS, rng).at(k, _RIVAL_STARTS, fit.memberships[:, drawn]).mixture
+        )
         overlaps.append(best_jaccard(labels, again.log_odds(answers.values, answers.known).argmax(axis=0), k))
         if n_refits - len(overlaps) + np.sum(overlaps, axis=0).min() < n_refits * GRADES["stable"]:
             return False

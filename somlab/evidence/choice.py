@@ -1,8 +1,7 @@
 """How many segments to make, and why."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,22 +12,17 @@ from somlab.cluster.indices import davies_bouldin_score, sse
 from somlab.cluster.kmeans import KMeans
 from somlab.cluster.validation import check_integer, check_rows, check_seed
 from somlab.evidence.bootstrap import REFIT_ROWS
-from somlab.evidence.candidates import judge_partitions, sizable_segments
+from somlab.evidence.candidates import judge_partitions
 from somlab.evidence.curves import FitAt, KEvidence, fit_range, gap_statistic, quick_kmeans, stability_at
 from somlab.evidence.findings import MAX_K, Findings, find_groups
+from somlab.evidence.slices import MOST_SLICES, Slices, most_stable, stable_ks
 from somlab.evidence.structure import SAMPLE_ROWS, Structure
 from somlab.evidence.sweep import count_distinct
 from somlab.progress import ProgressCallback, Reporter
 from somlab.sampling import draw_sample, even_rows, rows_by_content
 
 CURVE_ROWS = 50_000  # the curves are then smooth to the eye
-MOST_SLICES = 8
-"""People can work with up to this many segments, where the rows do not dictate a number."""
-
-_USUAL_SLICES = 6  # more are offered, but seldom acted on
-_STABLE_ENOUGH = 0.8  # a little over the grade of "stable", since the best of several noisy scores flatters
 _SLICE_ROWS = 4000  # what is stable in this many rows is more so in the whole table
-_FIRST_REFITS, _MORE_REFITS, _HOPELESS = 4, 8, 0.6  # a k that starts this badly is given up
 _TOO_FEW_TO_RESAMPLE = 50  # a resample then loses whole segments
 _ROWS_PER_SEGMENT = 6  # or the silhouette would pick pairs of rows
 
@@ -42,13 +36,13 @@ class Suggestion:
     structure: Structure
     most: int
     """The largest k that can be tried."""
-    weakest_at: Callable[[int], float] | None = field(default=None, repr=False)
-    """Where k was chosen by stability: that of k-means' least stable segment at any k. It takes refits."""
+    slices: Slices | None = field(default=None, repr=False)
+    """The cuts that were tried, where k was chosen by stability."""
 
     @property
     def stable(self) -> tuple[int, ...]:
         """Where the rows dictate no number: the numbers of k-means segments that all come back on resampled rows."""
-        return _stable(self.weakest_at, self.most) if self.weakest_at else ()
+        return stable_ks(self.slices.weakest, self.most) if self.slices else ()
 
 
 def suggest_k(X: ArrayLike, random_state: Any = 0, *, continuous: ArrayLike | None = None) -> Suggestion:
@@ -75,7 +69,7 @@ def suggest_k(X: ArrayLike, random_state: Any = 0, *, continuous: ArrayLike | No
 def suggest(X: Floats, findings: Findings, seed: int) -> Suggestion:
     """From prepared rows, with NaN for gaps, and the groups that were found in them."""
     rows = X[rows_by_content(X, _SLICE_ROWS, seed)]
-    n_distinct, weakest_at = count_distinct(rows, MAX_K), None
+    n_distinct, slices = count_distinct(rows, MAX_K), None
     if n_distinct == 1:
         k, reason = 1, "All rows are alike, so there is nothing to part."
     elif n_distinct == 2 or n_distinct <= min(MOST_SLICES, len(X) // 3):
@@ -85,9 +79,9 @@ def suggest(X: Floats, findings: Findings, seed: int) -> Suggestion:
     elif len(X) < _TOO_FEW_TO_RESAMPLE:
         k, reason = _by_silhouette(rows, seed)
     else:
-        weakest_at = cache(partial(_weakest, rows, seed))
-        k, reason = _by_stability(weakest_at, n_distinct, findings.structure)
-    return Suggestion(k, reason, findings.structure, max(n_distinct, k), weakest_at)
+        slices = Slices(rows, seed)
+        k, reason = most_stable(slices.weakest, n_distinct, findings.structure)
+    return Suggestion(k, reason, findings.structure, max(n_distinct, k), slices)
 
 
 def compare_k(
@@ -153,10 +147,10 @@ def measure_curves(
     gap, gap_error = gap_statistic(judged, errors, min(len(X), SAMPLE_ROWS), seed)
     report.step(len(models) + 1, len(models) + 1)
     weakest = np.array([np.nanmin(scores) if len(scores) else np.nan for scores in stability])
-    k, reason, weakest_at = suggested.k, suggested.reason, suggested.weakest_at
+    k, reason, weakest_at = suggested.k, suggested.reason, suggested.slices and suggested.slices.weakest
     if fit is not None and weakest_at:  # those were k-means' slices, and this method's may differ
         weakest_at = dict(zip(models, np.nan_to_num(weakest), strict=True)).__getitem__
-        k, reason = _by_stability(weakest_at, len(models), suggested.structure)
+        k, reason = most_stable(weakest_at, len(models), suggested.structure)
     return KEvidence(
         k=min(k, len(models)),
         reason=reason,
@@ -172,42 +166,8 @@ def measure_curves(
         rows=rows,
         labels=labels,
         n_rows=len(X),
-        stable=_stable(weakest_at, len(models)) if weakest_at else (),
+        stable=stable_ks(weakest_at, len(models)) if weakest_at else (),
     )
-
-
-def _weakest(X: Floats, seed: int, k: int) -> float:
-    """The stability of k-means' least stable segment. A few strays count as no segment."""
-
-    def fit(rows: Floats, k: int) -> KMeans:
-        return KMeans(k, missing="skip", random_state=seed).fit(rows)
-
-    labels = fit(X, k).labels_
-    counted = sizable_segments(labels)
-    if counted.sum() < 2:
-        return 0.0
-    first = stability_at(X, labels, k, fit, _FIRST_REFITS, seed)[counted]
-    if first.min() < _HOPELESS:
-        return float(first.min())
-    more = stability_at(X, labels, k, fit, _MORE_REFITS, seed + 1)[counted]
-    return float(np.average([first, more], axis=0, weights=[_FIRST_REFITS, _MORE_REFITS]).min())
-
-
-def _by_stability(weakest_at: Callable[[int], float], most: int, structure: Structure) -> tuple[int, str]:
-    """Any number of slices of a cloud is as true as another, so take the most that come back on resampled rows."""
-    tried = range(min(_USUAL_SLICES, most), 1, -1)
-    if k := next((k for k in tried if weakest_at(k) >= _STABLE_ENOUGH), None):
-        ending = f"With {k} segments, every one comes back when the rows are resampled."
-    else:
-        k = max(tried[:-1], key=weakest_at, default=2)
-        ending = f"No cut comes back reliably on resampled rows, and {k} segments come closest."
-    if structure.n_groups > 1:
-        return k, f"The {structure.n_groups} natural groups leave much unsaid, so they dictate no number. {ending}"
-    return k, f"The rows dictate no number. {ending}"
-
-
-def _stable(weakest_at: Callable[[int], float], most: int) -> tuple[int, ...]:
-    return tuple(k for k in range(2, min(MOST_SLICES, most) + 1) if weakest_at(k) >= _STABLE_ENOUGH)
 
 
 def _by_silhouette(X: Floats, seed: int) -> tuple[int, str]:

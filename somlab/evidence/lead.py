@@ -1,9 +1,12 @@
 """Which partition is handed over, and why."""
 
 from collections.abc import Collection
+from typing import Any
+
+import numpy as np
 
 from somlab.core.placement import Placement
-from somlab.evidence.learning import findings
+from somlab.evidence.learning import findings, suggestion
 from somlab.model import Recipe
 from somlab.segments.methods import METHODS
 
@@ -12,10 +15,22 @@ def classes_would_lead(placement: Placement, k: int) -> bool:
     """Where they found the groups, and no weights are asked for that only a distance can follow."""
     recipe, found = placement.recipe, findings(placement)
     follows_weights = bool(placement.preparation.fixed) or recipe.outcome is not None or not recipe.learn_weights
-    if found.classes is None or follows_weights or (k == found.k and not found.classes.come_back):
+    if not found.k or found.classes is None or follows_weights:
         return False
-    # One more class may be a group too faint to prove. Beyond that there is only a cloud to slice.
-    return 2 <= k <= found.k + 1
+    return k in found.classes.mixtures and (found.classes.come_back or k != found.k)
+
+
+def known_fits(placement: Placement, k: int, is_suggested: bool) -> dict[str, Any]:
+    """By method: the fit that the evidence on `k` came from. What is handed over must be no worse."""
+    fits: dict[str, Any] = {}
+    preparation, classes = placement.preparation, findings(placement).classes
+    if classes is not None and k in classes.mixtures:
+        even = preparation.evenly_weighted().encodings
+        multipliers = [preparation.encodings[name].weight / even[name].weight for name in preparation.features]
+        fits["classes"] = classes.mixtures[k].rescaled(np.array(multipliers))
+    if is_suggested and placement.row_weights is None and (slices := suggestion(placement).slices):
+        fits["kmeans"] = slices.fit(k)
+    return fits
 
 
 def choose_lead(placement: Placement, keys: Collection[str], k: int) -> tuple[str, str]:

@@ -91,6 +91,8 @@ def stability(partition: Partition, progress: ProgressCallback | None) -> Stabil
         options |= {"max_rows": _CLASS_REFIT_ROWS, "n_refits": _SLOW_REFITS}
     elif isinstance(clusterer, SOMClustering):
         options["n_refits"] = _SLOW_REFITS
+    if partition.method == "classes" and clusterer.n_clusters == len(segment_of):
+        clusterer.start = partition.clusterer  # or a refit would test the luck of the search, and not the rows
     refit: Refit = partial(fit_predictor, clusterer)
     if is_merged:
         refit = _merging(refit, X, partition.clusters[placed], segment_of)

@@ -15,6 +15,7 @@ from somlab.classes.estimator import PreparedClasses
 from somlab.core.partition import Partition
 from somlab.core.placement import Placement
 from somlab.errors import InputError
+from somlab.kernels.block import weigh_labels
 from somlab.model import LearnedPartition, Segment, SegmentSummary
 from somlab.model.clusterers import can_store
 from somlab.progress import ProgressCallback
@@ -28,13 +29,20 @@ _MOST_REORDERED = 20_000_000  # values. A copy of more costs too much memory
 
 
 def from_method(
-    placement: Placement, key: str, method: str, k: int, callback: ProgressCallback | None = None
+    placement: Placement, key: str, method: str, k: int, callback: ProgressCallback | None = None, known: Any = None
 ) -> Partition:
+    """`known` is the method's fit to a sample, which the fit to all rows then starts from."""
     title = method_named(method).title
     check_size(method, placement.gapped.shape, check_k(k))
     clusterer = new_clusterer(method, k, placement)
     if isinstance(clusterer, SOMClustering):
         clusterer.som = placement.som
+    elif isinstance(clusterer, PreparedClasses):
+        clusterer.start = known
+    elif known is not None:
+        settled = clone(clusterer).set_params(init=known.cluster_centers_).fit(placement.gapped)
+        sizes = weigh_labels(settled.labels_, None, k)
+        clusterer.init = settled.cluster_centers_[np.argsort(-sizes, kind="stable")]
     partition = _fit(placement, key, clusterer, callback)
     return replace(partition, learned=replace(partition.learned, title=title, method=method))
 

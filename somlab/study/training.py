@@ -11,7 +11,7 @@ from somlab.core.partition import Partition
 from somlab.core.placement import Placement, read_row_weights
 from somlab.errors import InputError
 from somlab.evidence.findings import Findings
-from somlab.evidence.lead import choose_lead, classes_would_lead
+from somlab.evidence.lead import choose_lead, classes_would_lead, known_fits
 from somlab.evidence.learning import learn, suggestion
 from somlab.kernels.block import weigh_labels
 from somlab.maps.misfits import training_limit
@@ -80,8 +80,9 @@ def fit_partitions(study: StudyBase, methods: Mapping[str, str], stages: Stages)
     may_add_classes = study.recipe.methods == Recipe().methods and "classes" not in {*methods, *study.partitions}
     if may_add_classes and classes_would_lead(placement, k):
         methods = {**methods, "classes": "classes"}
+    known = known_fits(placement, k, is_suggested=study.recipe.k is None)
     fitted = {
-        key: fitting.from_method(placement, key, method, k, stages.begin(method_named(method).title))
+        key: fitting.from_method(placement, key, method, k, stages.begin(method_named(method).title), known.get(method))
         for key, method in methods.items()
     }
     # Edits leave the placement alone, so only the study's recipe has the user's latest choice of lead.

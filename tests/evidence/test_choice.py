@@ -7,7 +7,8 @@ from somlab import datasets
 from somlab.cluster.kmeans import KMeans
 from somlab.cluster.kmedians import KMedians
 from somlab.errors import InputError, Stopped
-from somlab.evidence.choice import _by_stability, compare_k, suggest_k
+from somlab.evidence.choice import compare_k, suggest_k
+from somlab.evidence.slices import most_stable
 from somlab.evidence.structure import Structure
 from somlab.sampling import draw_sample
 
@@ -45,7 +46,7 @@ def test_a_customer_table_gets_a_handy_number():
 
 @pytest.mark.parametrize(("stable", "k"), [({2, 3, 4}, 4), ({2, 5}, 5), ({2}, 2), ({3, 8}, 3), (set(), 3)])
 def test_in_one_cloud_k_is_the_most_segments_that_are_stable(stable, k):
-    assert _by_stability(lambda size: 0.9 if size in stable else 0.7 - size / 100, 20, Structure("none", ""))[0] == k
+    assert most_stable(lambda size: 0.9 if size in stable else 0.7 - size / 100, 20, Structure("none", ""))[0] == k
 
 
 def test_an_even_square_is_stable_in_four_and_not_in_three(rng):

@@ -144,3 +144,10 @@ def test_the_preparation_is_a_transformer(survey):
     named = steps[0].set_output(transform="pandas").transform(frame)
     np.testing.assert_array_equal(named.to_numpy(), study.matrix)
     assert {"age", "q0=yes"} < set(named.columns)
+
+
+def test_the_slices_that_are_handed_over_are_those_that_were_found_stable():
+    # Here one k-means search in eight ends in a worse and shaky cut.
+    study = somlab.analyze(somlab.datasets.path("bank"), shape=(6, 6))
+    assert "every one comes back" in study.k_reason
+    assert study.stability().scores.min() >= 0.75
