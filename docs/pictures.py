@@ -61,6 +61,7 @@ def households(page: Page) -> Shots:
     with launch(port=0)[0] as server:
         visit(page, server, "", 860)
         page.wait_for_selector("#map-planes .cells-overlay")
+        settle(page)
         yield "dashboard", page.screenshot()
 
 
