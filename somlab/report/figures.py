@@ -28,7 +28,7 @@ def fitted(grid: Grid, panels: Sequence[Panel], width: float, height: float) -> 
     width = min(width, len(panels) * max(height * across / down + 10, 180))
     sheet = Sheet(grid, panels, len(panels), width, False)
     names = next((layer.names for layer in panels[0].layers if isinstance(layer, Segments)), ())
-    is_cut = any(text.halo and text.lines[-1].endswith("…") for text in sheet.texts)
+    is_cut = sheet.frames[0].panel.legend != panels[0].legend  # the names had no room, and became a legend
     if is_cut or sum(map(bool, names)) > _MOST_NAMES:
         numbers = [name and str(segment) for segment, name in enumerate(names)]
         sheet = Sheet(grid, [lettered(panels[0], numbers), *panels[1:]], len(panels), width, False)

@@ -95,7 +95,8 @@ def _meets(column: Column, condition: Condition, rows: Ints | slice) -> Mask:
         codes, levels = column.codes[rows], np.atleast_1d(condition.value).tolist()
         is_level = np.any([codes == column.levels.index(level) for level in levels], axis=0)
         return ~is_level & (codes >= 0) if condition.operator == "is not" else is_level
-    values, cut = column.values[rows], np.float64(condition.value)
+    assert isinstance(condition.value, float)
+    values, cut = column.values[rows], condition.value
     return values >= cut if condition.operator == "≥" else values < cut
 
 
