@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from somlab.errors import InputError
 from somlab.plots import svg, theme
 from somlab.plots.figure import Figure
 from somlab.plots.panel import Panel
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from somlab.som import Grid
 
 PARTITION_PIXELS = 200  # the narrowest panel in which segments can still be told apart and lettered
+_LEAST_WIDTH = 80  # a smaller number was probably meant as inches
 _PLANE_PIXELS = 185  # room for three numbers along the colour bar
 _TEXT_POSITIONS = {"start": "middle right", "middle": "middle center", "end": "middle left"}
 
@@ -60,6 +62,8 @@ def draw_cells(
     --------
     >>> draw_cells(study.grid, [values_panel("Rows", study.hits)], width=400)
     """
+    if not width >= _LEAST_WIDTH:
+        raise InputError(f"width is in pixels, and must be at least {_LEAST_WIDTH}, not {width!r}.")
     return _CellFigure.of(partial(Sheet, grid, list(panels), columns, dark=dark), width)
 
 

@@ -9,6 +9,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
+from xml.etree import ElementTree
 
 import plotly.graph_objects as go
 
@@ -19,6 +20,7 @@ from somlab.plots.lettering import SMALL
 
 _MM_PER_INCH, _POINTS_PER_INCH, _PIXELS_PER_INCH = 25.4, 72, 96
 _PRINT_DPI = 600  # what journals ask of a picture with lines and text
+_PDF_MARGINS_MM = 5.08  # left and right together. kaleido always adds them
 _WIDTH, _HEIGHT = 960, 450  # for a figure that takes its size from the page
 _NESTED_SVG = re.compile(r'<image [^>]*?href="data:image/svg\+xml;base64,([^"]*)"[^>]*>')
 
@@ -53,10 +55,15 @@ class Figure(go.Figure):
             pixels = self.layout.width or _WIDTH
             width_mm = pixels / _PIXELS_PER_INCH * _MM_PER_INCH
         elif 20 <= width_mm <= 1200 and 4 <= font_pt <= 40:
-            pixels = round(width_mm / _MM_PER_INCH * _POINTS_PER_INCH / font_pt * SMALL)
+            pixels = round(
+                (width_mm - _PDF_MARGINS_MM * (kind == "pdf")) / _MM_PER_INCH * _POINTS_PER_INCH / font_pt * SMALL
+            )
         else:
             raise InputError(f"width_mm goes from 20 to 1,200 and font_pt from 4 to 40, not {width_mm} and {font_pt}.")
-        content = self._file(kind, pixels, width_mm)
+        if kind == "pdf":
+            content = _as_pdf(self._file("svg", pixels, width_mm), width_mm)
+        else:
+            content = self._file(kind, pixels, width_mm)
         with replacing(path) as draft:
             draft.write_bytes(content)
 
@@ -86,18 +93,33 @@ class Figure(go.Figure):
         self.show()
 
     def _file(self, kind: str, pixels: int, width_mm: float) -> bytes:
-        """The content of a file. A figure with a width of its own is scaled, and any other is `pixels` wide."""
-        if find_spec("kaleido") is None:
-            raise InputError(f"Saving this figure as .{kind} needs the images extra: pip install 'somlab[images]'.")
+        """An SVG or a PNG. A figure with a width of its own is scaled, and any other is `pixels` wide."""
         width, height = self.layout.width or pixels, self.layout.height or _HEIGHT
-        dots = width_mm / _MM_PER_INCH * (_PRINT_DPI if kind == "png" else _PIXELS_PER_INCH)
-        options = {"format": kind, "width": width, "height": height, "scale": 1 if kind == "svg" else dots / width}
-        # Plotly's own export cannot be kept from loading MathJax from the web, into a page that holds the data.
-        content = import_module("kaleido").calc_fig_sync(self.to_dict(), opts=options, kopts={"mathjax": False})
-        if kind == "svg":
-            inner = flattened(content.decode()).partition(">")[2].rpartition("</svg>")[0]
-            return svg.document(inner, width, height, width_mm).encode()
-        return _with_resolution(content) if kind == "png" else content
+        if kind == "png":
+            scale = width_mm / _MM_PER_INCH * _PRINT_DPI / width
+            return _with_resolution(_rendered(self.to_dict(), "png", width, height, scale))
+        markup = flattened(_rendered(self.to_dict(), "svg", width, height).decode())
+        return svg.document(markup.partition(">")[2].rpartition("</svg>")[0], width, height, width_mm).encode()
+
+
+def _rendered(figure: dict[str, Any], kind: str, width: float, height: float, scale: float = 1) -> bytes:
+    """Plotly's own export cannot be kept from loading MathJax from the web, into a page that holds the data."""
+    if find_spec("kaleido") is None:
+        raise InputError("Saving this figure needs the images extra: pip install 'somlab[images]'.")
+    options = {"format": kind, "width": width, "height": height, "scale": scale}
+    return import_module("kaleido").calc_fig_sync(figure, opts=options, kopts={"mathjax": False})
+
+
+def _as_pdf(document: bytes, width_mm: float) -> bytes:
+    """kaleido shrinks a figure between its margins and cuts off what is then too tall, so leave room below."""
+    _, _, across, down = map(float, ElementTree.fromstring(document).attrib["viewBox"].split())
+    width, margins = (mm / _MM_PER_INCH * _PIXELS_PER_INCH for mm in (width_mm, _PDF_MARGINS_MM))
+    height = width * down / across + margins * max(1 - down / across, 0) + 1
+    image = {"source": svg.data_uri(document), "x": 0, "y": 1, "sizex": 1, "sizey": width * down / across / height}
+    image |= {"sizing": "stretch"}
+    hidden = {"visible": False}
+    layout = {"images": [image], "margin": dict.fromkeys("lrtb", 0), "xaxis": hidden, "yaxis": hidden}
+    return _rendered({"data": [], "layout": layout}, "pdf", width, height)
 
 
 def flattened(markup: str) -> str:

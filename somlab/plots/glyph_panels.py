@@ -48,7 +48,7 @@ def _prototypes(shown: ShownMap, kind: str, columns: Sequence[str | int] | None,
         which = "most telling" if shown.has_rows and shown.study.partitions else "first"
         if len(columns) < len(features):
             remark = f" These are the {which} {len(columns)} of {len(features):,} features."
-    planes = [shown.number_plane(name, "auto") for name in columns]
+    planes = [shown.number_plane(name, "auto") for name in ([columns] if isinstance(columns, str) else columns)]
     if not planes:
         raise InputError("Give at least one column.")
     chart, size = (Petals, "A petal's area, clockwise from the top,") if kind == "petals" else (Bars, "A bar's height")

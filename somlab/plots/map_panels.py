@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from somlab import phrases
+from somlab.arrays import Ints
 from somlab.errors import InputError
 from somlab.maps.shading import Plane
 from somlab.plots import theme
@@ -97,15 +98,12 @@ class MapPanels(ShownMap):
         None means the lead, or the `labels` of a map with no partition. `slots` in the palette replace its colours.
         """
         if key is None and not self.study.partitions:
-            return self._classes()
+            return self._classes() if self.own_cut is None or self.row_labels else self._own_cut(self.own_cut)
         partition = self.study.partition(key)
-        names = [*partition.names, phrases.NOISE]
         colors = theme.segment_colors([*(partition.colors if slots is None else slots), -1])
-        segments = phrases.count(partition.n_segments, "segment")
         if (labels := partition.cell_labels) is not None:
-            caption = f"The map cut into {segments}." + " Hollow cells are empty." * (not self.hits.all())
-            layers = Segments(labels, None, colors, partition.names), self.hollow, Borders(labels)
-            return Panel(partition.title, *layers, caption=caption, values=[names[label] for label in labels])
+            return self._cut(partition.title, labels, partition.names, colors)
+        segments = phrases.count(partition.n_segments, "segment")
         self.require_rows(f"The partition {partition.key!r}")
         caption = f"The same {self.noun} in {segments}, found without the map. Mixed cells are split."
         split = Segments(self.areas(key), self.segment_weights(key), colors, partition.names)
@@ -116,12 +114,13 @@ class MapPanels(ShownMap):
     def partitions(self, keys: Sequence[str] | None = None) -> list[Panel]:
         """Partitions with the lead marked. By default the map's cut and k-means, and the lead if it is a third one.
 
-        A map with no partition shows its hits and its rows' classes instead, as far as it has them.
+        A map with no partition shows its own cut, its hits and its rows' classes instead, as far as it has them.
         """
         study = self.study
         if keys is None and not study.partitions:
-            hits = [self.layer("hits")] if self.has_rows else []
-            return [*hits, self._classes()] if self.row_labels and self.row_labels.are_classes else hits
+            panels = [] if self.own_cut is None else [self._own_cut(self.own_cut)]
+            panels += [self.layer("hits")] if self.has_rows else []
+            return [*panels, self._classes()] if self.row_labels and self.row_labels.are_classes else panels
         if keys is None:
             keys = sorted(self.drawable, key=lambda key: {"som": 0, "kmeans": 1}.get(key, 2))[:2]
             keys += [key for key in self.drawable if key == study.lead and key not in keys]
@@ -164,6 +163,15 @@ class MapPanels(ShownMap):
             return [Labels(["\n".join(text.split()) for text in study.model.cell_texts])]
         is_small = study.n_rows <= _MOST_LABELED_ROWS and self.min_rows == 1
         return [Labels(RowLabels(study, name).layer().texts)] if is_small and name in study.table.frame.columns else []
+
+    def _cut(self, title: str, labels: Ints, names: Sequence[str], colors: Sequence[str] = ()) -> Panel:
+        caption = f"The map cut into {phrases.count(len(names), 'segment')}."
+        caption += " Hollow cells are empty." * (not self.hits.all())
+        layers, words = (Segments(labels, None, colors, names), self.hollow, Borders(labels)), [*names, phrases.NOISE]
+        return Panel(title, *layers, caption=caption, values=[words[label] for label in labels])
+
+    def _own_cut(self, labels: Ints) -> Panel:
+        return self._cut("Map segments", labels, [str(segment) for segment in range(labels.max() + 1)])
 
     def _classes(self) -> Panel:
         if not self.row_labels:

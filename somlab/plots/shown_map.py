@@ -24,6 +24,7 @@ class ShownMap:
     def __init__(self, study: Map, rows: Any = None, labels: Any = None, *, min_rows: int = 1) -> None:
         self.study, self.min_rows = as_study(study, rows), min_rows
         self.grid, self.noun, self.hits = self.study.grid, self.study.noun, self.study.hits
+        self.own_cut: Ints | None = getattr(study, "cell_labels_", None)  # that of a `SOMClustering`
         self.has_rows = rows is not None or isinstance(study, somlab.Study)
         if not self.has_rows:  # A model knows where its training rows lay. A bare map has no cell known to be empty.
             summary = getattr(study, "summary", None)
@@ -51,6 +52,8 @@ class ShownMap:
 
     def borders(self, key: str | None = None) -> list[Borders]:
         """The lines between the segments of a partition, by default the lead. A map with none has no borders."""
+        if key is None and self.own_cut is not None:
+            return [Borders(self.own_cut)]
         if key is None and self.study.lead not in self.drawable:
             return self.borders(self.drawable[0]) if self.drawable else []
         return [Borders(self.areas(key))]

@@ -38,7 +38,7 @@ def _fitted_map(source: Any) -> FittedMap:
         return somlab.SOM.from_minisom(source)
     som = getattr(source, "som_", source)
     if not isinstance(som, FittedMap):
-        raise InputError(f"A map figure takes a study, a model, a SOM or a MiniSom, not a {type(source).__name__}.")
+        raise InputError(f"A map figure takes a study, a model or a fitted map, not this {type(source).__name__}.")
     return som
 
 

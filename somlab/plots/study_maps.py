@@ -242,7 +242,7 @@ def partition(
     ----------
     study : Study, Model, SOM or MiniSom
     key : str, optional
-        By default the lead, or for a bare map its rows' `labels`.
+        By default the lead, or for a bare map its rows' `labels`, or else the cut of a `SOMClustering`.
     rows, labels : optional
         Rows to place on the map, and each one's class, or the column that holds it.
     width, dark : int and bool, default 520 and False

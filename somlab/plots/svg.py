@@ -38,7 +38,11 @@ class Drawing(NamedTuple):
         return f'<g transform="matrix({matrix})" stroke-linejoin="round">{self.elements}</g>'
 
     def data_uri(self) -> str:
-        return "data:image/svg+xml;base64," + base64.b64encode(self.markup().encode()).decode()
+        return data_uri(self.markup().encode())
+
+
+def data_uri(content: bytes) -> str:
+    return "data:image/svg+xml;base64," + base64.b64encode(content).decode()
 
 
 def document(elements: str, width: float, height: float, width_mm: float) -> str:

@@ -99,3 +99,15 @@ def test_the_sweep_is_drawn_against_the_number_of_cells():
     quantization, *_, rows_per_cell = plots.map_sizes(sweep).data
     assert (rows_per_cell.x, rows_per_cell.y) == ((6, 30), (25, 5))
     assert quantization.y[0] > quantization.y[1] == pytest.approx(somlab.SOM((5, 6)).fit(X).quantization_error(X))
+
+
+def test_a_som_clustering_shows_its_own_cut():
+    rows = np.repeat([[0.0, 0], [9, 0], [0, 9]], 30, axis=0) + np.random.default_rng(0).normal(size=(90, 2))
+    cut = somlab.SOMClustering(3, somlab.SOM((5, 6))).fit(rows)
+    assert list(plots.partition(cut).data[0].text) == list(map(str, cut.cell_labels_))
+    assert panel_titles(plots.overview(cut, rows))[:3] == ["U-matrix", "Map segments", "Hits"]
+
+
+def test_a_width_in_inches_is_refused():
+    with pytest.raises(somlab.InputError, match="pixels"):
+        plots.u_matrix(somlab.SOM((2, 2)).fit(np.eye(3)), width=7)
