@@ -4,6 +4,7 @@ from html import escape
 from importlib.resources import files
 from pathlib import Path
 from string import Template
+from typing import Any
 
 import flask
 from dash import Dash, html
@@ -26,7 +27,8 @@ def create_app(first: State, job: Job[State] | None = None, prefix: str | None =
     cards = str(files("somlab.report") / "cards.css")
     app.server.add_url_rule("/common/cards.css", "cards", lambda: flask.send_file(cards))
     app.config.external_stylesheets.append(app.get_relative_path("/common/cards.css"))
-    app.layout = html.Div([{"namespace": "somlab", "type": "View", "props": {}}])  # assets/view.js
+    view: Any = {"namespace": "somlab", "type": "View", "props": {}}  # assets/view.js
+    app.layout = html.Div(view)
     pages = find_pages()
     routes.add_routes(app.server, Visitors(first, job), lambda visitor: shell.draw(visitor, pages))
     return app

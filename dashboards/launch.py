@@ -73,7 +73,7 @@ def _first_state(source: Any, model: Any, reading: dict[str, Any], options: dict
 def _showing(study: Any) -> State:
     """A study from Python, with its file if reading that again gives the same table."""
     table = study.table
-    if table.path is None or any(note.topic == "sample" for note in table.remarks):
+    if table.path is None or not table.path.exists() or any(note.topic == "sample" for note in table.remarks):
         return State(Source.of(table)).showing(study)
     log = table.overrides.get("rfm")
     source = Source.of(table.path, None if log else table.name)

@@ -59,25 +59,26 @@ def start_afresh(visitor: Visitor) -> None:
 
 @action()
 def leave_model(visitor: Visitor) -> None:
-    state = State(visitor.state.source, visitor.state.reading)
+    state = State(visitor.state.file, visitor.state.reading)
     visitor.begin("Making a new map", partial(steps.build, state))
 
 
 def _open(visitor: Visitor, state: State) -> None:
-    assert state.source is not None
-    visitor.begin(f"Opening {state.source.name}", partial(steps.open_source, state))
+    visitor.begin(f"Opening {state.file.name}", partial(steps.open_source, state))
 
 
 def table_menu(visitor: Visitor) -> html.Details:
     table, study = visitor.state.table, visitor.state.study
-    name = ["Choose a table"]
+    name: list[Any] = ["Choose a table"]
     if table is not None:
         name = [
             html.B(table.name),
             html.Span(phrases.rows(len(table), study.noun if study else "rows"), className="muted"),
         ]
     label = [icon("table"), html.Span(name, id="shell-table-name"), icon("down")]
-    afresh = _item("Start afresh", "", "This file without the resumed work, which stays below.", start_afresh.given())
+    afresh = ui.menu_item(
+        "Start afresh", "This file without the resumed work, which stays below.", start_afresh.given()
+    )
     tables = visitor.parts.part("tables", _tables, saved.changed_at())
     return ui.menu(label, afresh if visitor.state.instead else None, tables, id="shell-table", width=470)
 
@@ -86,8 +87,8 @@ def _tables() -> list[Any]:
     recent = [
         html.Div(
             [
-                _item(
-                    work.name, saved.when(work.saved), phrases.listing(work.segments, 4), open_work.given(id=work.id)
+                ui.menu_item(
+                    work.name, phrases.listing(work.segments, 4), open_work.given(id=work.id), saved.when(work.saved)
                 ),
                 ui.button("Delete", delete_work.given(id=work.id), "quiet"),
             ],
@@ -97,14 +98,10 @@ def _tables() -> list[Any]:
         for work in saved.recent()[:_MOST_RECENT]
     ]
     samples = [
-        _item(sample.title, "", sample.description, open_sample.given(name=key), f"{sample.credit}. {sample.licence}.")
+        ui.menu_item(
+            sample.title, sample.description, open_sample.given(name=key), f"{sample.credit}. {sample.licence}."
+        )
         for key, sample in datasets.SAMPLES.items()
     ]
     saved_work = [html.H3("Recent work", title=f"Saved in {saved.folder()}"), html.Div(recent, id="shell-recent")]
     return [html.Div(saved_work if recent else None), html.H3("Sample tables"), *samples]
-
-
-def _item(title: str, aside: str, words: str, do: str, credit: str | None = None) -> html.Button:
-    head = html.Div([html.B(title), html.Span(aside, className="muted small")])
-    lines = [head, html.Div(words, className="small"), html.Div(credit, className="muted credit")]
-    return ui.button(lines, do, "menu-item closes")

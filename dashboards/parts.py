@@ -49,7 +49,7 @@ class Parts:
             self._kept[name] = on, make()
         return self._kept[name][1]
 
-    def part(self, name: str, make: Callable[[], Any], *on: Any) -> dict[str, str]:
+    def part(self, name: str, make: Callable[[], Any], *on: Any) -> Any:
         """Components that are made, sent and drawn only when they change. A part holds no other part."""
         version, content = self.keep(f"part {name}", lambda: (secrets.token_hex(6), make()), self.look, *on)
         self.drawn[version] = content

@@ -17,7 +17,7 @@ from .sources import Source
 from .visitor import Visitor
 from .visitors import Visitors
 
-MOST_UPLOAD_BYTES = 500 * 1000**2
+MOST_UPLOAD_BYTES = 500 * 1000**2  # an upload stays in memory, so that it can be read again
 TOO_LARGE = (
     f"An upload can be {MOST_UPLOAD_BYTES // 1000**2} MB at most. "
     "Open a larger file from the terminal: somlab explore FILE"
@@ -90,6 +90,8 @@ def add_routes(server: flask.Flask, visitors: Visitors, draw: Callable[[Visitor]
 def _take_commands(visitor: Visitor, message: dict[str, Any]) -> None:
     """A command is sent again until it is answered, so those that were heard before are skipped."""
     visitor.settle()
+    if not visitor.heard:  # a page that was left open through a restart stays where it is
+        visitor.path = message["path"]
     for sent in message["commands"]:
         if sent["number"] <= visitor.heard.get(message["sender"], 0) or sent["action"] not in ACTIONS:
             continue

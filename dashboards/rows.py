@@ -50,6 +50,13 @@ def sorted_rows(frame: pl.DataFrame, rows: Any, column: int | None, descending: 
     return order[frame.to_series(column).gather(order).arg_sort(descending=descending, nulls_last=True).to_numpy()]
 
 
+def value_text(column: Any, row: int) -> str:
+    """A row's value in one of `Study.columns`."""
+    if column.kind == "category":
+        return column.levels[code] if (code := column.codes[row]) >= 0 else phrases.NO_VALUE
+    return phrases.NO_VALUE if np.isnan(value := column.values[row]) else column.format(float(value))
+
+
 def export_buttons(save: Action, **arguments: Any) -> list[Any]:
     """A button for each `format`, for an action that returns a `table_file`."""
     return [ui.save_button(label, save.given(format=format, **arguments)) for label, format in FORMATS.items()]

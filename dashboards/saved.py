@@ -155,8 +155,8 @@ class Saver:
 
 
 def write(file: Path, state: State, choices: Mapping[str, Any]) -> None:
-    study, source = state.study, state.source
-    assert study is not None and source is not None
+    study, source = state.study, state.file
+    assert study is not None
     record = {
         "version": FORMAT_VERSION,
         "name": source.name,

@@ -132,7 +132,7 @@ def _without_study(visitor: Visitor) -> Any:
         again = ui.button("Make the map", build.given(), "filled")
         return ui.card(ui.message("The work was stopped", f"{state.source.name} is open, but has no map yet.", again))
     if state.model is not None:
-        return visitor.parts.part("model", lambda: _model_alone(visitor))
+        return visitor.parts.part("model", partial(_model_alone, visitor, state.model))
     invitation = "Drop a CSV, Excel or Parquet file here. It never leaves this computer."
     return ui.card(ui.message("Open a table to see its map", invitation, ui.upload_button(look="filled")))
 
@@ -151,8 +151,8 @@ def _failure(visitor: Visitor) -> html.Div:
     return ui.message(title, state.problem, *ways, ui.upload_button(look="filled"))
 
 
-def _model_alone(visitor: Visitor) -> html.Div:
-    figure = plots.model_overview(visitor.state.model, width=visitor.width - 34, dark=visitor.dark)
+def _model_alone(visitor: Visitor, model: Any) -> html.Div:
+    figure = plots.model_overview(model, width=visitor.width - ui.CARD_PADDING, dark=visitor.dark)
     reading = "A model holds no rows, so this is its map alone. Open a file to place that file's rows on it."
     drawn = ui.graph(figure.update_layout(hovermode=False))
     card = ui.figure(drawn, "The model's map", reading, controls=ui.upload_button(look="filled"))

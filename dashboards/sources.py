@@ -9,7 +9,7 @@ from typing import Any
 
 import somlab
 
-_TELLING_ROWS = 2_000
+_TELLING_ROWS = 2_000  # of a table that is no file: enough to know it again, and quick at any size
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,6 +9,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from somlab.errors import InputError
+
 from .sources import Source
 
 if TYPE_CHECKING:
@@ -52,9 +54,16 @@ class State:
     label: str = ""
     """The step that led here, for the undo button."""
 
+    @property
+    def file(self) -> Source:
+        """The source, where there has to be one."""
+        if self.source is None:
+            raise InputError("Open a table first.")
+        return self.source
+
     def showing(self, study: Study) -> State:
         """The same file's next study."""
-        model, options = (study.model, self.options) if study.scored else (None, study.options)
+        model, options = study.model if study.scored else self.model, study.options
         return replace(self, table=study.table, study=study, model=model, options=options, problem=None, earlier=None)
 
     def again(self, **changes: Any) -> State:
@@ -79,6 +88,6 @@ class State:
             sizes[id(self.table)] = int(self.table.frame.estimated_size())
         if self.study is not None:
             # Beside the matrix, a study comes to hold each column in original units and scaled.
-            sizes[id(self.study.matrix)] = self.study.matrix.nbytes * 5 // 2
+            sizes[id(self.study.cells)] = self.study.n_rows * self.study.preparation.n_columns * 8 * 5 // 2
             sizes |= {id(one.labels): one.labels.nbytes for one in self.study.partitions.values()}
         return sizes

@@ -18,31 +18,28 @@ from .sources import Source
 from .states import State
 
 if TYPE_CHECKING:
+    from somlab.study import Study
     from somlab.table import Table
 
 
 def read(state: State) -> Table:
-    assert state.source is not None
-    table = somlab.read_table(state.source.content, **{**state.reading, "name": state.source.name})
+    table = somlab.read_table(state.file.content, **{**state.reading, "name": state.file.name})
     return table if state.log is None else somlab.rfm(table, **state.log)
 
 
 def train(state: State, progress: ProgressCallback) -> State:
     """Analyse the state's table with its options. Names follow their segments."""
     progress(Progress("Starting the engine", 0, 0))
-    study = somlab.analyze(state.table, **state.options, progress=progress)
-    earlier = state.study or state.earlier
-    return state.showing(study if earlier is None else study.with_names_of(earlier))
+    return _inheriting(replace(state, model=None), somlab.analyze(state.table, **state.options, progress=progress))
 
 
 def build(state: State, progress: ProgressCallback) -> State:
     """Read the source, and make its study. If that fails, what there is is kept, so that it can be put right."""
-    assert state.source is not None
     progress(Progress("Reading", 0, 0))
     try:
         if state.model is not None:
-            reading = {**state.reading, "name": state.source.name}
-            return state.showing(somlab.score(state.model, state.source.content, progress=progress, **reading))
+            reading = {**state.reading, "name": state.file.name}
+            return _inheriting(state, somlab.score(state.model, state.file.content, progress=progress, **reading))
         table = read(state) if state.table is None else state.table
         state = replace(state, table=table)
         options = state.options if state.earlier is None else for_table(state.options, table)
@@ -56,12 +53,11 @@ def build(state: State, progress: ProgressCallback) -> State:
 
 def open_source(state: State, progress: ProgressCallback) -> State:
     """Go on with the latest saved work on this file, if there is any, and else `build`."""
-    assert state.source is not None
     progress(Progress("Reading", 0, 0))
     state = replace(state, origin=_origin(state))
     for work in saved.recent():
         is_wanted = work.id == state.awaits or work.origin == state.origin or not (state.origin or work.scored)
-        if is_wanted and work.fingerprint == state.source.fingerprint:
+        if is_wanted and work.fingerprint == state.file.fingerprint:
             try:
                 return resume(work, State(state.source) if work.id == state.awaits else state, progress)
             except InputError as error:
@@ -109,6 +105,12 @@ def for_table(options: Mapping[str, Any], table: Table) -> dict[str, Any]:
     given = {name: value for name, value in options.items() if value is not None}
     kept = Recipe.of(**given).for_columns(table.frame.columns).options
     return {name: value for name, value in kept.items() if value not in ([], {}) or value == given[name]}
+
+
+def _inheriting(state: State, study: Study) -> State:
+    """A scored study has its model's names already."""
+    earlier = state.study or state.earlier
+    return state.showing(study if earlier is None or study.scored else study.with_names_of(earlier))
 
 
 def _origin(state: State) -> str:

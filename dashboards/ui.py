@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import plotly.graph_objects as go
 from dash import dcc, html
 
+from somlab.notes import Importance, Note
 from somlab.plots import theme
 
 from .actions import action
@@ -18,7 +19,8 @@ from .choices import Choice, choose
 if TYPE_CHECKING:
     from .visitor import Visitor
 
-Options = Mapping[Any, "str | Options"]
+CARD_PADDING = 34  # pixels, of both sides with their borders, as in base.css
+Options = Mapping[Any, Any]
 """Each value's label, or each group's options by its title."""
 
 
@@ -52,13 +54,14 @@ def upload_button(label: str = "Open your file", do: str = "", look: str = "plai
     return button([icon("upload"), label], None, look, data_upload=do, **props)
 
 
-def field(value: Any, do: str, label: str, type: str = "text", **props: Any) -> dict[str, Any]:
+def field(value: Any, do: str, label: str, type: str = "text", /, **props: Any) -> Any:
     """An input. Its value is sent on Enter, on leaving it, before any other command, or after `data_pause` ms."""
     given = attributes(data_do=do, data_value=_shown(value), aria_label=label, type=type, autoComplete="off", **props)
     return {"type": "Input", "props": given}
 
 
 def text_area(value: str, do: str, label: str, **props: Any) -> html.Textarea:
+    """A field that wraps. With `data_line`, Enter sends it, and begins no new line."""
     return html.Textarea(**attributes(data_do=do, data_value=_shown(value), aria_label=label, **props))
 
 
@@ -103,6 +106,23 @@ def menu(label: Any, *content: Any, id: str, width: int) -> html.Details:
     """A button that unfolds a box. A click outside it folds it again, as does one on anything of class "closes"."""
     box = html.Div(list(content), className="menu-box", style={"width": width})
     return html.Details([html.Summary(label, className="plain"), box], id=id, className="menu")
+
+
+def menu_item(title: str, words: str, do: str, small_print: str | None = None) -> html.Button:
+    lines = [html.B(title), html.Div(words, className="small"), html.Div(small_print, className="muted credit")]
+    return button(lines, do, "menu-item closes")
+
+
+def notes_list(notes: Iterable[Note]) -> html.Ul:
+    """Guesses and alarms stand out."""
+    items = [html.Li(str(note), className="warn" if note.importance >= Importance.GUESS else "") for note in notes]
+    return html.Ul(items, className="data-notes", tabIndex=0)
+
+
+def label_pair(code: str) -> tuple[int | None, int | None]:
+    """From the customdata of a flow or a cross-table: "2,0", or "2," for a whole segment."""
+    first, second = (int(label) if label else None for label in code.split(","))
+    return first, second
 
 
 def labeled(label: str, control: Any, tip: str | None = None) -> html.Label:

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from somlab.study import Study
     from somlab.table import Table
 
-MOST_UNDO_STEPS = 30
+MOST_UNDO_STEPS = 30  # each may hold a map and its rows
 _TOO_LATE = "The segments changed before that could be done. Please do it again."
 _WIDTH_STEP = 40  # pixels. Figures of cells stretch a little, so a small resize need not draw them again.
 

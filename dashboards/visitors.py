@@ -8,8 +8,8 @@ from .jobs import Job
 from .states import State
 from .visitor import Visitor
 
-MOST_VISITORS = 50
-MOST_BYTES = 2 * 1024**3
+MOST_VISITORS = 50  # a closed tab never says so, and must not be held for ever
+MOST_BYTES = 2 * 1024**3  # leaves a laptop room for a training
 _STARTED_AGAIN = "somlab was restarted, or needed the memory. All that was saved is in the menu, under recent work."
 
 Key = tuple[str, str]  # a browser, and one of its tabs

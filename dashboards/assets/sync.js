@@ -6,6 +6,7 @@
   const root = document.documentElement;
   const randomName = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
   const address = (path) => JSON.parse(document.getElementById("_dash-config").textContent).requests_pathname_prefix + path;
+  const here = () => location.pathname.slice(address("").length);
 
   // A reload keeps the tab's name. A duplicated tab inherits the storage while it is marked in use, and gets a new one.
   if (!sessionStorage.somlabTab || sessionStorage.somlabInUse) sessionStorage.somlabTab = randomName();
@@ -38,7 +39,7 @@
     const body = new FormData();
     for (const { number, given } of commands) if (given.value instanceof File) body.append(number, given.value);
     const look = { dark: somlab.isDark(), width: root.clientWidth };
-    const known = { returning: edition !== null, parts: somlab.view.versions() };
+    const known = { returning: edition !== null, path: here(), parts: somlab.view.versions() };
     const listed = commands.map(({ from, ...command }) => command);
     body.append("message", JSON.stringify({ tab: sessionStorage.somlabTab, sender, commands: listed, ...look, ...known }));
     return body;
@@ -85,7 +86,10 @@
       else if (field.dataset.cells && field.dataset.selected !== value) field.dataset.selected = value;
       else if (!field.dataset.cells && field.value !== value) field.value = value;
     }
-    if (!queue.length && location.pathname !== address(answer.path)) history.pushState(null, "", address(answer.path));
+    if (!queue.length && here() !== answer.path) {
+      history.pushState(null, "", address(answer.path));
+      scrollTo(0, 0);
+    }
     for (const { message, kind } of answer.notices) somlab.say(message, kind);
     for (const { ticket, name } of answer.files) somlab.download(address(`api/files/${ticket}`), name);
   }
@@ -99,8 +103,10 @@
     if (target.dataset.pause && isWhole) pauses.set(target, setTimeout(commit, target.dataset.pause, target));
   });
   for (const type of ["change", "focusout"]) document.addEventListener(type, ({ target }) => commit(target));
-  document.addEventListener("keydown", ({ key, target, isComposing }) => {
-    if (key !== "Enter" || isComposing || !target.matches("input")) return;
+  document.addEventListener("keydown", (event) => {
+    const { key, target, isComposing } = event;
+    if (key !== "Enter" || isComposing || !target.matches("input, [data-line]")) return;
+    event.preventDefault();
     commit(target);
     if (target.dataset.enter) send(target.dataset.enter);
   });
@@ -119,7 +125,7 @@
     if (queue.length) navigator.sendBeacon(address("api/commands"), request(queue));
   });
 
-  const arrive = () => send(JSON.stringify(["ui.go_to", { path: location.pathname.slice(address("").length) }]));
+  const arrive = () => send(JSON.stringify(["ui.go_to", { path: here() }]));
   addEventListener("popstate", arrive);
 
   Object.assign(somlab, { send, sync, arrive, isTyping: (field) => typing.has(field) });

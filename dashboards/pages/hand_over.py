@@ -3,7 +3,6 @@
 import io
 import zipfile
 from pathlib import PurePath
-from typing import Any
 
 from dash import html
 
@@ -99,10 +98,14 @@ def card(visitor: Visitor) -> html.Section:
     unsaved = visitor.study.model.unsaved()
     model_tip = "For scoring another table. " + "".join(f"It leaves out {key}: {why}. " for key, why in unsaved.items())
     more = [
-        _item("Overview slide", "One 16:9 picture of the segments and the map.", save_slide.given(name="overview")),
-        _item("All slides", "The overview and each card, as PNG and SVG.", save_slides.given()),
-        _item("Slim CSV", "Only the id, the segment, its name, the confidence and the model.", save_slim.given()),
-        _item("Python", "A few lines that give this study again.", save_python.given()),
+        ui.menu_item(
+            "Overview slide", "One 16:9 picture of the segments and the map.", save_slide.given(name="overview")
+        ),
+        ui.menu_item("All slides", "The overview and each card, as PNG and SVG.", save_slides.given()),
+        ui.menu_item(
+            "Slim CSV", "Only the id, the segment, its name, the confidence and the model.", save_slim.given()
+        ),
+        ui.menu_item("Python", "A few lines that give this study again.", save_python.given()),
     ]
     buttons = [
         ui.save_button("Report", save_report.given(), "filled"),
@@ -130,7 +133,3 @@ def _sql_form(visitor: Visitor) -> html.Div:
         ui.save_button("Save the query", save_sql.given(), "filled closes"),
     ]
     return html.Div(parts, className="stack")
-
-
-def _item(title: str, words: str, do: str) -> Any:
-    return ui.button([html.B(title), html.Div(words, className="muted small")], do, "menu-item closes")

@@ -79,7 +79,7 @@ def _stable(study: Study, key: str, width: int, dark: bool) -> Any:
         return None
     in_use = study.partition(key).n_segments
     buttons = [ui.button(f"Use {k}", partitions.set_k.given(value=k), disabled=k == in_use) for k in stable]
-    figure = plots.stable_cuts(study, key, stable if stable[1:] else None, width=width - 34, dark=dark)
+    figure = plots.stable_cuts(study, key, stable if stable[1:] else None, width=width - ui.CARD_PADDING, dark=dark)
     reading = "With no natural groups, each stable number is as true as another. Take the one that you can act on."
     drawn = ui.linked(ui.graph(figure.update_layout(hovermode=False)), id="many-stable")
     return ui.figure(drawn, "The stable numbers, side by side", reading, controls=buttons)

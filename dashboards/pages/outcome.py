@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _TOP = Choice("outcome: top percent", 10, saved=True)
 _LIT = Choice("outcome: top is lit", False)
 _MOST_PERCENT = 50
-_BESIDE = 400 + 14 + 34  # the side panel, the gap and a card's padding, as in outcome.css
+_BESIDE = 400 + 14 + ui.CARD_PADDING  # the side panel, the gap and a card's padding, as in outcome.css
 
 
 @action()

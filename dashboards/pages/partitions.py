@@ -16,7 +16,7 @@ SHOWN = Choice("partition", "")
 def shown(visitor: Visitor) -> str | None:
     """The lead, unless the visitor is looking at another. A scored study may have no partition at all."""
     study = visitor.study
-    return SHOWN.among(visitor, [study.lead, *study.partitions]) if study.partitions else None
+    return SHOWN.among(visitor, [str(study.lead), *study.partitions]) if study.partitions else None
 
 
 def shown_select(visitor: Visitor, id: str) -> Any:
@@ -33,7 +33,7 @@ def lead_line(visitor: Visitor) -> list[Any]:
     if key is None or key == study.lead:
         return [study.lead_reason if key else None]
     button = ui.button("Hand this one over instead", set_lead.given(value=key), "link")
-    return [f"Cards, files and the report hand over {study.titles[study.lead]}. ", button]
+    return [f"Cards, files and the report hand over {study.partition().title}. ", button]
 
 
 @action(waits=True)

@@ -16,7 +16,7 @@ from ..actions import File, action
 from ..choices import Choice, choose
 from ..jobs import Job
 from ..parts import placeholder
-from ..rows import export_buttons, rows_table, table_file
+from ..rows import export_buttons, rows_table, table_file, value_text
 from ..visitor import Visitor
 from . import Page, hand_over, partitions
 from .data.wording import set_word
@@ -24,7 +24,7 @@ from .data.wording import set_word
 if TYPE_CHECKING:
     from somlab.study import Card
 
-_MOST_CARDS = 48
+_MOST_CARDS = 48  # more would take seconds to draw, and nobody reads them
 _TICKED: Choice[frozenset[tuple[str, int]]] = Choice("segments: ticked", frozenset(), pinned=True)
 _MERGED_NAME = Choice("segments: merged name", "", pinned=True)
 """A name that is typed on a ticked card is meant for what the merge will make."""
@@ -32,9 +32,10 @@ _MERGED_NAME = Choice("segments: merged name", "", pinned=True)
 
 @action()
 def rename(visitor: Visitor, key: str, segment: int, value: str) -> None:
-    visitor.reword(lambda study: study.rename(key, segment, value.strip() or None), "rename")
+    name = " ".join(value.split())
+    visitor.reword(lambda study: study.rename(key, segment, name or None), "rename")
     if (key, segment) in _TICKED.of(visitor):
-        _MERGED_NAME.set(visitor, value.strip())
+        _MERGED_NAME.set(visitor, name)
 
 
 @action()
@@ -95,6 +96,8 @@ def layout(visitor: Visitor) -> Any:
 
 
 def _head(visitor: Visitor) -> html.Section:
+    from somlab.model.wording import MAX_NAME_LENGTH
+
     study, total = visitor.study, hand_over.total(visitor)
     leads = {key: f"{title} ({study.partition(key).n_segments})" for key, title in study.titles.items()}
     lead = visitor.pending(partitions.set_lead) or study.lead
@@ -105,7 +108,7 @@ def _head(visitor: Visitor) -> html.Section:
         return ui.select(total, options, choose.given(name=hand_over.TOTAL.name), "Share of", id="segments-total")
 
     n_ticked = sum(key == study.lead for key, _ in _TICKED.of(visitor))
-    look = {"id": "segments-title", "placeholder": "Type a title for the report", "maxLength": 200}
+    look = {"id": "segments-title", "placeholder": "Type a title for the report", "maxLength": MAX_NAME_LENGTH}
     controls = [
         ui.labeled("Hand over", ui.select(lead, leads, partitions.set_lead.given(), "Lead", id="segments-lead")),
         ui.labeled("Share of", visitor.parts.part("share of", share_of, total)),
@@ -153,17 +156,20 @@ def _cards(visitor: Visitor) -> Any:
 
 
 def _card(visitor: Visitor, card: Card, outcome: Any, stability: Job[Any] | None, is_ticked: bool) -> Any:
+    from somlab.model.wording import MAX_NAME_LENGTH
     from somlab.report.cards import card_view, stability_view
 
     study, segment = visitor.study, card.segment
     partition, which = study.partition(), {"key": study.lead, "segment": segment}
-    name = ui.field(
+    name = ui.text_area(
         partition.names[segment],
         rename.given(**which),
         f"Name of segment {segment}",
         className="in-place segment-name",
-        maxLength=120,
+        maxLength=MAX_NAME_LENGTH,
         title="Click to rename",
+        rows=1,
+        data_line="",
     )
     verdict: Any = html.Span("Testing…", className="muted")
     if stability is not None:
@@ -173,8 +179,8 @@ def _card(visitor: Visitor, card: Card, outcome: Any, stability: Job[Any] | None
         )
     typical = None
     if card.typical_row is not None:
-        values = study.table.frame.row(card.typical_row, named=True)
-        shown = [_value(study.columns[one.column], values[one.column]) for one in card.traits[:3]]
+        columns = [study.columns[one.column] for one in card.traits[:3]]
+        shown = [f"{column.label} {value_text(column, card.typical_row)}" for column in columns]
         typical = html.Span([html.B(card.typical_name), html.Span(": " + " · ".join(shown), className="muted")])
     look = {"placeholder": "Add a note for the report", "className": "in-place segment-note", "rows": 1}
     note = ui.text_area(partition.segment_notes[segment], annotate.given(**which), f"Note on segment {segment}", **look)
@@ -185,11 +191,6 @@ def _card(visitor: Visitor, card: Card, outcome: Any, stability: Job[Any] | None
         ui.save_button("Rows", save_segment.given(**which)),
     ]
     return card_view(_tag, card, name, verdict, typical, *actions, note=note, outcome=outcome)
-
-
-def _value(column: Any, value: Any) -> str:
-    is_number = column.kind == "number" and value is not None
-    return f"{column.label} {column.format(float(value)) if is_number else '–' if value is None else value}"
 
 
 def _tag(name: str, css_class: str, *children: Any, **attributes: Any) -> Any:
@@ -204,8 +205,9 @@ def _outliers(visitor: Visitor) -> Any:
     if (found := job.result) is None or found.is_empty():
         return ui.card(title="Outliers", reading=job.problem or "None: every row fits a cell of the map.")
     name = study.preparation.id if study.preparation.id in found.columns else found.columns[0]
+    *_, reason = (column for column in found.columns if column not in study.table.frame.columns)
     return ui.card(
-        rows_table(visitor, "outliers", found[list(dict.fromkeys([str(name), *found.columns[5:]]))]),
+        rows_table(visitor, "outliers", found[list(dict.fromkeys([str(name), reason, *study.table.frame.columns]))]),
         title=f"Outliers: {phrases.rows(len(found), study.noun)}",
         reading="These rows fit no cell well, the worst first. They may be errors in the data, or one of a kind.",
         controls=export_buttons(save_outliers),

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike
 
-from somlab.arrays import Mask
+from somlab.arrays import Ints, Mask
 from somlab.core import selection
 from somlab.core.contrast import contrast, differences_frame
 from somlab.files import PathName
@@ -104,6 +104,20 @@ class OfRows(StudyBase):
         if rows is not None:
             chosen &= selection.row_mask(rows, self.n_rows)
         return chosen
+
+    def rows_of_cell(self, cell: int) -> Ints:
+        """The numbers of a cell's rows, the most typical first."""
+        rows = np.flatnonzero(self.cells == cell)
+        return rows[np.argsort(self.distances[rows], kind="stable")]
+
+    def cells_of_rows(self, rows: ArrayLike) -> Ints:
+        """Where `rows` gather: each cell that is mostly theirs, and the next densest until two thirds are in."""
+        cells = self.cells[selection.row_numbers(rows, self.n_rows)]
+        counts = np.bincount(cells[cells >= 0], minlength=len(self.hits))
+        shares = counts / np.maximum(self.hits, 1)
+        order = np.argsort(-shares, kind="stable")
+        needed = np.cumsum(counts[order]) - counts[order] < counts.sum() * 2 / 3
+        return np.sort(order[needed | (shares[order] >= 0.5)])
 
     def levels(self, column: str) -> list[str]:
         """Every level of a category or an ordered column that `select` takes, rare ones included."""

@@ -68,3 +68,17 @@ def cell_point(page, cell, figure="#map-maps"):
 
 def selected(page):
     return [int(cell) for cell in page.get_attribute("#map-cells", "data-selected").split(",") if cell]
+
+
+def click(page, x, y):
+    """Plotly clicks what it last hovered."""
+    page.mouse.move(x - 1, y)
+    page.mouse.move(x, y)
+    page.wait_for_selector(".hoverlayer .hovertext")
+    page.mouse.click(x, y)
+
+
+def center(element):
+    element.scroll_into_view_if_needed()
+    box = box_of(element)
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2

@@ -2,7 +2,7 @@ import polars as pl
 
 import somlab
 from somlab.dashboards.launch import launch
-from tests.browser.driving import box_of, expect, go, names, press, saved, settled, upload
+from tests.browser.driving import center, click, expect, go, names, press, saved, settled, upload
 
 
 def open_other(page, button, frame):
@@ -32,10 +32,8 @@ def test_each_part_of_the_change_selects_and_saves_its_rows(visit, study, custom
         page.get_by_role("button", name="Filled:").click()
         assert len(listed(page)) == after.hits[study.drift(after).filled_cells].sum() > 0
 
-        page.evaluate("scrollTo(0, 0)")
-        bar = box_of(page.locator("#change-shares .barlayer .point").last)
-        page.mouse.move(bar["x"] + 3, bar["y"] + bar["height"] / 2)
-        page.mouse.click(bar["x"] + 5, bar["y"] + bar["height"] / 2, delay=50)
+        press(page, "Clear the selection")
+        click(page, *center(settled(page).locator("#change-shares .barlayer .point").last))
         name, size = after.partition().names[2], after.partition().sizes[2]
         expect(page.locator("#change-rows h2")).to_have_text(f"{name}: {size} rows")
         assert b"40 left" in saved(page, "Report")
@@ -69,6 +67,8 @@ def test_a_log_is_cut_at_two_dates_and_its_model_takes_the_next_log(visit):
 
     go(page, "Segments")
     names(page).first.fill("Regulars")
+    page.click("#segments-more > summary")
+    assert "read_table('log.csv'" in saved(page, "Python A few lines that give this study again.").decode()
     upload(upload(page, "log.somlab", saved(page, "Model")), "next.csv", log(2025))
     expect(page.locator("#shell-table-name")).to_contain_text("31 rows")
     expect(names(page).first).to_have_value("Regulars")

@@ -5,7 +5,7 @@ import pytest
 import somlab
 from somlab import datasets
 from somlab.dashboards.launch import launch
-from tests.browser.driving import box_of, cell_point, choose, expect, press
+from tests.browser.driving import box_of, cell_point, center, choose, click, expect, press
 
 FIGURES = ("#compare-maps", "#compare-table", "#compare-flow", "#compare-scatter")
 
@@ -38,20 +38,6 @@ def drawn(page):
 
 def data(page, figure, expression):
     return page.evaluate(f"document.querySelector('{figure} .js-plotly-plot')._fullData{expression}")
-
-
-def click(page, x, y):
-    """Plotly clicks what it last hovered."""
-    page.mouse.move(x - 1, y)
-    page.mouse.move(x, y)
-    page.wait_for_selector(".hoverlayer .hovertext")
-    page.mouse.click(x, y)
-
-
-def center(element):
-    element.scroll_into_view_if_needed()
-    box = box_of(element)
-    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
 
 def assert_selected(page, study, rows):

@@ -103,7 +103,9 @@ def test_segments_filters_ids_and_the_keyboard(visit, sample_study):
     partition = study.partition()
     page.locator(".map-segment").nth(1).click()
     expect(headline(page)).to_have_text(rows_text(partition.sizes[1]))
-    assert selected(page) == np.flatnonzero(partition.cell_labels == 1).tolist()
+    assert selected(page) == study.cells_of_rows(partition.labels == 1).tolist()
+    mostly_its = np.flatnonzero(partition.cell_counts[:, 1] > study.hits / 2)
+    assert set(mostly_its) <= set(selected(page)) and len(selected(page)) < 2 * len(mostly_its)
 
     page.get_by_role("button", name="Compare with").click()
     expect(headline(page)).to_have_text("Now select a second group")

@@ -1,4 +1,3 @@
-import io
 import json
 import mimetypes
 import re
@@ -16,34 +15,12 @@ from somlab.dashboards.app import create_app
 from somlab.dashboards.learn import app as learn
 from somlab.dashboards.rows import sorted_rows
 from somlab.dashboards.states import State
-from tests.dashboards.driving import state_of
+from tests.dashboards.driving import Tab, state_of
 
 
 @pytest.fixture(scope="module")
 def study():
     return somlab.analyze(somlab.datasets.path("iris"), k=3, shape=(4, 5))
-
-
-class Tab:
-    """Asks as sync.js does."""
-
-    def __init__(self, state):
-        self.client, self.count, self.answer = create_app(state).server.test_client(), 0, {"edition": None, "parts": {}}
-        self.send()
-
-    def send(self, action=None, file=None, **given):
-        self.count += 1
-        commands = [{"number": self.count, "action": action, "given": given, "edition": self.answer["edition"]}]
-        message = {"tab": "a", "sender": "b", "dark": False, "width": 1280, "returning": False}
-        message |= {"commands": commands if action else [], "parts": list(self.answer["parts"])}
-        form = {"message": json.dumps(message)} | ({str(self.count): (io.BytesIO(file[1]), file[0])} if file else {})
-        self.answer = self.client.post("/api/sync", data=form).json
-        return json.dumps(self.answer)
-
-    def settle(self):
-        while self.answer["busy"]:
-            self.send()
-        return self.send()
 
 
 def test_an_upload_past_the_limit_is_refused_with_the_limit(study, monkeypatch):

@@ -7,6 +7,7 @@ from somlab.dashboards import opening, shell
 from somlab.dashboards import visitors as limits
 from somlab.dashboards.jobs import Job
 from somlab.dashboards.pages import draft, partitions, segments
+from somlab.dashboards.pages.data import reading
 from somlab.dashboards.sources import Source
 from somlab.dashboards.states import State
 from somlab.dashboards.visitor import MOST_UNDO_STEPS, Visitor
@@ -156,3 +157,13 @@ def test_old_undo_steps_and_then_idle_tabs_give_way_to_the_memory_limit(first, s
     for browser in ("bob", "cat", "dan"):
         assert open_copy(browser).study is not study
     assert len(visitors) == 2
+
+
+def test_reading_again_keeps_a_som_pak_map_and_its_names(study, tmp_path):
+    study.model.save(tmp_path / "map.cod")
+    visitor = upload(Visitor(State()), (tmp_path / "map.cod").read_bytes(), "map.cod")
+    upload(visitor, study.table.frame.write_csv().encode(), "iris.csv")
+    do(visitor, segments.rename, key=visitor.study.lead, segment=0, value="Small")
+    do(do(visitor, reading.set_reading, name="encoding", value="cp1252"), reading.read_again)
+    assert visitor.table.reading.encoding == "cp1252" and visitor.study.partition().names[0] == "Small"
+    assert visitor.study.cells.tolist() == study.cells.tolist()

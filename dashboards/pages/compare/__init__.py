@@ -20,7 +20,7 @@ _VIEWS = {
 def layout(visitor: Visitor) -> html.Div:
     view = views.VIEW.among(visitor, _VIEWS)
     tabs = [
-        ui.button(title, choose.given(name=views.VIEW.name, value=name), "tab", role="tab", aria_selected=name == view)
+        ui.button(title, choose.given(name=views.VIEW.name, value=name), "pill", role="tab", aria_selected=name == view)
         for name, (title, _) in _VIEWS.items()
     ]
     body = html.Div(_VIEWS[view][1](visitor), id=f"compare-{view}-view", className="stack")

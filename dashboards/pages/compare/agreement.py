@@ -28,7 +28,9 @@ def layout(visitor: Visitor) -> list[Any]:
     compared = study.compare(*pair)
 
     def maps() -> Any:
-        return ui.graph(plots.comparison(study, *pair, width=visitor.width - 34, dark=dark), "compare-maps")
+        return ui.graph(
+            plots.comparison(study, *pair, width=visitor.width - ui.CARD_PADDING, dark=dark), "compare-maps"
+        )
 
     def figure(name: str, title: str, draw: Any, click: str | None = None) -> Any:
         def make() -> Any:

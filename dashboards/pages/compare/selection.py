@@ -67,13 +67,13 @@ def select_cells(visitor: Visitor, value: list[int]) -> None:
 def select_point(visitor: Visitor, value: dict[str, Any]) -> None:
     """A second click lets go."""
     if code := value.get("customdata"):
-        wanted = Selection(chosen_pair(visitor), (), *_segments(code))
+        wanted = Selection(chosen_pair(visitor), (), *ui.label_pair(code))
         _SELECTION.set(visitor, None if wanted == current(visitor) else wanted)
 
 
 @action(pinned=True)
 def select_dispute(visitor: Visitor, value: str) -> None:
-    _SELECTION.set(visitor, Selection(chosen_pair(visitor), current(visitor).cells, *_segments(value or ",")))
+    _SELECTION.set(visitor, Selection(chosen_pair(visitor), current(visitor).cells, *ui.label_pair(value or ",")))
 
 
 @action(pinned=True)
@@ -88,7 +88,7 @@ def status(study: Study, selection: Selection) -> html.Div | None:
         return None
     size, disputed = int(rows.sum()), int((rows & study.compare(*selection.pair).disputed).sum())
     verdict = "none" if not disputed else "all" if disputed == size else f"{disputed:,} of them"
-    words = [html.B(f"{phrases.rows(size, study.noun)} selected"), f", {verdict} disputed"]
+    words: list[Any] = [html.B(f"{phrases.rows(size, study.noun)} selected"), f", {verdict} disputed"]
     clear = ui.button("Clear", select_cells.given(value=[]), id="compare-clear")
     return html.Div([html.Span(words, id="compare-status", role="status"), clear], id="compare-bar")
 
@@ -130,9 +130,3 @@ def rows_card(visitor: Visitor, selection: Selection) -> Any:
         reading="Each row's segment in both partitions, then its own columns. Click a heading to sort.",
         controls=export_buttons(save_rows),
     )
-
-
-def _segments(code: str) -> tuple[int | None, int | None]:
-    """From "2,0", or "2," for a whole segment."""
-    first, second = (int(label) if label else None for label in code.split(","))
-    return first, second

@@ -48,7 +48,7 @@ def compare_cut(visitor: Visitor) -> None:
 
 def methods(visitor: Visitor) -> list[Any]:
     study, dark, (missing, refused) = visitor.study, visitor.dark, picker.missing_methods(visitor.study)
-    add = ui.select("", {"": "Add a method…"} | missing, picker.add_method.given(), "Add a method", ["", *refused])
+    add = ui.select("", {"": "Add a method…", **missing}, picker.add_method.given(), "Add a method", ["", *refused])
     blades = visitor.parts.later("blades", lambda: ui.graph(plots.silhouettes(study, dark=dark)), height=360)
     return [
         ui.card(
@@ -81,11 +81,18 @@ def _method_table(visitor: Visitor) -> list[Any]:
         values = [
             row["segments"],
             *(phrases.number(row[name]) for name in ("smallest_segment", "noise", "sse")),
-            *("–" if row[name] is None else f"{row[name]:z.3f}" for name in ("silhouette", "davies_bouldin")),
+            *(
+                phrases.NO_VALUE if row[name] is None else f"{row[name]:z.3f}"
+                for name in ("silhouette", "davies_bouldin")
+            ),
             html.Div(
                 chips if len(chips) <= picker.MOST_K else f"{sum(row['pieces'])} in all", className="compare-pieces"
             ),
-            "–" if seconds is None else f"{phrases.number(seconds)} s" if seconds >= 1 else f"{seconds * 1000:.0f} ms",
+            phrases.NO_VALUE
+            if seconds is None
+            else f"{phrases.number(seconds)} s"
+            if seconds >= 1
+            else f"{seconds * 1000:.0f} ms",
             visitor.parts.later(
                 f"stability of {key}", partial(_stability, study, key), waiting="Refitting…", height=20
             ),
@@ -97,7 +104,7 @@ def _method_table(visitor: Visitor) -> list[Any]:
 def _stability(study: Study, key: str) -> Any:
     row = study.method_table(keys=[key]).row(0, named=True)
     if row["stability"] is None:
-        return "–"
+        return phrases.NO_VALUE
     weakest = html.Span(f" weakest {row['least_stability']:.2f}", className="muted small")
     return html.Span([f"{row['stability']:.2f}", weakest], title=getattr(study.stability(key), "note", None))
 
@@ -159,7 +166,7 @@ def _fuzzy_card(study: Study, key: str, width: int, dark: bool) -> Any:
         f"{phrases.percent(study.fuzziness(key).torn)} of the rows are torn: their second largest membership is over "
         "half their largest. Each small plane is one segment's mean membership among a cell's rows."
     )
-    figure = plots.memberships(study, key, width=width - 34, dark=dark)
+    figure = plots.memberships(study, key, width=width - ui.CARD_PADDING, dark=dark)
     return ui.figure(ui.graph(figure), f"Memberships: {study.titles[key]}", reading)
 
 
@@ -185,7 +192,7 @@ def _shape_cards(study: Study, width: int, dark: bool) -> list[Any]:
         "The same rows, size and training. A rectangle counts 8 neighbours and a hexagon 6, "
         "so the topographic error is kinder to rectangles."
     )
-    figure = plots.cell_shapes(study, width=width - 34, dark=dark)
+    figure = plots.cell_shapes(study, width=width - ui.CARD_PADDING, dark=dark)
     return [
         ui.card(_table("compare-shape-table", headings, lines), title="The errors of both maps", reading=reading),
         ui.figure(ui.graph(figure), "Both maps", "Each map's U-matrix, and under it the same partition of the rows."),

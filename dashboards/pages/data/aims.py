@@ -11,7 +11,7 @@ from .. import draft
 from .columns import set_column
 
 _ROLES = {"outcome": "describe", "row_weights": "ignored"}
-_MOST_LEVELS = 50
+_MOST_LEVELS = 50  # a column with more is a number, and has no event to pick
 
 
 @action()

@@ -131,7 +131,7 @@ def _row(summary: ColumnSummary, edited: Draft, most_influence: float, is_change
         say = html.Div(phrases.percent(summary.influence), className="data-say", style=length)
     why = [html.Div(summary.verdict), html.Div(edited.preparation.weight_reasons.get(name))]
     gaps = html.Div(phrases.count(summary.gaps, "gap") if summary.gaps else None, className="warn small")
-    cells = [
+    cells: list[Any] = [
         html.Div([_bars(summary), html.Span(summary.values)], className="data-values"),
         control("role"),
         control("kind"),
@@ -161,7 +161,7 @@ def _scale(column: str, order: Any) -> html.Details:
         ui.button(answer, move_answer.given(column=column, answer=answer), disabled=not place, key=answer)
         for place, answer in enumerate(order or ())
     ]
-    listed = ["From low to high. Click an answer to move it down.", html.Div(answers, className="toolbar")]
+    listed: list[Any] = ["From low to high. Click an answer to move it down.", html.Div(answers, className="toolbar")]
     return html.Details([html.Summary("Change the order"), *listed], className="data-scale")
 
 

@@ -8,7 +8,6 @@ from dash import html
 
 from somlab import phrases
 from somlab.errors import InputError
-from somlab.notes import Importance
 from somlab.table import Table, rfm
 from somlab.table.purchases import guess_log_columns, looks_like_log
 from somlab.table.rfm import MEASURES
@@ -30,6 +29,7 @@ _FIELDS = {
     "amount": ("Amount", _NUMBERS),
     "quantity": ("or Quantity", _NUMBERS),
     "price": ("× Unit price", _NUMBERS),
+    "discount": ("Discount", _NUMBERS),
     "refund": ("Refunded amount", _NUMBERS),
     "status": ("Order status", _LABELS),
     "currency": ("Currency", _LABELS),
@@ -168,9 +168,5 @@ def _preview(log: Table, arguments: dict[str, Any]) -> Any:
         html.Tr([html.Td(id), *(html.Td(phrases.number(n)) for n in numbers)]) for id, *numbers in first.iter_rows()
     ]
     saving = html.Div(export_buttons(save_customers), className="toolbar")
-    items = [
-        html.Li(str(note), className="warn" if note.importance >= Importance.GUESS else "")
-        for note in customers.remarks
-    ]
-    notes = html.Ul(items, className="data-notes")
+    notes = ui.notes_list(customers.remarks)
     return html.Div([html.Table([head, html.Tbody(rows)]), html.Div([notes, saving])], className="data-preview")

@@ -7,7 +7,6 @@ from typing import Any
 from dash import html
 
 from somlab import phrases
-from somlab.notes import Importance
 from somlab.table import Table
 from somlab.table.table import DATE_ORDERS, SEPARATORS
 
@@ -53,12 +52,9 @@ def card(visitor: Visitor) -> html.Section:
         return ui.card(form, title="How to read the file", reading=reading)
     size = f"{table.name}: {phrases.count(len(table), 'row')} and {phrases.count(table.frame.width, 'column')}"
     is_file = state.source is not None and state.source.is_file
-    notes = [
-        html.Li(str(note), className="warn" if note.importance >= Importance.GUESS else "") for note in table.remarks
-    ]
     return ui.card(
         form if is_file else None,
-        html.Ul(notes, className="data-notes", tabIndex=0),
+        ui.notes_list(table.remarks),
         title="How the file was read" if is_file else "Where the table came from",
         reading=f"{size}." if table.reading.format == "frame" else f"{size}, from {table.reading.format}.",
     )
@@ -81,12 +77,12 @@ def fields(table: Table | None, reading: Mapping[str, Any], change: Action) -> l
         value, do = reading.get(name), change.given(name=name)
         guess = f"Auto: {found[title]}" if title in found and value is None else "Auto"
         if name in menus:
-            control: Any = ui.select(value, {"": guess} | menus[name], do, title)
+            control: Any = ui.select(value, {"": guess, **menus[name]}, do, title)
         else:
             suggestions = html.Datalist(
                 [html.Option(value=one) for one in _SUGGESTED.get(name, ())], id=f"known-{name}"
             )
-            control = html.Span([ui.field(value, do, title, placeholder=guess, list=suggestions.id), suggestions])
+            control = html.Span([ui.field(value, do, title, placeholder=guess, list=f"known-{name}"), suggestions])
         made.append(ui.titled(title, control, "Counted from 1, or 0 for none." if name == "header_row" else None))
     return made
 

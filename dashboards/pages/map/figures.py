@@ -22,7 +22,7 @@ COLOR = Choice("map: colour", "")
 _ORDER, _SOURCE, _SHEET = Choice("map: order", ""), Choice("map: values", ""), Choice("map: sheet", 0)
 _ORDERS = {"separation": "Most telling first", "likeness": "Alike together", "table": "As in the table"}
 _SOURCES = {"auto": "Prototypes", "rows": "Each cell's own rows"}
-BESIDE = 320 + 14 + 34  # the side panel, the gap and a card's padding, as in map.css
+BESIDE = 320 + 14 + ui.CARD_PADDING  # the side panel, the gap and a card's padding, as in map.css
 _MOST_NAMED_ROWS = 20_000  # past this, each cell shows a few ids of dozens
 
 
@@ -76,14 +76,14 @@ def _maps(visitor: Visitor, color: str, source: str, key: str | None) -> Any:
     study, wanted = visitor.study, json.loads(color)
     color_by = wanted["layer"] if "layer" in wanted else study.plane(source=source, **wanted)
     keys = list(dict.fromkeys([*list(study.partitions)[:2], *filter(None, [key])]))
-    look = {"width": visitor.width - BESIDE, "dark": visitor.dark}
+    look: dict[str, Any] = {"width": visitor.width - BESIDE, "dark": visitor.dark}
     figure = plots.maps(study, color_by, keys, borders=key, labels=wanted.get("labels"), **look)
     return ui.graph(figure.update_layout(hovermode=False))  # the linked hover does it, on all panels at once
 
 
 def _planes(visitor: Visitor, sheet: slice, order: str, source: str, key: str | None) -> Any:
     study = visitor.study
-    columns = [plane.column for plane in study.planes(order, source, key)[sheet]]
+    columns = [str(plane.column) for plane in study.planes(order, source, key)[sheet]]
     figure = plots.planes(study, columns, source=source, key=key, width=visitor.width - BESIDE, dark=visitor.dark)
     return ui.graph(figure.update_layout(hovermode=False))
 

@@ -40,11 +40,7 @@ class Group:
             return list(self.cells)
         if self.segment and not self.filter and (labels := study.partition(self.segment[0]).cell_labels) is not None:
             return np.flatnonzero(labels == self.segment[1]).tolist()
-        counts = np.bincount(study.cells[self.rows(study) & (study.cells >= 0)], minlength=len(study.hits))
-        shares = counts / np.maximum(study.hits, 1)
-        order = np.argsort(-shares, kind="stable")
-        needed = np.cumsum(counts[order]) - counts[order] < counts.sum() * 2 / 3
-        return sorted(order[needed | (shares[order] >= 0.5)].tolist())
+        return study.cells_of_rows(self.rows(study)).tolist()
 
     def words(self, study: Study) -> str:
         parts = [phrases.count(len(self.cells), "cell")] if self.cells else []

@@ -24,14 +24,14 @@ if TYPE_CHECKING:
 
 _TONES = {"good": "good", "fair": "warn", "poor": "bad"}
 _MOST_NOTES = 4  # above the map, which must stay in sight
-_MOST_LEVELS = 200
+_MOST_LEVELS = 200  # past this, searching is quicker than scrolling
 _LEVEL = Choice("map: level sought", "")
 
 
 def banners(visitor: Visitor) -> html.Div:
     """What changes the meaning of the whole page: alarms, guesses, and a map that is not of these rows' making."""
     study, scored = visitor.study, None
-    if study.scored:
+    if visitor.state.model is not None:
         ways = [
             ui.link("See what changed", "change"),
             " · ",

@@ -12,7 +12,7 @@ from .. import partitions
 from . import selecting
 from .figures import BESIDE
 
-_MOST_SPOTS = 3
+_MOST_SEGMENTS = 5  # as many as fit beside the plane
 
 
 def card(visitor: Visitor) -> html.Section | None:
@@ -26,17 +26,30 @@ def card(visitor: Visitor) -> html.Section | None:
         return ui.graph(figure.update_layout(hovermode=False), "map-outcome")
 
     def findings() -> list[Any]:
-        spots = [_spot(spot) for spot in outcome.hot_spots[:_MOST_SPOTS]]
+        spots = [_spot(spot) for spot in outcome.hot_spots]
         more = ui.link("Hot spots, gains and the contact list", "outcome")
-        return [html.P(outcome.sentence), *spots, html.P(more)]
+        return [html.P(outcome.sentence), *spots, _rates(study, key) if key else None, html.P(more)]
 
-    words = html.Div(visitor.parts.later("outcome findings", findings, waiting="Looking for hot spots…"))
+    words = html.Div(visitor.parts.later("outcome findings", findings, key, waiting="Looking for hot spots…"))
     drawn = html.Div([visitor.parts.part("outcome plane", plane, key), words], className="map-outcome")
     reading = None if outcome.guided else "This outcome is a guess. Name it on the Data page to let it guide the map."
     return ui.figure(drawn, f"Where {outcome.label} is high", reading)
 
 
+def _rates(study: Any, key: str) -> list[html.Button]:
+    """The segments where it is highest, to set against the hot spots."""
+    partition = study.partition(key)
+    known = [(number, one) for number, one in enumerate(study.outcome.segments(partition)) if one.rate is not None]
+    return [
+        ui.button(
+            [ui.swatch(partition.colors[number]), html.Span(partition.names[number]), study.outcome.format(one.rate)],
+            selecting.select_segment.given(key=key, segment=number),
+            "map-rate",
+        )
+        for number, one in sorted(known, key=lambda pair: -pair[1].rate)[:_MOST_SEGMENTS]
+    ]
+
+
 def _spot(spot: Any) -> html.Button:
-    rule = " and ".join(condition.text for condition in spot.rule.conditions) if spot.rule else ""
-    words = [html.B(f"{spot.name}: {rule}" if rule else spot.name), html.Div(spot.sentence)]
+    words = [html.B(f"{spot.name}: {spot.rule.text}" if spot.rule.conditions else spot.name), html.Div(spot.sentence)]
     return ui.button(words, selecting.select_cells.given(value=list(map(int, spot.cells))), "map-spot")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 from dash import html
 
 from somlab import phrases
@@ -12,6 +11,7 @@ from somlab import phrases
 from ... import ui
 from ...actions import action
 from ...choices import Choice
+from ...rows import value_text
 from ...visitor import Visitor
 from .profile import row_names
 
@@ -35,19 +35,15 @@ def box(visitor: Visitor) -> html.Div:
 
 
 def _card(study: Study, cell: int) -> html.Section:
-    rows = np.flatnonzero(study.cells == cell)
+    rows = study.rows_of_cell(cell)
     title = [f"Cell {cell}", html.Span(f" {phrases.rows(len(rows), study.noun)}", className="muted")]
     if not len(rows):
         return ui.card(title=title, reading="No row is nearest to this cell. Its values are those of its prototype.")
-    shown = rows[np.argsort(study.distances[rows], kind="stable")[:_ROWS]]
+    shown = rows[:_ROWS]
     lines = [["", *row_names(study, shown)]]
     for plane in study.planes()[:_COLUMNS]:
         column: Any = study.columns[plane.key]
-        if column.kind == "category":
-            values = [column.levels[code] if code >= 0 else "–" for code in column.codes[shown]]
-        else:
-            values = ["–" if np.isnan(value) else column.format(value) for value in column.values[shown].tolist()]
-        lines.append([column.label, *values])
+        lines.append([column.label, *(value_text(column, row) for row in shown)])
     table = html.Table(html.Tbody([html.Tr([html.Td(text) for text in line]) for line in lines]))
     which = "Its most typical rows." if len(rows) > _ROWS else "All its rows."
     return ui.card(table, title=title, reading=f"{which} Planes show the mean.")

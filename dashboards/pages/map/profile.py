@@ -24,7 +24,6 @@ if TYPE_CHECKING:
     from somlab.study import Study
 
 _SHOWN, _FOLDED = 7, 33
-_FULL_BAR = 2.0  # standard deviations
 
 
 def box(visitor: Visitor) -> html.Div:
@@ -92,11 +91,13 @@ def _differences(found: pl.DataFrame, others: str) -> list[Any]:
 
 
 def _difference(one: dict[str, Any]) -> html.Div:
+    from somlab.report.cards import FULL_BAR
+
     effect = one["shift"] or 0.0
     return html.Div(
         [html.Span(one["label"]), html.B(one["text"]), html.Span(one["reference_text"], className="muted")],
         className=f"map-line map-{'higher' if effect > 0 else 'lower'}",
-        style={"--length": f"{min(abs(effect) / _FULL_BAR, 1):.0%}"},
+        style={"--length": f"{min(abs(effect) / FULL_BAR, 1):.0%}"},
         title=f"{one['label']}: {abs(effect):.1f} standard deviations {'higher' if effect > 0 else 'lower'}",
     )
 

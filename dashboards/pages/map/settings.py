@@ -104,7 +104,7 @@ def _form(visitor: Visitor) -> html.Div:
         ui.button("Discard", draft.discard.given(), hidden=not draft.changed(visitor)),
         ui.button("Train a new map", draft.train.given(), "filled closes", id="map-train"),
     ]
-    explanation = [" shape the map. The other columns are still shown. ", every[0], " · ", every[1]]
+    explanation: list[Any] = [" shape the map. The other columns are still shown. ", every[0], " · ", every[1]]
     return html.Div(
         [
             html.Div([html.B("Features"), html.Span(explanation, className="muted")], className="small"),

@@ -2,174 +2,58 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from dash import html
 
-import somlab
 from somlab import phrases, plots
-from somlab.errors import InputError
 
-from .. import steps, ui
-from ..actions import File, action
-from ..base import icon
-from ..choices import Choice
-from ..parts import placeholder
-from ..rows import export_buttons, file_name, rows_table, table_file
-from ..sources import Source
-from ..states import State
-from ..visitor import Visitor
-from . import Page, hand_over
-from .data import reading
+from ... import ui
+from ...base import icon
+from ...parts import placeholder
+from ...rows import export_buttons, rows_table
+from ...visitor import Visitor
+from .. import Page
+from ..data import reading
+from .periods import (
+    PERIODS,
+    PICK,
+    Compared,
+    Periods,
+    Pick,
+    comparing,
+    move,
+    open_other,
+    pick,
+    pick_band,
+    pick_bar,
+    pick_cells,
+    pick_side,
+    save_report,
+    save_rows,
+    save_table,
+    set_date,
+    set_reading,
+    swap,
+)
 
 if TYPE_CHECKING:
-    from somlab.study import Drift, Study
-
-
-@dataclass(frozen=True)
-class Periods:
-    """What the study is set against: another file, its own log at two dates, or else the model's training rows."""
-
-    other: Source | None = None
-    reading: Mapping[str, Any] = field(default_factory=dict)
-    other_is_later: bool = True
-    dates: tuple[str, str] = ("", "")
-
-    def studies(self, state: State) -> tuple[Study | None, Study]:
-        """Before and after. None stands for the rows that the model was trained on."""
-        study = state.study
-        assert study is not None
-        if self.other is not None:
-            other = somlab.score(study.model, self.other.content, **self.reading, name=self.other.name)
-            return (study, other) if self.other_is_later else (other, study)
-        if all(self.dates):
-            log = steps.read(replace(state, log=None))
-            before, after = (somlab.score(study.model, log, as_of=date) for date in sorted(self.dates))
-            return before, after
-        return None, study
-
-
-class Pick(NamedTuple):
-    """The arguments of `Drift.rows`, and a column to list them by."""
-
-    side: str = "after"
-    segment: int | None = None
-    cells: tuple[int, ...] | None = None
-    source: int | None = None
-    target: int | None = None
-    column: str | None = None
-
-    def rows(self, drift: Drift) -> Any:
-        frame = drift.rows(self.side, self.segment, self.cells, self.source, self.target)
-        has_risen = any(one.column == self.column and one.effect > 0 for one in drift.moved)
-        return frame if self.column is None else frame.sort(self.column, descending=has_risen, nulls_last=True)
-
-
-class _Compared(NamedTuple):
-    before: Study | None
-    after: Study
-    drift: Drift
-
-
-_PERIODS = Choice("change: periods", Periods())
-_PICK = Choice("change: pick", Pick(), pinned=True)
-
-
-@action()
-def open_other(visitor: Visitor, later: bool, value: Source) -> None:
-    _set_periods(visitor, Periods(value, other_is_later=later))
-
-
-@action()
-def set_reading(visitor: Visitor, name: str, value: str) -> None:
-    periods = _PERIODS.of(visitor)
-    wanted = reading.with_override(periods.reading, name, value)
-    _set_periods(visitor, replace(periods, reading={key: one for key, one in wanted.items() if one is not None}))
-
-
-@action()
-def swap(visitor: Visitor) -> None:
-    periods = _PERIODS.of(visitor)
-    _set_periods(visitor, replace(periods, other_is_later=not periods.other_is_later))
-
-
-@action()
-def set_date(visitor: Visitor, place: int, value: str) -> None:
-    first, second = _PERIODS.of(visitor).dates
-    _set_periods(visitor, Periods(dates=(first, value) if place else (value, second)))
-
-
-@action(pinned=True)
-def pick(visitor: Visitor, cells: list[int] | None = None, **given: Any) -> None:
-    """A second click lets go."""
-    wanted = Pick(cells=tuple(cells) if cells else None, **given)
-    _PICK.set(visitor, Pick() if wanted == _PICK.of(visitor) else wanted)
-
-
-@action(pinned=True)
-def pick_cells(visitor: Visitor, value: list[int]) -> None:
-    _PICK.set(visitor, Pick(_PICK.of(visitor).side, cells=tuple(value)) if value else Pick())
-
-
-@action(pinned=True)
-def pick_bar(visitor: Visitor, value: dict[str, Any]) -> None:
-    if (which := value.get("customdata")) is not None:
-        pick.run(visitor, **{"column" if isinstance(which, str) else "segment": which})
-
-
-@action(pinned=True)
-def pick_band(visitor: Visitor, value: dict[str, Any]) -> None:
-    if code := value.get("customdata"):
-        source, target = (int(label) if label else None for label in code.split(","))
-        pick.run(visitor, **_move(_compared(visitor).drift, source, target))
-
-
-@action()
-def pick_side(visitor: Visitor, value: str) -> None:
-    _PICK.set(visitor, _PICK.of(visitor)._replace(side=value))
-
-
-@action(pinned=True)
-def save_rows(visitor: Visitor, format: str) -> File:
-    drift, picked = _compared(visitor).drift, _PICK.of(visitor)
-    return table_file(visitor, "change", format, lambda: picked.rows(drift))
-
-
-@action()
-def save_table(visitor: Visitor, name: str) -> File:
-    """`name` is one of the Drift's frames."""
-    drift = _compared(visitor).drift
-    return table_file(visitor, name.replace("_", "-"), "csv", lambda: getattr(drift, name))
-
-
-@action(waits=True)
-def save_report(visitor: Visitor) -> File:
-    from somlab.report import report_html
-
-    state, periods, total = visitor.state, _PERIODS.of(visitor), hand_over.total(visitor)
-
-    def make() -> str:
-        _, after, drift = _compare(state, periods)
-        return report_html(after, None, total, drift=drift)
-
-    return File(file_name(visitor, "-change.html"), make)
+    from somlab.study import Drift
 
 
 def layout(visitor: Visitor) -> html.Div:
-    periods, study, parts = _PERIODS.of(visitor), visitor.study, visitor.parts
+    periods, study, parts = PERIODS.of(visitor), visitor.study, visitor.parts
     if not (study.scored or periods.other or all(periods.dates)):
         text = "Open next month's file. Its rows are placed on this map and in these segments, and nothing is trained."
         later = ui.upload_button("Open a later file", open_other.given(later=True), "filled", data_drop="")
         invitation = ui.message("See who moved", text, later, _upload(False))
         return html.Div([_log_dates(visitor), ui.card(invitation)], className="stack")
-    job = _job(visitor)
+    job = comparing(visitor)
     compared = job and job.result
     head = [_log_dates(visitor), _head(visitor, periods, compared, job and job.problem)]
     if compared is None:
         return html.Div([*head, None if job else placeholder("Comparing the two…", 300)], className="stack")
-    picked, drift = _PICK.of(visitor), compared.drift
+    picked, drift = PICK.of(visitor), compared.drift
     shares = parts.part("shares", lambda: _shares(compared, visitor.dark), job)
     moves = parts.part("moves", lambda: _moves(drift, picked), job, picked)
     flow = parts.part("flow", lambda: _flow(compared, visitor.dark), job)
@@ -182,28 +66,6 @@ def layout(visitor: Visitor) -> html.Div:
     return html.Div([*head, *body], className="stack change-page")
 
 
-def _set_periods(visitor: Visitor, periods: Periods) -> None:
-    _PERIODS.set(visitor, periods)
-    _PICK.reset(visitor)
-
-
-def _compare(state: State, periods: Periods) -> _Compared:
-    before, after = periods.studies(state)
-    return _Compared(before, after, after.drift() if before is None else before.drift(after))
-
-
-def _job(visitor: Visitor) -> Any:
-    """Never the stand-in for an earlier state, whose names would reach the files."""
-    state, periods = visitor.state, _PERIODS.of(visitor)
-    return visitor.parts.slow("change", lambda: _compare(state, periods), state, periods)
-
-
-def _compared(visitor: Visitor) -> _Compared:
-    if (job := _job(visitor)) is None or job.result is None:
-        raise InputError("The two tables are still being compared.")
-    return job.result
-
-
 def _upload(later: bool) -> html.Button:
     return ui.upload_button(f"Open {'a later' if later else 'an earlier'} file", open_other.given(later=later))
 
@@ -213,13 +75,13 @@ def _log_dates(visitor: Visitor) -> html.Section | None:
         return None
     fields = [
         ui.labeled(word, ui.field(date, set_date.given(place=place), word, "date", data_pause=600))
-        for place, (word, date) in enumerate(zip(("From", "To"), _PERIODS.of(visitor).dates, strict=True))
+        for place, (word, date) in enumerate(zip(("From", "To"), PERIODS.of(visitor).dates, strict=True))
     ]
     reading = "Its customers are placed on this map as they stood on each day."
     return ui.card(title="Cut this log at two dates", reading=reading, controls=fields)
 
 
-def _head(visitor: Visitor, periods: Periods, compared: _Compared | None, problem: str | None) -> html.Section:
+def _head(visitor: Visitor, periods: Periods, compared: Compared | None, problem: str | None) -> html.Section:
     names, mend = ["the model's training rows", visitor.table.name], None
     if periods.other is not None:
         names = [visitor.table.name, periods.other.name][:: 1 if periods.other_is_later else -1]
@@ -230,7 +92,7 @@ def _head(visitor: Visitor, periods: Periods, compared: _Compared | None, proble
     elif all(periods.dates):
         names = sorted(periods.dates)
     alarms = [str(note) for note in compared.drift.remarks] if compared else [problem] * bool(problem)
-    sentences = [html.Li(one) for one in compared.drift.sentences if one not in alarms] if compared else []
+    sentences = [html.Li(one) for one in compared.drift.sentences[len(alarms) :]] if compared else []
     controls = [
         ui.button("Swap", swap.given(), title="The other one is the earlier") if periods.other else None,
         _upload(False),
@@ -247,13 +109,13 @@ def _head(visitor: Visitor, periods: Periods, compared: _Compared | None, proble
     )
 
 
-def _shares(compared: _Compared, dark: bool) -> html.Section:
+def _shares(compared: Compared, dark: bool) -> html.Section:
     drawn = ui.graph(plots.share_changes(compared.after, compared.drift, dark=dark), "change-shares", pick_bar.given())
     reading = "The pale bar is before, and the full one after. Click one for its rows."
     return ui.figure(drawn, "Shares", reading, controls=_csv("shares"))
 
 
-def _moved(compared: _Compared, dark: bool) -> html.Section:
+def _moved(compared: Compared, dark: bool) -> html.Section:
     title = "Columns that moved"
     if compared.before is None:
         return ui.card(title=title, reading="A model holds no rows. Open the earlier file to compare the columns.")
@@ -264,7 +126,7 @@ def _moved(compared: _Compared, dark: bool) -> html.Section:
     return ui.figure(ui.graph(figure, "change-columns", pick_bar.given()), title, reading, controls=_csv("differences"))
 
 
-def _map(visitor: Visitor, compared: _Compared, job: Any, picked: Pick) -> html.Div:
+def _map(visitor: Visitor, compared: Compared, job: Any, picked: Pick) -> html.Div:
     drift, width = compared.drift, visitor.width // 2 - 40
 
     def draw() -> Any:
@@ -290,14 +152,14 @@ def _moves(drift: Drift, picked: Pick) -> html.Section:
 
     def heading(label: int, name: str, **which: int) -> Any:
         swatch = ui.swatch(drift.colors[label]) if label >= 0 else None
-        return ui.button([swatch, name], pick.given(**_move(drift, **which)), "change-name", title=name)
+        return ui.button([swatch, name], pick.given(**move(drift, **which)), "change-name", title=name)
 
     def entry(source: int, target: int) -> html.Td:
         if not (rows := counts.get((source, target))):
             return html.Td("·", className="muted")
         tip = f"{drift.source_name(source)} to {drift.target_name(target)}"
         pressed = (picked.source, picked.target) == (source, target)
-        do = pick.given(**_move(drift, source, target))
+        do = pick.given(**move(drift, source, target))
         strength = {"--strength": f"{0 if source == target else 8 + 40 * rows / most:.0f}%"}
         return html.Td(ui.button(f"{rows:,}", do, "change-entry", title=tip, aria_pressed=pressed, style=strength))
 
@@ -312,14 +174,14 @@ def _moves(drift: Drift, picked: Pick) -> html.Section:
     return ui.card(table, title="Who went where", reading=reading, controls=_csv("movers", "All movers"))
 
 
-def _flow(compared: _Compared, dark: bool) -> html.Section | None:
+def _flow(compared: Compared, dark: bool) -> html.Section | None:
     if compared.drift.moves is None:
         return None
     drawn = ui.graph(plots.moves(compared.after, compared.drift, dark=dark), "change-flow", pick_band.given())
     return ui.figure(drawn, "The flow", "Before is on the left. Click a band, or a segment.")
 
 
-def _rows(visitor: Visitor, compared: _Compared, job: Any, picked: Pick) -> html.Section | None:
+def _rows(visitor: Visitor, compared: Compared, job: Any, picked: Pick) -> html.Section | None:
     if picked == Pick(picked.side):
         return None
     drift, sides = compared.drift, {"before": "As they were before", "after": "As they are after"}
@@ -342,12 +204,6 @@ def _rows(visitor: Visitor, compared: _Compared, job: Any, picked: Pick) -> html
         controls=[None if drift.ABSENT in (picked.source, picked.target) else side, *export_buttons(save_rows), close],
         id="change-rows",
     )
-
-
-def _move(drift: Drift, source: int | None = None, target: int | None = None) -> dict[str, Any]:
-    """Those who left are in the earlier table alone, so whatever includes them is listed from there."""
-    includes_leavers = target == drift.ABSENT or (target is None and source != drift.ABSENT)
-    return {"side": "before" if includes_leavers else "after", "source": source, "target": target}
 
 
 def _csv(name: str, label: str = "CSV") -> html.Button:
