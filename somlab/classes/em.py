@@ -39,8 +39,8 @@ def improve(answers: Answers, start: Floats | Fit, n_factors: int, passes: int) 
     fit = start if isinstance(start, Fit) else None
     shares = (start.memberships if isinstance(start, Fit) else start).astype(np.float32)
     loadings = np.zeros((0, len(answers.variables))) if fit is None else fit.mixture.loadings
-    leanings, habit_variance = np.zeros(len(answers.variables)), 0.0
-    penalty, before = 0.5 * np.log(len(answers)), -np.inf
+    leanings: Floats = np.zeros(len(answers.variables))
+    habit_variance, penalty, before = 0.0, 0.5 * np.log(len(answers)), -np.inf
     for done in range(passes):
         means, within, n_parameters = _class_means(answers, shares)
         if n_factors and answers.n_amounts > 1 and done % 2 == 0:  # factors cost most, and change slowly

@@ -57,7 +57,7 @@ class PreparedClasses(ClusterMixin, BaseEstimator):
                 raise InputError("Latent classes need a column that varies in more than a few rows.")
             answers = Answers.of(variables, X[rows], None if sample_weight is None else sample_weight[rows])
             search = Search(answers.take(slice(search_rows(len(variables)))), k, n_factors, rng)
-            known = self.start and self.start.predict_proba(X[rows[: len(search.answers)]]).T
+            known = self.start.predict_proba(X[rows[: len(search.answers)]]).T if self.start else None
             fit = search.at(k, check_integer("n_init", self.n_init), known)
             if len(answers) > len(search.answers):
                 shares = memberships(fit.mixture.log_odds(answers.values, answers.known))[0]

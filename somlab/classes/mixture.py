@@ -81,7 +81,7 @@ class Mixture:
 
     @classmethod
     def from_state(cls, variables: list[dict[str, Any]], loadings: Any, **arrays: Any) -> "Mixture":
-        restored = tuple(Variable(**one | {"earlier": tuple(one["earlier"])}) for one in variables)
+        restored = tuple(Variable(**one)._replace(earlier=tuple(one["earlier"])) for one in variables)
         return cls(restored, loadings=np.reshape(loadings, (-1, len(restored))), **arrays)
 
     def _for_factors(self, values: Floats, known: Floats, used: int) -> tuple[Floats, Floats]:

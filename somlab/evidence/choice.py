@@ -1,5 +1,6 @@
 """How many segments to make, and why."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -147,7 +148,8 @@ def measure_curves(
     gap, gap_error = gap_statistic(judged, errors, min(len(X), SAMPLE_ROWS), seed)
     report.step(len(models) + 1, len(models) + 1)
     weakest = np.array([np.nanmin(scores) if len(scores) else np.nan for scores in stability])
-    k, reason, weakest_at = suggested.k, suggested.reason, suggested.slices and suggested.slices.weakest
+    k, reason = suggested.k, suggested.reason
+    weakest_at: Callable[[int], float] | None = suggested.slices.weakest if suggested.slices else None
     if fit is not None and weakest_at:  # those were k-means' slices, and this method's may differ
         weakest_at = dict(zip(models, np.nan_to_num(weakest), strict=True)).__getitem__
         k, reason = most_stable(weakest_at, len(models), suggested.structure)

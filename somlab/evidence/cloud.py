@@ -22,7 +22,7 @@ def one_cloud(answers: Answers, n_rows: int, rng: np.random.Generator) -> Answer
     codes, donors = np.full(hidden.shape, -1), rng.integers(len(answers), size=n_rows)
     # A feature's next variable is asked only of the rows that said no to the last. Its amount comes last.
     asked: dict[int, Mask] = {}
-    for index in np.roll(np.arange(len(marks)), -answers.n_amounts):
+    for index in [*range(answers.n_amounts, len(marks)), *range(answers.n_amounts)]:
         feature = answers.variables[index].feature
         rows = asked.get(feature, answers.codes[index, donors] >= 0)
         if len(values := hidden[index, rows]):

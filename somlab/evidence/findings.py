@@ -1,6 +1,6 @@
 """The natural groups of a table, by two tests: valleys in the density of its numbers, and latent classes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -55,7 +55,10 @@ def find_groups(
 
     Classes are looked for only if the `features` are given.
     """
-    tests = [partial(_by_valleys, X, continuous, seed), partial(_by_classes, X, features, n_rows, seed)]
+    tests: list[Callable[[], Findings | None]] = [
+        partial(_by_valleys, X, continuous, seed),
+        partial(_by_classes, X, features, n_rows, seed),
+    ]
     valleys, classes = map_ordered(lambda test: test(), tests)
     assert valleys
     # On a tie, empty gaps are the plainer evidence, and classes draw better borders between groups that overlap.
