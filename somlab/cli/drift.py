@@ -86,7 +86,7 @@ def _show(drift: "Drift") -> None:
         "Segment": shares["name"],
         "Before": map(share, shares["share_before"]),
         "After": map(share, shares["share_after"]),
-        "Change": (f"{100 * change:+.1f} points" for change in shares["change"]),
+        "Change": (f"{100 * change:+z.1f} points" for change in shares["change"]),
     }
     console.show_table(columns, words=["Segment"])
     console.say(*drift.sentences[len(drift.remarks) :])

@@ -67,7 +67,7 @@ def _print(report: dict[str, Any], file: Path) -> None:
             plain(column["verdict"] + weight),
         )
     console.print(grid)
-    on_say = "Say: a feature's share in the distances at first. Training then turns down those that part no groups."
+    on_say = "Say: a feature's share in the distances before learning, which turns down those that part no groups."
     console.print(on_say, style="dim")
 
     findings = [f"{finding['message']} {finding['examples']}".strip() for finding in report["findings"]]

@@ -64,7 +64,7 @@ def share_changes(study: Study, change: Drift, *, dark: bool = False) -> Figure:
         for when, opacity in (("before", 0.35), ("after", 1))
     ]
     texts = [
-        f"{before:.1%} → {after:.1%}  <b>{100 * (after - before):+.1f}</b> points".replace("-", "−")
+        f"{before:.1%} → {after:.1%}  <b>{100 * (after - before):+z.1f}</b> points".replace("-", "−")
         for before, after in shares["share_before", "share_after"].iter_rows()
     ]
     title = f"Share of {theme.escape(study.noun)}: before (pale) and after"

@@ -42,3 +42,9 @@ def test_the_flow_has_everyone_and_those_who_left(study, change):
 def test_without_ids_the_flow_says_why_it_cannot_be_drawn(study, april):
     with pytest.raises(InputError, match="id"):
         plots.moves(study, study.drift(april.drop(study.preparation.id)))
+
+
+def test_a_share_that_hardly_fell_is_not_written_as_minus_zero(study, customers):
+    nearly_the_same = pl.concat([customers] * 20).drop(study.preparation.id)[1:]
+    written = plots.share_changes(study, study.drift(nearly_the_same)).to_json()
+    assert "+0.0" in written and "−0.0" not in written and "\\u22120.0" not in written
