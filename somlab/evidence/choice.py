@@ -1,6 +1,5 @@
 """How many segments to make, and why."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -127,12 +126,13 @@ def measure_curves(
     """`compare_k`, where `X` has the rows as `fit` takes them, and `complete` has them without gaps."""
     report = Reporter("Comparing numbers of segments", callback)
     report.step(0, max_k + 1)
-    sample = draw_sample(complete, SAMPLE_ROWS, seed)
+    sample, slices = draw_sample(complete, SAMPLE_ROWS, seed), suggested.slices if fit is None else None
     if fit is None:
         models = fit_range(X[sample.rows], sample.weights, None, max_k, seed)
         # The likely answers get the full search, so that they are judged as `KMeans` will make them.
         for k in range(2, min(MOST_SLICES, len(models)) + 1):
-            models[k] = KMeans(k, missing="skip", random_state=seed).fit(X[sample.rows], sample_weight=sample.weights)
+            kmeans = KMeans(k, missing="skip", random_state=seed)
+            models[k] = slices.fit(k) if slices else kmeans.fit(X[sample.rows], sample_weight=sample.weights)
     else:  # another method may take no weights
         models = fit_range(X[even_rows(len(X), REFIT_ROWS, seed)], None, fit, max_k, seed)
     partitions = {k: model.predict(X[sample.rows]) for k, model in models.items()}
@@ -143,15 +143,16 @@ def measure_curves(
     errors = np.array([sse(judged, partition) for partition in labels])
     stability = []
     for k, partition in zip(models, labels, strict=True):
-        stability.append(stability_at(own, partition, k, fit or partial(quick_kmeans, seed), n_refits, seed))
+        if slices and 2 <= k <= MOST_SLICES:  # the figures that chose k, so that the two cannot disagree
+            stability.append(slices.scores(k))
+        else:
+            stability.append(stability_at(own, partition, k, fit or partial(quick_kmeans, seed), n_refits, seed))
         report.step(k, len(models) + 1)
     gap, gap_error = gap_statistic(judged, errors, min(len(X), SAMPLE_ROWS), seed)
     report.step(len(models) + 1, len(models) + 1)
     weakest = np.array([np.nanmin(scores) if len(scores) else np.nan for scores in stability])
-    k, reason = suggested.k, suggested.reason
-    weakest_at: Callable[[int], float] | None = suggested.slices.weakest if suggested.slices else None
-    if fit is not None and weakest_at:  # those were k-means' slices, and this method's may differ
-        weakest_at = dict(zip(models, np.nan_to_num(weakest), strict=True)).__getitem__
+    k, reason, weakest_at = suggested.k, suggested.reason, lambda k: float(np.nan_to_num(weakest[k - 1]))
+    if suggested.slices and not slices:  # those were k-means' slices, and this method's may differ
         k, reason = most_stable(weakest_at, len(models), suggested.structure)
     return KEvidence(
         k=min(k, len(models)),
@@ -168,7 +169,7 @@ def measure_curves(
         rows=rows,
         labels=labels,
         n_rows=len(X),
-        stable=stable_ks(weakest_at, len(models)) if weakest_at else (),
+        stable=stable_ks(weakest_at, len(models)) if suggested.slices else (),
     )
 
 

@@ -1,6 +1,7 @@
 """The natural groups of a table, by two tests: valleys in the density of its numbers, and latent classes."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -64,7 +65,9 @@ def find_groups(
     # On a tie, empty gaps are the plainer evidence, and classes draw better borders between groups that overlap.
     least = valleys.k + (valleys.structure.verdict == "distinct")
     if classes and (classes.k >= least if classes.k else not valleys.k):
-        return classes
+        if classes.structure.valleys or valleys.structure.n_groups > 1:
+            return classes
+        return classes._replace(structure=replace(classes.structure, valleys=valleys.structure.valleys))
     spreads = np.nan_to_num(np.fmax.reduce(X) - np.fmin.reduce(X))
     if features and valleys.structure.verdict == "none" and spreads[~measured_columns(X, continuous)].any():
         why = f"under {TESTABLE_ROWS} rows or three features are too few to find groups in categories"

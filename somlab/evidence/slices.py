@@ -20,27 +20,30 @@ _FIRST_REFITS, _MORE_REFITS, _HOPELESS = 4, 8, 0.6  # a k that starts this badly
 
 
 class Slices:
-    """k-means on some rows, for any k. `fit(k)` and `weakest(k)` are worked out once, when they are asked for."""
+    """k-means on some rows, for any k. `fit(k)` and `scores(k)` are worked out once, when they are asked for."""
 
     def __init__(self, X: Floats, seed: int) -> None:
         self._rows, self._seed = X, seed
         self.fit = cache(lambda k: self._kmeans(X, k))
-        self.weakest = cache(self._weakest)
+        self.scores = cache(self._scores)
+
+    def weakest(self, k: int) -> float:
+        return float(self.scores(k).min())
 
     def _kmeans(self, rows: Floats, k: int) -> KMeans:
         return KMeans(k, missing="skip", random_state=self._seed).fit(rows)
 
-    def _weakest(self, k: int) -> float:
-        """The stability of the least stable segment. A few strays count as no segment."""
+    def _scores(self, k: int) -> Floats:
+        """Each segment's stability. A few strays count as no segment."""
         labels = self.fit(k).labels_
         counted = sizable_segments(labels)
         if counted.sum() < 2:
-            return 0.0
+            return np.zeros(1)
         first = stability_at(self._rows, labels, k, self._kmeans, _FIRST_REFITS, self._seed)[counted]
         if first.min() < _HOPELESS:
-            return float(first.min())
+            return first
         more = stability_at(self._rows, labels, k, self._kmeans, _MORE_REFITS, self._seed + 1)[counted]
-        return float(np.average([first, more], axis=0, weights=[_FIRST_REFITS, _MORE_REFITS]).min())
+        return np.average([first, more], axis=0, weights=[_FIRST_REFITS, _MORE_REFITS])
 
 
 def most_stable(weakest_at: Callable[[int], float], most: int, structure: Structure) -> tuple[int, str]:

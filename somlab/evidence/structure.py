@@ -98,6 +98,8 @@ def structure_of_classes(classes: Classes, n_rows: int) -> Structure:
     tested, valleys = len(classes.rows), tuple(border.valley for border in reversed(classes.borders))
     note = f"Numbers and categories were tested together{f', on {tested:,} of the rows' if tested < n_rows else ''}."
     if classes.k == 1:
+        if any(valley.level <= MAX_LEVEL for valley in valleys):
+            valleys, note = (), f"{note} Gaps and ridges that only follow the levels of a column or two do not count."
         return _one_cloud(valleys, tested, note)
     shares = tuple(sorted(classes.memberships.mean(axis=1).tolist(), reverse=True))
     if np.median([border.separation for border in classes.borders]) >= _DEEP_SEPARATION:
