@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 MOST_SEGMENTS = 30
 """Of a partition with more, the cross-table and the flow show the largest."""
-_HEADS_PIXELS = 400  # what half a page leaves for the columns' names. Where they need more, they are slanted
+_HEADS_PIXELS = 340  # what half a page leaves for the columns' names. Where they need more, they are slanted
 _DISPUTE_COLORS = {False: "#8a45b8", True: "#b884e0"}
 
 
@@ -209,7 +209,7 @@ def pulls(
         )
     ]
     heads = [
-        {"text": theme.wrapped(compared.names[side][labels[side]], 125, 3), "x": side, "align": ("left", "right")[side]}
+        {"text": theme.wrapped(compared.names[side][labels[side]], 95, 4), "x": side, "align": ("left", "right")[side]}
         | {"y": 1, "yanchor": "bottom", "xref": "paper", "yref": "paper", "showarrow": False, "font": {"weight": 600}}
         for side in (0, 1)
     ]
@@ -218,10 +218,10 @@ def pulls(
     return charts.figure(
         [bars, *values],
         dark,
-        height=68 + 30 * len(found),
+        height=84 + 30 * len(found),
         showlegend=False,
         bargap=0.4,
-        margin={"t": 60, "l": 90},
+        margin={"t": 76, "l": 90},
         annotations=[*heads, heads[0] | own],
         xaxis={"range": [-1.62 * reach, 1.62 * reach], "zerolinecolor": tone.muted, "fixedrange": True}
         | {"showgrid": False, "showticklabels": False},
