@@ -88,7 +88,7 @@ def _tables() -> list[Any]:
         html.Div(
             [
                 ui.menu_item(
-                    work.name, phrases.listing(work.segments, 4), open_work.given(id=work.id), saved.when(work.saved)
+                    work.name, " · ".join(work.segments[:3]), open_work.given(id=work.id), saved.when(work.saved)
                 ),
                 ui.button("Delete", delete_work.given(id=work.id), "quiet"),
             ],
