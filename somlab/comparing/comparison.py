@@ -225,10 +225,8 @@ class Comparison:
         if (weights := self.first.placement.row_weights) is None:
             return measure_agreement(self._all)
         # Whole weights are repeated rows. Any others have no natural unit, and are scaled to the number of rows.
-        table = np.zeros(self._all.shape)
-        np.add.at(
-            table, (self.first.labels, self.second.labels), weights / (weights.mean() if (weights % 1).any() else 1)
-        )
+        weights = weights / (weights.mean() if (weights % 1).any() else 1)
+        table = crosstab(self.first.labels, self.second.labels, self._shape, noise=True, weights=weights)
         return measure_agreement(table)
 
     def _core_rows(self, partition: Partition, segment: int, rows: Mask) -> Mask:

@@ -130,7 +130,7 @@ def _tighter(pair: tuple[Partition, Partition], titles: list[str]) -> Iterator[s
     # SSE falls with more segments and with rows left out, so only like is set against like.
     if first.n_segments == second.n_segments and np.array_equal(first.labels < 0, second.labels < 0):
         (low, tighter), (high, _) = sorted(zip((compactness(one).sse for one in pair), titles, strict=True))
-        if low < 0.995 * high:
+        if low < 0.995 * high:  # a smaller difference is under 1% even when rounded
             yield (
                 f"SSE is {percent(1 - low / high)} lower for {tighter}: its segments are more compact, "
                 "which is better only where the true groups are round."

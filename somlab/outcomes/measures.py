@@ -4,6 +4,7 @@ import numpy as np
 
 from somlab import privacy
 from somlab.arrays import Floats, Ints
+from somlab.core.columns import effective_rows
 from somlab.model.outcome import HeldOutSkill, Rate
 
 _Z = 1.96  # for a 95% interval
@@ -71,8 +72,3 @@ def _gains(scores: Floats, outcome: Floats, weights: Floats) -> list[float]:
         np.bincount(places, values).cumsum()[ends] / weights.sum() for values in (weights, weights * outcome)
     )
     return np.interp(np.linspace(0, 1, 101), [0, *shares], [0, *sums]).tolist()
-
-
-def effective_rows(weights: Floats) -> float:
-    """Kish's: unequal weights tell as much as this many equal ones."""
-    return float(weights.sum() ** 2 / (weights**2).sum())

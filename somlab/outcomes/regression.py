@@ -10,8 +10,8 @@ import numpy as np
 
 from somlab import privacy
 from somlab.arrays import Floats, Ints
+from somlab.core.columns import effective_rows
 from somlab.model.outcome import Curve, Scorer, chance
-from somlab.outcomes.measures import effective_rows
 from somlab.som import Grid
 
 N_SHUFFLES = 300

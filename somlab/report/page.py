@@ -77,7 +77,18 @@ def report_html(
     include_rows: bool = False,
     drift: Drift | None = None,
 ) -> str:
-    """The text of the report. See `write_report`."""
+    """The report as a string of HTML.
+
+    Parameters
+    ----------
+    study : Study
+    key, total, include_rows, drift
+        As for `write_report`.
+
+    Examples
+    --------
+    >>> page = somlab.report.report_html(study)
+    """
     partition = study.partition(key or (drift.partition if drift else None))
     key, min_rows = partition.key, 1 if include_rows else privacy.MIN_ROWS
     cards, panels = study.cards(key, total, min_rows=min_rows), MapPanels(study, min_rows=min_rows)
@@ -159,7 +170,8 @@ def _card(card: Card, outcome: SegmentOutcome | None) -> Markup:
 
 def _outlier_lines(study: Study) -> list[tuple[Any, str]]:
     worst = study.outliers().head(_MOST_OUTLIERS)
-    return list(zip(worst.get_column(study.preparation.id or "", default=worst[:, 0]), worst[:, 5], strict=True))
+    row_numbers, reasons = worst[:, 0], worst[:, 5]  # by place: their names change if the table has the same ones
+    return list(zip(worst.get_column(study.preparation.id or "", default=row_numbers), reasons, strict=True))
 
 
 def _tag(name: str, css_class: str, *children: Any, title: str = "", style: dict[str, str] | None = None) -> Markup:

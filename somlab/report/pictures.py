@@ -56,7 +56,15 @@ class Slide:
 
 
 def slides(study: Study, key: str | None = None, total: str | None = None) -> list[Slide]:
-    """The overview, and then each segment's card. `key` and `total` are as for `write_report`.
+    """The overview, and then each segment's card.
+
+    Parameters
+    ----------
+    study : Study
+    key : str, optional
+        The partition to describe. By default it is the lead.
+    total : str, optional
+        The column whose sum is shared out among the segments, as for `write_report`.
 
     Examples
     --------
@@ -74,7 +82,22 @@ def slides(study: Study, key: str | None = None, total: str | None = None) -> li
 def write_slides(
     study: Study, folder: PathName, key: str | None = None, *, total: str | None = None, format: str = "png"
 ) -> list[Path]:
-    """Write `slides` into `folder` as "png" or "svg" files, such as overview.png, and give their paths."""
+    """Write `slides` into `folder` as files, such as overview.png, and give their paths.
+
+    Parameters
+    ----------
+    study : Study
+    folder : str or Path
+    key : str, optional
+        The partition to describe. By default it is the lead.
+    total : str, optional
+        The column whose sum is shared out among the segments, as for `write_report`.
+    format : {"png", "svg"}, default "png"
+
+    Examples
+    --------
+    >>> paths = somlab.report.write_slides(study, "slides", format="svg")
+    """
     if format not in ("png", "svg"):
         raise InputError(f"A slide's format is 'png' or 'svg', not {format!r}.")
     pictures = {Path(folder) / f"{slide.name}.{format}": slide for slide in slides(study, key, total)}

@@ -94,7 +94,18 @@ def measures(study: Study, cards: list[Card], rates: Rates) -> list[Measure]:
 
 
 def trust_sentence(study: Study, key: str | None = None) -> str:
-    """One plain sentence on how far to trust the segments of the partition `key`, by default the lead."""
+    """One plain sentence on how far to trust a partition's segments.
+
+    Parameters
+    ----------
+    study : Study
+    key : str, optional
+        The partition. By default it is the lead.
+
+    Examples
+    --------
+    >>> sentence = somlab.report.trust_sentence(study)
+    """
     structure, stability = STRUCTURES[study.structure][1].format(noun=study.noun), study.stability(key)
     n_groups, n_segments = study.structure_evidence.n_groups, study.partition(key).n_segments
     if study.structure in ("distinct", "overlapping") and n_segments > n_groups:

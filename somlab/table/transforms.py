@@ -12,9 +12,9 @@ from somlab.arrays import Floats, Mask
 
 SCALINGS = ("auto", "standard", "log", "range", "none")
 
-TAIL_START = 3.0
+TAIL_START = 3.0  # standard deviations: of a normal column, only 3 values in 1,000 lie beyond, and are tamed
 LONE_ROWS = 5  # more far rows than this may be a real group
-_FEW_VALUES = 5
+_FEW_VALUES = 5  # a column with no more distinct values is scaled by its widest step, nearly as a flag is
 _PLACEHOLDER = re.compile(r"-?9{2,}")
 
 
@@ -81,8 +81,8 @@ def fit_scale(ordered: Floats, scaling: str) -> Scale:
         scale = replace(scale, spread=scale.spread * max(1.0, float(widest) / 2))
     lowest, highest = scale.forward(credible[[0, -1]])
     floor, ceiling = (
-        _reach(ordered[:n_low], len(ordered), -lowest),
-        _reach(ordered[::-1][:n_high], len(ordered), highest),
+        _absurd_limit(ordered[:n_low], len(ordered), -lowest),
+        _absurd_limit(ordered[::-1][:n_high], len(ordered), highest),
     )
     return replace(scale, floor=floor and -floor, ceiling=ceiling)
 
@@ -106,7 +106,7 @@ def _count_absurdly_high(ordered: Floats) -> int:
     most = max(min(3, n // 15), 1, n // 100) + n_placeholders
     bulk = ordered[most - n_placeholders : n - most]
     edge, median = ordered[n - most - 1 :][::-1], bulk[len(bulk) // 2]
-    if bulk[0] == bulk[-1] or not _stands_off(edge, median).any():
+    if bulk[0] == bulk[-1] or not _has_wide_gap(edge, median).any():
         return 0
     _, spread, skew = _moments(bulk)
     if skew > 1:  # a long tail is full of wide gaps, so judge it by ratios
@@ -116,11 +116,11 @@ def _count_absurdly_high(ordered: Floats) -> int:
     gaps = edge[:-1] - edge[1:]
     # The more rows lie beyond a gap, the more they look like a group, and the wider the gap must be.
     n_beyond = np.maximum(np.arange(1, most + 1) - max(n_placeholders - 1, 0), 4)
-    wide = np.flatnonzero((gaps > 3 * spread * (n_beyond / 4) ** 2) & _stands_off(edge, median))
+    wide = np.flatnonzero((gaps > 3 * spread * (n_beyond / 4) ** 2) & _has_wide_gap(edge, median))
     return int(wide[-1]) + 1 if len(wide) else 0
 
 
-def _stands_off(descending: Floats, median: float) -> Mask:
+def _has_wide_gap(descending: Floats, median: float) -> Mask:
     """For each value: is the gap below it nearly as wide as the way from there down to the median?"""
     return descending[:-1] - descending[1:] > 0.75 * (descending[1:] - median)
 
@@ -129,7 +129,7 @@ def is_placeholder(value: float) -> bool:
     return bool(_PLACEHOLDER.fullmatch(f"{value:.15g}"))
 
 
-def _reach(absurd: Floats, n_rows: int, credible_end: float) -> float | None:
+def _absurd_limit(absurd: Floats, n_rows: int, credible_end: float) -> float | None:
     """How far out absurd values may lie: enough to stand out, too little to win a segment."""
     if not len(absurd) or sum(not is_placeholder(value) for value in absurd) > LONE_ROWS:
         return None

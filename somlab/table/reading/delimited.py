@@ -19,7 +19,7 @@ from somlab.table.reading.kinds import may_be_code
 from somlab.table.reading.options import Options, Raw
 from somlab.table.reading.records import Record, mend, split_records
 from somlab.table.reading.text import Text
-from somlab.table.reading.trimming import trim
+from somlab.table.reading.trimming import trim_table
 from somlab.table.table import Reading
 
 _SEPARATORS = "\t;|, "  # of two that fit equally well, the earlier is less likely to be part of a cell
@@ -57,7 +57,7 @@ def read_delimited(text: Text, options: Options) -> Raw:
     valued = [i for i in layout.valued_columns(rows[found.start :]) if i < len(names)]
     frame, notes = _parse(text, separator, first_line, names, valued, options)
     mark = "." if any(dtype.is_float() for dtype in frame.dtypes) else None
-    frame, left_out = trim(frame, names)
+    frame, left_out = trim_table(frame, names)
     header_row = 0 if found.header is None else found.header + 1
     reading = Reading("delimited text", separator=separator, decimal=mark, header_row=header_row)
     return Raw(frame, reading, found.notes + notes + left_out)

@@ -14,7 +14,7 @@ from somlab.table.reading.durations import ANY_UNIT
 from somlab.table.reading.numbers import MEASURES
 from somlab.table.reading.options import Options
 
-HEAD_ROWS = 100
+HEAD_ROWS = 100  # the header is looked for among these first rows, so that a large file is not read twice
 _VALUE = re.compile(r"[-+−(]?\W?[-(]?[.,]?\d[\d\s.,'’]*(?:[eE][-+]?\d+)?\)?\s?[^\w\s]?\)?")
 _MEASURED = re.compile(rf"-?\d[\d.,]*\s?(?:{MEASURES}|{ANY_UNIT})|\d+:\d\d(?::\d\d)?")
 _DATE = re.compile(r"(?:\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|\d\d?[- ][^\W\d]{3,9}[- ]\d{2,4})(?:[ T]\d.*)?")

@@ -11,7 +11,7 @@ from somlab.table.reading.cells import column_note, excerpt, sample
 PROGRAM_GAPS = ("", "NULL", "null", "NaN", "nan", "#N/A", "<NA>", "\\N")
 
 
-def trim(text: pl.Series) -> pl.Series:
+def trim_spaces(text: pl.Series) -> pl.Series:
     """Text in one Unicode form, without outer spaces or the apostrophe that guards an export, and null if blank."""
     trimmed = text.str.strip_chars()
     if trimmed.str.len_bytes().sum() != trimmed.str.len_chars().sum():
@@ -55,7 +55,7 @@ def level_keys(levels: Iterable[str]) -> list[str]:
 def merge_levels(text: pl.Series) -> tuple[pl.Series, Note | None]:
     """Give each level its commonest spelling. Returns the same column if nothing changes, and a note on merges."""
     typed = text.drop_nulls().unique()
-    levels = pl.DataFrame({"typed": typed, "level": trim(typed)})
+    levels = pl.DataFrame({"typed": typed, "level": trim_spaces(typed)})
     levels = levels.with_columns(key=level_key(pl.col("level")))
     if (lower := levels["level"].str.to_lowercase()).is_in(["true", "false"]).all():
         levels = levels.with_columns(level=lower)

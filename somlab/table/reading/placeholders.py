@@ -9,13 +9,12 @@ from somlab.table.names import name_words
 from somlab.table.reading.cells import as_text
 
 _NINES = re.compile(r"-9+|9{2,}(?:\.9+)?")
-_FELLOWS = re.compile(
-    r"-?(?:9+[5-8]|7{2,}|8{2,})|-[78]"
-)  # surveys tell "refused" from "not asked" by 98 or 77 beside 99
+# Surveys tell "refused" from "not asked" by 98 or 77 beside 99.
+_FELLOWS = re.compile(r"-?(?:9+[5-8]|7{2,}|8{2,})|-[78]")
 _MONEY = {"price", "amount", "total", "spend", "revenue", "sales", "cost", "fee", "value", "paid", "charge", "payment"}
 _LEAST_ROWS = 3  # a lone 999 is an absurd value like any other
-_COMMON_SHARE = 0.05
-_MANY_VALUES = 10
+_COMMON_SHARE = 0.05  # so many rows on one extreme value are a spike, not a tail
+_MANY_VALUES = 10  # with fewer distinct values, a gap or a spike among them means little
 
 
 def find_placeholders(values: pl.Series, is_money: bool) -> list[float]:

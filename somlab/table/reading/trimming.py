@@ -18,7 +18,7 @@ _TERMS_PAST_CHANCE = 10  # a row as full as the others may be the sum of fewer a
 _TOTALS = "a row of totals"
 
 
-def trim(frame: pl.DataFrame, header: Sequence[str]) -> tuple[pl.DataFrame, list[Note]]:
+def trim_table(frame: pl.DataFrame, header: Sequence[str]) -> tuple[pl.DataFrame, list[Note]]:
     """The rows of data under their names, and notes on all that was left out."""
     is_blank = _rows_where(frame, [""] * frame.width)
     is_repeat = _rows_where(frame, header) & ~is_blank & (frame.width > 1)

@@ -146,7 +146,7 @@ def type_words(column: pl.Series, kind: str, merge: bool = True) -> Typed:
     if merge and kind in ("category", "ordered"):
         values, note = levels.merge_levels(values)
     else:
-        values = levels.trim(values)
+        values = levels.trim_spaces(values)
     if column.dtype == pl.String and (values is column or values.equals(column)):
         return Typed(column, None, (note,))
     return Typed(values, column if column.dtype == pl.Boolean else text, (note,))

@@ -13,7 +13,7 @@ from somlab.notes import Importance, Note
 from somlab.table import limits
 from somlab.table.reading import layout, numbers
 from somlab.table.reading.options import Options, Raw
-from somlab.table.reading.trimming import trim
+from somlab.table.reading.trimming import trim_table
 from somlab.table.table import Reading
 
 logging.getLogger("fastexcel").addHandler(logging.NullHandler())  # or each empty column prints a warning
@@ -32,7 +32,7 @@ def read_workbook(source: Path | bytes, options: Options) -> Raw:
     except fastexcel.FastExcelError as error:
         cause = "it has a password" if "password" in str(error).lower() else "it is damaged, or is no workbook"
         raise InputError(f"The workbook cannot be read: {cause}. Save it again as .xlsx or CSV.") from error
-    frame, left_out = trim(frame, names)
+    frame, left_out = trim_table(frame, names)
     notes = found.notes + left_out
     if options.sheet is None and (others := [repr(other) for other in book.sheet_names if other != name]):
         wording = "Read the sheet {sheet!r}, and left out {others}. If that is wrong, set the sheet."
