@@ -30,7 +30,8 @@ DEEP = 4.6
 _LEAST_MARGIN = 0.055  # over the cloud, at every border. Classes that only mend a misfit of the model stay below it
 _CLEAR_MARGIN = 0.1  # at one broad border at least, which no made-up cloud reaches
 _TOTAL_MARGIN = 0.15  # over all borders
-_TOTAL_SIDE_MARGIN = 0.25  # if much else is going on, since the curved relations in a real cloud give up to 0.2
+_CURVED_MARGIN = 0.2  # what the curved relations in a real cloud can give one border
+_TOTAL_SIDE_MARGIN = 0.25  # a little more than that, where much else is going on in the table
 _MARGIN_ERROR = 0.55  # the margin's standard error times the root of the smaller class's rows, measured on clouds
 _MAIN_GAIN = 0.75  # of the best gain in likelihood with any number of classes. The rest is then mostly misfit
 _MAIN_VARIANCE = 0.4  # or this share of the variables' variance, where strong habits inflate that gain
@@ -107,7 +108,10 @@ def find_classes(X: Floats, features: Sequence[slice], rng: np.random.Generator)
         fit, borders = fits[k - 1], _borders(answers, cloud, fits[k - 1])
         explained = 1 - np.average(fit.mixture.spreads**2 / answers.variances, weights=answers.pairs.diagonal())
         are_main = bool(gains[k - 1] >= _MAIN_GAIN * gains.max() or explained >= _MAIN_VARIANCE)
-        stand_apart = _stand_apart(borders, _TOTAL_MARGIN if are_main else _TOTAL_SIDE_MARGIN)
+        needed = _TOTAL_MARGIN if are_main else _TOTAL_SIDE_MARGIN
+        if len(fit.mixture.loadings) == MOST_FACTORS:  # then classes may be standing in for further factors
+            needed = max(needed, _CURVED_MARGIN * len(borders))
+        stand_apart = _stand_apart(borders, needed)
         if found and not stand_apart:
             del mixtures[k]
         elif stand_apart and not found:
