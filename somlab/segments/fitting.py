@@ -25,7 +25,7 @@ from somlab.segments.methods import method_named, new_clusterer
 from somlab.som import SOMClustering
 from somlab.table.levels import as_levels
 
-_MOST_REORDERED = 20_000_000  # values. A copy of more costs too much memory
+_MOST_REORDERED = 4_000_000  # values. More take long to copy, and seldom have two near-equal cuts
 
 
 def from_method(
