@@ -2,7 +2,7 @@
 site_name: somlab
 site_description: Kohonen maps and clustering for customer tables
 site_dir: build/site
-use_directory_urls: false # so that the site also opens from a folder, with no server
+use_directory_urls: false # so that the pages also open from a folder; only the search needs a server
 exclude_docs: |
   *.py
   __pycache__/
