@@ -68,14 +68,15 @@ def households(page: Page) -> Shots:
 def bank(page: Page) -> Shots:
     """The tutorial's steps."""
     study = somlab.analyze(somlab.datasets.path("bank"), outcome="Subscribed", value="Balance")
-    rates = [segment.rate for segment in study.outcome.segments(study.partition())]
-    study = study.rename(None, rates.index(max(rates)), "Warm leads")
     with launch(study, port=0)[0] as server:
         visit(page, server, "data", 860)
         page.get_by_role("heading", name="Columns").evaluate("heading => scrollBy(0, heading.offsetTop - 80)")
         yield "data", page.screenshot()
-        visit(page, server, "", 1000)
+        visit(page, server, "", 1060)
         yield "map", page.screenshot()
+    rates = [segment.rate for segment in study.outcome.segments(study.partition())]
+    study = study.rename(None, rates.index(max(rates)), "Warm leads")
+    with launch(study, port=0)[0] as server:
         visit(page, server, "segments", 1440)
         yield "segments", page.screenshot()
         visit(page, server, "outcome", 720)
