@@ -1,6 +1,6 @@
 """Time and peak memory of each feature through Python, the commands and the dashboard, over sizes and kinds of table.
 
-The whole grid takes over half an hour on two cores. The options pick a part of it.
+The whole grid takes over half an hour on two cores. The options pick a part of it. Mixed tables have gaps.
 """
 
 import itertools
@@ -13,12 +13,15 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
+import polars as pl
+
 import somlab
 from benchmarks.harness import parser, print_table
 from benchmarks.past_memory import run_command
 from benchmarks.tables import KINDS, customers, watch_memory
 
 K = 6
+MOST_VALUES = 200_000_000  # a larger table does not fit in memory beside its study
 Step = tuple[str, Callable[[], object]]
 Figures = dict[str, tuple[float, float]]
 """By feature: seconds, and peak bytes."""
@@ -31,12 +34,13 @@ def python_steps(path: Path) -> Iterator[Step]:
     yield "inspect_table", lambda: somlab.inspect_table(made["table"])
     yield "analyze at a given k", lambda: made.update(study=somlab.analyze(made["table"], K))
     study = made["study"]
-    yield "suggested k and structure", lambda: study.structure
+    yield "suggested k, and the stable ones", lambda: study.suggestion.stable
     yield "assignments", study.assignments
     yield "profile", study.profile
     yield "planes and their readings", lambda: (study.planes(), study.plane_readings())
     yield "all layers and quality", lambda: [study.quality, *map(study.layer, somlab.study.LAYERS)]
     yield "overview figure", lambda: somlab.plots.overview(study).to_json()
+    yield "glyphs", lambda: somlab.plots.glyphs(study).to_json()
     yield "select and contrast", lambda: study.contrast(study.select(range(20)))
     yield "find", lambda: study.find(7)
     yield "cards", lambda: study.cards(stability=False)
@@ -47,13 +51,18 @@ def python_steps(path: Path) -> Iterator[Step]:
     yield "method_table", study.method_table
     yield "merge", lambda: study.merge("som", [0, 1])
     yield "with_k", lambda: study.with_k(K + 2)
-    for method in ("som_ward", "som_connectivity", "kmedians", "kmedoids", "fcm", "soft"):
+    for method in ("som_ward", "som_connectivity", "kmedians", "kmedoids", "fcm", "soft", "classes"):
         yield method, partial(study.with_method, method)
     yield "report", lambda: somlab.write_report(study, path.with_suffix(".html"))
     yield "save and load", lambda: (study.model.save(saved := path.with_suffix(".somlab")), somlab.load_model(saved))
     yield "score", lambda: made.update(scored=somlab.score(study.model, made["table"]))
     yield "drift", lambda: study.drift(made["scored"])
     yield "write CSV", lambda: study.write_assignments(path.with_stem("written"))
+    yield "SQL", lambda: study.model.to_sql("customers")
+    frame = made["table"].frame
+    with_outcome = frame.with_columns(left=pl.col("x0") > pl.col("x0").quantile(0.8)).drop("x0")
+    yield "analyze with an outcome", lambda: made.update(guided=somlab.analyze(with_outcome, K, outcome="left"))
+    yield "contact list", lambda: made["guided"].contact_list(0.1)
 
 
 def dashboard_steps(path: Path) -> Iterator[Step]:
@@ -69,6 +78,12 @@ def dashboard_steps(path: Path) -> Iterator[Step]:
     def go(title: str, drawn: str) -> None:
         page.get_by_role("link", name=title, exact=True).click()
         settle(drawn)
+
+    def open_later_file() -> None:
+        with page.expect_file_chooser() as chooser:
+            page.get_by_role("button", name="Open a later file").click()
+        chooser.value.set_files(path)
+        settle("#change-moves")
 
     with (
         sync_playwright() as driver,
@@ -91,6 +106,8 @@ def dashboard_steps(path: Path) -> Iterator[Step]:
             yield "Segments page", partial(go, "Segments", ".segment dd b.good, .segment dd b.warn, .segment dd b.bad")
             yield "How many? page", partial(go, "How many?", "#many-curves")
             yield "Compare page", partial(go, "Compare", "#compare-maps .cells-overlay")
+            go("Change", "text=Open a later file")
+            yield "Change page, from a later file", open_later_file
             yield "Data page", partial(go, "Data", "#page table")
 
 
@@ -125,13 +142,14 @@ WAYS = {"python": partial(measure, python_steps), "cli": commands, "dashboard": 
 def main() -> None:
     options = parser(__doc__)
     options.add_argument("--rows", type=int, nargs="+", default=[500, 100_000, 1_000_000])
-    options.add_argument("--features", type=int, nargs="+", default=[2, 20, 200])
+    options.add_argument("--features", type=int, nargs="+", default=[2, 20, 200, 768])
     options.add_argument("--kinds", nargs="+", choices=KINDS, default=KINDS)
     options.add_argument("--via", nargs="+", choices=WAYS, default=list(WAYS))
     given = options.parse_args()
     for kind, n_features in itertools.product(given.kinds, given.features):
         columns: list[Figures] = []
-        for n_rows in given.rows:
+        sizes = [n_rows for n_rows in given.rows if n_rows * n_features <= MOST_VALUES]
+        for n_rows in sizes:
             columns.append({})
             with tempfile.TemporaryDirectory() as folder:
                 path = Path(folder) / "customers.csv"
@@ -145,7 +163,7 @@ def main() -> None:
             [title, *(f"{column[title][0]:.2f} s, {max(column[title][1], 0) / 1e6:,.0f} MB" for column in columns)]
             for title in columns[0]
         ]
-        print_table(f"{n_features} features, {kind}", ["feature", *(f"{n:,} rows" for n in given.rows)], lines)
+        print_table(f"{n_features} features, {kind}", ["feature", *(f"{n:,} rows" for n in sizes)], lines)
 
 
 if __name__ == "__main__":
