@@ -17,7 +17,7 @@ from somlab.evidence.curves import FitAt, KEvidence, fit_range, gap_statistic, q
 from somlab.evidence.findings import MAX_K, Findings, find_groups
 from somlab.evidence.slices import MOST_SLICES, Slices, most_stable, stable_ks
 from somlab.evidence.structure import SAMPLE_ROWS, Structure
-from somlab.evidence.sweep import count_distinct
+from somlab.evidence.sweep import count_distinct, narrowed
 from somlab.progress import ProgressCallback, Reporter
 from somlab.sampling import draw_sample, even_rows, rows_by_content
 
@@ -68,7 +68,7 @@ def suggest_k(X: ArrayLike, random_state: Any = 0, *, continuous: ArrayLike | No
 
 def suggest(X: Floats, findings: Findings, seed: int) -> Suggestion:
     """From prepared rows, with NaN for gaps, and the groups that were found in them."""
-    rows = X[rows_by_content(X, _SLICE_ROWS, seed)]
+    rows = X[rows_by_content(X, _rows_for(X, _SLICE_ROWS), seed)]
     n_distinct, slices = count_distinct(rows, MAX_K), None
     if n_distinct == 1:
         k, reason = 1, "All rows are alike, so there is nothing to part."
@@ -141,14 +141,14 @@ def measure_curves(
     own, judged = X[rows], complete[rows]
     labels = np.array([model.predict(own) for model in models.values()], dtype=np.int16)
     errors = np.array([sse(judged, partition) for partition in labels])
-    stability = []
+    stability, resampled = [], narrowed(judged) if fit is None and not np.isnan(own).any() else own
     for k, partition in zip(models, labels, strict=True):
         if slices and 2 <= k <= MOST_SLICES:  # the figures that chose k, so that the two cannot disagree
             stability.append(slices.scores(k))
         else:
-            stability.append(stability_at(own, partition, k, fit or partial(quick_kmeans, seed), n_refits, seed))
+            stability.append(stability_at(resampled, partition, k, fit or partial(quick_kmeans, seed), n_refits, seed))
         report.step(k, len(models) + 1)
-    gap, gap_error = gap_statistic(judged, errors, min(len(X), SAMPLE_ROWS), seed)
+    gap, gap_error = gap_statistic(judged, errors, min(len(X), _rows_for(X, SAMPLE_ROWS)), seed)
     report.step(len(models) + 1, len(models) + 1)
     weakest = np.array([np.nanmin(scores) if len(scores) else np.nan for scores in stability])
     k, reason, weakest_at = suggested.k, suggested.reason, lambda k: float(np.nan_to_num(weakest[k - 1]))
@@ -171,6 +171,11 @@ def measure_curves(
         n_rows=len(X),
         stable=stable_ks(weakest_at, len(models)) if suggested.slices else (),
     )
+
+
+def _rows_for(X: Floats, usual: int) -> int:
+    """The size of a sample that is fitted many times: smaller past 100 columns, where each row tells more."""
+    return int(np.clip(usual * 100 // X.shape[1], usual // 4, usual))
 
 
 def _by_silhouette(X: Floats, seed: int) -> tuple[int, str]:

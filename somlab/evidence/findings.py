@@ -20,7 +20,7 @@ from somlab.evidence.structure import (
     structure_of_classes,
     untested,
 )
-from somlab.evidence.sweep import sweep
+from somlab.evidence.sweep import narrowed, sweep
 from somlab.phrases import count
 from somlab.sampling import draw_sample
 from somlab.threads import map_ordered
@@ -98,7 +98,7 @@ def _by_valleys(X: Floats, continuous: ArrayLike | None, seed: int) -> Findings:
     if structure.n_groups == 1:
         return Findings(structure)
     sample = draw_sample(numbers, SAMPLE_ROWS, seed)
-    rows = numbers[sample.rows]
+    rows = narrowed(numbers[sample.rows])
     models = sweep(rows, sample.weights, MAX_K, seed)
     for k in range(2, min(_FULLY_SEARCHED, len(models)) + 1):  # as `KMeans` will make them
         models[k] = KMeans(k, random_state=seed).fit(rows, sample_weight=sample.weights)

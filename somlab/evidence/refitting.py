@@ -1,6 +1,7 @@
 """How to fit a partition again: on resampled rows for its stability, and with other numbers of segments."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -21,11 +22,13 @@ from somlab.evidence.learning import suggestion
 from somlab.evidence.stability import Stability, segment_stability
 from somlab.kernels.nearest import nearest
 from somlab.progress import ProgressCallback
+from somlab.sampling import even_rows
 from somlab.segments.methods import METHODS, new_clusterer
 from somlab.som import SOMClustering
 
 _SLOW_REFIT_ROWS = 2_500  # Ward and HDBSCAN take time with the square of the rows
 _CLASS_REFIT_ROWS = 3_000  # all that a search for classes looks at
+_CLASS_CURVE_REFITS = 3  # for each of ten numbers of classes, so that the curve comes in a few seconds
 _SLOW_REFITS = 10  # for a method that takes a tenth of a second or more. They settle a score to about 0.03
 
 
@@ -39,7 +42,10 @@ def unfitted(partition: Partition, k: int) -> Any:
     A cut of the map trains a map of its own, since the map is part of what may come out otherwise.
     """
     if partition.method in METHODS:
-        return new_clusterer(partition.method, k, partition.placement)
+        clusterer = new_clusterer(partition.method, k, partition.placement)
+        if partition.method == "classes" and k == partition.clusterer.n_clusters:
+            clusterer.start = partition.clusterer  # or a refit would test the luck of the search, and not the rows
+        return clusterer
     given = partition.estimator if partition.estimator is not None else partition.clusterer
     if given is None:
         return None
@@ -64,16 +70,24 @@ def fit_predictor(clusterer: Any, X: Floats) -> Any:
 
 def curves(placement: Placement, partition: Partition | None, progress: ProgressCallback | None) -> KEvidence:
     """The evidence on each k, for the partition's method or else for k-means."""
-    fit, rows, most = None, placement.gapped, MAX_K
+    fit, rows, most, n_refits = None, placement.gapped, MAX_K, _SLOW_REFITS
     if partition is not None:
         one, other = (unfitted(partition, k) for k in (2, 3))
         if repr(one) == repr(other):
             raise InputError(f"{partition.key!r} has no number of segments to choose.")
-        fit, rows = (lambda X, k: fit_predictor(unfitted(partition, k), X)), placement.rows_for(one)
-        most = MOST_CLASSES if partition.method == "classes" else MAX_K
-    placed = placement.placed_rows
-    suggested = suggestion(placement)
-    return measure_curves(rows[placed], placement.matrix[placed], fit, suggested, most, 10, placement.seed, progress)
+        fit, rows = partial(_fit_at, partition), placement.rows_for(one)
+        if partition.method == "classes":
+            most, n_refits = MOST_CLASSES, _CLASS_CURVE_REFITS
+    placed, suggested = placement.placed_rows, suggestion(placement)
+    complete = placement.matrix[placed]
+    found = measure_curves(rows[placed], complete, fit, suggested, most, n_refits, placement.seed, progress)
+    return replace(found, rows=np.flatnonzero(placement.placed)[found.rows])
+
+
+def _fit_at(partition: Partition, X: Floats, k: int) -> Any:
+    if partition.method == "classes":
+        X = X[even_rows(len(X), _CLASS_REFIT_ROWS, partition.placement.seed)]
+    return fit_predictor(unfitted(partition, k), X)
 
 
 def stability(partition: Partition, progress: ProgressCallback | None) -> Stability | None:
@@ -91,8 +105,6 @@ def stability(partition: Partition, progress: ProgressCallback | None) -> Stabil
         options |= {"max_rows": _CLASS_REFIT_ROWS, "n_refits": _SLOW_REFITS}
     elif isinstance(clusterer, SOMClustering):
         options["n_refits"] = _SLOW_REFITS
-    if partition.method == "classes" and clusterer.n_clusters == len(segment_of):
-        clusterer.start = partition.clusterer  # or a refit would test the luck of the search, and not the rows
     refit: Refit = partial(fit_predictor, clusterer)
     if is_merged:
         refit = _merging(refit, X, partition.clusters[placed], segment_of)

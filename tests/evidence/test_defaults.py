@@ -151,3 +151,18 @@ def test_the_slices_that_are_handed_over_are_those_that_were_found_stable():
     study = somlab.analyze(somlab.datasets.path("bank"), shape=(6, 6))
     assert "every one comes back" in study.k_reason
     assert study.stability().scores.min() >= 0.75
+
+
+def test_the_curves_number_their_rows_past_a_blank_one(survey):
+    frame, camp, _ = survey
+    study = somlab.analyze(pl.concat([frame.clear(1), frame]).with_row_index("customer_id"), shape=(4, 4))
+    evidence = study.choose_k("classes")
+    assert evidence.rows.tolist() == list(range(1, 601))
+    assert adjusted_rand_score(camp, evidence.labels[1]) > 0.93
+
+
+def test_groups_in_a_wide_table_are_counted_and_stable(rng):
+    X = rng.normal(size=(4, 120))[rng.integers(4, size=400)] + rng.normal(size=(400, 120))
+    study = somlab.analyze(X, shape=(4, 4))
+    assert study.k == 4
+    assert study.choose_k().weakest[3] > 0.99
