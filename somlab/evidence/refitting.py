@@ -9,6 +9,7 @@ import numpy as np
 from sklearn.base import clone
 
 from somlab.arrays import Floats, Ints
+from somlab.classes.mixture import Mixture
 from somlab.core.matching import match_labels
 from somlab.core.partition import Partition
 from somlab.core.placement import Placement
@@ -41,17 +42,19 @@ def unfitted(partition: Partition, k: int) -> Any:
 
     A cut of the map trains a map of its own, since the map is part of what may come out otherwise.
     """
+    placement, fitted = partition.placement, partition.learned.predictor
+    if isinstance(fitted, Mixture):
+        clusterer = clone(partition.estimator or new_clusterer("classes", k, placement))
+        # It starts from the partition too, or a refit would test the luck of the search, and not the rows.
+        return clusterer.set_params(n_clusters=k, start=fitted if k == fitted.n_clusters else None)
     if partition.method in METHODS:
-        clusterer = new_clusterer(partition.method, k, partition.placement)
-        if partition.method == "classes" and k == partition.clusterer.n_clusters:
-            clusterer.start = partition.clusterer  # or a refit would test the luck of the search, and not the rows
-        return clusterer
+        return new_clusterer(partition.method, k, placement)
     given = partition.estimator if partition.estimator is not None else partition.clusterer
     if given is None:
         return None
     clusterer = clone(given, safe=False)
     if isinstance(clusterer, SOMClustering) and clusterer.som is None:
-        clusterer.som = clone(partition.placement.som)
+        clusterer.som = clone(placement.som)
     sizes = [name for name in ("n_clusters", "n_components") if getattr(clusterer, name, None) is not None]
     if sizes and k != len(partition.learned.segment_of):
         setattr(clusterer, sizes[0], k)

@@ -11,7 +11,7 @@ from sklearn.base import clone
 
 from somlab import cluster, privacy
 from somlab.arrays import Ints
-from somlab.classes.estimator import PreparedClasses
+from somlab.classes.estimator import LatentClasses, PreparedClasses
 from somlab.core.partition import Partition
 from somlab.core.placement import Placement
 from somlab.errors import InputError
@@ -49,6 +49,8 @@ def from_method(
 
 def from_clusterer(placement: Placement, key: str, estimator: Any) -> Partition:
     """Fit a copy of `estimator`. A `SOMClustering` with no map of its own cuts the study's."""
+    if isinstance(estimator, LatentClasses):  # it would take the prepared rows for a table, and prepare them again
+        estimator = PreparedClasses(features=placement.preparation.places, **estimator.get_params())
     clusterer = clone(estimator, safe=False)
     if isinstance(clusterer, SOMClustering) and clusterer.som is None:
         clusterer.som = placement.som

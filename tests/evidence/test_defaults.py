@@ -166,3 +166,11 @@ def test_groups_in_a_wide_table_are_counted_and_stable(rng):
     study = somlab.analyze(X, shape=(4, 4))
     assert study.k == 4
     assert study.choose_k().weakest[3] > 0.99
+
+
+def test_the_estimator_can_be_added_to_a_study_and_saved(survey):
+    frame, camp, study = survey
+    model = study.with_partition("mine", somlab.LatentClasses(2, max_factors=0)).model
+    scored = somlab.score(somlab.load_model(model.to_bytes()), frame)
+    assert adjusted_rand_score(camp, scored.labels("mine")) > 0.93
+    assert scored.stability("mine").scores.min() > 0.9
