@@ -53,7 +53,11 @@ def findings(placement: Placement) -> Findings:
 
 def suggestion(placement: Placement) -> Suggestion:
     def choose() -> Suggestion:
-        return suggest(placement.gapped[placement.placed_rows], findings(placement), placement.seed)
+        found = findings(placement)
+        if found.k and placement.recipe.outcome is not None:
+            guided = "The outcome guides the segments, so they may cut across those groups."
+            found = found._replace(reason=f"The natural groups suggest {found.k} segments. {guided}")
+        return suggest(placement.gapped[placement.placed_rows], found, placement.seed)
 
     return placement.remember("suggestion", choose)
 

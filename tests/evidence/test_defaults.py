@@ -174,3 +174,10 @@ def test_the_estimator_can_be_added_to_a_study_and_saved(survey):
     scored = somlab.score(somlab.load_model(model.to_bytes()), frame)
     assert adjusted_rand_score(camp, scored.labels("mine")) > 0.93
     assert scored.stability("mine").scores.min() > 0.9
+
+
+def test_segments_that_an_outcome_guides_are_not_said_to_be_the_groups(survey):
+    frame = survey[0].with_columns(left=pl.col("age") > 60)
+    study = somlab.analyze(frame, outcome="left", shape=(4, 4))
+    assert (study.k, study.lead) == (2, "kmeans")
+    assert "may cut across" in study.k_reason
