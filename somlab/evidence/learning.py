@@ -79,8 +79,8 @@ def _are_coordinates(preparation: Preparation) -> bool:
 
 def _by_groups(preparation: Preparation, X: Floats, memberships: Floats) -> tuple[Floats, list[str]]:
     known, starts = np.isfinite(X), [place.start for place in preparation.places]
-    X = np.where(known, X, 0)
-    X /= np.repeat(np.maximum.reduceat(np.abs(X).max(axis=0), starts) + 1e-300, np.diff([*starts, X.shape[1]]))
+    X, widths = np.where(known, X, 0), np.diff([*starts, X.shape[1]])
+    X /= np.repeat(np.maximum.reduceat(np.abs(X).max(axis=0), starts) + 1e-300, widths)
     counts = memberships @ known + 1e-9
     X = (X - memberships.sum(axis=0) @ X / counts.sum(axis=0)) * known
     between = np.add.reduceat(((memberships @ X) ** 2 / counts).sum(axis=0), starts)
@@ -90,7 +90,7 @@ def _by_groups(preparation: Preparation, X: Floats, memberships: Floats) -> tupl
         residuals = np.where(known, X - (memberships @ X / counts)[memberships.argmax(axis=0)], np.nan)
         counted += Relations.of(residuals, preparation.places).repeats.sum(axis=1)
     # A category spreads its say over its levels, so each of the groups' differences gets only a part.
-    directions = np.maximum(np.diff([*starts, X.shape[1]]) - 1, 1)
+    directions = np.maximum(widths - 1, 1)
     reasons = [
         f"It tells the groups apart: they explain {phrases.percent(share)} of it."
         if share >= _HALF_SAY / 2
@@ -106,14 +106,14 @@ def _by_relations(preparation: Preparation, frame: pl.DataFrame, seed: int) -> t
     overlaps = relations.overlaps / (1 + relations.repeats.sum(axis=1))
     related = overlaps.sum(axis=1)
     says = (related + _LONE_SAY * _WELL_RELATED) / (related + _WELL_RELATED)
-    reasons = [
-        "It is turned down, as it goes little with the other features."
-        if say < says.max() / 2
-        else f"It goes most with {names[int(own.argmax())]}."
-        if own.max() >= 0.02
-        else "No feature goes with another."
-        if says.max() < 2 * _LONE_SAY
-        else "It goes a little with many features."
-        for say, own in zip(says, overlaps, strict=True)
-    ]
-    return says, reasons
+
+    def reason(say: float, own: Floats) -> str:
+        if say < says.max() / 2:
+            return "It is turned down, as it goes little with the other features."
+        if own.max() >= 0.02:
+            return f"It goes most with {names[int(own.argmax())]}."
+        if says.max() < 2 * _LONE_SAY:
+            return "No feature goes with another."
+        return "It goes a little with many features."
+
+    return says, list(map(reason, says, overlaps))
