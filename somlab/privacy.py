@@ -11,12 +11,12 @@ import numpy as np
 
 from somlab.arrays import Floats, Ints, Mask
 from somlab.notes import Note
-from somlab.sampling import squared_distances
+from somlab.sampling import even_rows, squared_distances
 
 MIN_ROWS = 5
 """The usual threshold of statistical offices for a figure that may be published."""
-TOY_ROWS = 4 * MIN_ROWS
-"""A smaller table is an example worked by hand: with its levels pooled or its map blurred, nothing would be left."""
+_STANDARD_SHARE = 0.25  # a value that so many rows hold, such as a list price, is one that anybody would guess
+_GLANCED_ROWS = 2_000  # enough to find such a value
 
 
 def thin(counts: Ints | Floats, min_rows: int = MIN_ROWS) -> Mask:
@@ -24,9 +24,12 @@ def thin(counts: Ints | Floats, min_rows: int = MIN_ROWS) -> Mask:
     return (counts > 0) & (counts < min_rows)
 
 
-def least_level_rows(n_rows: int) -> int:
-    """How many rows a level needs to be kept by name, in a table of `n_rows`."""
-    return MIN_ROWS if n_rows >= TOY_ROWS else 1
+def least_rows(n_rows: int) -> int:
+    """How many rows must stand behind a level or a prototype: five, or a quarter of a smaller table, but never one.
+
+    With five, nothing would be left of an example of a dozen rows.
+    """
+    return max(2, min(MIN_ROWS, n_rows // 4))
 
 
 def notes(remarks: Iterable[Note]) -> list[Note]:
@@ -42,20 +45,21 @@ def notes(remarks: Iterable[Note]) -> list[Note]:
 def median(ordered: Floats, middle: int | None = None) -> float:
     """The median of ascending values if five rows hold it, and else the mean of the five or six round it.
 
-    The lowest and the highest value never count, so that it stays as robust as a median. `middle` is the place of a
-    weighted median.
+    Of four values or more, the lowest and the highest never count, so that it stays as robust as a median. `middle` is
+    the place of a weighted median.
     """
     n_values = len(ordered)
     low, high = ((n_values - 1) // 2, n_values // 2) if middle is None else (middle, middle)
-    if n_values > 2 and _holders(ordered, ordered[low]) < MIN_ROWS:
-        low, high = max(low - MIN_ROWS // 2, 1), min(high + MIN_ROWS // 2, n_values - 2)
+    if _holders(ordered, ordered[low]) < MIN_ROWS:
+        trimmed = int(n_values > 3)
+        low, high = max(low - MIN_ROWS // 2, trimmed), min(high + MIN_ROWS // 2, n_values - 1 - trimmed)
     return float(ordered[low : high + 1].mean())
 
 
 def thresholds(cuts: Floats, ordered: Floats) -> Floats:
     """Those of a rule's `cuts` that are not the value of under five of the ascending `ordered`, or else are round."""
     is_round = np.array([float(f"{cut:.2g}") == cut for cut in cuts.tolist()], dtype=bool)
-    return cuts[is_round | ~thin(_holders(ordered, cuts), least_level_rows(len(ordered)))]
+    return cuts[is_round | ~thin(_holders(ordered, cuts), least_rows(len(ordered)))]
 
 
 def coarse(ordered: Floats, n_rows: int) -> Floats:
@@ -63,9 +67,10 @@ def coarse(ordered: Floats, n_rows: int) -> Floats:
 
     If under five differ from the rest, the mean and the spread would give them away, so they keep just one figure.
     """
-    usual = ordered[len(ordered) // 2] if len(ordered) >= 2 * MIN_ROWS else 0.0
+    least, middle = least_rows(n_rows), ordered[len(ordered) // 2]
+    usual = middle if _holders(ordered, middle) >= least else 0.0
     odd = ordered != usual
-    if odd.sum() >= MIN_ROWS or n_rows < TOY_ROWS:
+    if odd.sum() >= least and len(ordered) > 2:
         return ordered
     kept = ordered.copy()
     kept[odd] = [usual + float(f"{value - usual:.1g}") for value in ordered[odd]]
@@ -84,18 +89,35 @@ def ends(ordered: Floats) -> tuple[float, float]:
     return outwards(low, math.floor), outwards(high, math.ceil)
 
 
+def amounts(values: Floats) -> Mask:
+    """Which values can hide another in a sum.
+
+    Zeros cannot: the sum of one bonus and a thousand zeros is that bonus. Nor can a standard value, like a price.
+    """
+    is_amount = (values > 0) | (values < 0)
+    rows = np.flatnonzero(is_amount)
+    held, counts = np.unique(values[rows[even_rows(len(rows), _GLANCED_ROWS, 0)]], return_counts=True)
+    for standard in held[counts >= max(_STANDARD_SHARE * counts.sum(), MIN_ROWS)]:
+        is_amount &= values != standard
+    return is_amount
+
+
+def rare_rows(values: Floats, among: Mask) -> Ints:
+    """Those of the rows `among` whose value under five rows hold."""
+    rows = np.flatnonzero(among)
+    return rows[_holders(np.sort(values), values[rows]) < MIN_ROWS] if len(rows) else rows
+
+
 def exposed_sums(values: Floats, parts: Ints, groups: Floats) -> Mask:
     """Whether each group's sum or mean would give a row's value away. `groups` marks each one's `parts` with 1s.
 
-    Zeros hide nothing: the sum of one bonus and a thousand zeros is that bonus. So a group needs five other values,
-    unless it has only such as five rows of the table hold, like the 1s of a flag.
+    A group needs five `amounts`, unless it has only such as five rows of the table hold.
     """
-    counted = np.abs(values) > 0
-    counts = np.bincount(parts[counted], minlength=groups.shape[1])
+    is_amount = amounts(values)
+    counts = np.bincount(parts, is_amount, groups.shape[1])
     if not thin(counts).any():
         return np.zeros(len(groups), dtype=bool)
-    rows = np.flatnonzero(thin(counts)[parts] & counted)
-    rare = rows[_holders(np.sort(values[counted]), values[rows]) < MIN_ROWS]
+    rare = rare_rows(values, thin(counts)[parts] & is_amount)
     return thin(groups @ counts) & groups[:, parts[rare]].any(axis=1)
 
 
@@ -126,9 +148,8 @@ def prototypes(prototypes: Floats, counts: Floats, spread: Callable[[Floats, flo
         return np.divide(spread(counts, width) ** 2, squares, out=np.full(counts.shape, np.inf), where=squares > 0)
 
     # Where five rows share one cell, rounding can leave their effective number a hair below five.
-    enough = MIN_ROWS - 1e-6
-    exposed = (rows_behind(sigma) < enough) & (counts.sum(axis=0).max() >= TOY_ROWS)
-    blurred = prototypes
+    enough = least_rows(round(counts.sum(axis=0).max())) - 1e-6
+    exposed, blurred = rows_behind(sigma) < enough, prototypes
     while exposed.any() and sigma < len(counts):
         sigma *= 1.2
         settled = exposed & ((rows_behind(sigma) >= enough) | (sigma >= len(counts)))
@@ -141,26 +162,43 @@ def centers(centers: Floats, matrix: Floats, clusters: Ints, kind: str = "mean")
     """A partition's centres, of which none is a row. `kind` says what each is: a "mean", a "median" or a "medoid".
 
     A medoid becomes the mean of the five rows nearest to it, and a median that of the five middle values. A cluster of
-    under five rows is drawn towards the table's five nearest rows, as far as it can be without gaining or losing any.
+    under five rows gets a signpost in place of its centre.
     """
     sizes, moved = np.bincount(clusters[clusters >= 0], minlength=len(centers)), centers.copy()
-    for cluster in np.flatnonzero((sizes >= MIN_ROWS) & (kind != "mean")):
+    least = least_rows(len(matrix))
+    for cluster in np.flatnonzero((sizes >= least) & (kind != "mean")):
         own = matrix[clusters == cluster]
         is_median = kind == "median"
         moved[cluster] = [median(np.sort(x)) for x in own.T] if is_median else _nearest_mean(own, centers[cluster])
-    for cluster in np.flatnonzero(thin(sizes) & (len(matrix) >= TOY_ROWS)):
+    is_thin = thin(sizes, least)
+    public = np.vstack([moved[~is_thin], matrix.mean(axis=0)])
+    for cluster in np.flatnonzero(is_thin):
         rivals = [squared_distances(matrix, center) for center in np.delete(moved, cluster, axis=0)]
-        reach, step = np.min(rivals, axis=0), _nearest_mean(matrix, centers[cluster]) - centers[cluster]
-        members = squared_distances(matrix, centers[cluster]) < reach
-        for halvings in range(10):
-            moved[cluster] = centers[cluster] + step / 2**halvings
-            if np.array_equal(squared_distances(matrix, moved[cluster]) < reach, members):
-                break
+        moved[cluster] = _signpost(centers[cluster], public, matrix, np.min(rivals, axis=0, initial=np.inf))
     return moved
 
 
+def _signpost(center: Floats, public: Floats, matrix: Floats, reach: Floats) -> Floats:
+    """A point that wins the same rows as `center`, and says only roughly where they are.
+
+    It is the nearest `public` point, moved along as few features as will do, by steps rounded to powers of two.
+    `reach` is each row's squared distance to the other centres.
+    """
+    start = public[squared_distances(public, center).argmin()]
+    way, members = center - start, squared_distances(matrix, center) < reach
+    with np.errstate(divide="ignore"):
+        steps = np.sign(way) * 2.0 ** np.round(np.log2(np.abs(way)))
+    ranks = np.argsort(np.argsort(-np.abs(way), kind="stable"))
+    points = (
+        start + stretch * steps * (ranks < 2**doublings)
+        for doublings in range((len(way) - 1).bit_length() + 1)
+        for stretch in (1, 0.7, 1.4)
+    )
+    return min(points, key=lambda point: np.count_nonzero((squared_distances(matrix, point) < reach) != members))
+
+
 def _nearest_mean(rows: Floats, point: Floats) -> Floats:
-    return rows[np.argpartition(squared_distances(rows, point), MIN_ROWS - 1)[:MIN_ROWS]].mean(axis=0)
+    return rows[np.argsort(squared_distances(rows, point), kind="stable")[:MIN_ROWS]].mean(axis=0)
 
 
 def _holders(ordered: Floats, values: Floats | float) -> Ints:

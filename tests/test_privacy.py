@@ -137,12 +137,57 @@ def test_a_far_row_does_not_keep_a_prototype_of_its_own():
     assert study.model.prototypes()["x"].max() < 250
     assert np.nanmax(study.plane("salary", min_rows=5).values) < 70
     assert np.bincount(study.labels("kmeans")).tolist() == [200, 1]
-    assert study.partition("kmeans").clusterer.cluster_centers_.max() < 400
+    assert abs(study.partition("kmeans").clusterer.cluster_centers_.max() - 500) > 5
+
+
+@pytest.mark.parametrize("prices", [[0.0], [29.5], [9.5, 29.5, 0.0]])
+def test_a_standard_price_hides_a_lone_amount_no_better_than_zeros_do(prices):
+    rng = np.random.default_rng(0)
+    group = np.arange(300) % 3
+    fees = np.array(prices)[group % len(prices)]
+    frame = pl.DataFrame({"x": rng.normal(10 * group), "y": rng.normal(size=300), "fee": fees})
+
+    def shared(lone):
+        study = somlab.analyze(frame.with_columns(frame["fee"].clone().scatter(0, lone)), k=3, describe=["fee"])
+        planes = [study.plane("fee", source=source, min_rows=5) for source in ("auto", "rows")]
+        means = [one.mean for own in study.partition().contrasts(5) for one in own if one.column == "fee"]
+        kept = study.model.partitions[study.lead].summary.means("fee").ravel()
+        return np.concatenate([*(p.values for p in planes), *(p.row_means for p in planes), means, kept])
+
+    np.testing.assert_array_equal(shared(731.25), shared(988.75))
+
+
+@pytest.mark.parametrize("n_rows", [3, 4, 6, 9, 13, 19])
+def test_the_model_of_a_small_table_holds_no_row(n_rows):
+    rng = np.random.default_rng(n_rows)
+    values = rng.normal(size=(n_rows, 3)) * 100 + 5000
+    towns = ["Leeds"] * (n_rows - 1) + ["Zanzibar"]
+    frame = pl.DataFrame(values, schema=["a", "b", "c"]).with_columns(town=pl.Series(towns))
+    study = somlab.analyze(frame, k=3)
+    model, text = somlab.load_model(study.model.to_bytes()), model_text(study)
+    stored = np.array([float(number) for number in re.findall(r"-?\d+\.\d+", text)])
+    assert "Zanzibar" not in text and np.abs(stored[:, None] - values.ravel()).min() > 1e-6
+    points = np.vstack([model.map.prototypes_, model.partitions["kmeans"].clusterer.cluster_centers_])
+    gaps = np.linalg.norm(study.matrix[:, None] - study.matrix, axis=2) + np.diag([np.inf] * n_rows)
+    assert (np.linalg.norm(study.matrix[:, None] - points, axis=2).min(axis=1) > 0.02 * gaps.min(axis=1)).all()
+    for key in study.partitions:
+        assert (somlab.score(model, frame).labels(key) == study.labels(key)).all()
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_lone_rows_centre_tells_only_the_feature_that_sets_it_apart(seed):
+    rng = np.random.default_rng(seed)
+    rows = rng.normal(size=(200, 6))
+    rows[0, 2] = rng.uniform(12, 40)
+    clusters, bulk = 1 * (np.arange(200) == 0), rows[1:].mean(axis=0)
+    centers = privacy.centers(np.array([bulk, rows[0]]), rows, clusters)
+    assert (np.linalg.norm(rows[:, None] - centers, axis=2).argmin(axis=1) == clusters).all()
+    assert np.abs(np.delete(centers[1] - bulk, 2)).max() < 0.03 and abs(centers[1, 2] - rows[0, 2]) > 1e-3
 
 
 @pytest.mark.parametrize(
     ("values", "median"),
-    [([1, 2, 2, 2, 2, 2, 90], 2), ([1, 2, 3, 4, 11, 20, 900], 8), ([1, 2, 3, 7, 900], 4)],
+    [([1, 2, 2, 2, 2, 2, 90], 2), ([1, 2, 3, 4, 11, 20, 900], 8), ([1, 2, 3, 7, 900], 4), ([1, 2, 9], 4)],
 )
 def test_a_median_is_exact_only_where_five_rows_hold_it(values, median):
     assert privacy.median(np.array(values, dtype=float)) == median

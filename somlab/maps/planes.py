@@ -10,6 +10,7 @@ from somlab.arrays import Floats, Ints, Mask
 from somlab.core.columns import CategoryColumn, Column, NumberColumn, ratio, variance_explained
 from somlab.core.placement import Placement
 from somlab.errors import InputError
+from somlab.kernels.block import weigh_labels
 from somlab.maps import patterns
 from somlab.maps.quality import folded_rows
 from somlab.maps.shading import Plane, shaded_plane, stepped_plane
@@ -101,11 +102,14 @@ def _number_plane(placement: Placement, column: NumberColumn, source: str, min_r
     weights, sums = column.sums(cells, n_cells, weights=placement.row_weights)
     counts = weights if placement.row_weights is None else column.sums(cells, n_cells)[0]
     shown, hidden = counts >= min_rows, _too_few_nearby(placement, counts, min_rows)
-    if min_rows > 1 and not column.binary:  # zeros hide nothing: the mean of one amount and five zeros tells the amount
-        amounts = np.bincount(cells[np.abs(column.values) > 0] + 1, minlength=n_cells + 1)[1:]
-        shown &= ~privacy.thin(amounts, min_rows)
-        hidden |= privacy.thin(amounts.sum(), min_rows)
-        column = _pooling_lone_amounts(placement, column, amounts, min_rows)
+    if min_rows > 1 and not column.binary:
+        is_amount = privacy.amounts(column.values) & placement.placed
+        amounts = weigh_labels(cells[is_amount], None, n_cells)
+        exposed = privacy.rare_rows(column.values, is_amount & privacy.thin(amounts, min_rows)[cells])
+        shown[cells[exposed]] = False
+        hidden |= len(exposed) > 0 and amounts.sum() < min_rows
+        lone = exposed[_too_few_nearby(placement, amounts, min_rows)[cells[exposed]]]
+        column = _pooling(column, lone, lone if len(lone) >= min_rows else is_amount)
     values = row_means = ratio(sums, np.where(shown, weights, 0))
     if source == "prototypes":
         values = column.unscale(placement.prototypes(column.name)[:, 0])
@@ -168,17 +172,13 @@ def _too_few_nearby(placement: Placement, counts: Floats | Ints, min_rows: int) 
     return placement.map.grid_.spread(counts.astype(float), 1.0) < min_rows - 1
 
 
-def _pooling_lone_amounts(placement: Placement, column: NumberColumn, amounts: Ints, min_rows: int) -> NumberColumn:
-    """An amount with few others nearby would be a hill of its own height. So all such amounts get their mean.
-
-    `amounts` counts the values that are not zero, by cell. If the lone ones are too few, they get the mean of all.
-    """
-    is_amount = (np.abs(column.values) > 0) & placement.placed
-    is_lone = is_amount & _too_few_nearby(placement, amounts, min_rows)[placement.cells]
-    if not is_lone.any():
+def _pooling(column: NumberColumn, lone: Ints, pool: Ints | Mask) -> NumberColumn:
+    """An amount with few others nearby would be a hill of its own height. So the `lone` rows get the `pool`'s mean."""
+    if not len(lone):
         return column
-    pool = column.scaled[is_lone if is_lone.sum() >= min_rows else is_amount]
-    return replace(column, values=np.where(is_lone, column.unscale(pool.mean(keepdims=True)), column.values))
+    values = column.values.copy()
+    values[lone] = column.unscale(column.scaled[pool].mean(keepdims=True))
+    return replace(column, values=values)
 
 
 def _how_to_read(what: str, source: str, noun: str) -> str:

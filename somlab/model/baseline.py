@@ -15,6 +15,8 @@ from somlab.table.encodings import CategoryEncoding, Encoding, NumberEncoding
 
 _TAIL = 0.01
 """The share of the training values that lies beyond each end of the usual range."""
+_LEAST_VALUES = 20
+"""Fewer values show neither a usual range nor a typical size."""
 _SHIFTED = 1 / 3
 """A table of the best customers alone has a tenth of its values beyond an end. Another unit puts most there."""
 _SHIFTED_FACTOR = 30
@@ -57,7 +59,7 @@ class Baseline:
         known, n_zeros = len(sizes) / len(frame), int(np.searchsorted(sizes, 0, "right"))
         has_zeros = n_zeros > _TAIL * len(sizes)
         sizes = sizes[n_zeros:] if has_zeros else sizes
-        if len(sizes) < privacy.TOY_ROWS:
+        if len(sizes) < _LEAST_VALUES:
             return cls(known)
         step = 10.0 ** math.floor(math.log10(sizes[-1] - sizes[0] or sizes[-1]) - 1)
         n_beyond = max(int(_TAIL * len(sizes)), privacy.MIN_ROWS - 1)
@@ -116,7 +118,7 @@ def alarms(encoding: Encoding, usual: Baseline, tally: Tally) -> list[Note]:
         return alarm("gone empty", wording, n_empty, share=phrases.percent(n_empty / tally.rows))
     if isinstance(encoding, CategoryEncoding):
         return []
-    if usual.log_size is not None and tally.nonzero >= privacy.TOY_ROWS:
+    if usual.log_size is not None and tally.nonzero >= _LEAST_VALUES:
         powers = tally.log_sizes / tally.nonzero - usual.log_size
         if abs(powers) > math.log10(_SHIFTED_FACTOR):
             wording = (

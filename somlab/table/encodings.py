@@ -126,7 +126,7 @@ class CategoryEncoding:
         total = sum(counts.values())
         most, least = (FEATURE_LEVELS, max(RARE_SHARE * total, 2)) if trained else (DESCRIBED_LEVELS, 1)
         levels = list(counts)
-        least_named = max(privacy.least_level_rows(len(column)), 2)  # even a toy table names no single row
+        least_named = privacy.least_rows(len(column))
         n_named = sum(n >= least_named for n in counts.values())
         n_common = min(n_named, sum(n >= least for n in counts.values()))
         if len(levels) <= min(most, n_named, n_common + 1 if n_common else most):
