@@ -121,6 +121,7 @@ _GROUPS = {
     "log": {
         "as_of": _Option("--as-of", "YYYY-MM-DD", "Count days up to this one. By default, the day after the log ends."),
         "window": _Option("--window", "DAYS", "Count only the last so many days for frequency and money.", int),
+        "history": _Option("--history", "DAYS", "Look back only so many days, for recency and tenure too.", int),
         "customer": _Option("--customer", "COLUMN", "Who bought."),
         "date": _Option("--date", "COLUMN", "When."),
         "invoice": _Option("--invoice", "COLUMN", "What the lines of one purchase share."),
@@ -129,6 +130,7 @@ _GROUPS = {
         "quantity": _Option("--quantity", "COLUMN", "The units of a line; negative for a return."),
         "price": _Option("--price", "COLUMN", "The price of a unit, if there is no amount."),
         "discount": _Option("--discount", "COLUMN", "Taken off the price: a share, a percentage or money."),
+        "discount_as": _Option("--discount-as", "WHAT", "share (0.25), percent (25) or money."),
         "refund": _Option("--refund", "COLUMN", "Money that was paid back."),
         "status": _Option("--status", "COLUMN", "Says which orders were cancelled or refunded."),
         "currency": _Option("--currency", "COLUMN", "Several currencies are never added up."),

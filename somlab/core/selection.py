@@ -15,7 +15,8 @@ from somlab.core.placement import Placement
 from somlab.errors import InputError
 from somlab.sampling import squared_distances
 from somlab.table.encodings import as_numbers
-from somlab.table.levels import as_levels, level_counts
+from somlab.table.levels import level_counts
+from somlab.table.reading.cells import as_text
 
 _MOST_CLASSES = 50  # more than a legend or a cross-table can show
 
@@ -96,7 +97,7 @@ def row_of(placement: Placement, id: Any) -> int:
         if not number.isdecimal() or not 1 <= float(number) <= len(frame):
             raise InputError(f"The table has no id column, so give a row number from 1 to {len(frame):,}.")
         return int(number) - 1
-    ids = as_levels(frame[name])
+    ids = as_text(frame[name])
     row = ids.index_of(text)
     if row is None:
         row = ids.str.strip_chars().str.to_lowercase().index_of(text.lower())
@@ -125,7 +126,7 @@ def _in_levels(placement: Placement, column: Column, levels: list[str]) -> Mask:
     if others := [level for level in levels if level not in named]:
         if unknown := set(others).difference(levels_of(placement, column.name)):
             raise InputError(f"{column.name!r} has no level {min(unknown)!r}.")
-        chosen |= as_levels(placement.table.frame[column.name]).is_in(others).fill_null(False).to_numpy()
+        chosen |= as_text(placement.table.frame[column.name]).is_in(others).fill_null(False).to_numpy()
     return chosen
 
 

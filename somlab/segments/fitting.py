@@ -23,7 +23,7 @@ from somlab.sampling import rows_by_content
 from somlab.segments.limits import MOST_SEGMENTS, check_k, check_size
 from somlab.segments.methods import method_named, new_clusterer
 from somlab.som import SOMClustering
-from somlab.table.levels import as_levels
+from somlab.table.reading.cells import as_text
 
 _MOST_REORDERED = 4_000_000  # values. More take long to copy, and seldom have two near-equal cuts
 
@@ -76,7 +76,7 @@ def from_labels(placement: Placement, key: str, labels: Any, named: bool = False
         labels = labels.set(gaps, None)
     else:
         labels = labels.cast(pl.String)
-    names = as_levels(labels.drop_nulls().unique().sort()).to_list()
+    names = as_text(labels.drop_nulls().unique().sort()).to_list()
     clusters = (labels.rank("dense").cast(pl.Int64) - 1).fill_null(-1).to_numpy()
     partition = _unnamed(placement, key, clusters, len(names))
     if not named and names == [str(number) for number in range(len(names))]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 
 from somlab.core.contrast import Difference
+from somlab.table.levels import NO, YES
 
 _LONGEST_COLUMN = 32
 _ABBREVIATIONS = {"mnt", "amt", "dt"}
@@ -36,7 +37,6 @@ _ADJECTIVES_BY_NOUN = {
     **dict.fromkeys(_COUNTED, ("few", "many")),
     "size": ("small", "large"),
 }
-_YES, _NO = {"yes", "y", "true", "1"}, {"no", "n", "false", "0"}
 _ADJECTIVE = re.compile(r"cheap|fast|new|loyal|single|\w+(ive|ed|ient|ful|ous|able|[mscthz]y|ening|sting)")
 _SPEAKING_LEVELS = {"gender", "sex", "marital", "marital status", "country", "city", "species", "occupation"}
 """Columns whose levels need no noun: "married", not "married marital status"."""
@@ -107,8 +107,8 @@ def flag_words(noun: str, present: bool) -> str:
 
 def level_words(noun: str, level: str, present: bool) -> str:
     """A level that most of a segment has, or hardly any of it: `Basic plan`, `region 3`, `not married`."""
-    if level.lower() in _YES | _NO and not level.isdigit():
-        return flag_words(noun, present == (level.lower() in _YES))
+    if level.lower() in YES + NO and not level.isdigit():
+        return flag_words(noun, present == (level.lower() in YES))
     if re.fullmatch(r"[A-Z][a-z]+(?:[ -][a-z]+)+", level):  # a phrase, and no proper name
         level = level.lower()
     is_code = len(level) < 3 or any(map(str.isdigit, level))
@@ -136,7 +136,7 @@ def trait_words(one: Difference) -> str:
 
 def can_deny(level: str) -> bool:
     """Whether "not" can go before a level. "Not yes" and "not unknown" cannot be said."""
-    return not (level.lower() in (_YES | _NO) - {"0", "1"} or re.match(r"un[kl]|no[nt]?\b|none|.* or ", level.lower()))
+    return not (level.lower() in {*YES, *NO} - {"0", "1"} or re.match(r"un[kl]|no[nt]?\b|none|.* or ", level.lower()))
 
 
 def trade_word(effects: Mapping[str, float], is_best: bool) -> str | None:

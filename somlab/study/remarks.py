@@ -14,7 +14,6 @@ from somlab.outcomes import words
 from somlab.segments.methods import UNWEIGHTED
 from somlab.table.preparation import Preparation
 from somlab.table.purchases import looks_like_log
-from somlab.table.rfm import is_rfm
 
 LOST_NAMES = "lost names"
 _MANY_OUTLIERS = 0.25
@@ -63,8 +62,6 @@ class Observations(NamedTuple):
         assert model.preparation is not None and model.summary is not None
         encodings, usual = model.preparation.encodings, model.summary.usual
         found = [note for name, tally in self.tallies.items() for note in alarms(encodings[name], usual[name], tally)]
-        if is_rfm(encodings):  # these count days, and grow by themselves from month to month
-            found = [note for note in found if note.topic != "shifted" or note.column not in ("recency", "tenure")]
         if found or self.n_rows < _ROWS_TO_JUDGE or self.n_outliers <= _MANY_OUTLIERS * self.n_rows:
             return found
         wording = "{share} of the rows fit no cell of the map, so this table is unlike the one that the model knows."

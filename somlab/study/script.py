@@ -36,7 +36,8 @@ def analyze_blocks_call(source: Table | Path, options: Mapping[str, Any]) -> tup
 
 def score_call(table: Table, model_path: Path | None) -> tuple[str, ...]:
     model = Name(call("somlab.load_model", portable(model_path or Path("model.somlab"))))
-    period = {name: value for name, value in table.overrides.get("rfm", {}).items() if name in ("as_of", "window")}
+    summing = table.overrides.get("rfm", {})
+    period = {name: summing[name] for name in ("as_of", "window", "history") if name in summing}
     return (_reading_line(table), "study = " + call("somlab.score", model, Name("table"), **period))
 
 

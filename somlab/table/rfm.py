@@ -14,16 +14,17 @@ from somlab.notes import Importance, Note
 from somlab.table.names import require_columns
 from somlab.table.purchases import PARTS, looks_like_log, read_log
 from somlab.table.purchases.columns import Log, is_per_order
+from somlab.table.purchases.discounts import DISCOUNTS, discount_reading
 from somlab.table.purchases.lines import log_lines, require_one_currency
 from somlab.table.purchases.measures import measure, shares_by
-from somlab.table.purchases.notes import leave_out, log_note, on_columns, on_discount, on_odd_lines, on_window
+from somlab.table.purchases.notes import leave_out, log_note, on_columns, on_discount, on_odd_lines, on_period
 from somlab.table.purchases.period import Period, period_of
 from somlab.table.reading import read_table
 from somlab.table.table import Table
 
 MEASURES = {"order_value": "Average order value", "return_rate": "Return rate", "days_between": "Days between orders"}
 """The further measures that `rfm` gives on request, by the names of their columns."""
-LOG_OPTIONS = (*PARTS, "amount_per", "as_of", "window")
+LOG_OPTIONS = (*PARTS, "amount_per", "discount_as", "as_of", "window", "history")
 """The options of `rfm` that leave its columns as they are, and so may be given in scoring."""
 
 _UNITS = {"recency": "days", "tenure": "days", "days_between": "days", "return_rate": "%", "share": "%"}
@@ -43,9 +44,11 @@ def rfm(
     currency: str | None = None,
     discount: str | None = None,
     amount_per: str | None = None,
+    discount_as: str | None = None,
     category: str | None = None,
     as_of: datetime.date | str | None = None,
     window: int | None = None,
+    history: int | None = None,
     measures: Iterable[str] = (),
     like: Mapping[str, Any] | None = None,
 ) -> Table:
@@ -74,9 +77,11 @@ def rfm(
     currency : str, optional
         A log whose money is in several currencies is refused.
     discount : str, optional
-        Taken off quantity x price, as a share, a percentage or money: its name and its values tell which.
+        Taken off quantity x price, but never off an amount.
     amount_per : {"line", "order"}, optional
         Whether the amount is each line's own, or the total of its order. By default the values tell.
+    discount_as : {"share", "percent", "money"}, optional
+        Whether a quarter off a line of 40 is written as 0.25, 25 or 10. By default its name and its values tell.
     category : str, optional
         Adds the share of each customer's purchases, by money, that fell in each level of this column.
     as_of : date or str, optional
@@ -84,7 +89,11 @@ def rfm(
         ends. Two calls with different days show the same customers at two times.
     window : int, optional
         Count only this many days, up to `as_of`, for frequency, money, shares and `measures`. Recency and tenure still
-        look at the whole log. Set it, say to 365, to compare periods. By default all days count.
+        look at the whole history. Set it, say to 365, to compare periods. By default all days count.
+    history : int, optional
+        Look back only this many days, or the `window` if that is longer, as if the log began then. Customers who last
+        bought earlier are kept, with the longest recency. By default it is the whole log, and in scoring as many days
+        as the model's log had, so that tenure does not grow with the calendar.
     measures : list of {"order_value", "return_rate", "days_between"}, optional
         Further columns: the money of an average purchase before returns, the share of that money that was paid back,
         and the average days from one purchase to the next.
@@ -111,7 +120,8 @@ def rfm(
     like = like or {}
     names = (customer, date, invoice, amount, quantity, price, refund, status, currency, discount)
     given: dict[str, Any] = dict(zip(PARTS, names, strict=True))
-    given |= {"amount_per": amount_per, "category": category, "window": window}
+    given |= {"amount_per": amount_per, "discount_as": discount_as, "category": category}
+    given |= {"window": window, "history": history}
     given["measures"] = ([measures] if isinstance(measures, str) else list(measures)) or None
     given = {name: like.get(name) if value is None else value for name, value in given.items()}
     _check(given)
@@ -121,17 +131,18 @@ def rfm(
     summed = _sum_up(log, given, as_of, known_levels)
 
     settled, period = given | log.columns, summed.period
+    settled["discount_as"] = summed.discount_as or given["discount_as"]
     settled["status"] = given["status"]  # there may be several, and others may matter in a later log
     call = settled | {"as_of": as_of and str(period.today)}
     used = {*log.columns.values(), given["category"]}
     conventions = log.table.conventions()
     conventions["kinds"] = {name: kind for name, kind in conventions["kinds"].items() if name in used}
-    kept = {"window": period.window or period.n_days, "shares": summed.levels, "conventions": conventions}
+    kept = {"window": min(period.window, period.n_days), "history": min(period.history, period.n_days)}
     origin = {
         "rfm": {name: value for name, value in call.items() if value is not None},
         "log": table.overrides,
         "log_name": table.name,
-        "purchases": settled | kept,
+        "purchases": settled | kept | {"shares": summed.levels, "conventions": conventions},
     }
     on_reading = [note for note in log.table.remarks if note.column is None or note.column in used]
     return replace(_as_table(summed.customers, log), remarks=on_reading + summed.notes, overrides=origin)
@@ -140,6 +151,7 @@ def rfm(
 class _Summed(NamedTuple):
     customers: pl.DataFrame
     period: Period
+    discount_as: str | None
     levels: list[str | None] | None
     notes: list[Note]
 
@@ -151,9 +163,10 @@ def _sum_up(log: Log, given: dict[str, Any], as_of: Any, levels: list[str | None
     if not has_money and (lacking := [name for name in wanted if name != "days_between"]):
         raise InputError(f"The log has no money, so it cannot give {phrases.listing(lacking)}. Name the amount.")
     per_order = given["amount_per"] == "order" if given["amount_per"] else is_per_order(log.some_customers())
+    discount_as = discount_reading(log, given["discount_as"])
 
-    lines = log_lines(log, category, per_order)
-    period = period_of(lines, columns["date"], as_of, given["window"])
+    lines = log_lines(log, category, per_order, discount_as)
+    period = period_of(lines, columns["date"], as_of, given["window"], given["history"])
     lines, left_out = leave_out(lines, period, " or ".join(log.statuses), has_money)
     require_one_currency(log, lines)
     sums = measure(lines, period)
@@ -161,17 +174,17 @@ def _sum_up(log: Log, given: dict[str, Any], as_of: Any, levels: list[str | None
     notes = [
         log_note("{count:line} became {customers:customer}.", len(lines), customers=len(customers)),
         on_columns(columns, period, per_order, is_guessed=None in map(given.get, ("customer", "date", "amount"))),
-        *on_discount(log),
-        *on_window(period, int((customers["frequency"] == 0).sum())),
+        *on_discount(columns["discount"], discount_as),
+        *on_period(period, int((customers["frequency"] == 0).sum())),
         *left_out,
         *on_odd_lines(lines, sums, period, has_money),
     ]
     if category:
-        spent = lines.filter(period.holds).with_columns(pl.col("bought") if has_money else pl.lit(1.0).alias("bought"))
+        spent = lines.filter(period.in_window).with_columns(bought=pl.col("bought") if has_money else pl.lit(1.0))
         shares, levels, note = shares_by(spent, category, levels)
         customers = customers.join(shares, on="customer", how="left", maintain_order="left")
         notes.append(note)
-    return _Summed(customers, period, levels, notes)
+    return _Summed(customers, period, discount_as, levels, notes)
 
 
 def _as_table(customers: pl.DataFrame, log: Log) -> Table:
@@ -210,19 +223,21 @@ def customers_like(
         return read_table(table, like=conventions) if settings else table
     like = settings or {"measures": [name for name in MEASURES if name in conventions["kinds"]]}
     customers = rfm(table, like=like, **options)
-    if settings or "window" in options:
+    if settings or "window" in options or "history" in options:
         return customers
     wording = (
-        "The model does not know how many days its customers' frequency and money counted, so all of this log's did. "
-        "If it was another number, set the window to that."
+        "The model was made from a ready table, and does not know how many days that counted, so all of this log's "
+        "did. If it was another number, set the history to that, and the window if it had one."
     )
     return replace(customers, remarks=[*customers.remarks, log_note(wording, importance=Importance.GUESS)])
 
 
 def _check(given: dict[str, Any]) -> None:
-    window = given["window"]
-    if window is not None and not (isinstance(window, Integral) and int(window) > 0):
-        raise InputError(f"The window is a whole number of days, such as 365. It cannot be {window!r}.")
+    for name in ("window", "history"):
+        if (days := given[name]) is not None and not (isinstance(days, Integral) and int(days) > 0):
+            raise InputError(f"The {name} is a whole number of days, such as 365. It cannot be {days!r}.")
+    if given["discount_as"] not in (None, *DISCOUNTS):
+        raise InputError(f"The discount is a share, percent or money, not {given['discount_as']!r}.")
     if given["amount_per"] not in (None, "line", "order"):
         raise InputError(f"The amount is per line or per order, not per {given['amount_per']!r}.")
     if unknown := [name for name in given["measures"] or () if name not in MEASURES]:

@@ -120,7 +120,7 @@ def test_a_model_from_a_log_takes_the_next_log(tmp_path, monkeypatch):
     scored = somlab.score(somlab.load_model("model.somlab"), "log.csv")
     assert scored.assignments().equals(study.assignments())
     later = somlab.score(study.model, log.vstack(log.with_columns(pl.col("date").dt.offset_by("300d"))))
-    assert "tenure" not in [note.column for note in later.alarms]
+    assert later.labels().tolist() == study.labels().tolist()  # the same purchases, 300 days on
     for one in (study, scored):
         exec(one.to_python(), scope := {})
         assert scope["study"].assignments().equals(study.assignments())

@@ -120,13 +120,29 @@ def test_999_is_a_price_and_no_placeholder(options):
         ("Discount", "50", 30),
         ("Discount amount", "25", 25),
         ("Discount", "2.75", 47.25),
-        ("Discount", "25", 50),
     ],
 )
 def test_a_discount_comes_off_the_price_where_it_has_one_reading(column, cell, money):
     customers = rfm(f"customer,date,qty,price,{column}\na,2023-05-02,2,20,{cell}\na,2023-05-03,1,10,\n".encode())
     assert customers.frame["money"].item() == money
-    assert any("not taken off" in note for note in customers.notes) == (money == 50)
+
+
+def test_a_discount_with_two_readings_gets_a_question_and_the_model_keeps_the_answer():
+    lines = ["customer,date,qty,price,Discount", "a,2023-05-02,2,20,25", "a,2023-05-03,1,10,"]
+    with pytest.raises(InputError, match=r"could be percentages or money.*--discount-as"):
+        summed(*lines)
+    with pytest.raises(InputError, match="above 1"):
+        summed(*lines, discount_as="share")
+    for answer, money in [({"discount_as": "percent"}, 40), ({"discount_as": "money"}, 25), ({"discount": ""}, 50)]:
+        first = rfm("\n".join(lines).encode(), **answer)
+        assert first.frame["money"].item() == money
+        assert summed(*lines, like=first.overrides["purchases"]) == {"a": (2, money)}
+
+
+@pytest.mark.parametrize("step", [1, 10])
+def test_a_discount_that_is_a_tenth_of_each_line_is_money(step):
+    lines = [f"a,2023-05-02,{price},{price / 10}" for price in range(step, 10 * step, step)]
+    assert summed("customer,date,price,Discount", *lines) == {"a": (1, 40.5 * step)}
 
 
 def test_a_log_with_no_money_gives_recency_and_frequency():

@@ -110,6 +110,8 @@ def test_a_log_is_told_from_a_table_of_customers():
         ({"price": "", "amount": "", "measures": ["order_value"]}, "has no money"),
         ({"measures": ["margin"]}, "no measure 'margin'"),
         ({"window": 0}, "whole number of days"),
+        ({"history": 1.5}, "whole number of days"),
+        ({"discount_as": "euros"}, "share, percent or money"),
         ({"amount": "Quantity", "quantity": "Quantity"}, "cannot be both"),
         ({"as_of": "soon"}, "not a date"),
         ({"as_of": "2020-01-01"}, "No line has a customer and a date up to 2020-01-01"),
@@ -148,11 +150,23 @@ def test_a_later_log_is_summed_up_over_as_many_days_and_the_same_categories():
     later = customers_like(read_table(YEAR + b"Cy,2024-04-05,jam,24\n"), settings, conventions)
     assert later.frame.columns == first.frame.columns
     assert later.frame.rows() == [
-        ("Ann", 16, 2, 30, 96, 0.75, 0.25),
+        ("Ann", 16, 2, 30, 36, 0.75, 0.25),
         ("Bob", 86, 1, 50, 86, 0, 1),
         ("Cy", 1, 2, 32, 7, 0.25, 0),
     ]
     assert not any(name in str(settings) for name in ("Ann", "Bob"))
+
+
+def test_a_later_log_is_measured_as_if_it_began_as_many_days_before_its_end():
+    first = rfm(YEAR, window=30)
+    later = rfm(YEAR + b"Cy,2024-04-29,jam,24\nAnn,2024-04-20,tea,5\n", like=first.overrides["purchases"])
+    assert later.frame.rows() == [("Ann", 10, 1, 5, 60), ("Bob", 90, 0, 0, 90), ("Cy", 1, 1, 24, 31)]
+    assert first.frame["tenure"].max() == 90
+
+
+def test_a_window_that_the_first_log_did_not_fill_counts_no_more_days_later():
+    later = rfm(YEAR + b"Ann,2024-04-20,tea,5\n", like=rfm(YEAR, window=365).overrides["purchases"])
+    assert later.frame["money"][0] == 35
 
 
 def test_a_log_that_is_shorter_than_the_models_raises_an_alarm():

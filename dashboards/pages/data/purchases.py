@@ -10,6 +10,7 @@ from somlab import phrases
 from somlab.errors import InputError
 from somlab.table import Table, rfm
 from somlab.table.purchases import guess_log_columns, looks_like_log
+from somlab.table.purchases.discounts import DISCOUNTS
 from somlab.table.rfm import MEASURES
 
 from ... import opening, steps, ui
@@ -140,7 +141,11 @@ def _fields(log: Table, arguments: dict[str, Any]) -> list[Any]:
         arguments.get("window"), answer.given(name="window"), "Window", "number", min=1, placeholder="All"
     )
     per = {"": "Auto", "line": "one line", "order": "the whole order"}
+    discount_as = ui.select(
+        arguments.get("discount_as"), {"": "Auto"} | DISCOUNTS, answer.given(name="discount_as"), "The discount is"
+    )
     fields += [
+        ui.titled("The discount is", discount_as),
         ui.titled(
             "The amount is for", ui.select(arguments.get("amount_per"), per, answer.given(name="amount_per"), "Per")
         ),

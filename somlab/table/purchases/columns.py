@@ -267,24 +267,6 @@ def _discount(log: Log) -> str:
     return next((name for name in names if not _is_flag(log.frame[name])), "")
 
 
-def discounts(log: Log) -> pl.Series | None:
-    """The money off each line's quantity x price. None if there is no discount, or it could be percent or money."""
-    name, products = log.columns["discount"], log.products()
-    if not name or log.columns["amount"] or not log.columns["price"]:
-        return None
-    gross = log.frame[log.columns["price"]].abs() if products is None else products
-    values, unit = log.frame[name].cast(pl.Float64).abs().fill_null(0), log.table.units.get(name)
-    if has_word(name, "amount", "amt", "value", "total") or unit not in (None, "%"):
-        return values
-    if (values <= 1).all():
-        return gross * values
-    is_named_percent = "%" in name or has_word(name, "percent", "percentage", "pct", "rate")
-    if (values <= 100).all() and (is_named_percent or (values > gross).any()):
-        return gross * values / 100
-    # Percentages are round, to a half at most.
-    return values if (values > 100).any() or (values % 0.5 > 0).any() else None
-
-
 GUESSES: dict[str, Callable[[Log], str]] = {
     "customer": _customer,
     "date": lambda log: _date(log.some_customers()),

@@ -4,13 +4,14 @@ import polars as pl
 
 from somlab import phrases
 from somlab.errors import InputError
-from somlab.table.levels import as_levels
-from somlab.table.purchases.columns import Log, discounts
+from somlab.table.purchases.columns import Log
+from somlab.table.purchases.discounts import money_off
 from somlab.table.purchases.status import CANCELLED, REFUNDED, RETURN, line_states
+from somlab.table.reading.cells import as_text
 from somlab.table.table import Table
 
 
-def log_lines(log: Log, category: str | None, per_order: bool) -> pl.DataFrame:
+def log_lines(log: Log, category: str | None, per_order: bool, discount_as: str | None) -> pl.DataFrame:
     """A frame of customer, day, order, category, currency, cancelled, is_purchase, bought and returned.
 
     `bought` and `returned` are money, neither negative, and null where the log gives none. An amount `per_order` is
@@ -27,8 +28,8 @@ def log_lines(log: Log, category: str | None, per_order: bool) -> pl.DataFrame:
         customer=_as_typed(log.table, log.columns["customer"]),
         day=log.frame[log.columns["date"]].dt.date(),
         order=orders,
-        category=as_levels(log.frame[category]) if category else None,
-        currency=None if currency is None else as_levels(currency),
+        category=as_text(log.frame[category]) if category else None,
+        currency=None if currency is None else as_text(currency),
         fate=pl.min_horizontal(*states, pl.lit(None, pl.String)),  # cancelled comes first
         stated=number("amount" if log.columns["amount"] else "price"),
         quantity=number("quantity", 1),
@@ -43,8 +44,8 @@ def log_lines(log: Log, category: str | None, per_order: bool) -> pl.DataFrame:
         lines = lines.with_columns(stated=once[0] * part, refund=once[1] * part)
 
     money = (stated if log.columns["amount"] else stated * quantity).abs()
-    if (off := discounts(log)) is not None:
-        money = money - off
+    if discount_as:
+        money = money - money_off(log, discount_as)
     is_return = ((stated < 0) | (quantity < 0) | (fate == RETURN)).fill_null(False)
     is_refunded = (fate == REFUNDED).fill_null(False) & (refund.fill_null(0) == 0)
     return lines.select(
@@ -88,5 +89,5 @@ def require_one_currency(log: Log, lines: pl.DataFrame) -> None:
 def _as_typed(log: Table, name: str) -> pl.Series:
     """Ids that differ in case are different ids, though as levels they were merged."""
     if log.kinds[name] != "category" or name not in log.as_typed:
-        return as_levels(log.frame[name])
+        return as_text(log.frame[name])
     return log.as_typed[name].cast(pl.String).str.strip_chars().set(log.frame[name].is_null(), None)

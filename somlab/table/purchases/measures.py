@@ -16,12 +16,13 @@ _REST = "share (the rest)"
 
 def measure(lines: pl.DataFrame, period: Period) -> pl.DataFrame:
     """Every measure, for each customer."""
-    is_purchase, counts = pl.col("is_purchase"), period.holds
+    is_purchase, counts = pl.col("is_purchase"), period.in_window
     days_ago = (pl.lit(period.today) - pl.col("day")).dt.total_days()
     marked = lines.select(
         "customer",
         "is_purchase",
         ago=pl.when(is_purchase).then(days_ago),
+        recent_ago=pl.when(is_purchase & period.in_history).then(days_ago),
         counted_ago=pl.when(is_purchase & counts).then(days_ago),
         order=pl.when(is_purchase & counts).then("order"),
         bought=pl.col("bought") * counts,
@@ -32,12 +33,16 @@ def measure(lines: pl.DataFrame, period: Period) -> pl.DataFrame:
         pl.col("bought", "returned").sum(),
         has_bought=pl.col("is_purchase").any(),
         recency=pl.col("ago").min(),
-        tenure=pl.col("ago").max(),
+        tenure=pl.col("recent_ago").max(),
         frequency=order.n_unique().cast(pl.Int64) - (order.count() < pl.len()),
         span=counted_ago.max() - counted_ago.min(),
     )
     bought, returned, frequency = pl.col("bought"), pl.col("returned"), pl.col("frequency")
+    # Whoever last bought before the history is put on its first day, which is as far as such a log can see.
+    recency = pl.col("recency").clip(upper_bound=period.longest_ago)
     return sums.with_columns(
+        recency=recency,
+        tenure=pl.col("tenure").fill_null(recency),
         money=(bought - returned).round(8) + 0.0,  # so that a purchase and its return come to exactly nothing
         order_value=pl.when(frequency > 0).then(bought / frequency).round(8),
         # What was bought before the window may come back within it.

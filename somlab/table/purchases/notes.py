@@ -8,11 +8,11 @@ import polars as pl
 from somlab import phrases, privacy
 from somlab.errors import InputError
 from somlab.notes import Importance, Note
-from somlab.table.purchases.columns import Log, discounts
+from somlab.table.purchases.discounts import DISCOUNTS
 from somlab.table.purchases.period import Period
 
 _TOPIC = "purchases"
-_NEARLY_ALL = 0.9  # a log that covers this much of its window is short by weekends and holidays at most
+_NEARLY_ALL = 0.9  # a log that covers this much of its days is short by weekends and holidays at most
 
 
 def log_note(
@@ -63,42 +63,43 @@ def on_columns(columns: dict[str, str], period: Period, per_order: bool, is_gues
     )
 
 
-def on_discount(log: Log) -> list[Note]:
-    name = log.columns["discount"]
-    if not name or log.columns["amount"] or not log.frame[name].abs().sum():
-        return []
-    wording = "{name} was taken off the price. If the price has it off already, give '' as the discount (--discount)."
-    if discounts(log) is None:
-        wording = (
-            "{name} could be percentages or money, so it was not taken off. "
-            "To have it taken off, call the column Discount % or Discount amount."
-        )
-    return [log_note(wording, None, Importance.GUESS, name=name)]
+def on_discount(name: str, discount_as: str | None) -> list[Note]:
+    wording = (
+        "{name} was taken off the price, as {reading}. "
+        "If the price has it off already, give '' as the discount (--discount)."
+    )
+    return [log_note(wording, None, Importance.GUESS, name=name, reading=DISCOUNTS[discount_as])] if discount_as else []
 
 
-def on_window(period: Period, n_idle: int) -> list[Note]:
-    details: dict[str, Any] = {"window": period.window, "end": str(period.end)}
-    if period.window and period.n_days < _NEARLY_ALL * period.window:
+def on_period(period: Period, n_idle: int) -> list[Note]:
+    details: dict[str, Any] = {"window": period.window, "history": period.history, "end": str(period.end)}
+    notes = []
+    if period.n_days < _NEARLY_ALL * period.history:
+        too_low = "frequency, money and tenure come" if period.n_days < period.window else "tenure comes"
         wording = (
-            "The log covers {count:day} up to {end}, but frequency and money are meant to count {window:day}, so they "
-            "and tenure come out too low. Give a log that reaches further back."
+            "The log covers {count:day} up to {end}, but is meant to cover {history:day}, so {too_low} out too low. "
+            "Give a log that reaches further back."
         )
-        return [log_note(wording, period.n_days, Importance.ALARM, **details)]
-    if period.is_cut:
+        notes.append(log_note(wording, period.n_days, Importance.ALARM, too_low=too_low, **details))
+    if period.window < period.n_days:
         wording = "Frequency and money count the {window:day} up to {end}, in which {count:customer} bought nothing."
-        return [log_note(wording, n_idle, **details)]
-    return []
+        notes.append(log_note(wording, n_idle, **details))
+    if period.history < period.n_days:
+        notes.append(log_note("Recency and tenure look back {history:day}, and no further.", **details))
+    return notes
 
 
 def on_odd_lines(lines: pl.DataFrame, sums: pl.DataFrame, period: Period, has_money: bool) -> list[Note]:
     """`sums` has a row for each customer."""
-    counted = lines.filter(period.holds)
+    counted = lines.filter(period.in_window)
     returns, refunds = counted.remove("is_purchase"), counted.filter("is_purchase", pl.col("returned") > 0)
     paid_back = {
         "Returns: {count:line}, taken off money and not counted as purchases.": returns,
         "Refunds: on {count:line}, taken off money but still counted as purchases.": refunds,
     }
-    undated = "In no window, so not counted" if period.is_cut else "Counted, but not for recency or tenure"
+    undated = (
+        "In no window, so not counted" if period.window < period.n_days else "Counted, but not for recency or tenure"
+    )
     counts = {
         "Kept without recency or tenure: {count:customer} with returns only.": len(sums.remove("has_bought")),
         undated + ": {count:line} without a date.": lines["day"].null_count(),

@@ -9,38 +9,50 @@ from somlab.errors import InputError
 
 
 class Period(NamedTuple):
-    """The days that count. Frequency and money count `window` days up to `end`, or all of them."""
+    """The days that count: `history` days up to `end`, and for frequency and money the last `window` of those."""
 
     start: datetime.date
     end: datetime.date
     today: datetime.date
-    window: int | None
+    window: int
+    history: int
 
     @property
     def n_days(self) -> int:
+        """Of the whole log."""
         return (self.end - self.start).days + 1
 
     @property
-    def is_cut(self) -> bool:
-        return self.window is not None and self.window < self.n_days
+    def longest_ago(self) -> int:
+        """The days from the first of the history to `today`."""
+        return (self.today - self.end).days + self.history - 1
 
     @property
-    def holds(self) -> pl.Expr:
-        """Whether a line lies in the window."""
-        if self.window is None or not self.is_cut:
+    def in_window(self) -> pl.Expr:
+        return self._in_last(self.window)
+
+    @property
+    def in_history(self) -> pl.Expr:
+        return self._in_last(self.history)
+
+    def _in_last(self, n_days: int) -> pl.Expr:
+        if n_days >= self.n_days:
             return pl.lit(True)
-        return (pl.col("day") > self.end - datetime.timedelta(days=self.window)).fill_null(False)
+        return (pl.col("day") > self.end - datetime.timedelta(days=n_days)).fill_null(False)
 
 
-def period_of(lines: pl.DataFrame, date: str, as_of: datetime.date | str | None, window: int | None) -> Period:
-    start, last = lines.select(start=pl.col("day").min(), last=pl.col("day").max()).row(0)
-    if last is None:
+def period_of(
+    lines: pl.DataFrame, date: str, as_of: datetime.date | str | None, window: int | None, history: int | None
+) -> Period:
+    start, end = lines.select(start=pl.col("day").min(), end=pl.col("day").max()).row(0)
+    if end is None:
         raise InputError(f"{date!r} holds no dates.")
-    window = window and int(window)
-    if not as_of:
-        return Period(start, last, last + datetime.timedelta(days=1), window)
-    try:
-        today = datetime.datetime.fromisoformat(str(as_of)).date()
-    except ValueError:
-        raise InputError(f"{as_of!r} is not a date. Write it as year-month-day, such as 2024-12-31.") from None
-    return Period(start, today, today, window)
+    today = end + datetime.timedelta(days=1)
+    if as_of:
+        try:
+            end = today = datetime.datetime.fromisoformat(str(as_of)).date()
+        except ValueError:
+            raise InputError(f"{as_of!r} is not a date. Write it as year-month-day, such as 2024-12-31.") from None
+    history = history or (end - start).days + 1
+    window = window or history
+    return Period(start, end, today, int(window), int(max(history, window)))

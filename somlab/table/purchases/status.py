@@ -2,14 +2,15 @@
 
 import polars as pl
 
+from somlab.table.levels import YES
 from somlab.table.purchases.names import words
+from somlab.table.reading.levels import level_key
 
 CANCELLED, REFUNDED, RETURN = "cancelled", "refunded", "return"
 
 _NEVER_PAID = r"(?i)cancel|void|fail|declin|reject|denied|abandon|expired|storn|annul|отмен"
 _PAID_BACK = r"(?i)refund|return|revers|charge.?back|credit.?(note|memo)|retoure|gutschrift|возврат"
 _NOT_WHOLLY = r"(?i)partial|\b(no|not|non)\b|returning|request"
-_YES = r"(?i)^(1(\.0)?|y|yes|t|true)$"
 
 
 def line_states(status: pl.Series) -> pl.Series:
@@ -19,7 +20,7 @@ def line_states(status: pl.Series) -> pl.Series:
     """
     name = " ".join(words(status.name))
     text = pl.col("status").cast(pl.String)
-    is_marked = text.is_not_null() if status.dtype.is_temporal() else text.str.contains(_YES)
+    is_marked = text.is_not_null() if status.dtype.is_temporal() else level_key(text).is_in([*YES, "t"])
     word = pl.when(is_marked).then(pl.lit(name)).otherwise(text)
     fate = (
         pl.when(word.str.contains(_NOT_WHOLLY))
