@@ -13,9 +13,11 @@ from somlab import phrases, privacy
 from somlab.arrays import Floats, Ints
 from somlab.errors import InputError
 from somlab.notes import Importance, Note
-from somlab.table.levels import DESCRIBED_LEVELS, FEATURE_LEVELS, RARE_SHARE, as_levels, level_counts
+from somlab.table.levels import DESCRIBED_LEVELS, FEATURE_LEVELS, RARE_SHARE, level_counts
+from somlab.table.reading.cells import as_text
 from somlab.table.reading.levels import level_keys
-from somlab.table.transforms import LONE_ROWS, Scale, count_absurd, fit_scale, is_placeholder, is_two_valued
+from somlab.table.reading.placeholders import is_placeholder
+from somlab.table.transforms import LONE_ROWS, Scale, count_absurd, fit_scale, is_two_valued
 
 _UNKNOWN = "treated as unknown"
 
@@ -149,7 +151,7 @@ class CategoryEncoding:
 
     def codes(self, frame: pl.DataFrame) -> Ints:
         """Each row's index in `levels`, or -1 for a gap. A new level goes to the pool, or is -1 if there is none."""
-        text = as_levels(_column(frame, self.name))
+        text = as_text(_column(frame, self.name))
         codes = text.cast(pl.Enum(self.levels), strict=False).to_physical().cast(pl.Int32)
         if codes.null_count() > text.null_count():
             others = text.filter(codes.is_null()).drop_nulls().unique().to_list()
@@ -225,7 +227,7 @@ def _column(frame: pl.DataFrame, name: str) -> pl.Series:
 
 
 def _steps(column: pl.Series, answers: Sequence[str]) -> pl.Series:
-    return as_levels(column).cast(pl.Enum(answers), strict=False).to_physical().cast(pl.Int32) + 1
+    return as_text(column).cast(pl.Enum(answers), strict=False).to_physical().cast(pl.Int32) + 1
 
 
 def _gap_note(column: str, n_gaps: int, fate: str) -> list[Note]:

@@ -12,7 +12,7 @@ from typing import IO, Any
 import polars as pl
 
 from somlab.errors import InputError
-from somlab.files import PathName, replacing
+from somlab.files import PathName, refuse_overwriting, write_together
 from somlab.table.reading.cells import as_text
 
 FORMATS = ("csv", "xlsx", "parquet")
@@ -58,11 +58,13 @@ def write_blocks(
     format = format_of(path)
     if format == "parquet" and any(s and Path(s).resolve() in Path(path).resolve().parents for s in inputs):
         raise InputError(f"{path} lies in a folder that is an input. Choose another place for the output.")
-    try:
-        with replacing(path, inputs) as draft, draft.open("wb") as file:
+    refuse_overwriting(path, inputs)
+
+    def write(draft: Path) -> None:
+        with draft.open("wb") as file:
             _write(blocks, file, format, draft.parent, sheets)
-    except OSError as error:
-        raise InputError(f"{path} cannot be written: {error.strerror or error}.") from error
+
+    write_together({Path(path): write})
 
 
 def table_bytes(frame: pl.DataFrame, format: str, sheets: Sheets = None) -> bytes:

@@ -21,6 +21,11 @@ _PERSONAL_NAME = re.compile(
 )
 _POINTS_AT_PEOPLE = re.compile(rf"(?:.* )?(?:{_PEOPLE}|(?<!paid )by|assigned to)(?: id)?|name")
 _FULL_NAME = r"^\p{Lu}[\p{L}'’-]+,? (?:\p{Lu}\. )?\p{Lu}[\p{L}'’-]+$"
+# Mrs Berg, A. Berg, Anna B. and Anna K. Berg. But N. America and S. Korea are places.
+_MARKED_NAME = (
+    r"^(?:(?:Mrs?|Ms|Miss|Dr|Herr|Frau)\.? \p{Lu}|[\p{Lu}--NSEW]\. ?\p{Lu}"
+    r"|\p{Lu}\p{Ll}+ \p{Lu}\.(?: \p{Lu}|$))"
+)
 _POSITION = re.compile(r"row\w*|index|idx|unnamed0|s?no|nr")
 _LEVELS_COMPARED = 200
 
@@ -65,6 +70,8 @@ def personal_reason(known: pl.Series, kind: str) -> str | None:
     # Under any heading: plans and jobs may have two capitals too, but there are fewer of them.
     if len(levels) > FEATURE_LEVELS and levels.str.contains(_FULL_NAME).sum() >= 0.9 * len(levels):
         return "names, by their look"
+    if len(levels) > 2 and levels.str.contains(_MARKED_NAME).sum() > len(levels) / 2:
+        return "names, by their titles or initials"
     is_named = _POINTS_AT_PEOPLE.fullmatch(" ".join(words)) and (
         words[-1] == "id"
         or levels.str.contains(r"^\p{Lu}\S*(?: \S+)? \p{Lu}\S*$|^\S*\d{3}\S*$").sum() >= 0.8 * len(levels)

@@ -75,6 +75,7 @@ class Table:
     orders: dict[str, list[str]] = field(default_factory=dict)
     units: dict[str, str] = field(default_factory=dict)
     placeholders: dict[str, list[float]] = field(default_factory=dict)  # the numbers that were read as gaps
+    years: list[str] = field(default_factory=list)  # the columns in which a later 1.970 is a year
     declared_roles: dict[str, str] = field(default_factory=dict)  # by a format that marks keys and classes
 
     @property
@@ -99,6 +100,7 @@ class Table:
             "orders": {name: list(order) for name, order in self.orders.items()},
             "units": dict(self.units),
             "placeholders": dict(self.placeholders),
+            "years": list(self.years),
             "has_header": self.reading.header_row != 0,
             "sheet": self.reading.sheet,
         }

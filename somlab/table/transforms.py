@@ -1,7 +1,6 @@
 """Putting a column of numbers on a scale that can be compared with the others, and back."""
 
 import math
-import re
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,13 +8,13 @@ from numpy.typing import ArrayLike
 
 from somlab import privacy
 from somlab.arrays import Floats, Mask
+from somlab.table.reading.placeholders import is_placeholder
 
 SCALINGS = ("auto", "standard", "log", "range", "none")
 
 TAIL_START = 3.0  # standard deviations: of a normal column, only 3 values in 1,000 lie beyond, and are tamed
 LONE_ROWS = 5  # more far rows than this may be a real group
 _FEW_VALUES = 5  # a column with no more distinct values is scaled by its widest step, nearly as a flag is
-_PLACEHOLDER = re.compile(r"-?9{2,}")
 
 
 @dataclass(frozen=True)
@@ -123,10 +122,6 @@ def _count_absurdly_high(ordered: Floats) -> int:
 def _has_wide_gap(descending: Floats, median: float) -> Mask:
     """For each value: is the gap below it nearly as wide as the way from there down to the median?"""
     return descending[:-1] - descending[1:] > 0.75 * (descending[1:] - median)
-
-
-def is_placeholder(value: float) -> bool:
-    return bool(_PLACEHOLDER.fullmatch(f"{value:.15g}"))
 
 
 def _absurd_limit(absurd: Floats, n_rows: int, credible_end: float) -> float | None:

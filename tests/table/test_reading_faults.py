@@ -71,6 +71,15 @@ def test_quotation_marks_swallow_no_rows(cell, value, n_above):
     assert table.frame.tail(4).rows() == [(1, value, 10), (2, "bolt", 20), (3, value, 30), (4, "nut", 40)]
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_inch_marks_are_read_as_the_csv_module_reads_them_and_by_the_quick_parser(seed, monkeypatch):
+    monkeypatch.delattr("somlab.table.reading.delimited.mend")
+    cells = ['24" screen', "nut", '"a, b"', '"say ""hi"""', '"two\nlines"', '2"x4"', '5"']
+    rows = np.random.default_rng(seed).choice(cells, (60, 2))
+    text = "n,item,spend,part\n" + "".join(f"{n},{a},{n % 7},{b}\r\n" for n, (a, b) in enumerate(rows))
+    assert read(text).frame.cast(pl.String).rows() == list(map(tuple, csv.reader(io.StringIO(text))))[1:]
+
+
 def test_an_unclosed_quotation_mark_is_refused_before_the_file_is_parsed(monkeypatch):
     monkeypatch.delattr(pl, "read_csv")
     with pytest.raises(InputError, match="Line 602 opens a quotation mark"):
@@ -114,9 +123,48 @@ def test_the_encoding_is_named_and_kept():
         assert read_table("n,town\n1,Pańsk\n".encode(encoding), like=like).frame["town"][0] == "Pańsk"
 
 
-def test_pounds_from_a_british_spreadsheet():
-    table = read_table("id,amount\n1,£5.50\n2,£70.25\n".encode("cp1252"))
-    assert (table.frame["amount"].to_list(), table.units) == ([5.5, 70.25], {"amount": "£"})
+@pytest.mark.parametrize("layout", ["{0},{1}", "{1};{0}", '"{1}"\t"{0}"', "{0}|{1}|North"])
+@pytest.mark.parametrize("n_rows", [2, 300])
+def test_pounds_from_a_british_spreadsheet(layout, n_rows):
+    amounts = [5.5 + 1.25 * row for row in range(n_rows)]
+    lines = [layout.format("id", "amount"), *(layout.format(n, f"£{amount:.2f}") for n, amount in enumerate(amounts))]
+    table = read_table("\r\n".join(lines).encode("cp1252"))
+    assert (table.frame["amount"].to_list(), table.units) == (amounts, {"amount": "£"})
+
+
+@pytest.mark.parametrize(
+    ("cells", "values", "unit"),
+    [
+        (["950", "103K", "1.2M", "2.5bn"], [950, 103_000, 1_200_000, 2_500_000_000], None),
+        (["€1,2M", "€40 k", "€0"], [1_200_000, 40_000, 0], "€"),
+        (["£1.5m", "£2m", "£500k"], [1_500_000, 2_000_000, 500_000], "£"),
+        (["586 Tage", "1 Tag", "0", "12 Tage"], [586, 1, 0, 12], "Tage"),
+        (["1,200.5 pts.", "-3 pts.", "n/a"], [1200.5, -3, None], "pts."),
+    ],
+)
+def test_numbers_with_a_size_or_a_word(cells, values, unit):
+    table = column(cells)
+    assert (table.frame["x"].to_list(), table.units.get("x")) == (values, unit)
+    assert table.original["x"].to_list() == cells
+    for cell, value in zip(cells, values, strict=True):
+        assert column([cell], like=table.conventions()).frame["x"][0] == value
+
+
+@pytest.mark.parametrize(
+    "cells",
+    ["3M|6M|12M", "12A|12B|14K", "5k|800m|10k", "3 Tage|2 Monate|5 Tage", "1 Monat|9 Tage|5 Tage", "5|2 million|7"],
+)
+def test_other_letters_make_no_numbers(cells):
+    assert column(cells.split("|") * 9).kinds["x"] != "number"
+
+
+def test_years_with_a_mark_between_their_thousands():
+    first = read("born,height\n1.970,1.82\n1.985,1.6\n2.001,1.75\n")
+    assert first.frame.rows() == [(1970, 1.82), (1985, 1.6), (2001, 1.75)]
+    assert read("born,height\n1.999,1.955\n", like=first.conventions()).frame.rows() == [(1999, 1.955)]
+    assert read("x,y\n1.959,a\n1.999,b\n2.019,c\n").frame["x"][0] == 1.959
+    text = "x,y\n1.970,a\n1.985,b\n2.001,c\n"
+    assert read(text, like=read(text, decimal=".").conventions()).frame["x"][0] == 1.97
 
 
 def test_one_measure_is_a_unit_and_several_are_no_numbers():
@@ -184,6 +232,12 @@ def test_days_and_lengths_of_time_in_a_workbook(is_mac):
         ("answer", range(1, 6), -9, True),
         ("days", range(0, 300, 7), -1, True),
         ("income", range(20_000, 90_000, 999), 999_999, True),
+        ("employed", range(-17_000, 0, 41), 365_243, True),
+        ("level", [*range(40)] * 9, 65_535, True),
+        ("seats", range(1, 90), 5000, False),
+        ("Beitrag", range(5, 200, 5), 12_995, False),
+        ("town size", [*range(20_000, 400_000, 20_011)] * 8, 8_305_218, False),
+        ("built", range(1950, 2020), 0, False),
         ("age", range(18, 96), 99, False),
         ("mood", range(2), -1, False),
         ("change", range(-20, 20), -1, False),
@@ -249,6 +303,8 @@ def test_a_column_that_goes_against_the_files_mark_is_named(cells):
 
 def test_a_model_of_version_1_gets_the_values_that_it_learned():
     like = {"kinds": {"share": "number", "born": "date", "code": "category"}, "decimal": ".", "date_order": "dmy"}
+    numbers = like | {"kinds": {"x": "number", "y": "number"}}
+    assert read("x,y\n1.970,5\n1.985,2K\n2.001,7\n", like=numbers).frame.row(1) == (1.985, None)
     rows = read("share,born,code\n12%,21/03/38,01\n15,21/03/60,1\n", like=like).frame.rows()
     assert rows == [(0.12, date(2038, 3, 21), "01"), (15, date(1960, 3, 21), "1")]
 

@@ -1,13 +1,15 @@
 """Ordered answers: the scales that are guessed, and orders that are given."""
 
+import io
 import json
 import random
+import zipfile
 
 import pandas as pd
 import polars as pl
 import pytest
 
-from somlab import InputError, read_table
+from somlab import InputError, analyze, read_table
 
 SCALES = [
     "Strongly disagree|Disagree|Neither agree nor disagree|Agree|Strongly agree",
@@ -114,3 +116,19 @@ def test_the_next_file_keeps_the_order():
     table = answers(["AGREE", "Strongly agree", "Blue", "n/a"], like=like)
     assert table.frame["q"].to_list() == ["Agree", "Agree", None, None]
     assert table.orders == like["orders"]
+
+
+@pytest.mark.parametrize(
+    ("common", "rare", "own", "secret"),
+    [
+        ("Under 18|18-24|25-34|35-64", "65+", "over 90, lives with Ann Quillfeather", "Quillfeather"),
+        ("$20,000 to $39,999|$40,000 to $59,999|$60,000 to $79,999", "Less than $19,999", "173,512", "173,512"),
+        ("2 - poor|3 - fair|4 - good", "1 - very poor", "5 - call Mrs Quillfeather", "Quillfeather"),
+        ("Disagree|Somewhat agree|Agree", "Strongly agree", "Neither, ask Quillfeather", "Quillfeather"),
+    ],
+)
+def test_a_scale_keeps_a_rare_answer_but_not_one_rows_own_words(common, rare, own, secret):
+    cells = [*common.split("|") * 40, rare, own]
+    study = analyze(pl.DataFrame({"q": cells, "x": [n % 7 for n in range(len(cells))]}), k=2)
+    assert set(study.table.orders["q"]) == {*common.split("|"), rare}
+    assert secret.encode() not in zipfile.ZipFile(io.BytesIO(study.model.to_bytes())).read("model.json")

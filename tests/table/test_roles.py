@@ -170,3 +170,16 @@ def test_a_table_that_was_scored_before_trains_on_its_own_columns():
     for frame in (scored, score(study.model, scored).assignments()):
         assert [name for name, role in roles_of(frame).items() if role == "feature"] == ["distance", "visits"]
     assert set(roles_of({"cell": AMOUNTS, "distance": AMOUNTS, "segment_length": AMOUNTS}).values()) == {"feature"}
+
+
+@pytest.mark.parametrize(
+    ("levels", "role"),
+    [
+        ("A. Berg|K. Lund|Mrs Holm|Ida M.", "ignored"),
+        ("N. America|S. America|W. Europe", "feature"),
+        ("New York|San Diego|Los Angeles", "feature"),
+    ],
+)
+def test_a_few_names_are_told_by_their_titles_and_initials(levels, role):
+    frame = pl.DataFrame({"betreut": levels.split("|") * 12}).with_columns(x=pl.row_index() % 7)
+    assert Preparation.fit(read_table(frame)).roles["betreut"] == role

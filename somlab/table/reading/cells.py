@@ -8,9 +8,13 @@ import polars as pl
 from somlab.notes import Importance, Note
 
 SAMPLE_ROWS = 2_000
+PROGRAM_GAPS = ("", "NULL", "null", "NaN", "nan", "#N/A", "<NA>", "\\N")
+"""What programs write for a gap, in any kind of column."""
+# What else stands for a gap among numbers or dates. Among levels, NA may be a country and None a plan.
 _GAP_WORDS = (
-    *("", "-", "--", "–", "—", ".", "..", "?", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "none"),
-    *("\\n", "#null!", "н/д", "#н/д", "0000-00-00", "0000-00-00 00:00:00", "00/00/0000", "00.00.0000"),
+    *map(str.lower, PROGRAM_GAPS),
+    *("-", "--", "–", "—", ".", "..", "?", "na", "n/a", "n.a.", "nat", "none", "#null!", "н/д", "#н/д"),
+    *("0000-00-00", "0000-00-00 00:00:00", "00/00/0000", "00.00.0000"),
 )
 
 
@@ -21,7 +25,7 @@ def sample(column: pl.Series) -> pl.Series:
 
 
 def is_gap(text: pl.Series) -> pl.Series:
-    """Where a column of numbers or dates says that it has none. Not for levels: NA is a country too."""
+    """Where a column of numbers or dates says that it has none."""
     return text.str.strip_chars().str.to_lowercase().is_in(_GAP_WORDS).fill_null(True)
 
 

@@ -9,7 +9,7 @@ import polars as pl
 from somlab.errors import InputError
 from somlab.notes import Importance, Note
 from somlab.table.names import require_columns
-from somlab.table.reading import cells, dates, numbers, values
+from somlab.table.reading import cells, dates, numbers, suffixes, values
 from somlab.table.reading.cells import column_note
 from somlab.table.reading.kinds import guess_kind, holds_durations, lists_choices, may_list_choices
 from somlab.table.reading.options import Options, Raw
@@ -44,6 +44,7 @@ def type_columns(raw: Raw, options: Options) -> Table:
         if isinstance(result, numbers.Numbers):
             mark, doubt = _settle_mark(name, result, file_mark, file_hint, raw.reading.separator, options)
             marks.append(mark)
+            mark, doubt = _as_years(name, result, mark, options) or (mark, doubt)
             if result.mark == "," and has_points and name not in given and may_list_choices(cells.as_text(column)):
                 wording = "its commas were taken for decimal marks. If they separate choices, set its kind to category."
                 doubt = column_note(name, "decimal mark", wording, Importance.GUESS)
@@ -72,6 +73,7 @@ def type_columns(raw: Raw, options: Options) -> Table:
         orders=scales,
         units={name: result.unit for name, result in typed.items() if result.unit},
         placeholders={name: result.placeholders for name, result in typed.items() if result.placeholders},
+        years=[name for name, result in typed.items() if kinds[name] == "number" and _holds_years(result.values)],
         declared_roles={name: role for name, role in raw.roles.items() if name in typed},
     )
 
@@ -92,9 +94,17 @@ def _read_alone(column: pl.Series, kind: str, raw: Raw, options: Options) -> Typ
     text = column if column.dtype == pl.Duration and kind == "number" else cells.as_text(column)
     if kind == "date":
         return dates.read_dates(text, may_backdate=not options.is_for_version_1)
+    unit = options.like.get("units", {}).get(name)
     if text.dtype == pl.Duration or holds_durations(text):
-        return values.type_durations(text, options.like.get("units", {}).get(name))
-    return numbers.read_numbers(text if is_guessed else values.flags_as_digits(text), options.decimal)
+        return values.type_durations(text, unit)
+    text = text if is_guessed else values.flags_as_digits(text)
+    if options.is_for_version_1:
+        return numbers.read_numbers(text, options.decimal)
+    return suffixes.read_with_suffixes(text, options.decimal, not is_guessed, unit)
+
+
+def _holds_years(column: pl.Series) -> bool:
+    return column.dtype.is_integer() and numbers.are_years(column.head(cells.SAMPLE_ROWS))
 
 
 def _commonest(choices: Iterable[str | None]) -> str | None:
@@ -130,18 +140,32 @@ def _settle_mark(
         mark = known
     elif separator == "," and ("," not in read.doubt or file_hint == "."):
         mark = "."
-    if mark and read.hint in (None, mark) and not read.are_years(numbers.OTHER_MARK[mark]):
+    if mark and read.hint in (None, mark):
         return mark, None
     # Semicolons are the separator of those who write decimal commas.
     is_european = separator == ";" and ("," in read.doubt or not known)
     mark = mark or read.hint or file_hint or ("," if is_european else "." if separator == "," else known or ".")
-    value = float(numbers.take_apart(pl.Series([read.doubt])).plain[mark][0])
+    return mark, _doubt_note(name, read.doubt, mark)
+
+
+def _as_years(name: str, read: numbers.Numbers, mark: str | None, options: Options) -> tuple[str, Note | None] | None:
+    """The mark for a column of years such as 1.970, if that is not the one it would get. It holds for no other."""
+    is_known = name in options.like.get("years", ())
+    if options.decimal or read.doubt is None or (name in options.known_kinds and not is_known):
+        return None
+    if (own := read.years_mark(is_known)) is None or own == mark:
+        return None
+    return own, None if is_known else _doubt_note(name, read.doubt, own)
+
+
+def _doubt_note(name: str, cell: str, mark: str) -> Note:
+    value = float(numbers.take_apart(pl.Series([cell])).plain[mark][0])
     wording = (
         "the file leaves in doubt whether {cells[0]} has decimals or thousands. "
         "It was read as {cells[1]}. If that is wrong, set the decimal mark to {other!r}."
     )
-    quoted, other = (cells.excerpt(read.doubt), f"{value:.10g}"), numbers.OTHER_MARK[mark]
-    return mark, column_note(name, "decimal mark", wording, Importance.GUESS, cells=quoted, other=other)
+    quoted, other = (cells.excerpt(cell), f"{value:.10g}"), numbers.OTHER_MARK[mark]
+    return column_note(name, "decimal mark", wording, Importance.GUESS, cells=quoted, other=other)
 
 
 def _settle_order(

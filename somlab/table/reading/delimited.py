@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -17,6 +17,7 @@ from somlab.table import limits
 from somlab.table.reading import layout, numbers
 from somlab.table.reading.kinds import may_be_code
 from somlab.table.reading.options import Options, Raw
+from somlab.table.reading.quotes import quote_bare_cells
 from somlab.table.reading.records import Record, mend, split_records
 from somlab.table.reading.text import Text
 from somlab.table.reading.trimming import trim_table
@@ -134,21 +135,35 @@ def _parse(
     lines = text.first_lines(first_line + _SAMPLE_ROWS)
     head, dtypes = "".join(lines), _first_dtypes(["\n"] * first_line + lines[first_line:], separator, names, options)
     is_aligned = separator == " " and re.search(r"(?m)  |\t|^ | \r?$", head)
-    # After a quotation mark that is never closed, polars takes ten times the file's size to fail.
-    has_loose_quotes = text.n_quotes % 2 or f'{separator} "' in head or '\\"' in head
+    has_loose_quotes = f'{separator} "' in head or '\\"' in head
     if separator.isascii() and not (is_aligned or has_loose_quotes):
-        source = text.utf8()
-        if re.search("\r(?!\n)", head):  # polars ends lines at \n alone
-            source = re.sub(b"\r\n?", b"\n", source if isinstance(source, bytes) else source.read_bytes())
-        with suppress(pl.exceptions.PolarsError):
-            frame = _read_typed(source, separator, first_line, dtypes)
-            body = pl.scan_lines(source, glob=False).slice(first_line)
-            if not (
-                _may_have_slipped(body, frame, separator) or (text.n_quotes and _may_hide_rows(body, frame, separator))
-            ):
-                return frame, []
+        for source, skip in _quick_sources(text, head, separator, first_line):
+            with suppress(pl.exceptions.PolarsError):
+                frame, body = (
+                    _read_typed(source, separator, skip, dtypes),
+                    pl.scan_lines(source, glob=False).slice(skip),
+                )
+                if _may_have_slipped(body, frame, separator):
+                    continue
+                if not (text.n_quotes and _may_hide_rows(body, frame, separator)):
+                    return frame, []
     mended, notes = mend(text.lines(), separator, first_line, len(names), valued)
     return _read_typed(mended, ",", 0, dtypes), notes
+
+
+def _quick_sources(text: Text, head: str, separator: str, first_line: int) -> Iterator[tuple[Path | bytes, int]]:
+    """What polars may be able to parse, and the lines to skip: the file, and then the file with strict quotes."""
+    source = text.utf8()
+    if re.search("\r(?!\n)", head):  # polars ends lines at \n alone
+        source = re.sub(b"\r\n?", b"\n", _as_bytes(source))
+    if text.n_quotes % 2 == 0:  # after one that is never closed, polars takes ten times the file's size to fail
+        yield source, first_line
+    if text.n_quotes and (strict := quote_bare_cells(_as_bytes(source), separator, first_line)):
+        yield strict, 0
+
+
+def _as_bytes(source: Path | bytes) -> bytes:
+    return source if isinstance(source, bytes) else source.read_bytes()
 
 
 def _read_typed(source: Path | bytes, separator: str, skip: int, dtypes: list[pl.DataType]) -> pl.DataFrame:

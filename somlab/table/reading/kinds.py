@@ -6,7 +6,7 @@ import polars as pl
 
 from somlab.table.limits import MAX_LEVELS
 from somlab.table.names import name_words
-from somlab.table.reading import cells, dates, durations, numbers, scales
+from somlab.table.reading import cells, dates, durations, numbers, scales, suffixes
 
 _FEW_LEVELS = 20
 _OWNERS = "customer|cust|client|user|member|account|household|person|patient|visitor|subscriber|kunden?|клиента?"
@@ -137,7 +137,7 @@ def _kind_of_text(text: pl.Series) -> str:
             return "id"
         if _holds_dates(filled):
             return "date"
-        read = numbers.read_numbers(filled)
+        read = suffixes.read_with_suffixes(filled, None, False, None)
         values = read.plain["."].cast(pl.Float64, strict=False)
         mixes_measures = len(read.units) > 1 and any(map(numbers.is_measure, read.units))  # 500 MB is less than 2 GB
         if _holds_numbers(filled, values) and not mixes_measures:

@@ -5,10 +5,7 @@ from collections.abc import Iterable
 import polars as pl
 
 from somlab.notes import Note
-from somlab.table.reading.cells import column_note, excerpt, sample
-
-# What programs write for a gap. People's words (NA, None, unknown) are levels.
-PROGRAM_GAPS = ("", "NULL", "null", "NaN", "nan", "#N/A", "<NA>", "\\N")
+from somlab.table.reading.cells import PROGRAM_GAPS, column_note, excerpt, sample
 
 
 def trim_spaces(text: pl.Series) -> pl.Series:

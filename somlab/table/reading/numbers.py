@@ -44,20 +44,31 @@ class Numbers(NamedTuple):
     units: list[str]  # currencies, measures, or the per cent sign
     hint: str | None = None  # the likelier mark, if there is a doubt
     cast: pl.Series | None = None  # the values, if they are known already
+    has_sizes: bool = False  # cells such as 103K were written out
 
     def values(self, mark: str) -> pl.Series:
         """Int64 if all are whole, and else Float64."""
         return narrow(finite(_cast(self.plain[mark]) if self.cast is None else self.cast))
 
-    def are_years(self, mark: str) -> bool:
-        """Whether with this mark the cells are years, as 1.970 is with a comma. One or two may be so by chance."""
-        some = sample(self.plain[mark])
-        return some.n_unique() > 2 and some.str.contains(r"^(?:19|20)\d\d$").all()
+    def years_mark(self, is_known: bool) -> str | None:
+        """The decimal mark with which the cells are years, as 1.970 is with a comma. `is_known` says that they are."""
+        if self.doubt is None:
+            return None
+        mark = "," if "." in self.doubt else "."
+        some = sample(self.plain[mark]).cast(pl.Float64, strict=False)
+        # One or two values may be years by chance, and prices such as 1.959 for fuel all end in 9.
+        is_varied = some.n_unique() > 2 and (some % 10 != 9).any()
+        return mark if is_known or (is_varied and are_years(some)) else None
 
     @property
     def mark(self) -> str | None:
         """The decimal mark, if the column itself tells."""
         return max(self.votes, key=self.votes.__getitem__) if any(self.votes.values()) else None
+
+
+def are_years(values: pl.Series) -> bool:
+    """Whether nearly all are years of living people. A few are slips, such as 1893."""
+    return bool(values.cast(pl.Float64).is_between(1900, 2039).sum() > 0.98 * values.count())
 
 
 def parse_number(text: str, decimal: str | None = None) -> float:
@@ -190,7 +201,13 @@ def _cast(plain: pl.Series) -> pl.Series:
 
 
 def is_measure(unit: str) -> bool:
-    return bool(re.fullmatch(f" ?(?:{MEASURES})", f" {unit}"))
+    """Whether a unit is anything but a currency or the per cent sign."""
+    return unit != "%" and not pl.Series([unit]).str.contains(f"^(?:{_CURRENCY})$").item()
+
+
+def is_known_unit(word: str) -> bool:
+    """Whether `take_apart` reads numbers with this word by itself."""
+    return bool(take_apart(pl.Series([f"1 {word}"])).units)
 
 
 def finite(values: pl.Series) -> pl.Series:

@@ -1,10 +1,11 @@
 """Putting a column's answers on their scale."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import polars as pl
 
-from somlab import phrases
+from somlab import phrases, privacy
 from somlab.errors import InputError
 from somlab.notes import Importance, Note
 from somlab.table.reading import scales
@@ -26,7 +27,17 @@ def guess_order(levels: pl.Series) -> list[str] | None:
     n_strays = sum(n for answer, n in counts.items() if answer not in places)
     if len(places) < 3 or n_strays > _STRAY_SHARE * sum(counts.values()):
         return None
-    return [spellings[answer] for answer in sorted(places, key=places.__getitem__)]
+    shared = _shared({answer: counts[answer] for answer in places}, privacy.least_level_rows(len(levels)))
+    return [spellings[answer] for answer in sorted(shared, key=places.__getitem__)] if len(shared) >= 3 else None
+
+
+def _shared(counts: dict[str, int], least_rows: int) -> list[str]:
+    """The answers that hold no word or amount of just a few rows. A model keeps the scale, and others may read it."""
+    parts = {answer: scales.own_parts(answer) for answer in counts}
+    n_rows: Counter[str] = Counter()
+    for answer, n in counts.items():
+        n_rows.update(dict.fromkeys(parts[answer], n))
+    return [answer for answer in counts if all(n_rows[part] >= least_rows for part in parts[answer])]
 
 
 def _may_be_scale(some: pl.Series) -> bool:
@@ -78,6 +89,13 @@ def put_in_order(levels: pl.Series, order: Sequence[str], may_grow: bool) -> tup
     ]
     changed = {level: new for level, new in spelled.items() if new != level}
     return levels.replace(changed) if changed else levels, notes
+
+
+def nearest_answers(order: Sequence[str]) -> dict[str, int]:
+    """For the usual answers that `order` lacks, the index of the one that `put_in_order` reads each as."""
+    known = level_keys(order)
+    found = (_nearest({answer}, known) for answer in sorted(scales.usual_answers(known) - set(known)))
+    return {answer: known.index(old) for nearest in found for answer, old in nearest.items()}
 
 
 def _answers(levels: pl.Series) -> tuple[dict[str, str], dict[str, int]]:

@@ -8,21 +8,52 @@ import polars as pl
 from somlab.table.names import name_words
 from somlab.table.reading.cells import as_text
 
-_NINES = re.compile(r"-9+|9{2,}(?:\.9+)?")
+_NINES = re.compile(r"-?9{2,}(?:\.9+)?")
 # Surveys tell "refused" from "not asked" by 98 or 77 beside 99.
 _FELLOWS = re.compile(r"-?(?:9+[5-8]|7{2,}|8{2,})|-[78]")
 _MONEY = {"price", "amount", "total", "spend", "revenue", "sales", "cost", "fee", "value", "paid", "charge", "payment"}
 _LEAST_ROWS = 3  # a lone 999 is an absurd value like any other
 _COMMON_SHARE = 0.05  # so many rows on one extreme value are a spike, not a tail
 _MANY_VALUES = 10  # with fewer distinct values, a gap or a spike among them means little
+# A value without nines has only its place to speak for it, so it takes more rows and a far wider gap.
+_LEAST_OTHER_ROWS, _LEAST_OTHER_SHARE = 5, 0.01
+_FAR, _ABSURD = 10, 100  # times the largest of the rest
+
+
+def is_placeholder(value: float) -> bool:
+    """Whether a value is 99, -999 or the like, wherever it lies."""
+    return float(value).is_integer() and bool(_NINES.fullmatch(f"{value:.15g}"))
 
 
 def find_placeholders(values: pl.Series, is_money: bool) -> list[float]:
     """The lowest or the highest values, if they look like placeholders, repeat, and stand apart from the rest."""
     ends = [end for end in (values.min(), values.max()) if isinstance(end, int | float)]
-    suspects = {end for end in ends if end == -1 or _NINES.fullmatch(f"{end:.15g}")}
+    suspects = {end for end in ends if end in (-1, -9) or _NINES.fullmatch(f"{end:.15g}")}
     if is_money or _MONEY & set(name_words(values.name)):  # 99 and 999 are usual prices, and -1 may be a refund
-        suspects = {value for value in suspects if value <= -999 or value >= 999_999}
+        return _of_nines(values, {value for value in suspects if value <= -999 or value >= 999_999})
+    others = [float(end) for end in set(ends) - suspects if _is_arbitrary(end) and _is_far_spike(values, end)]
+    return sorted(_of_nines(values, suspects) + others)
+
+
+def _is_arbitrary(value: float) -> bool:
+    """Whether it is like 365243 or 65535. Nobody sets a price or a limit so: those are like 5000, 4999 or 12995."""
+    return float(value).is_integer() and len(f"{abs(value):.0f}".rstrip("059")) >= 4
+
+
+def _is_far_spike(values: pl.Series, value: float) -> bool:
+    is_value = values == value
+    if is_value.sum() < max(_LEAST_OTHER_ROWS, _LEAST_OTHER_SHARE * values.count()):
+        return False
+    counts = values.filter(~is_value).cast(pl.Float64).abs().alias("size").value_counts().sort("size")
+    if len(counts) < _MANY_VALUES:
+        return False
+    # A capital's population is far from the other towns' too, but there the next values have many rows as well.
+    thins_out = counts["count"].tail(_MANY_VALUES).sum() < _LEAST_ROWS * _MANY_VALUES
+    return bool(abs(value) > (_FAR if thins_out else _ABSURD) * counts["size"][-1])
+
+
+def _of_nines(values: pl.Series, suspects: set[float]) -> list[float]:
+    """Those of the suspects that stand apart, with the codes beside them."""
     if not suspects:
         return []
     distinct = values.drop_nulls().unique().sort()

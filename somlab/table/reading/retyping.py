@@ -36,6 +36,7 @@ def _rename(table: Table, renamed: dict[str, str]) -> Table:
         for field in (*_BY_COLUMN, "declared_roles")
     }
     fields["as_typed"] = {name: column.alias(name) for name, column in fields["as_typed"].items()}
+    fields["years"] = [renamed.get(name, name) for name in table.years]
     return replace(table, frame=table.frame.rename(renamed), remarks=table.remarks + renaming_note(renamed), **fields)
 
 
@@ -65,6 +66,7 @@ def retype(table: Table, options: Options) -> Table:
     return replace(
         table,
         **by_column,
+        years=[name for name in table.years if name not in changed] + part.years,
         frame=table.frame.with_columns(part.frame.get_columns()),
         remarks=[note for note in table.remarks if note.column not in changed] + part.remarks,
         overrides=table.overrides | ({"kinds": {**table.overrides.get("kinds", {}), **given}} if given else {}),

@@ -85,6 +85,15 @@ _RATE = re.compile(
 )
 _RARE_RATES = {"never": 0.0, "rarely": 1e-4, "less often": 2e-4, "less frequently": 2e-4, "occasionally": 3e-4}
 _NUMBERED = re.compile(r"\(?([-+]?\d+)(?:$|\b[-\s.:=)]+(\D+))|(\D*?[^\w+-])([-+]?\d+)\)?")
+# The words that any scale may use, and which so say nothing of the row that holds them.
+_STOCK = " ".join(
+    [
+        *(*_DEGREES, *_OPPOSITES, *_OPPOSITES.values(), *_LADDERS, *_COUNTS, *_RATES, *_RARE_RATES, *_DAYS),
+        *(pattern.pattern.replace(r"\b", " ") for pattern in (_MIDDLE, _FILLER, _BELOW, _ABOVE, _RATE)),
+        "nor nothing zero between from old k m",
+    ]
+)
+_USUAL_DEGREES = ("slightly", "somewhat", "moderately", "very", "strongly", "extremely", "completely", "not at all")
 
 
 def is_no_answer(answer: str) -> bool:
@@ -97,6 +106,28 @@ def readings(answers: Collection[str]) -> Iterator[Places]:
     for places in (*_word_scales(answers), _places(answers, _rate), _ranges(answers), _numbered(answers)):
         if len(set(places.values())) == len(places):
             yield places
+
+
+def own_parts(answer: str) -> set[str]:
+    """What an answer brings of its own: the stems of words that no scale has, and amounts that are not round."""
+    amounts = {re.sub(r"\D", "", whole + fraction) for whole, fraction, *_ in _AMOUNT.findall(answer)}
+    # A band ends on a round amount, or next to one: 25,000, 24,999 or 25,001.
+    exact = {text for text in amounts if all(len(str(int(text[:30]) + step).rstrip("0")) > 2 for step in (-1, 0, 1))}
+    return exact | (_stems(answer) - _stems(_STOCK))
+
+
+def _stems(text: str) -> set[str]:
+    """Words without their negation or plural, so that "disagrees" is "agree"."""
+    return {re.sub(rf"^(?:{'|'.join(_NEGATIONS)})|s$", "", word) for word in re.findall(r"[^\W\d_]+", text)}
+
+
+def usual_answers(known: Collection[str]) -> set[str]:
+    """Answers in words that a scale with these may have too."""
+    words = {_split_degree(answer)[1] for answer in known}
+    words |= {word.removeprefix(prefix) for word in words for prefix in _NEGATIONS}
+    words |= {prefix + word for word in words for prefix in ("dis", "un") if not word.startswith(_NEGATIONS)}
+    graded = {f"{degree} {word}".strip() for degree in ("", *_USUAL_DEGREES) for word in words}
+    return graded | {"neutral"} | {word for rungs in _RUNGS if words & rungs.keys() for word in rungs}
 
 
 def plain_places(answers: Collection[str]) -> Places:

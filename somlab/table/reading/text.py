@@ -21,7 +21,8 @@ Source = Path | bytes | Callable[[], IO[bytes]]
 
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 _CODE_PAGES = ("cp1250", "cp1251", "cp1252", "cp932", "gb18030", "cp949")
-_POUNDS = re.compile(rb"(?<![\x80-\xff])\xa3 ?\d")  # chardet goes by letters, and would read £5 as Polish Ł5
+# Letters in any of these encodings. gb18030 writes its rarer ones with digits among their four bytes.
+_WORD = re.compile(rb"(?:[\x81-\xfe]\d[\x81-\xfe]\d|[@-\xff])+")
 _BLOCK_BYTES = 1 << 18
 _SAMPLED_BLOCKS = 8  # of those that are not ASCII: more than the detector looks at
 
@@ -42,7 +43,10 @@ class Text:
         self.encoding = options.encoding or self._detect(sample, options)
 
     def _scan(self) -> bytes:
-        """The first line and the cells that are not ASCII, each once. Numbers would drown what these say."""
+        """The first line and the words that are not ASCII, each once. Numbers would drown what these say.
+
+        Bars part the words, since after a space the detector takes a sign such as £ for a word's first letter.
+        """
         sample: dict[bytes, None] = {}
         line, size, n_sampled = b"", 0, 0
         with open_bytes(self.source) as file:
@@ -53,8 +57,8 @@ class Text:
                 if end and n_sampled < _SAMPLED_BLOCKS and not (sample and line.isascii() and block.isascii()):
                     lines, n_sampled = (line + block[:end]).splitlines(keepends=True), n_sampled + 1
                     sample = sample or {lines.pop(0): None}
-                    cells = re.split(rb"[,;\t\r\n]", b"".join(one for one in lines if not one.isascii()))
-                    sample |= dict.fromkeys(cell + b" " for cell in cells if not cell.isascii())
+                    words = _WORD.findall(b"".join(one for one in lines if not one.isascii()))
+                    sample |= dict.fromkeys(b"|" + word + b"|" for word in words if not word.isascii())
                 line = block[end:] if end else line + block
                 limits.check_line(len(line))
                 limits.check_unpacked(size if callable(self.source) else 0)
@@ -63,7 +67,7 @@ class Text:
     def _detect(self, sample: bytes, options: Options) -> str:
         known = options.like.get("encoding") or "utf-8"
         is_open = known.startswith("utf")
-        pages = (known,) if not is_open else ("cp1252",) if _POUNDS.search(sample) else _CODE_PAGES
+        pages = _CODE_PAGES if is_open else (known,)
         plain = sample.replace(b"\x01", b",") if options.separator == "\x01" else sample  # Hive's is no text
         found = chardet.detect(plain, include_encodings=(*_UNICODE, *pages), compat_names=False, no_match_encoding=None)
         encoding = found["encoding"]

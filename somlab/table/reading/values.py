@@ -43,7 +43,7 @@ def type_numbers(text: pl.Series, read: numbers.Numbers, mark: str, mend_percent
     plain = read.plain[mark]
     values = read.values(mark)
     units, notes = read.units, [_strays(text, values, "number")]
-    as_typed = text if units else plain.zip_with(values.is_not_null(), text) if notes[0] else None
+    as_typed = text if units or read.has_sizes else plain.zip_with(values.is_not_null(), text) if notes[0] else None
     if len(units) > 1:
         wording = "it mixes {units}, and nothing was converted."
         notes.append(column_note(text.name, "units", wording, Importance.ALARM, units=units))
@@ -79,7 +79,7 @@ def type_durations(text: pl.Series, unit: str | None) -> Typed:
 def without_placeholders(typed: Typed, known: list[float] | None) -> Typed:
     """Make gaps of the `known` placeholders, or if that is None, of those that the values show."""
     values = typed.values
-    is_money = typed.unit is not None and typed.unit not in durations.SECONDS and not numbers.is_measure(typed.unit)
+    is_money = typed.unit is not None and not numbers.is_measure(typed.unit)
     found = find_placeholders(values, is_money) if known is None else known
     if not found or not (is_placeholder := values.cast(pl.Float64).is_in(found).fill_null(False)).any():
         return typed._replace(placeholders=found)
