@@ -1,17 +1,19 @@
 """The preparation in SQL: from a row's raw columns to the prepared ones, `x0`, `x1` and so on, with NULL for a gap."""
 
+import unicodedata
 from collections.abc import Mapping, Sequence
 from functools import reduce
 from typing import Any
 
 from somlab.sql.text import FLOAT, Step, case, is_in, name, number, string, total
 from somlab.table.encodings import CategoryEncoding, Encoding, NumberEncoding
+from somlab.table.levels import NO, YES
 from somlab.table.preparation import Preparation
-from somlab.table.reading.levels import PROGRAM_GAPS, level_keys
+from somlab.table.reading.cells import PROGRAM_GAPS
+from somlab.table.reading.levels import level_keys
+from somlab.table.reading.ordered import nearest_answers
 from somlab.table.transforms import TAIL_START
 
-# A database may hold a yes/no column as BOOLEAN or as 0 and 1, whatever the file said.
-_SAME_ANSWERS = (("1", "true", "yes", "y", "t"), ("0", "false", "no", "n", "f"))
 # As in `level_key`. Two rounds shorten up to four spaces to one.
 _ODD_MARKS = (*zip("–—−‘’“”\xa0", "---''\"\" ", strict=True), ("  ", " "), ("  ", " "))
 
@@ -21,10 +23,8 @@ def prepared(
 ) -> Step:
     """The row `t` prepared, or no row if nothing is known. Values are read as text, so their types do not matter."""
     features = {f"f{at}": preparation.encodings[column] for at, column in enumerate(preparation.features)}
-    texts = {
-        key: _text(f"t.{name(columns.get(one.name, one.name))}", one, conventions) for key, one in features.items()
-    }
-    step = Step(dialect).then(texts)
+    sources = {key: f"t.{name(columns.get(one.name, one.name))}" for key, one in features.items()}
+    step = Step(dialect).then({key: _text(sources[key], one, conventions, dialect) for key, one in features.items()})
     step = step.then({key: _value(f"r.{key}", one, conventions, dialect) for key, one in features.items()})
     gaps = conventions.get("placeholders", {})
     step = step.then(
@@ -38,42 +38,62 @@ def prepared(
     return step.then({f"x{at}": matrix[at] for at in sorted(matrix)}, where=f"{n_known} > 0" * preparation.skips_gaps)
 
 
-def _text(column: str, encoding: Encoding, conventions: Mapping[str, Any]) -> str:
+def _text(column: str, encoding: Encoding, conventions: Mapping[str, Any], dialect: str) -> str:
+    """A value as text. A number loses its unit, and gets a decimal point and no mark between its thousands."""
     text = f"TRIM(CAST({column} AS TEXT))"
-    unit = conventions.get("units", {}).get(encoding.name)
-    return (
-        f"TRIM(REPLACE({text}, {string(unit)}, ''))" if encoding.kind == "number" and unit not in (None, "%") else text
-    )
+    if encoding.kind != "number":
+        return text
+    for space in " \xa0\u202f":
+        text = f"REPLACE({text}, '{space}', '')"
+    if (unit := conventions.get("units", {}).get(encoding.name)) not in (None, "%"):
+        text = f"REPLACE({text}, {string(unit.replace(' ', ''))}, '')"
+        text = f"RTRIM({text}, {string(unit)})" if unit.isalpha() else text  # what is left of "1 day" among days
+    by_point, by_comma = f"REPLACE({text}, ',', '')", f"REPLACE(REPLACE({text}, '.', ''), ',', '.')"
+    if encoding.name in conventions.get("years", ()):
+        return case({f"{text} LIKE '_.___'": by_comma}, by_point)
+    if conventions.get("decimal") != ",":
+        return by_point
+    # The point of 12.345 parts thousands in a column of text, but not in a column of numbers.
+    type_name = f"LOWER(CAST({'PG_TYPEOF' if dialect == 'postgres' else 'TYPEOF'}({column}) AS TEXT))"
+    is_text = is_in(type_name, map(string, ("text", "varchar", "character varying")))
+    has_thousands = f"{is_text} AND {text} LIKE '%.___' AND LTRIM({text}, '-') NOT LIKE '0%'"
+    return case({f"{text} LIKE '%,%' OR {has_thousands}": by_comma}, text)
 
 
 def _value(text: str, encoding: Encoding, conventions: Mapping[str, Any], dialect: str) -> str:
     """A number in its own units, a date in days since 1970, an answer's step from 1, or a level's index."""
     if isinstance(encoding, CategoryEncoding):
-        return _level(text, encoding.levels, 0, encoding.width - 1 if encoding.pooled else "NULL")
+        return _level(text, encoding.levels, 0, encoding.width - 1 if encoding.pooled else "NULL", {})
     if encoding.answers:
-        return f"CAST({_level(text, encoding.answers, 1, 'NULL')} AS {FLOAT})"
+        step = _level(text, encoding.answers, 1, "NULL", nearest_answers(encoding.answers))
+        return f"CAST({step} AS {FLOAT})"
     if encoding.kind == "date":
         days = f"CAST(EXTRACT(EPOCH FROM CAST({text} AS TIMESTAMP)) AS {FLOAT}) / 86400"
         return case({f"{text} > '0001'": f"JULIANDAY({text}) - 2440587.5" if dialect == "sqlite" else days})
-    return _number(text, conventions.get("decimal"), conventions.get("units", {}).get(encoding.name) == "%")
+    return _number(text, conventions.get("units", {}).get(encoding.name) == "%", "units" in conventions)
 
 
-def _number(text: str, decimal: str | None, is_percent: bool) -> str:
+def _number(text: str, is_percent: bool, has_sizes: bool) -> str:
     """What is no number is a gap, as in a file. SQLite would cast it to 0."""
-    digits = f"REPLACE({text}, '%', '')" if is_percent else text
-    if decimal == ",":
-        digits = case({f"{text} LIKE '%,%'": f"REPLACE(REPLACE({digits}, '.', ''), ',', '.')"}, digits)
-    else:
-        digits = f"REPLACE({digits}, ',', '')"
-    value = f"CAST({digits} AS {FLOAT})"
-    if is_percent:
-        value += " / " + case({f"SUBSTRING({text}, LENGTH({text})) = '%'": 100}, 1)
-    is_number = f"LTRIM({digits}, '0123456789.eE+- ') = '' AND LTRIM({digits}, '.eE+- ') <> ''"
-    return case({is_number: value, f"{text} = 'true'": 1, f"{text} = 'false'": 0})
+
+    def value(digits: str) -> str:
+        is_number = f"LTRIM({digits}, '0123456789.eE+-') = '' AND LTRIM({digits}, '.eE+-') <> ''"
+        return case({is_number: f"CAST({digits} AS {FLOAT})"})
+
+    factors = {"%": 0.01} if is_percent else {"K": 1e3, "k": 1e3, "M": 1e6, "B": 1e9} if has_sizes else {}
+    factors[")"] = -1  # accountants write (45.00)
+    last = f"SUBSTRING({text}, LENGTH({text}))"
+    factor = case({f"{last} = '{sign}'": number(by) for sign, by in factors.items()})
+    marked = value(f"RTRIM(LTRIM({text}, '('), '{''.join(factors)}')")
+    others = case({f"{text} = 'true'": 1, f"{text} = 'false'": 0}, f"{marked} * {factor}")
+    return f"COALESCE({value(text)}, {others})"
 
 
-def _level(text: str, levels: Sequence[str], first: int, new: object) -> str:
-    """Each level under its likely spellings. LOWER knows no letter beyond ASCII in SQLite, so those are spelled out."""
+def _level(text: str, levels: Sequence[str], first: int, new: object, aliases: Mapping[str, int]) -> str:
+    """Each level under its likely spellings, and `aliases` with their levels' indices.
+
+    SQLite's LOWER knows no letter beyond ASCII, and it has no NORMALIZE, so cases and Unicode forms are spelled out.
+    """
     spellings: dict[str, int] = {}
     keys, tidy = level_keys(levels), f"LOWER({text})"
     marks = [(odd, plain) for odd, plain in _ODD_MARKS if any(plain in key for key in keys)]
@@ -84,13 +104,16 @@ def _level(text: str, levels: Sequence[str], first: int, new: object) -> str:
         [key, f"{key}.", level.lower(), level.upper(), level.title()] for level, key in zip(levels, keys, strict=True)
     ]
     saved = [[f"{key}.0", f"0{key}"] if key.isdigit() else [] for key in keys]
-    typed = [next((words for words in _SAME_ANSWERS if key in words), ())[:2] for key in keys]
+    # A database may hold a yes/no column as BOOLEAN or as 0 and 1, whatever the file said.
+    typed = [["1", "true"] if key in (*YES, "t") else ["0", "false"] if key in (*NO, "f") else [] for key in keys]
     for variants in (own, cased, saved, typed):
         for index, words in enumerate(variants):
-            for word in words:
+            for word in (unicodedata.normalize(form, word) for word in words for form in ("NFC", "NFD")):
                 tidied = reduce(lambda done, pair: done.replace(*pair), marks, word.encode().lower().decode())
                 spellings.setdefault(tidied, index)
-    choices = " ".join(f"WHEN {string(word)} THEN {first + index}" for word, index in spellings.items())
+    choices = " ".join(
+        f"WHEN {string(word)} THEN {first + index}" for word, index in (dict(aliases) | spellings).items()
+    )
     gap = f"{text} IS NULL OR {is_in(text, map(string, PROGRAM_GAPS))}"
     return f"CASE {tidy} {choices} ELSE {new if new == 'NULL' else case({gap: 'NULL'}, new)} END"
 

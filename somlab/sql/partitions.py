@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 import numpy as np
 
+from somlab import cluster
 from somlab.arrays import Floats
 from somlab.classes.mixture import Mixture
 from somlab.errors import InputError
@@ -18,6 +19,13 @@ if TYPE_CHECKING:
 _CELLS, _CLUSTERS = "somlab_cells", "somlab_clusters"
 _TERMS = {"euclidean": "({0} - {1}) * ({0} - {1})", "manhattan": "ABS({0} - {1})"}
 _DECIMALS = 12  # of the largest value. Without rounding, the square of a tiny one is an error in PostgreSQL
+
+
+@runtime_checkable
+class _HasState(Protocol):
+    """One of somlab's own clusterers. Importing their classes would bring in scikit-learn."""
+
+    def fitted_state(self) -> dict[str, Any]: ...
 
 
 def segment_of(row: Step, model: "Model", partition: "LearnedPartition") -> tuple[str, list[str]]:
@@ -34,7 +42,7 @@ def segment_of(row: Step, model: "Model", partition: "LearnedPartition") -> tupl
     if (labels := partition.cell_labels) is not None:
         found = row.least(distance(model.map.metric), "p.n", {"segment": "p.segment"}, _CELLS)
         return found.sql, [_table(_CELLS, {"segment": labels} | cells)]
-    if not (type(predictor).__module__.startswith("somlab.") and hasattr(predictor, "fitted_state")):
+    if not isinstance(predictor, _HasState):
         why = (
             "its segments are not the rows nearest to a centre" if partition.can_predict else "it cannot label new rows"
         )
@@ -51,10 +59,10 @@ def segment_of(row: Step, model: "Model", partition: "LearnedPartition") -> tupl
         found = row.least("-r.odds", "r.n", {"segment": _segment("r.n", partition)})
         return found.sql, [*tables, _table(_CLUSTERS, clusters)]
 
-    state, kind = predictor.fitted_state(), type(predictor).__name__
-    cost = distance(state.get("metric", "manhattan" if kind == "KMedians" else "euclidean"))
+    state = predictor.fitted_state()
+    cost = distance("manhattan" if isinstance(predictor, cluster.KMedians) else state.get("metric", "euclidean"))
     clusters = _columns(np.array(state["centers"]))
-    if kind == "SoftKMeans":
+    if "weights" in state:  # soft k-means leans towards its larger clusters
         cost += " + p.penalty"
         clusters["penalty"] = -2 * state["scale"] ** 2 * np.log(np.maximum(state["weights"], 1e-300))
     found = row.least(cost, "p.n", {"segment": _segment("p.n", partition)}, _CLUSTERS)

@@ -2,6 +2,7 @@
 
 from functools import cache
 from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 import polars as pl
@@ -37,7 +38,9 @@ def make_rows(n_rows, seed):
 
 TRAINING = make_rows(600, seed=0)
 LATER = pl.concat([make_rows(400, seed=1), TRAINING.clear(1)]).with_columns(
-    pl.col("town").replace({"village 1": "Newtown", "village 2": " ŁÓDŹ ", "O'Fallon": "o’fallon."}),
+    pl.col("town").replace(
+        {"village 1": "Newtown", "village 2": " ŁÓDŹ ", "village 3": normalize("NFD", "Łódź"), "O'Fallon": "o’fallon."}
+    ),
     pl.col("plan").replace({"Pro": "Gold", "Plus - two": "plus  –\xa0two"}),
     pl.col("balance") * (1 + 1000 * (pl.row_index() % 50 == 0)),
     row=pl.row_index().cast(pl.Int64),
@@ -104,9 +107,20 @@ def test_numbers_as_people_write_them(engine):
             "spend": [f"€{value:,.2f}".translate(str.maketrans(",.", ".,")) for value in rng.uniform(0, 3000, 200)],
             "discount": [f"{value}%" for value in rng.integers(0, 60, 200)],
             "days": np.where(np.arange(200) % 9, rng.integers(0, 30, 200), 999),
+            "miles": [f"{value:,}".replace(",", ".") for value in rng.integers(0, 4000, 200)],
+            "weight": rng.uniform(1, 30, 200).round(3),
+            "balance": [f"({-n:,})" if n < 0 else f"{n:,}".replace(",", " ") for n in rng.integers(-900, 2000, 200)],
+            "fans": [f"{n}K" if n > 3 else f"{n},5M" for n in rng.integers(0, 20, 200) ** 2],
+            "away": [f"{n} Tag" + "e" * int(n != 1) for n in rng.integers(1, 9, 200)],
         }
     )
     assert_agrees(engine, somlab.analyze(frame, k=4).model, frame.with_row_index("row").cast({"row": pl.Int64}))
+
+
+def test_a_new_answer_is_the_nearest_on_its_scale(engine):
+    frame = TRAINING.select("likes", "visits").with_row_index("row").cast({"row": pl.Int64})
+    model = somlab.analyze(frame.drop("row").remove(pl.col("likes").str.starts_with("Strongly")), k=4).model
+    assert_agrees(engine, model, frame)
 
 
 def test_a_version_1_model_fills_its_gaps(engine, april):
