@@ -27,7 +27,7 @@ def guess_order(levels: pl.Series) -> list[str] | None:
     n_strays = sum(n for answer, n in counts.items() if answer not in places)
     if len(places) < 3 or n_strays > _STRAY_SHARE * sum(counts.values()):
         return None
-    shared = _shared({answer: counts[answer] for answer in places}, privacy.least_level_rows(len(levels)))
+    shared = _shared({answer: counts[answer] for answer in places}, privacy.least_rows(len(levels)))
     return [spellings[answer] for answer in sorted(shared, key=places.__getitem__)] if len(shared) >= 3 else None
 
 
