@@ -55,9 +55,8 @@ class Figure(go.Figure):
             pixels = self.layout.width or _WIDTH
             width_mm = pixels / _PIXELS_PER_INCH * _MM_PER_INCH
         elif 20 <= width_mm <= 1200 and 4 <= font_pt <= 40:
-            pixels = round(
-                (width_mm - _PDF_MARGINS_MM * (kind == "pdf")) / _MM_PER_INCH * _POINTS_PER_INCH / font_pt * SMALL
-            )
+            drawn_mm = width_mm - _PDF_MARGINS_MM if kind == "pdf" else width_mm
+            pixels = round(drawn_mm / _MM_PER_INCH * _POINTS_PER_INCH / font_pt * SMALL)
         else:
             raise InputError(f"width_mm goes from 20 to 1,200 and font_pt from 4 to 40, not {width_mm} and {font_pt}.")
         if kind == "pdf":
@@ -67,27 +66,45 @@ class Figure(go.Figure):
         with replacing(path) as draft:
             draft.write_bytes(content)
 
-    def to_image(self, format: str | None = None, *args: Any, **kwargs: Any) -> bytes:
-        content = super().to_image(format, *args, **kwargs)
-        return flattened(content.decode()).encode() if format == "svg" else content
+    def to_image(
+        self,
+        format: str | None = None,
+        width: int | None = None,
+        height: int | None = None,
+        scale: float | None = None,
+        validate: bool = True,
+    ) -> bytes:
+        """As plotly's, but with no request to the web."""
+        kind = (format or "png").lower()
+        size = width or self.layout.width or _WIDTH, height or self.layout.height or _HEIGHT
+        content = _rendered(self.to_dict(), kind, *size, scale or 1)
+        return flattened(content.decode()).encode() if kind == "svg" else content
 
-    def write_image(self, file: Any, format: str | None = None, *args: Any, **kwargs: Any) -> None:
-        if isinstance(file, str | Path) and (format or Path(file).suffix[1:]).lower() == "svg":
-            Path(file).write_bytes(self.to_image("svg", *args, **kwargs))
-        else:
-            super().write_image(file, format, *args, **kwargs)
+    def write_image(
+        self,
+        file: Any,
+        format: str | None = None,
+        scale: float | None = None,
+        width: int | None = None,
+        height: int | None = None,
+        validate: bool = True,
+    ) -> None:
+        """As plotly's, but with no request to the web. For a size on paper, use `save`."""
+        path = Path(file) if isinstance(file, str | Path) else None
+        content = self.to_image(format or (path.suffix[1:] if path else None), width, height, scale)
+        (path.write_bytes if path else file.write)(content)
 
     def show(self, *args: Any, **kwargs: Any) -> Any:
-        return super().show(*args, **_private(kwargs))
+        return super().show(*args, **_without_upload(kwargs))
 
     def to_html(self, *args: Any, **kwargs: Any) -> Any:
-        return super().to_html(*args, **_private(kwargs))
+        return super().to_html(*args, **_without_upload(kwargs))
 
     def write_html(self, *args: Any, **kwargs: Any) -> Any:
-        return super().write_html(*args, **_private(kwargs))
+        return super().write_html(*args, **_without_upload(kwargs))
 
     def _repr_mimebundle_(self, *args: Any, **kwargs: Any) -> Any:
-        return super()._repr_mimebundle_(*args, **_private(kwargs))
+        return super()._repr_mimebundle_(*args, **_without_upload(kwargs))
 
     def _ipython_display_(self) -> None:
         self.show()
@@ -97,8 +114,8 @@ class Figure(go.Figure):
         width, height = self.layout.width or pixels, self.layout.height or _HEIGHT
         if kind == "png":
             scale = width_mm / _MM_PER_INCH * _PRINT_DPI / width
-            return _with_resolution(_rendered(self.to_dict(), "png", width, height, scale))
-        markup = flattened(_rendered(self.to_dict(), "svg", width, height).decode())
+            return _with_resolution(self.to_image("png", width, height, scale))
+        markup = self.to_image("svg", width, height).decode()
         return svg.document(markup.partition(">")[2].rpartition("</svg>")[0], width, height, width_mm).encode()
 
 
@@ -141,5 +158,5 @@ def _with_resolution(png: bytes) -> bytes:
     return file.getvalue()
 
 
-def _private(kwargs: dict[str, Any]) -> dict[str, Any]:
+def _without_upload(kwargs: dict[str, Any]) -> dict[str, Any]:
     return {**kwargs, "config": {"showSendToCloud": False, "displaylogo": False, **(kwargs.get("config") or {})}}

@@ -1,3 +1,4 @@
+import io
 import re
 import shutil
 from importlib.util import find_spec
@@ -80,3 +81,18 @@ def test_a_changed_map_is_saved_with_its_change_and_no_nested_image(red_cell, tm
     root = ElementTree.parse(tmp_path / "map.svg").getroot()
     assert root.get("width") == "85.00mm" and root.find(".//{*}image") is None
     assert "Look here" in root.itertext() and root.find(".//{*}path[@fill='#ff0000']") is not None
+
+
+def test_no_way_to_an_image_lets_kaleido_fetch_mathjax(red_cell, tmp_path, monkeypatch):
+    asked = []
+
+    def render(figure, opts, kopts, **_):
+        asked.append((opts["format"], opts["width"], opts["scale"], kopts.get("mathjax")))
+        return b"picture"
+
+    monkeypatch.setattr(pytest.importorskip("kaleido"), "calc_fig_sync", render)
+    assert red_cell.to_image() == b"picture"
+    red_cell.write_image(tmp_path / "map.PDF", width=300)
+    red_cell.write_image(stream := io.BytesIO(), "jpeg", 2, 500)
+    assert asked == [("png", 960, 1, False), ("pdf", 300, 1, False), ("jpeg", 500, 2, False)]
+    assert (tmp_path / "map.PDF").read_bytes() == stream.getvalue() == b"picture"
