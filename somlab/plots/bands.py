@@ -9,6 +9,7 @@ from somlab.plots import charts, theme
 from somlab.plots.figure import Figure
 from somlab.plots.lettering import SMALL
 
+PALE, STRONG = 0.16, 0.55  # the opacity of a band that stays in the background, and of one that stands out
 _NAME_PIXELS = 200  # so that the names of both sides fit on half a page
 _FILLED = 0.84  # of the height. The rest lies between the segments.
 

@@ -8,16 +8,18 @@ from typing import TYPE_CHECKING
 from somlab import phrases
 from somlab.errors import InputError
 from somlab.plots import charts, theme
-from somlab.plots.bands import Band, End, band_figure
+from somlab.plots.bands import PALE, STRONG, Band, End, band_figure
 from somlab.plots.cells import draw_cells
 from somlab.plots.figure import Figure
 from somlab.plots.group import difference_bars
 from somlab.plots.map_panels import MapPanels
+from somlab.plots.sources import needs_study
 
 if TYPE_CHECKING:
     from somlab.study import Drift, Study
 
 
+@needs_study
 def drift(study: Study, change: Drift, *, width: int = 520, dark: bool = False) -> Figure:
     """Where the map filled or emptied. Cells that changed by more than chance are outlined.
 
@@ -36,6 +38,7 @@ def drift(study: Study, change: Drift, *, width: int = 520, dark: bool = False) 
     return draw_cells(study.grid, [MapPanels(study).drift(change, dark)], width=width, dark=dark)
 
 
+@needs_study
 def share_changes(study: Study, change: Drift, *, dark: bool = False) -> Figure:
     """Each segment's share before, in a pale bar, and after. A bar's `customdata` is its segment.
 
@@ -72,6 +75,7 @@ def share_changes(study: Study, change: Drift, *, dark: bool = False) -> Figure:
     return charts.labeled_rows(bars, names, texts, dark, row_pixels=42, xaxis=axis, bargap=0.3)
 
 
+@needs_study
 def column_changes(study: Study, change: Drift, *, most: int = 10, dark: bool = False) -> Figure:
     """The columns that moved most, from the earlier table to the later. A bar's `customdata` is its column.
 
@@ -97,6 +101,7 @@ def column_changes(study: Study, change: Drift, *, most: int = 10, dark: bool = 
     return difference_bars([asdict(one) for one in change.moved[:most]], "{reference_text} → {text}", dark)
 
 
+@needs_study
 def moves(study: Study, change: Drift, *, dark: bool = False) -> Figure:
     """Who went from which segment to which, with those who joined and those who left. Those who stayed are pale.
 
@@ -127,7 +132,7 @@ def moves(study: Study, change: Drift, *, dark: bool = False) -> Figure:
             source,
             target,
             rows,
-            0.16 if source == target else 0.55,
+            PALE if source == target else STRONG,
             f"<b>{theme.escape(phrases.rows(rows, study.noun))}</b>, {phrases.percent(rows / totals[source])} of "
             f"{theme.escape(change.source_name(source), 60)}<br>to {theme.escape(change.target_name(target), 60)}",
         )

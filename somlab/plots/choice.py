@@ -9,6 +9,7 @@ from somlab import phrases
 from somlab.plots import charts, theme
 from somlab.plots.figure import Figure
 from somlab.plots.k_flows import flow_traces
+from somlab.plots.sources import needs_study
 
 if TYPE_CHECKING:
     from somlab.arrays import Ints
@@ -34,6 +35,7 @@ _CURVES = {
 _FLOW_TOP, _CURVE_BOTTOM = 0.46, 0.63  # shares of the height. Between them stands the flow's heading
 
 
+@needs_study
 def choice_of_k(study: Study, key: str | None = None, *, dark: bool = False) -> Figure:
     """The five curves by which k is judged, over the flow of rows from each k to the next.
 
@@ -54,6 +56,7 @@ def choice_of_k(study: Study, key: str | None = None, *, dark: bool = False) -> 
     return draw_k_evidence(evidence, partition.n_segments, labels, partition.colors, study.noun, dark)
 
 
+@needs_study
 def structure(study: Study, *, dark: bool = False) -> Figure:
     """The density of rows between groups, on which the verdict of `study.structure` rests.
 

@@ -15,6 +15,7 @@ from somlab.plots.figure import Figure
 from somlab.plots.layers import Fills, Hollow, Legend, Segments, Shades
 from somlab.plots.map_panels import MOST_PLANES, MapPanels
 from somlab.plots.panel import Panel
+from somlab.plots.sources import needs_study
 
 if TYPE_CHECKING:
     from somlab.study import Study
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 _HALF = 0.485  # of the width, which leaves a gap between two sheets
 
 
+@needs_study
 def comparison(
     study: Study, first: str | None = "som", second: str | None = "kmeans", *, width: int = 960, dark: bool = False
 ) -> Figure:
@@ -47,6 +49,7 @@ def comparison(
     return draw_cells(study.grid, [*both, panels.disagreement(first, second, dark)], width=width, dark=dark)
 
 
+@needs_study
 def disagreement(
     study: Study, first: str | None = "som", second: str | None = "kmeans", *, width: int = 520, dark: bool = False
 ) -> Figure:
@@ -67,6 +70,7 @@ def disagreement(
     return draw_cells(study.grid, [MapPanels(study).disagreement(first, second, dark)], width=width, dark=dark)
 
 
+@needs_study
 def memberships(study: Study, key: str | None = "fcm", *, width: int = 960, dark: bool = False) -> Figure:
     """A fuzzy partition and its uncertainty, above a membership plane for each segment (at most 30).
 
@@ -112,6 +116,7 @@ def memberships(study: Study, key: str | None = "fcm", *, width: int = 960, dark
     return draw_cells(study.grid, [blended, doubt, *planes], columns=columns, width=width, dark=dark)
 
 
+@needs_study
 def cell_shapes(study: Study, key: str | None = None, *, width: int = 960, dark: bool = False) -> Figure:
     """Maps of hexagons and of rectangles for the same rows: U-matrices with their errors, and one partition on both.
 

@@ -13,6 +13,7 @@ from somlab.arrays import Floats, Ints, Mask
 from somlab.plots import charts, theme
 from somlab.plots.cells import even_columns
 from somlab.plots.figure import Figure
+from somlab.plots.sources import needs_study
 from somlab.sampling import even_rows
 
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ _MOST_NET_CELLS = 2_500  # a finer net would black out the rows
 _PROFILE_POINTS = 60  # along a blade: about one for each pixel of a small segment's height
 
 
+@needs_study
 def scatter(
     study: Study,
     first: str | None = "som",
@@ -90,6 +92,7 @@ def scatter(
     return charts.figure(traces, dark, height=430, showlegend=False, hovermode="closest", **layout)
 
 
+@needs_study
 def silhouettes(study: Study, keys: Sequence[str] | None = None, *, dark: bool = False) -> Figure:
     """Silhouette plots side by side, on one scale. A blade that points left holds rows nearer another segment.
 
@@ -135,7 +138,7 @@ def silhouettes(study: Study, keys: Sequence[str] | None = None, *, dark: bool =
 
 
 def _scatter_rows(compared: Comparison, chosen: Mask | None, most: int, seed: int) -> Ints:
-    """The same sample for any selection, but that a small selection's rows join it."""
+    """The same sample for any selection, joined by some of its rows, so that even a small one shows."""
     if most < 1:
         return np.array([], dtype=int)
     rows = compared.sample(most)
@@ -148,7 +151,7 @@ def _scatter_rows(compared: Comparison, chosen: Mask | None, most: int, seed: in
 def _dots(
     points: Floats, labels: Ints, chosen: Mask | None, names: Sequence[str], colors: Sequence[str]
 ) -> Iterator[dict[str, Any]]:
-    size = 4 if len(points) > 600 else 6.5
+    size = 4 if len(points) > 600 else 6.5  # many large dots would hide each other
     looks: list[tuple[Any, dict[str, Any]]] = [(True, {"size": size, "opacity": 0.55})]
     if chosen is not None:
         rim = {"color": theme.LIGHT.ink, "width": 0.7}

@@ -14,9 +14,10 @@ from numpy.typing import ArrayLike
 from somlab import phrases
 from somlab.errors import InputError
 from somlab.plots import charts, theme
-from somlab.plots.bands import Band, End, band_figure
+from somlab.plots.bands import PALE, STRONG, Band, End, band_figure
 from somlab.plots.figure import Figure
 from somlab.plots.lettering import SMALL, widest_word
+from somlab.plots.sources import needs_study
 
 if TYPE_CHECKING:
     from somlab.comparing.comparison import Comparison
@@ -26,9 +27,10 @@ if TYPE_CHECKING:
 MOST_SEGMENTS = 30
 """Of a partition with more, the cross-table and the flow show the largest."""
 _HEADS_PIXELS = 340  # what half a page leaves for the columns' names. Where they need more, they are slanted
-_DISPUTE_COLORS = {False: "#8a45b8", True: "#b884e0"}
+_DISPUTE_COLORS = {False: "#8a45b8", True: "#b884e0"}  # on a light page, and on a dark one
 
 
+@needs_study
 def cross_table(
     study: Study,
     first: str | None = "som",
@@ -106,6 +108,7 @@ def cross_table(
     )
 
 
+@needs_study
 def flow(
     study: Study,
     first: str | None = "som",
@@ -133,11 +136,12 @@ def flow(
     compared = study.compare(first, second)
     orders = _orders(compared)
     chosen = None if selected is None else compared.counts(study.select(rows=selected))
-    bands, strong = [], 0.55 if chosen is None else 0.8
+    bands, strong = [], STRONG if chosen is None else 0.8
     for one in _shown(compared, *orders):
         part = one.rows * one.disputed if chosen is None else int(chosen[one.first, one.second])
-        for rows, opacity in ((one.rows - part, 0.16), (part, strong)):
-            bands += [Band(one.first, one.second, rows, opacity, _hover(compared, one, study.noun))] * bool(rows)
+        for rows, opacity in ((one.rows - part, PALE), (part, strong)):
+            if rows:
+                bands.append(Band(one.first, one.second, rows, opacity, _hover(compared, one, study.noun)))
     sides = [
         [End(label, compared.names[side][label], theme.segment_color(compared.colors[side][label])) for label in order]
         for side, order in enumerate(orders)
@@ -147,6 +151,7 @@ def flow(
     )
 
 
+@needs_study
 def pulls(
     study: Study,
     first: str | None = "som",

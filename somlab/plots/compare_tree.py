@@ -15,6 +15,7 @@ from somlab.plots.cells import draw_cells
 from somlab.plots.figure import Figure
 from somlab.plots.layers import Borders, Hollow, Segments
 from somlab.plots.panel import Panel
+from somlab.plots.sources import needs_study
 
 if TYPE_CHECKING:
     from somlab.study import Study
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 _HEADROOM = 1.07  # above the last merge, so that the band for one segment can be clicked
 
 
+@needs_study
 def dendrogram(study: Study, k: int | None = None, *, dark: bool = False) -> Figure:
     """The last 20 regions of SOM-Ward and how they merge, cut at `k` segments.
 
@@ -101,6 +103,7 @@ def dendrogram(study: Study, k: int | None = None, *, dark: bool = False) -> Fig
     return figure.add_hline((edges[k] + edges[k - 1]) / 2, line=line, label=label | {"yanchor": "bottom"})
 
 
+@needs_study
 def tree_cut(study: Study, k: int | None = None, *, width: int = 520, dark: bool = False) -> Figure:
     """The map cut into `k` connected regions by SOM-Ward, in the dendrogram's colours.
 

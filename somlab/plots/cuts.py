@@ -16,11 +16,13 @@ from somlab.plots.figure import Figure
 from somlab.plots.k_flows import inherited_slots
 from somlab.plots.layers import Hollow, Segments
 from somlab.plots.panel import Panel
+from somlab.plots.sources import needs_study
 
 if TYPE_CHECKING:
     from somlab.study import Study
 
 
+@needs_study
 def stable_cuts(
     study: Study, key: str | None = None, ks: Sequence[int] | None = None, *, width: int = 960, dark: bool = False
 ) -> Figure:
@@ -60,7 +62,8 @@ def stable_cuts(
         weakest = evidence.weakest[k - 1]
         title = ", ".join([phrases.count(k, "segment"), *marks])
         caption = method if np.isnan(weakest) else f"{method}. Its weakest segment has a stability of {weakest:.2f}."
-        segments = Segments(counts=counts, colors=theme.segment_colors(slots[k - 1]), names=shares)
+        nearby = study.grid.spread(counts.astype(float), 0.8).argmax(axis=1)  # colours the cells without rows
+        segments = Segments(nearby, counts, theme.segment_colors(slots[k - 1]), shares)
         panels.append(Panel(title, segments, Hollow(study.hits == 0), caption=caption))
     columns = max(even_columns(len(panels), max(width // PARTITION_PIXELS, 2)), 2)
     return draw_cells(study.grid, panels, columns=columns, width=width, dark=dark)

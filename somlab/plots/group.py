@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from somlab.plots import charts, theme
 from somlab.plots.figure import Figure
+from somlab.plots.sources import needs_study
 
 if TYPE_CHECKING:
     from somlab.study import Study
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 _LEAST_REACH = 0.5  # standard deviations: on a shorter axis, mere chance would look like a large difference
 
 
+@needs_study
 def differences(
     study: Study, rows: ArrayLike, against: ArrayLike | None = None, *, most: int = 12, dark: bool = False
 ) -> Figure:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from somlab import phrases
 from somlab.plots import charts, theme
 from somlab.plots.figure import Figure
 from somlab.plots.lettering import SMALL
+from somlab.plots.sources import needs_study
 
 if TYPE_CHECKING:
     from somlab.core.contrast import Difference
@@ -19,13 +21,14 @@ _FULL_COLOR = 1.5  # standard deviations
 _LINE_PIXELS, _LABEL_PIXELS, _HEAD_LINES = 26, 300, 5
 
 
+@needs_study
 def heat_map(
     study: Study, key: str | None = None, *, min_rows: int = 1, width: int = 960, dark: bool = False
 ) -> Figure:
     """Each segment's median, mean or share of each column, coloured by how far that same figure is from everyone's.
 
-    It shows the 40 columns that separate the segments best, and names the statistic of each. A star marks a column
-    that was not trained on.
+    It shows the first 24 segments and the 40 columns that separate them best, and says so if there are more. Each
+    column's statistic is named, and a star marks one that was not trained on.
 
     Parameters
     ----------
@@ -42,9 +45,10 @@ def heat_map(
     >>> heat_map(study, "kmeans")
     """
     partition, tone = study.partition(key), theme.colors(dark)
-    segments = [segment for segment in range(partition.n_segments) if partition.sizes[segment] >= min_rows]
-    segments = segments[:_MOST_SEGMENTS]
-    lines = partition.telling_differences(segments, min_rows)[:_MOST_LINES]
+    all_segments = np.flatnonzero(partition.sizes >= min_rows).tolist()
+    segments = all_segments[:_MOST_SEGMENTS]
+    all_lines = partition.telling_differences(segments, min_rows)
+    lines = all_lines[:_MOST_LINES]
     shifts = np.array([[one.shift for one in line] + [0.0] for line in lines]).reshape(-1, len(segments) + 1)
     texts = [_texts(line) for line in lines]
     labels = [
@@ -69,8 +73,15 @@ def heat_map(
         "hovertemplate": "%{text}<br>%{z:+.2f} standard deviations from everyone<extra></extra>",
     }
     heads_axis = charts.label_axis([*heads, "Everyone"], dark, downwards=False) | {"side": "top", "tickangle": 0}
-    layout = {"margin": {"t": top}, "xaxis": heads_axis, "yaxis": charts.label_axis(labels, dark)}
-    return charts.figure([cells], dark, height=top + 12 + _LINE_PIXELS * len(lines), **layout)
+    layout: dict[str, Any] = {"xaxis": heads_axis, "yaxis": charts.label_axis(labels, dark)}
+    limits = [f"the first {len(segments)} of {len(all_segments)} segments"] * (len(segments) < len(all_segments))
+    limits += [f"the {len(lines)} most telling of {len(all_lines):,} columns"] * (len(lines) < len(all_lines))
+    if limits:
+        note = charts.heading(f"These are {phrases.listing(limits)}.", "", 0, 0, dark)
+        layout["annotations"] = [note | {"yanchor": "top", "yshift": -4, "font": {"color": tone.muted}}]
+    foot = 28 if limits else 8
+    height = top + 4 + _LINE_PIXELS * len(lines) + foot
+    return charts.figure([cells], dark, height=height, margin={"t": top, "b": foot}, **layout)
 
 
 def _texts(line: list[Difference]) -> list[str]:

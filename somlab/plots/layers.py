@@ -44,7 +44,7 @@ class Canvas(NamedTuple):
 
     def mesh(self) -> str:
         """Faint lines between all cells, or those of one colour would melt into a flat area."""
-        if self.cell_pixels < 8:
+        if self.cell_pixels < 8:  # the lines would wash out the colours
             return ""
         return svg.lines(self.grid.borders(np.arange(self.grid.n_cells)), self.tone.paper, 0.8 * self.pixel, 0.22)
 
@@ -207,7 +207,7 @@ class Segments(Layer):
         rim = np.vstack([grid.outline, grid.outline[:1]]) @ [1, 1j]
         minor = shares * (np.arange(shares.shape[1]) != shares.argmax(axis=1)[:, None])
         ends = minor.cumsum(axis=1) * sides
-        for cell, segment in np.argwhere(minor > 0.005).tolist():
+        for cell, segment in np.argwhere(minor > 0.005).tolist():  # a thinner wedge cannot be seen
             end = ends[cell, segment]
             start = end - minor[cell, segment] * sides
             arc = np.interp([start, *range(int(start) + 1, int(end) + 1), end], np.arange(sides + 1), rim)

@@ -138,6 +138,7 @@ class MapPanels(ShownMap):
 
     def disagreement(self, first: str | None = "som", second: str | None = "kmeans", dark: bool = False) -> Panel:
         """The share of each cell's rows that two partitions put in segments that do not match."""
+        self.require_rows("Disagreement")
         compared = self.study.compare(first, second)
         shares = np.where(self.thin, np.nan, compared.cell_disagreement)
         shades = Shades(shares, theme.doubt_scale(dark), [(0.0, "0% disputed"), (0.5, "50%"), (1.0, "100%")])

@@ -17,6 +17,7 @@ from somlab.plots.figure import Figure
 from somlab.plots.layers import Canvas, Labels, Layer, Outline
 from somlab.plots.map_panels import MapPanels
 from somlab.plots.panel import Panel
+from somlab.plots.sources import needs_study
 
 if TYPE_CHECKING:
     from somlab.arrays import Ints
@@ -37,6 +38,7 @@ class _Spotlight(Layer):
         return f'<g opacity="0.6">{canvas.fill(colors.tolist())}</g>'
 
 
+@needs_study
 def outcome_panel(study: Study, key: str | None = None, *, top: float | None = None, min_rows: int = 1) -> Panel:
     """The outcome's plane, to arrange with `draw_cells`.
 
@@ -66,6 +68,7 @@ def outcome_panel(study: Study, key: str | None = None, *, top: float | None = N
     return panel.adding(*(Outline(spot.cells) for spot in outcome.hot_spots), Labels(names))
 
 
+@needs_study
 def outcome_map(
     study: Study,
     key: str | None = None,
@@ -104,6 +107,7 @@ def outcome_map(
     return draw_cells(study.grid, panels, width=width, dark=dark)
 
 
+@needs_study
 def outcome_segments(study: Study, key: str | None = None, *, min_rows: int = 1, dark: bool = False) -> Figure:
     """Each segment's size against its rate, with the interval. A bubble's area is the value at stake.
 
@@ -166,6 +170,7 @@ def outcome_segments(study: Study, key: str | None = None, *, min_rows: int = 1,
     )
 
 
+@needs_study
 def outcome_gains(study: Study, *, top: float | None = None, dark: bool = False) -> Figure:
     """What the rows with the highest scores catch, measured on held-out rows.
 
@@ -209,6 +214,7 @@ def outcome_gains(study: Study, *, top: float | None = None, dark: bool = False)
     return charts.figure(traces, dark, height=360, xaxis=x_axis, yaxis=y_axis, dragmode=False, hovermode="x")
 
 
+@needs_study
 def outcome_by_k(study: Study, key: str | None = None, *, dark: bool = False) -> Figure:
     """How well each number of segments separates the outcome, beside what each row's own score reaches.
 
@@ -256,7 +262,12 @@ def _outcome_of(study: Study) -> Outcome:
 
 
 def _axis(title: str, **settings: Any) -> dict[str, Any]:
-    return {"title": {"text": theme.escape(title)}, "zeroline": False, "fixedrange": True, **settings}
+    return {
+        "title": {"text": theme.escape(title)},
+        "zeroline": False,
+        "fixedrange": True,
+        "ticklabelstandoff": 4,
+    } | settings
 
 
 def _share_axis(title: str, **settings: Any) -> dict[str, Any]:

@@ -102,6 +102,7 @@ class ShownMap:
             raise InputError(f"{what} cannot be drawn from a map alone. Give its rows too: rows=X.")
 
     def hiding_thin_cells(self, panel: Panel) -> Panel:
+        """Withhold the values of cells that have fewer than `min_rows` rows."""
         if panel.values is None or not self.thin.any():
             return panel
         return panel.replace(values=np.where(self.thin, f"Under {self.min_rows} {self.noun}", panel.values).tolist())

@@ -1,8 +1,10 @@
-"""Anything that has a map, as a study to draw."""
+"""What figures take: anything that has a map, as a study to draw, or else a study alone."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
+from collections.abc import Callable
+from functools import wraps
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeVar, cast
 
 import numpy as np
 
@@ -20,6 +22,22 @@ class MiniSom(Protocol):
 
 
 Map: TypeAlias = "Study | Model | FittedMap | MiniSom"
+Draw = TypeVar("Draw", bound=Callable[..., Any])
+
+
+def needs_study(draw: Draw) -> Draw:
+    """For a figure of rows and their segments, which neither a bare map nor a model has."""
+
+    @wraps(draw)
+    def checked(study: Study, *args: Any, **kwargs: Any) -> Any:
+        if not isinstance(study, somlab.Study):
+            raise InputError(
+                f"plots.{draw.__name__} needs a Study, not this {type(study).__name__}. "
+                "Make one with somlab.analyze(table), or with somlab.score(model, table)."
+            )
+        return draw(study, *args, **kwargs)
+
+    return cast(Draw, checked)
 
 
 def as_study(source: Map, rows: Any = None) -> Study:

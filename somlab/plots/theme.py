@@ -44,6 +44,7 @@ CONFIG: Any = {"showSendToCloud": False, "displaylogo": False, "displayModeBar":
 
 
 def colors(dark: bool = False) -> Colors:
+    """The colours of a light or a `dark` page."""
     return DARK if dark else LIGHT
 
 
@@ -60,6 +61,7 @@ def diverging_scale(dark: bool = False) -> tuple[str, ...]:
 
 
 def template(dark: bool = False) -> dict[str, Any]:
+    """The plotly template of every figure."""
     tone = colors(dark)
     axis = {
         **dict.fromkeys(["gridcolor", "linecolor", "zerolinecolor"], tone.rule),
@@ -97,6 +99,7 @@ def segment_color(slot: int) -> str:
 
 
 def segment_colors(slots: Iterable[int]) -> list[str]:
+    """`segment_color` for each of some slots, such as `study.partition().colors`."""
     return [segment_color(slot) for slot in slots]
 
 
@@ -119,11 +122,12 @@ def hex_colors(levels: ArrayLike) -> list[str]:
 
 
 def translucent(color: str, opacity: float) -> str:
+    """A colour such as "#3474c4", with an `opacity` from 0 to 1."""
     return "rgba({}, {}, {}, {})".format(*hex_to_rgb(color), opacity)
 
 
 def ink_on(color: str) -> str:
-    """A colour for text that reads well on `color`."""
+    """A colour for text that reads well on `color`: dark if its luma is well past the middle, and else white."""
     return LIGHT.ink if np.dot(hex_to_rgb(color), (0.299, 0.587, 0.114)) > 140 else "#ffffff"
 
 

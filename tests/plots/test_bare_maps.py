@@ -1,3 +1,5 @@
+import inspect
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -111,3 +113,20 @@ def test_a_som_clustering_shows_its_own_cut():
 def test_a_width_in_inches_is_refused():
     with pytest.raises(somlab.InputError, match="pixels"):
         plots.u_matrix(somlab.SOM((2, 2)).fit(np.eye(3)), width=7)
+
+
+def takes_only_a_study(name):
+    first = inspect.isfunction(draw := getattr(plots, name)) and inspect.signature(draw).parameters.get("study")
+    return bool(first) and first.annotation == "Study"
+
+
+@pytest.mark.parametrize("name", sorted({"heat_map", *filter(takes_only_a_study, plots.__all__)}))
+def test_a_figure_that_needs_a_study_says_so(som, study, name):
+    for source in (som, study.model):
+        with pytest.raises(InputError, match=f"plots.{name} needs a Study, not this {type(source).__name__}"):
+            getattr(plots, name)(source)
+
+
+def test_a_model_alone_shows_no_disagreement(study):
+    with pytest.raises(InputError, match="rows=X"):
+        plots.MapPanels(study.model).disagreement()

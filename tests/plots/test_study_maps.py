@@ -190,3 +190,9 @@ def test_an_outcome_comes_first_and_large_and_only_once(customers):
     titles, (_, *others) = panel_titles(figure), figure.layout.meta["cells"]["panels"]
     assert ["churn" in title for title in titles] == [True] + [False] * len(others) and titles[1] == "U-matrix"
     assert max(other["scale"] for other in others) < 0.6
+
+
+def test_a_heat_map_says_what_it_has_no_room_for(study):
+    assert not plots.heat_map(study).layout.annotations
+    [note] = plots.heat_map(study.with_method("kmeans", 26), "kmeans26").layout.annotations
+    assert "24 of 26 segments" in note.text
