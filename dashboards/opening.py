@@ -16,7 +16,7 @@ from .sources import Source
 from .states import State
 from .visitor import Visitor
 
-_MOST_RECENT = 40
+_MOST_RECENT = 40  # in the menu. Older work stays on disk, and resumes when its file is opened.
 _SAMPLES = datasets.SAMPLES | datasets.TRANSACTIONS
 
 
@@ -84,6 +84,7 @@ def table_menu(visitor: Visitor) -> html.Details:
 
 
 def _tables() -> list[Any]:
+    works = saved.recent()
     recent = [
         html.Div(
             [
@@ -95,8 +96,10 @@ def _tables() -> list[Any]:
             className="menu-row",
             key=work.id,
         )
-        for work in saved.recent()[:_MOST_RECENT]
+        for work in works[:_MOST_RECENT]
     ]
+    if older := len(works) - len(recent):
+        recent.append(html.Div(f"And {older:,} older, kept in {saved.folder()}.", className="muted small"))
     samples = [
         ui.menu_item(
             sample.title, sample.description, open_sample.given(name=key), f"{sample.credit}. {sample.licence}."

@@ -55,6 +55,8 @@ def open_source(state: State, progress: ProgressCallback) -> State:
     """Go on with the latest saved work on this file, if there is any, and else `build`."""
     progress(Progress("Reading", 0, 0))
     state = replace(state, origin=_origin(state))
+    if (path := state.file.path) and path.is_file():
+        _ = state.file.fingerprint  # now, since the file may have changed or gone by the first edit
     for work in saved.recent():
         is_wanted = work.id == state.awaits or work.origin == state.origin or not (state.origin or work.scored)
         if is_wanted and work.fingerprint == state.file.fingerprint:

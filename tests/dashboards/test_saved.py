@@ -11,7 +11,7 @@ from somlab.dashboards.pages import draft, segments
 from somlab.dashboards.sources import Source
 from somlab.dashboards.states import State
 from somlab.dashboards.visitor import Visitor
-from tests.dashboards.driving import do, finish
+from tests.dashboards.driving import Tab, do, finish
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
@@ -104,3 +104,26 @@ def test_a_folder_that_cannot_be_written_is_told_and_loses_no_edit(path, monkeyp
     monkeypatch.setenv("SOMLAB_DATA_DIR", str(path))
     visitor = renamed(opened(path), "Regulars")
     assert first_name(visitor) == "Regulars" and str(path) in visitor.saver.problem
+
+
+def test_work_is_tied_to_the_file_as_it_was_opened(path):
+    march, visitor = path.read_bytes(), opened(path)
+    header, *lines = march.splitlines(keepends=True)
+    path.write_bytes(b"".join([header, *lines[::-1]]))
+    renamed(visitor, "Regulars")
+    assert opened(path).state.remark is None
+    assert first_name(opened(march)) == "Regulars"
+
+
+def test_work_is_saved_though_its_file_has_gone(path):
+    visitor = opened(path)
+    path.unlink()
+    assert renamed(visitor, "Regulars").saver.problem is None and len(saved.recent()) == 1
+
+
+def test_the_menu_tells_of_the_older_work_that_it_leaves_out():
+    saved.folder().mkdir(parents=True)
+    for number in range(43):
+        shutil.copy(FIXTURES / "version1.work", saved.folder() / f"{number}.work")
+    menu = str(Tab(State()).parts)
+    assert menu.count("opening.delete_work") == 40 and "And 3 older" in menu
