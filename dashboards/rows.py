@@ -57,9 +57,9 @@ def value_text(column: Any, row: int) -> str:
     return phrases.NO_VALUE if np.isnan(value := column.values[row]) else column.format(float(value))
 
 
-def export_buttons(save: Action, **arguments: Any) -> list[Any]:
+def export_buttons(save: Action) -> list[Any]:
     """A button for each `format`, for an action that returns a `table_file`."""
-    return [ui.save_button(label, save.given(format=format, **arguments)) for label, format in FORMATS.items()]
+    return [ui.save_button(label, save.given(format=format)) for label, format in FORMATS.items()]
 
 
 def table_file(visitor: Visitor, what: str, format: str, make: Any) -> File:

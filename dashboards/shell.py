@@ -154,6 +154,6 @@ def _failure(visitor: Visitor) -> html.Div:
 def _model_alone(visitor: Visitor, model: Any) -> html.Div:
     figure = plots.model_overview(model, width=visitor.width - ui.CARD_PADDING, dark=visitor.dark)
     reading = "A model holds no rows, so this is its map alone. Open a file to place that file's rows on it."
-    drawn = ui.graph(figure.update_layout(hovermode=False))
+    drawn = ui.cells_graph(figure)
     card = ui.figure(drawn, "The model's map", reading, controls=ui.upload_button(look="filled"))
     return ui.linked(card, id="model-cells")

@@ -158,7 +158,12 @@ def graph(figure: go.Figure, id: str | None = None, click: str | None = None) ->
     return html.Div(drawn, **attributes(data_do=click))
 
 
-def image_buttons(name: str) -> html.Span:
+def cells_graph(figure: go.Figure, id: str | None = None) -> html.Div:
+    """A figure of cells inside `linked`. It has no tooltips, since the linked hover shows values on all panels."""
+    return graph(figure.update_layout(hovermode=False), id)
+
+
+def _image_buttons(name: str) -> html.Span:
     """Save the graph of the surrounding element of class "figure"."""
     stem = re.sub(r"\W+", "-", name.lower()).strip("-") or "figure"
     buttons = [
@@ -170,7 +175,7 @@ def image_buttons(name: str) -> html.Span:
 
 def figure(drawn: Any, title: str, reading: Any, *below: Any, controls: Any = (), **props: Any) -> html.Section:
     """A card with a graph, its one line on how to read it, and buttons that save it."""
-    controls = [*_listed(controls), image_buttons(title)]
+    controls = [*_listed(controls), _image_buttons(title)]
     look = f"figure {props.pop('className', '')}"
     return card(drawn, *below, title=title, reading=reading, controls=controls, className=look, **props)
 

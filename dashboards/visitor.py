@@ -115,10 +115,10 @@ class Visitor:
             raise InputError(_TOO_LATE)
         self.commit(edit(shown) if shown is self.study else self.study.with_names_of(edit(shown)), label)
 
-    def start(
+    def commit_later(
         self, title: str, work: Callable[[ProgressCallback], Study], then: Callable[[], None] | None = None
     ) -> None:
-        """Make a study in the background, with a progress bar and a stop button, and then show it."""
+        """`commit` a study that is made in the background, with a progress bar and a stop button."""
         state = self.state
         self.begin(title, lambda progress: state.showing(work(progress)), then)
 

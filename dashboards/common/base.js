@@ -1,9 +1,7 @@
 // Common to every somlab web app: the token leaves the address, and the page is light or dark from its first paint.
 (() => {
   const somlab = (window.somlab ??= {});
-  const SCHEME = "data-mantine-color-scheme";
-
-  somlab.setProps = (id, props) => window.dash_clientside?.set_props?.(id, props);
+  const SCHEME = "data-mantine-color-scheme"; // which the lessons' widgets go by too
 
   // The cookie holds the token from here on, so a screenshot or a copied address does not give it away.
   const address = new URL(location.href);

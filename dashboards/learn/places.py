@@ -51,7 +51,7 @@ def link(lesson: str | None, seed: int | None) -> str:
             raise InputError(f"--seed is for practice, and takes a whole number from 0 to {MAX_SEED}.")
         return f"/practice?seed={seed}"
     if lesson is not None and find_place(f"/{lesson}") is None:
-        raise InputError(f"There is no lesson called {lesson!r}. The lessons are {listing(lessons(), 30)}.")
+        raise InputError(f"There is no lesson called {lesson!r}. The lessons are {listing(lessons(), len(lessons()))}.")
     return f"/{lesson or ''}"
 
 

@@ -36,7 +36,7 @@ def use_point(visitor: Visitor, value: dict[str, Any]) -> None:
 def layout(visitor: Visitor) -> Any:
     study, later, key, dark = visitor.study, visitor.parts.later, partitions.shown(visitor), visitor.dark
     if key is None:
-        return ui.card(ui.message("No segments", "None of this model's partitions can label new rows."))
+        return partitions.none_card()
     suggestion = later("suggestion", lambda: _suggestion(study, key), key, waiting="Trying each number…", height=160)
     stability = later("in use", lambda: _stability(study, key), key, waiting="Checking these segments…", height=56)
     verdict = later("verdict", lambda: _verdict(study, dark), waiting="Looking for gaps between the rows…", height=230)
@@ -81,7 +81,7 @@ def _stable(study: Study, key: str, width: int, dark: bool) -> Any:
     buttons = [ui.button(f"Use {k}", partitions.set_k.given(value=k), disabled=k == in_use) for k in stable]
     figure = plots.stable_cuts(study, key, stable if stable[1:] else None, width=width - ui.CARD_PADDING, dark=dark)
     reading = "With no natural groups, each stable number is as true as another. Take the one that you can act on."
-    drawn = ui.linked(ui.graph(figure.update_layout(hovermode=False)), id="many-stable")
+    drawn = ui.linked(ui.cells_graph(figure), id="many-stable")
     return ui.figure(drawn, "The stable numbers, side by side", reading, controls=buttons)
 
 

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 _TOP = Choice("outcome: top percent", 10, saved=True)
 _LIT = Choice("outcome: top is lit", False)
-_MOST_PERCENT = 50
+_MOST_PERCENT = 50  # more than half of the rows are no top
 _BESIDE = 400 + 14 + ui.CARD_PADDING  # the side panel, the gap and a card's padding, as in outcome.css
 
 
@@ -33,10 +33,10 @@ def set_top(visitor: Visitor, value: Any) -> None:
 
 @action(waits=True, pinned=True)
 def make_segment(visitor: Visitor, number: int) -> None:
-    key, spot = partitions.shown(visitor), _outcome(visitor).hot_spots[number]
-    grown = visitor.study.with_cells(key, spot.cells, spot.name)
-    visitor.commit(grown, "new segment")
-    visitor.say(f"{spot.name} is now a segment of {grown.partition(key).sizes[-1]:,} {grown.noun}.")
+    if (outcome := visitor.study.outcome) is None:
+        raise InputError("This study no longer has an outcome.")
+    spot = outcome.hot_spots[number]
+    partitions.add_segment(visitor, spot.cells, spot.name)
 
 
 @action(waits=True)
@@ -56,7 +56,8 @@ def layout(visitor: Visitor) -> Any:
 
     def plane() -> Any:
         panel = plots.outcome_panel(study, key, top=lit).replace(title="")
-        return ui.graph(plots.draw_cells(study.grid, [panel], width=min(visitor.width - _BESIDE, 600), dark=dark))
+        width = min(visitor.width - _BESIDE, 600)  # as in outcome.css
+        return ui.cells_graph(plots.draw_cells(study.grid, [panel], width=width, dark=dark))
 
     where = ui.figure(
         ui.linked(part("outcome plane", plane, key, lit), id="outcome-plane"),
@@ -114,12 +115,6 @@ def _hot_spots(visitor: Visitor, outcome: Outcome, key: str | None) -> html.Sect
         spots.append(html.Div(lines, className="outcome-spot"))
     none: Any = html.P("No area stands out on the held-out rows.", className="muted")
     return ui.card(*spots or [none], title="Hot spots", id="outcome-spots")
-
-
-def _outcome(visitor: Visitor) -> Outcome:
-    if (outcome := visitor.study.outcome) is None:
-        raise InputError("This study no longer has an outcome.")
-    return outcome
 
 
 PAGE = Page("outcome", "Outcome", 25, layout, listed=lambda state: bool(state.study and state.study.outcome))

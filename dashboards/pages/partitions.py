@@ -1,5 +1,6 @@
-"""What several pages share: the partition on show, the lead, and k."""
+"""What several pages share: the partition on show, the lead, k, and new segments."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from somlab import phrases
@@ -8,6 +9,7 @@ from somlab.errors import InputError
 from .. import ui
 from ..actions import action
 from ..choices import Choice, choose
+from ..states import State
 from ..visitor import Visitor
 
 SHOWN = Choice("partition", "")
@@ -47,7 +49,25 @@ def set_lead(visitor: Visitor, value: str) -> None:
 def set_k(visitor: Visitor, value: Any) -> None:
     study, k = visitor.study, whole_number(value, "The number of segments")
     if k is not None and (not study.partitions or k != study.partition(shown(visitor)).n_segments):
-        visitor.start(f"Finding {phrases.count(k, 'segment')}", lambda progress: study.with_k(k, progress))
+        visitor.commit_later(f"Finding {phrases.count(k, 'segment')}", lambda progress: study.with_k(k, progress))
+
+
+def add_segment(visitor: Visitor, cells: Iterable[int], name: str | None) -> None:
+    """Make some cells a segment of the partition on show."""
+    key = shown(visitor)
+    grown = visitor.study.with_cells(key, cells, name)
+    visitor.commit(grown, "new segment")
+    partition = grown.partition(key)
+    visitor.say(f"{partition.names[-1]} is now a segment of {phrases.rows(partition.sizes[-1], grown.noun)}.")
+
+
+def has_any(state: State) -> bool:
+    """For a page that is listed only where there are partitions, or may yet be."""
+    return state.study is None or bool(state.study.partitions)
+
+
+def none_card() -> Any:
+    return ui.card(ui.message("No segments", "None of this model's partitions can label new rows."))
 
 
 def whole_number(typed: Any, what: str) -> int | None:

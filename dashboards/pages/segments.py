@@ -62,7 +62,7 @@ def merge(visitor: Visitor, key: str) -> None:
 @action(waits=True, pinned=True)
 def split(visitor: Visitor, key: str, segment: int) -> None:
     study = visitor.study
-    visitor.start(f"Splitting {study.partition(key).names[segment]}", lambda _: study.split(key, segment))
+    visitor.commit_later(f"Splitting {study.partition(key).names[segment]}", lambda _: study.split(key, segment))
 
 
 @action(pinned=True)
@@ -81,7 +81,7 @@ def save_outliers(visitor: Visitor, format: str) -> File:
 def layout(visitor: Visitor) -> Any:
     study, width, dark = visitor.study, visitor.width, visitor.dark
     if not study.partitions:
-        return ui.card(ui.message("No segments", "None of this model's partitions can label new rows."))
+        return partitions.none_card()
     heat = visitor.parts.later(
         "heat", lambda: ui.graph(plots.heat_map(study, width=width, dark=dark)), study.lead, height=300
     )
@@ -205,6 +205,7 @@ def _outliers(visitor: Visitor) -> Any:
     if (found := job.result) is None or found.is_empty():
         return ui.card(title="Outliers", reading=job.problem or "None: every row fits a cell of the map.")
     name = study.preparation.id if study.preparation.id in found.columns else found.columns[0]
+    # The reason is the last column that somlab added. It has another name if the table has a "reason" of its own.
     *_, reason = (column for column in found.columns if column not in study.table.frame.columns)
     return ui.card(
         rows_table(visitor, "outliers", found[list(dict.fromkeys([str(name), reason, *study.table.frame.columns]))]),

@@ -8,6 +8,7 @@ from somlab.dashboards import visitors as limits
 from somlab.dashboards.jobs import Job
 from somlab.dashboards.pages import draft, partitions, segments
 from somlab.dashboards.pages.data import reading
+from somlab.dashboards.pages.map.group import Group
 from somlab.dashboards.sources import Source
 from somlab.dashboards.states import State
 from somlab.dashboards.visitor import MOST_UNDO_STEPS, Visitor
@@ -112,7 +113,7 @@ def test_a_shared_job_stops_only_when_the_last_visitor_stops_it():
 
 def test_undo_takes_back_what_waits_then_a_rename_and_then_the_job(first, study):
     visitor = Visitor(first)
-    visitor.start("Training", endless)
+    visitor.commit_later("Training", endless)
     do(visitor, segments.rename, wait=False, key=study.lead, segment=0, value="x")
     do(visitor, partitions.set_k, wait=False, value="2")
     seen = []
@@ -167,3 +168,10 @@ def test_reading_again_keeps_a_som_pak_map_and_its_names(study, tmp_path):
     do(do(visitor, reading.set_reading, name="encoding", value="cp1252"), reading.read_again)
     assert visitor.table.reading.encoding == "cp1252" and visitor.study.partition().names[0] == "Small"
     assert visitor.study.cells.tolist() == study.cells.tolist()
+
+
+def test_a_selected_segment_is_outlined_with_the_empty_cells_inside_it():
+    study = somlab.analyze(somlab.datasets.make_blobs(60)[0], k=3, shape=(9, 9), methods=["kmeans"])
+    visitor = Visitor(state_of(study))
+    outlines = [Group(segment=("kmeans", segment)).outline(visitor) for segment in range(3)]
+    assert not study.hits.all() and sorted(cell for cells in outlines for cell in cells) == list(range(81))

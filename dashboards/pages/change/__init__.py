@@ -13,7 +13,7 @@ from ...base import icon
 from ...parts import placeholder
 from ...rows import export_buttons, rows_table
 from ...visitor import Visitor
-from .. import Page
+from .. import Page, partitions
 from ..data import reading
 from .periods import (
     PERIODS,
@@ -131,7 +131,7 @@ def _map(visitor: Visitor, compared: Compared, job: Any, picked: Pick) -> html.D
 
     def draw() -> Any:
         figure = plots.drift(compared.after, drift, width=width, dark=visitor.dark)
-        return ui.graph(figure.update_layout(hovermode=False), "change-map")
+        return ui.cells_graph(figure, "change-map")
 
     ways = [
         ui.button(f"{word}: {phrases.count(len(cells), 'cell')}", pick.given(side=side, cells=cells.tolist()))
@@ -210,4 +210,4 @@ def _csv(name: str, label: str = "CSV") -> html.Button:
     return ui.save_button(label, save_table.given(name=name))
 
 
-PAGE = Page("change", "Change", 45, layout, listed=lambda state: state.study is None or bool(state.study.partitions))
+PAGE = Page("change", "Change", 45, layout, listed=partitions.has_any)

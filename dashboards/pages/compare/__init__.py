@@ -5,7 +5,7 @@ from dash import html
 from ... import ui
 from ...choices import choose
 from ...visitor import Visitor
-from .. import Page
+from .. import Page, partitions
 from . import agreement, views
 
 _VIEWS = {
@@ -27,4 +27,4 @@ def layout(visitor: Visitor) -> html.Div:
     return html.Div([html.Div(tabs, className="toolbar", role="tablist"), body], className="stack compare-page")
 
 
-PAGE = Page("compare", "Compare", 40, layout, listed=lambda state: state.study is None or bool(state.study.partitions))
+PAGE = Page("compare", "Compare", 40, layout, listed=partitions.has_any)

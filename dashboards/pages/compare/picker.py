@@ -9,7 +9,7 @@ from dash import html
 from ... import ui
 from ...actions import action
 from ...choices import Choice
-from ...visitor import Visitor
+from ...visitor import MOST_UNDO_STEPS, Visitor
 
 if TYPE_CHECKING:
     from somlab.study import Study
@@ -34,7 +34,9 @@ def pick(visitor: Visitor, side: int, value: str) -> None:
         beside = study.partition(chosen_pair(visitor)[1 - side]).n_segments
         add_method.run(visitor, name, beside if 1 < beside <= MOST_K else None, side)
     elif kind == "column":
-        visitor.start(f"Adding {name}", lambda _: study.with_partition(name, name), lambda: _put(visitor, side, name))
+        visitor.commit_later(
+            f"Adding {name}", lambda _: study.with_partition(name, name), lambda: _put(visitor, side, name)
+        )
     else:
         _put(visitor, side, name)
 
@@ -59,7 +61,9 @@ def add_method(visitor: Visitor, value: str, k: int | None = None, side: int | N
     if key in study.partitions:
         show()
     else:
-        visitor.start(f"Fitting {METHODS[value].title}", lambda step: study.with_method(value, k, key, step), show)
+        visitor.commit_later(
+            f"Fitting {METHODS[value].title}", lambda step: study.with_method(value, k, key, step), show
+        )
 
 
 def missing_methods(study: Study) -> tuple[dict[str, str], list[str]]:
@@ -100,4 +104,4 @@ def _put(visitor: Visitor, side: int, key: str) -> None:
     """If the partition is on the other side, the two trade places."""
     pair = list(chosen_pair(visitor))
     pair[1 - side], pair[side] = pair[side] if pair[1 - side] == key else pair[1 - side], key
-    _PAIRS.set(visitor, [*_PAIRS.of(visitor)[-40:], (pair[0], pair[1])])
+    _PAIRS.set(visitor, [*_PAIRS.of(visitor)[-MOST_UNDO_STEPS:], (pair[0], pair[1])])

@@ -20,7 +20,7 @@ from .picker import chosen_pair
 if TYPE_CHECKING:
     from somlab.study import Study
 
-_MOST_DISPUTES = 30
+_MOST_DISPUTES = 30  # in a list to pick from
 
 
 class Selection(NamedTuple):

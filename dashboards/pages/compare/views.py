@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 VIEW, _CUT = Choice("compare: view", ""), Choice("compare: cut", 0)
 _HEADINGS = {
+    "Method": None,
     "Segments": None,
     "Smallest": "The rows in the smallest segment.",
     "Noise": "Rows in no segment. The measures leave them out.",
@@ -73,7 +74,7 @@ def _method_table(visitor: Visitor) -> list[Any]:
     if job is None or job.result is None:
         return [html.P(job.problem) if job else placeholder("Measuring each partition…", 120)]
     for row in job.result.iter_rows(named=True):
-        key, seconds, partition = row["key"], row["seconds"], study.partition(row["key"])
+        key, partition = row["key"], study.partition(row["key"])
         chips = [
             html.Span([ui.swatch(slot), count], title=name)
             for slot, name, count in zip(partition.colors, partition.names, row["pieces"], strict=True)
@@ -88,17 +89,19 @@ def _method_table(visitor: Visitor) -> list[Any]:
             html.Div(
                 chips if len(chips) <= picker.MOST_K else f"{sum(row['pieces'])} in all", className="compare-pieces"
             ),
-            phrases.NO_VALUE
-            if seconds is None
-            else f"{phrases.number(seconds)} s"
-            if seconds >= 1
-            else f"{seconds * 1000:.0f} ms",
+            _duration(row["seconds"]),
             visitor.parts.later(
                 f"stability of {key}", partial(_stability, study, key), waiting="Refitting…", height=20
             ),
         ]
         lines.append([row["title"], *values])
-    return [_table("compare-method-table", {"Method": None} | _HEADINGS, lines)]
+    return [_table("compare-method-table", _HEADINGS, lines)]
+
+
+def _duration(seconds: float | None) -> str:
+    if seconds is None:
+        return phrases.NO_VALUE
+    return f"{phrases.number(seconds)} s" if seconds >= 1 else f"{seconds * 1000:.0f} ms"
 
 
 def _stability(study: Study, key: str) -> Any:

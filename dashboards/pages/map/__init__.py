@@ -25,7 +25,7 @@ def layout(visitor: Visitor) -> html.Div:
         pointer.box(visitor),
         id="map-cells",
         select=selecting.select_cells.given(),
-        selected=visitor.parts.keep("outline", lambda: group.outline(visitor.study), group),
+        selected=visitor.parts.keep("outline", lambda: group.outline(visitor), group),
         data_point=pointer.point.given(),
         className="map-page",
     )

@@ -52,7 +52,7 @@ def maps_card(visitor: Visitor) -> html.Section:
 def planes_card(visitor: Visitor) -> html.Section:
     n_planes = len(visitor.study.columns)
     reading: list[Any] = [
-        "Yellow is high, dark blue is low, and white lines part the segments. A column with ",
+        "Yellow is high, dark purple is low, and white lines part the segments. A column with ",
         html.Abbr("clear areas", title="Like colours lie together far more than by chance (Moran's I)."),
         " and much ",
         html.Abbr("explained", title="The share of the column's variance that lies between cells."),
@@ -78,14 +78,14 @@ def _maps(visitor: Visitor, color: str, source: str, key: str | None) -> Any:
     keys = list(dict.fromkeys([*list(study.partitions)[:2], *filter(None, [key])]))
     look: dict[str, Any] = {"width": visitor.width - BESIDE, "dark": visitor.dark}
     figure = plots.maps(study, color_by, keys, borders=key, labels=wanted.get("labels"), **look)
-    return ui.graph(figure.update_layout(hovermode=False))  # the linked hover does it, on all panels at once
+    return ui.cells_graph(figure)
 
 
 def _planes(visitor: Visitor, sheet: slice, order: str, source: str, key: str | None) -> Any:
     study = visitor.study
     columns = [str(plane.column) for plane in study.planes(order, source, key)[sheet]]
     figure = plots.planes(study, columns, source=source, key=key, width=visitor.width - BESIDE, dark=visitor.dark)
-    return ui.graph(figure.update_layout(hovermode=False))
+    return ui.cells_graph(figure)
 
 
 def _colorings(study: Study) -> ui.Options:

@@ -11,6 +11,7 @@ from somlab import phrases
 from somlab.arrays import Mask
 
 from ...choices import Choice
+from ...visitor import Visitor
 
 if TYPE_CHECKING:
     from somlab.study import Study
@@ -32,15 +33,24 @@ class Group:
     def rows(self, study: Study) -> Mask:
         return study.select(self.cells or None, self.segment, dict([self.filter]) if self.filter else None)
 
-    def outline(self, study: Study) -> list[int]:
+    def shown_rows(self, visitor: Visitor) -> Mask:
+        """`rows`, found once for the outline, the profile and the table."""
+        return visitor.parts.keep("selected", lambda: self.rows(visitor.study), self)
+
+    def outline(self, visitor: Visitor) -> list[int]:
         """The cells to mark. Rows that were not picked by cell can lie anywhere, so mark where they gather."""
+        study = visitor.study
         if self.found is not None:
             return [cell] if (cell := study.find(self.found).cell) >= 0 else []
         if self.cells or not self:
             return list(self.cells)
-        if self.segment and not self.filter and (labels := study.partition(self.segment[0]).cell_labels) is not None:
-            return np.flatnonzero(labels == self.segment[1]).tolist()
-        return study.cells_of_rows(self.rows(study)).tolist()
+        if not self.segment or self.filter:
+            return study.cells_of_rows(self.shown_rows(visitor)).tolist()
+        partition, segment = study.partition(self.segment[0]), self.segment[1]
+        if partition.cell_labels is not None:
+            return np.flatnonzero(partition.cell_labels == segment).tolist()
+        holes = np.flatnonzero((study.hits == 0) & (partition.leading_segments == segment))  # or each would be ringed
+        return np.union1d(study.cells_of_rows(self.shown_rows(visitor)), holes).tolist()
 
     def words(self, study: Study) -> str:
         parts = [phrases.count(len(self.cells), "cell")] if self.cells else []

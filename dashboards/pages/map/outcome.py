@@ -23,7 +23,7 @@ def card(visitor: Visitor) -> html.Section | None:
     def plane() -> Any:
         width = round(0.5 * (visitor.width - BESIDE))
         figure = plots.draw_cells(study.grid, [plots.outcome_panel(study, key)], width=width, dark=visitor.dark)
-        return ui.graph(figure.update_layout(hovermode=False), "map-outcome")
+        return ui.cells_graph(figure, "map-outcome")
 
     def findings() -> list[Any]:
         spots = [_spot(spot) for spot in outcome.hot_spots]

@@ -18,7 +18,7 @@ from .profile import row_names
 if TYPE_CHECKING:
     from somlab.study import Study
 
-_ROWS, _COLUMNS = 3, 7
+_ROWS, _COLUMNS = 3, 7  # as many as fit at the foot of the side panel
 _CELL: Choice[int | None] = Choice("map: pointed", None, pinned=True)
 
 

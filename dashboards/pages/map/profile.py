@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
     from somlab.study import Study
 
-_SHOWN, _FOLDED = 7, 33
+_SHOWN, _FOLDED = 7, 33  # differences: as many as fit beside the maps, and those that unfold below them
 
 
 def box(visitor: Visitor) -> html.Div:
@@ -40,8 +40,7 @@ def rows_card(visitor: Visitor) -> html.Section | None:
         frame, rows = visitor.parts.keep("found", lambda: study.find(id, SIMILAR_ROWS).frame, id), None
         title, reading = f"{id} and the rows most like it", "The row itself comes first, then the nearest."
     else:
-        frame = visitor.parts.keep("assignments", study.assignments)
-        rows = visitor.parts.keep("selected", lambda: group.rows(study), group)
+        frame, rows = visitor.parts.keep("assignments", study.assignments), group.shown_rows(visitor)
         title, reading = "The selected rows", "Click a heading to sort. Each row's segment and cell are on the right."
     table = rows_table(visitor, "selection", frame, rows, on=group)
     return ui.card(table, title=title, reading=reading, controls=export_buttons(selecting.save_rows), id="map-rows")
@@ -58,7 +57,7 @@ def _card(visitor: Visitor, selection: Selection, name: str) -> Any:
     if not group:
         hint = " Pick a segment, click cells (shift adds more), or draw round them on any picture."
         return ui.hint(html.B("Who is where?"), hint)
-    rows = group.rows(study)
+    rows = group.shown_rows(visitor)
     others = kept.rows(study) if kept else ~rows
     n_rows, n_others = int(rows.sum()), int(others.sum())
     title: list[Any] = [
@@ -107,10 +106,8 @@ def _actions(study: Study, group: Group, comparing: bool, n_rows: int, name: str
     ways = html.Div([_to_the_rows(), ui.button(words, step.given())], className="toolbar") if n_rows else None
     naming = None
     if study.partitions and (cells := group.cells) and not group.filter:
-        prompt, make = (
-            f"Name these {len(cells)} cells" if cells[1:] else "Name this cell",
-            selecting.make_segment.given(),
-        )
+        prompt = f"Name these {len(cells)} cells" if cells[1:] else "Name this cell"
+        make = selecting.make_segment.given()
         field = ui.field(name, choose.given(name=NEW_NAME.name), prompt, placeholder=prompt, data_enter=make)
         naming = html.Div([field, ui.button("Make a segment", make)], className="map-field", id="map-naming")
     return html.Div([ways, naming], className="map-actions", id="map-actions")

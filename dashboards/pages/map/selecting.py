@@ -3,7 +3,6 @@
 from dataclasses import replace
 from typing import Any
 
-from somlab import phrases
 from somlab.table import Table, parse_number
 
 from ...actions import File, action
@@ -13,7 +12,7 @@ from ...visitor import Visitor
 from .. import partitions
 from .group import SELECTION, Group, Selection
 
-SIMILAR_ROWS = 9
+SIMILAR_ROWS = 9  # with the row itself, one page of the table
 NEW_NAME, SOUGHT = Choice("map: new name", ""), Choice("map: sought", "")
 
 
@@ -80,12 +79,8 @@ def clear(visitor: Visitor) -> None:
 
 @action(waits=True, pinned=True)
 def make_segment(visitor: Visitor) -> None:
-    key, cells = partitions.shown(visitor), SELECTION.of(visitor).group.cells
-    grown = visitor.study.with_cells(key, cells, NEW_NAME.of(visitor).strip() or None)
-    visitor.commit(grown, "new segment")
+    partitions.add_segment(visitor, SELECTION.of(visitor).group.cells, NEW_NAME.of(visitor).strip() or None)
     NEW_NAME.reset(visitor)
-    partition = grown.partition(key)
-    visitor.say(f"{partition.names[-1]} is now a segment of {phrases.rows(partition.sizes[-1], grown.noun)}.")
 
 
 @action(pinned=True)
@@ -105,7 +100,7 @@ def _bound(table: Table, column: str, text: str) -> Any:
 
 def _filter(visitor: Visitor, wanted: tuple[str, Any] | None, **changes: Any) -> None:
     group = replace(SELECTION.of(visitor).group, filter=wanted, found=None)
-    group.rows(visitor.study)  # refuses what cannot be read
+    group.shown_rows(visitor)  # refuses what cannot be read
     _update(visitor, group=group, **changes)
 
 

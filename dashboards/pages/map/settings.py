@@ -75,19 +75,10 @@ def _form(visitor: Visitor) -> html.Div:
         for word, value in (("All", True), ("None", False))
     ]
     ticks = [ui.tick(name in features, tick_features.given(columns=[name]), name) for name in usable]
-    sides = [
-        ui.titled(
-            title, ui.field(typed, set_side.given(side=side), title, "number", min=1, placeholder=f"Auto ({now})")
-        )
-        for side, (title, typed, now) in enumerate(
-            zip(
-                ("Cells down", "Cells across"),
-                options.get("shape", (None, None)),
-                visitor.study.grid.shape,
-                strict=True,
-            )
-        )
-    ]
+
+    def side_field(side: int, title: str) -> html.Label:
+        typed, auto = options.get("shape", (None, None))[side], f"Auto ({visitor.study.grid.shape[side]})"
+        return ui.titled(title, ui.field(typed, set_side.given(side=side), title, "number", min=1, placeholder=auto))
 
     def select(title: str, name: str, labels: dict[str, str]) -> html.Label:
         default = next(iter(labels))
@@ -104,12 +95,13 @@ def _form(visitor: Visitor) -> html.Div:
         ui.button("Discard", draft.discard.given(), hidden=not draft.changed(visitor)),
         ui.button("Train a new map", draft.train.given(), "filled closes", id="map-train"),
     ]
+    shape = [select("Cell shape", "cell_shape", _CELLS), side_field(0, "Cells down"), side_field(1, "Cells across")]
     explanation: list[Any] = [" shape the map. The other columns are still shown. ", every[0], " · ", every[1]]
     return html.Div(
         [
             html.Div([html.B("Features"), html.Span(explanation, className="muted")], className="small"),
             html.Div(ticks, id="map-set-features"),
-            html.Div([select("Cell shape", "cell_shape", _CELLS), *sides], className="columns"),
+            html.Div(shape, className="columns"),
             html.Details([html.Summary("Advanced"), html.Div(advanced, className="stack")]),
             html.Div(ends, className="toolbar"),
         ],
