@@ -37,6 +37,7 @@ class Sample:
 
     @property
     def path(self) -> Path:
+        """Its CSV file."""
         return Path(__file__).parent / "tables" / f"{self.name}.csv"
 
 

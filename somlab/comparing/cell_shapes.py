@@ -16,7 +16,7 @@ def placements_by_shape(placement: Placement, retrain: bool = False) -> dict[str
 
     The given map is one of the two. `retrain` is for one that was trained on other rows, and so would be no fair match.
     """
-    own = None if retrain else placement.som.grid_.cell_shape
+    own = None if retrain else placement.map.grid_.cell_shape
     return {shape: placement if shape == own else _trained(placement, shape) for shape in ("hexagonal", "rectangular")}
 
 

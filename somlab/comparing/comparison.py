@@ -26,6 +26,7 @@ from somlab.table.names import free_name
 _REMEMBERED = 4
 """Each comparison holds a mask of the rows, and people go back and forth between just a few."""
 
+_ROWS_FROM_EACH_FLOW = 3  # so that the smallest dispute still shows in a scatter
 Kept = TypeVar("Kept")
 
 
@@ -49,10 +50,12 @@ class Comparison:
 
     @property
     def ari(self) -> float:
+        """The adjusted Rand index: 1 for the same partition, and about 0 for unrelated ones."""
         return self._measures.ari
 
     @property
     def ami(self) -> float:
+        """The adjusted mutual information, on the same scale as `ari`."""
         return self._measures.ami
 
     @property
@@ -155,7 +158,7 @@ class Comparison:
         """At most `size` row numbers, drawn at random, but with a few from every flow."""
         if size not in self._samples:
             flows = (self.first.labels + 1) * (self.second.n_segments + 1) + self.second.labels + 1
-            self._samples[size] = rows_from_each(flows, size, 3, self.first.placement.seed)
+            self._samples[size] = rows_from_each(flows, size, _ROWS_FROM_EACH_FLOW, self.first.placement.seed)
         return self._samples[size]
 
     def pulls(self, first: int | str, second: int | str, among: ArrayLike | None = None) -> list[Pull]:

@@ -58,10 +58,12 @@ class Drift:
 
     @property
     def partition(self) -> str:
+        """The key of the partition whose segments are compared."""
         return self.after.key
 
     @property
     def colors(self) -> tuple[int, ...]:
+        """Each segment's slot in the palette."""
         return self.after.colors
 
     def shareable(self) -> "Drift":
@@ -103,12 +105,13 @@ class Drift:
 
     @property
     def emptied_cells(self) -> Ints:
+        """Where the map lost more rows than chance explains."""
         return np.flatnonzero(self._cell_scores < -_BEYOND_CHANCE)
 
     @cached_property
     def plane(self) -> Plane:
         """The smoothed change, for drawing. The shade 0.5 is no change."""
-        smooth = self.after.placement.som.grid_.smooth(self.cell_change, 1.0)
+        smooth = self.after.placement.map.grid_.smooth(self.cell_change, 1.0)
         reach = float(np.abs(smooth).max())
         shades, most = 0.5 + smooth / (2 * reach or 1.0), phrases.number(float(f"{100 * reach:.2g}"))
         ticks = ((0.0, f"emptied, -{most}%"), (0.5, "0"), (1.0, f"filled, +{most}%")) if reach else ((0.5, "0"),)
@@ -137,6 +140,7 @@ class Drift:
 
     @property
     def why_no_moves(self) -> str | None:
+        """Why it cannot be told who moved, or None if it can."""
         return self._matching if isinstance(self._matching, str) else None
 
     @property
@@ -167,10 +171,12 @@ class Drift:
 
     @property
     def n_joined(self) -> int | None:
+        """How many ids are in the later table alone."""
         return None if isinstance(self._matching, str) else int(self._matching.table[ABSENT].sum())
 
     @property
     def n_left(self) -> int | None:
+        """How many ids are in the earlier table alone."""
         return None if isinstance(self._matching, str) else int(self._matching.table[:, ABSENT].sum())
 
     @cached_property
@@ -189,9 +195,11 @@ class Drift:
         return pl.DataFrame({free_name(ids.name, ours): ids} | ours)
 
     def source_name(self, label: int) -> str:
+        """The name of a label that ids came from. `ABSENT` is "Joined"."""
         return (*self.names, "Joined", phrases.NOISE)[label]
 
     def target_name(self, label: int) -> str:
+        """The name of a label that ids went to. `ABSENT` is "Left"."""
         return (*self.names, "Left", phrases.NOISE)[label]
 
     # The rows behind each part
@@ -301,7 +309,7 @@ class Drift:
     def _cell_scores(self) -> Floats:
         """The change, pooled over neighbouring cells, in standard errors."""
         placement = self.after.placement
-        grid, n_old, n_new = placement.som.grid_, max(self.sizes_before.sum(), 1), max(placement.hits.sum(), 1)
+        grid, n_old, n_new = placement.map.grid_, max(self.sizes_before.sum(), 1), max(placement.hits.sum(), 1)
         old = self.hits_before / (self.hits_before.sum() or 1)
         pooled = old + self.cell_change * n_new / (n_old + n_new)
         # The squares of a Gaussian's weights are a Gaussian that is narrower by the root of 2.
@@ -339,7 +347,7 @@ class Drift:
 def drift(before: Partition, after: Partition, alarms: Sequence[Note] = ()) -> Drift:
     """From one table to a later one. `alarms` are those that scoring raised on either."""
     old, new = before.placement, after.placement
-    if not np.array_equal(old.som.prototypes_, new.som.prototypes_) or before.n_segments != after.n_segments:
+    if not np.array_equal(old.map.prototypes_, new.map.prototypes_) or before.n_segments != after.n_segments:
         raise InputError("Drift needs two tables under one model. Use somlab.score(study.model, table) for the second.")
     return Drift(before, after, before.names, before.sizes, before.shares, old.weighted_hits, alarms)
 

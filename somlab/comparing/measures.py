@@ -19,7 +19,7 @@ SILHOUETTE_ROWS = 10_000
 """Silhouettes take time in the square of the rows, and a sample of this size gives their mean to about 0.01."""
 INDEX_ROWS = 100_000
 """SSE and Davies-Bouldin need a copy of the rows with their gaps filled. A sample of this size is within 1%."""
-_ROWS_FROM_EACH = 50
+_ROWS_FROM_EACH = 50  # so that a small segment is measured too
 _SCHEMA: dict[str, Any] = {
     **{"key": str, "title": str, "segments": int, "noise": int, "smallest_segment": int},
     **dict.fromkeys(["sse", "silhouette", "davies_bouldin", "stability", "least_stability", "seconds"], float),
@@ -116,7 +116,7 @@ def pieces(partition: Partition) -> Ints:
     """For each segment, in how many connected areas of the map it leads. Areas without rows do not count."""
     leading, placement = partition.leading_segments, partition.placement
     counted = (placement.hits > 0) & (leading >= 0)
-    _, one_cell_each = np.unique(placement.som.grid_.pieces(leading)[counted], return_index=True)
+    _, one_cell_each = np.unique(placement.map.grid_.pieces(leading)[counted], return_index=True)
     return np.bincount(leading[counted][one_cell_each], minlength=partition.n_segments)
 
 

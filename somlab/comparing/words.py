@@ -93,7 +93,7 @@ def _nesting(table: Ints, titles: list[str], noun: str) -> Iterator[str]:
 def _best_and_worst_match(table: Ints, names: Sequence[str]) -> Iterator[str]:
     overlaps = best_overlaps(table)
     best, worst = int(np.nanargmax(overlaps)), int(np.nanargmin(overlaps))
-    if overlaps[best] - overlaps[worst] >= 0.05:
+    if overlaps[best] - overlaps[worst] >= 0.05:  # a smaller gap is not worth a sentence
         yield (
             f"They agree most on “{names[best]}” ({percent(overlaps[best])} overlap with its best match) "
             f"and least on “{names[worst]}” ({percent(overlaps[worst])})."
@@ -108,7 +108,7 @@ def _dispute(pair: tuple[Partition, Partition], titles: list[str], flow: Flow, p
 
 def _whereabouts(partition: Partition, title: str, disputed_rows: Mask) -> Iterator[str]:
     placement, leading = partition.placement, partition.leading_segments
-    pairs = placement.som.grid_.neighbor_pairs(diagonals=False)
+    pairs = placement.map.grid_.neighbor_pairs(diagonals=False)
     border = np.unique(pairs[leading[pairs[:, 0]] != leading[pairs[:, 1]]])
     by_cell = placement.cell_sums(disputed_rows.astype(np.float32)), placement.weighted_hits
     disputed, everyone = (float(ratio(sums[border].sum(), sums.sum())) for sums in by_cell)

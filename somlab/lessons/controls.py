@@ -66,6 +66,8 @@ class Choice(Control):
 
 @dataclass(frozen=True)
 class Switch(Control):
+    """On or off."""
+
     label: str
     default: bool = False
 

@@ -14,7 +14,7 @@ from somlab.lessons import topics
 from somlab.lessons.controls import Control, Presets
 from somlab.lessons.scene import Frame, Scene
 
-CACHED_SCENES = 128
+CACHED_SCENES = 128  # a class shares its first scenes, while each drag makes a new one
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +37,7 @@ class Part:
 
     def scene(self, values: object = None) -> Scene:
         # In turn, a class that asks for one scene computes it once, and threads do not fight over the interpreter.
+        """What it shows for `values`, a dict by control. Any that are missing take their defaults."""
         with self._turn:
             return _scene(self, tuple(self.clean(values).items()))
 
@@ -60,6 +61,8 @@ def part(
 
 @dataclass(frozen=True)
 class Lesson:
+    """A few parts on one subject. A module in `topics` names its own `LESSON`."""
+
     number: int | None
     """Its place in the course. Those with none come last."""
     title: str

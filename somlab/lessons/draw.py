@@ -37,6 +37,7 @@ def _paint(colors: str | ArrayLike) -> dict[str, Any]:
 
 
 def dots(points: ArrayLike, colors: str | ArrayLike = GRAY, size: ArrayLike = 7, **marker: Any) -> Trace:
+    """A dot at each of `points`. `colors` is one colour, a colour each, or a segment's number each."""
     edge = {"color": "white", "width": 0.6}
     return _scatter(points, "markers", marker={"size": size, "opacity": 1, "line": edge, **_paint(colors), **marker})
 
@@ -57,19 +58,20 @@ def centers(points: ArrayLike, colors: str | ArrayLike | None = None, size: Arra
 
 
 def rings(points: ArrayLike, ink: str = INK, size: float = 20) -> Trace:
+    """Open circles, to mark some points."""
     return dots(points, "rgba(0,0,0,0)", size, line={"color": ink, "width": 2})
 
 
-def words(
-    points: ArrayLike, texts: Iterable[str], place: str = "top center", ink: str = INK, size: float = 14
-) -> Trace:
-    font = {"color": ink, "size": size, "weight": 560, "shadow": ", ".join(["0 0 2px white"] * 5)}
+def words(points: ArrayLike, texts: Iterable[str], place: str = "top center", size: float = 14) -> Trace:
+    """A text at each of `points`. `place` is one of plotly's text positions."""
+    font = {"color": INK, "size": size, "weight": 560, "shadow": ", ".join(["0 0 2px white"] * 5)}
     # An unseen marker holds the text a little way off its point.
     style = {"textposition": place, "textfont": font, "marker": {"size": 5, "opacity": 0}, "cliponaxis": False}
     return _scatter(points, "markers+text", text=list(texts), **style)
 
 
 def line(points: ArrayLike, ink: str = INK, width: float = 2, dash: str = "solid", **style: Any) -> Trace:
+    """A line through `points`, in the colour `ink`."""
     return _scatter(points, "lines", line={"color": ink, "width": width, "dash": dash, "simplify": False}, **style)
 
 
@@ -81,10 +83,12 @@ def strokes(paths: ArrayLike, ink: str = INK, width: float = 1, dash: str = "sol
 
 
 def links(starts: ArrayLike, ends: ArrayLike, ink: str = GRAY, width: float = 1.5, dash: str = "solid") -> Trace:
+    """A straight line from each start to its end. Either may be one point for all."""
     return strokes(np.stack(np.broadcast_arrays(starts, ends), axis=1), ink, width, dash)
 
 
 def area(outline: ArrayLike, ink: str, opacity: float = 0.13, width: float = 0) -> Trace:
+    """A tinted polygon, with an edge if it has a `width`."""
     return line(outline, ink, width, fill="toself", fillcolor=theme.translucent(ink, opacity))
 
 
@@ -104,6 +108,7 @@ def regions(points: Floats, box: Box, colors: Ints | None = None) -> list[Trace]
 
 
 def curve(x: ArrayLike, y: ArrayLike, ink: str = ACCENT, size: float = 7) -> Trace:
+    """A line with a dot at each value, for a `chart`."""
     trace = line(np.column_stack([x, y]), ink, 2.5)
     return trace | {"mode": "lines+markers", "marker": {"size": size, "color": ink}, "hoverinfo": "x+y"}
 
@@ -114,6 +119,7 @@ def gliding(trace: Trace) -> Trace:
 
 
 def box_around(points: Floats, margin: float = 0.06) -> Box:
+    """The box that holds `points`, with a `margin` that is a share of their range."""
     pad = margin * np.ptp(points, axis=0)
     (left, bottom), (right, top) = points.min(axis=0) - pad, points.max(axis=0) + pad
     return Box(left, right, bottom, top)
@@ -140,7 +146,7 @@ def space(
     return Plot(title, traces, layout, drag, click)
 
 
-def room(title: str, traces: Sequence[Trace], points: Floats) -> Plot:
+def space_3d(title: str, traces: Sequence[Trace], points: Floats) -> Plot:
     """Three dimensions round `points`, which the student can turn."""
     reach = 1.05 * np.abs(points).max()
     wall: dict[str, Any] = {
@@ -165,6 +171,7 @@ def chart(title: str, traces: Sequence[Trace], x: Axis, y: Axis = "", drag: Sequ
 
 
 def axis(title: str = "", limits: Sequence[float] | None = None, **settings: Any) -> dict[str, Any]:
+    """The settings of one axis of a `chart`."""
     return {"title": {"text": title}, "zeroline": False, **({"range": limits} if limits else {}), **settings}
 
 

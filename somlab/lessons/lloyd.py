@@ -31,6 +31,7 @@ def picture(X: Floats, steps: Sequence[Step], index: int, box: Box, names: Seque
 
 
 def sse_curve(steps: Sequence[Step], index: int) -> Plot:
+    """The SSE after each step up to `index`, on axes that hold all steps."""
     sse = np.array([step.objective for step in steps[1:]], dtype=float)
     traces = [draw.curve(np.arange(index) + 1, sse[:index])]
     if index:
@@ -40,6 +41,7 @@ def sse_curve(steps: Sequence[Step], index: int) -> Plot:
 
 
 def caption(steps: Sequence[Step], index: int, names: Sequence[str] | None = None) -> str:
+    """What happened in the step at `index`."""
     step, before, title = steps[index], steps[index - 1], f"Pass {(index + 1) // 2}"
     if index == 0:
         return f"**Start.** k-means has {count(len(step.centers), 'centre')}, and no row belongs to one yet."

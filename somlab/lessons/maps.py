@@ -42,6 +42,7 @@ def cell_picker(grid: Grid, cell: int | None = None, question: int | None = None
 
 
 def cell_at(grid: Grid, points: Sequence[Point]) -> int:
+    """The cell under the click that a `cell_picker` holds."""
     return int(np.linalg.norm(grid.positions - points[0], axis=1).argmin())
 
 

@@ -143,6 +143,7 @@ class Puzzle:
 
 @lru_cache(64)
 def make_puzzle(seed: int) -> Puzzle:
+    """The practice map with this number."""
     rng = np.random.default_rng(seed)
     for _ in range(_MOST_DRAFTS):
         if (puzzle := _draft(int(rng.integers(4, 7)), rng)).is_clear():

@@ -16,6 +16,8 @@ class _AboutFigure:
 
 
 class Question(_AboutFigure, ABC):
+    """What every kind of question has."""
+
     prompt: str
     why: str
     """The explanation, shown after any answer."""
@@ -97,4 +99,5 @@ def challenge(prompt: str, done: object, why: str, hint: str) -> Task:
 
 
 def yes_or_no(prompt: str, yes: object, why: str) -> Choose:
+    """A choice between "Yes" and "No", of which the first is right if `yes` is true."""
     return Choose(prompt, ["Yes", "No"], "Yes" if yes else "No", why)

@@ -24,6 +24,8 @@ class View:
 
 @dataclass(frozen=True)
 class Plot(View):
+    """A plotly figure. The functions in `draw` and `maps` make them."""
+
     traces: Sequence[Trace]
     layout: Mapping[str, Any]
     drag: Sequence[str] = ()
@@ -44,12 +46,16 @@ class Cell:
 
 @dataclass(frozen=True)
 class Table(View):
+    """Rows of text under a header."""
+
     header: Sequence[str | Cell]
     rows: Sequence[Sequence[str | Cell]]
 
 
 @dataclass(frozen=True)
 class Frame:
+    """One step of a scene."""
+
     panels: Sequence[View]
     caption: str
     """One or two sentences on what the panels show. `**` marks bold."""
@@ -57,6 +63,8 @@ class Frame:
 
 @dataclass(frozen=True)
 class Scene:
+    """All that a part shows for one setting of its controls."""
+
     frames: Sequence[Frame]
     """Several frames get a player, which runs in the browser."""
     questions: Sequence[Question] = field(default_factory=list)

@@ -60,6 +60,7 @@ def as_described(target: Target, options: dict[str, Any]) -> dict[str, Any]:
 
 
 def check_enough(target: Target, outcome: Floats) -> None:
+    """Refuse an outcome whose rows are too few, or too much alike, to learn from and to measure on."""
     known = outcome[~np.isnan(outcome)]
     if target.event is not None:
         n_events = int(known.sum())

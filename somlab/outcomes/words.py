@@ -23,25 +23,20 @@ class Words:
     @property
     def label(self) -> str:
         target = self.model.target
-        name = self.column(target.name)
+        name = self._column_label(target.name)
         # "12% churn" can be read, but "12% y" cannot.
         is_plain = target.event is None or (spellings([target.event], "yes") and len(name) > 2)
         return name if is_plain else f"{name} = {target.event}"
 
-    def column(self, name: str) -> str:
+    def _column_label(self, name: str) -> str:
         return self.placement.wording.labels.get(name, name)
 
     def rate(self, rate: float | None) -> str:
         return self._amount(self.model.target.name, rate) if self.model.target.event is None else percent(rate)
 
-    def value(self, amount: float | None) -> str:
-        return self._amount(str(self.model.target.value), amount)
-
     def headline(self, found: SegmentOutcome) -> str:
         expected = " expected" * (found.low is None)
-        if self.model.target.event is None:
-            return f"{self.rate(found.rate)}{expected} {self.label} on average"
-        return f"{self.rate(found.rate)}{expected} {self.label}"
+        return f"{self.rate(found.rate)}{expected} {self._measured}"
 
     def detail(self, found: SegmentOutcome) -> str:
         parts = [
@@ -76,28 +71,31 @@ class Words:
         noun, n_lost, target = self.placement.noun, len(top.rows) - len(top.contacts), self.model.target
         doubt = "" if self.model.evidence.beats_chance else " That could be chance."
         stake = "" if top.at_stake is None else f", with an expected {self._stake(top.at_stake)}"
-        lost = f" It leaves out {n_lost:,} for whom {self.column(target.name)} is already {target.event}." * bool(
-            n_lost
-        )
+        lost = f" It leaves out {n_lost:,} for whom {self._column_label(target.name)} is already {target.event}."
         return (
             f"Among held-out {noun}, the top {percent(top.share)} had {self._gain(top.share)}.{doubt} "
-            f"The contact list has {len(top.contacts):,} {noun}{stake}.{lost}"
+            f"The contact list has {phrases.rows(len(top.contacts), noun)}{stake}.{lost if n_lost else ''}"
         )
+
+    @property
+    def _measured(self) -> str:
+        """What follows a rate or a mean."""
+        return f"{self.label} on average" if self.model.target.event is None else self.label
 
     def _gain(self, share: float) -> str:
         rate, _, caught = self.model.gain(share)
         return self._against(rate, caught)
 
     def _against(self, rate: float, share_of_events: float | None, interval: str = "") -> str:
-        mean = " on average" * (self.model.target.event is None)
-        text = f"{self.rate(rate)} {self.label}{mean}{interval} against {self.rate(self.model.evidence.rate)} overall"
+        text = f"{self.rate(rate)} {self._measured}{interval} against {self.rate(self.model.evidence.rate)} overall"
         return text if share_of_events is None else f"{text}, and {self._share(share_of_events)}"
 
     def _share(self, share: float) -> str:
         return f"{percent(share)} of {'the total' if self.model.target.event is None else 'all cases'}"
 
     def _stake(self, amount: float) -> str:
-        return f"{self.value(amount)} of {self.column(str(self.model.target.value))} at stake"
+        name = str(self.model.target.value)
+        return f"{self._amount(name, amount)} of {self._column_label(name)} at stake"
 
     def _amount(self, name: str, amount: float | None) -> str:
         column = self.placement.column(name) if name in self.placement.column_names else None

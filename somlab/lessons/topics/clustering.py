@@ -35,6 +35,7 @@ from somlab.phrases import count, listing, number
 CLASSES = ["Species", "Sex", "Island"]
 # Density and grid methods need no k, but must be told how near is near.
 REACH = {"Rings": 0.8, "Blobs": 1.0, "Background noise": 0.35, "Overlapping densities": 0.35}
+LEAST_PATCH = 15  # rows; stray ones fill a square or two by chance
 NEAR_BEST = 0.1  # in ARI; a smaller difference is hard to see in the pictures
 
 
@@ -93,9 +94,8 @@ def _touching_full_squares(X: Floats, side: float, least: int) -> Ints:
     counts = np.zeros([axis.max() + 1 for axis in squares])
     np.add.at(counts, squares, 1)
     pieces = ndimage.label(counts >= least, np.ones((3, 3)))[0][squares]
-    return (
-        np.unique(np.append(0, np.where(np.bincount(pieces)[pieces] < 15, 0, pieces)), return_inverse=True)[1][1:] - 1
-    )
+    is_large = (pieces > 0) & (np.bincount(pieces)[pieces] >= LEAST_PATCH)
+    return np.where(is_large, np.searchsorted(np.unique(pieces[is_large]), pieces), -1)
 
 
 @cache

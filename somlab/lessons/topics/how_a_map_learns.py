@@ -134,7 +134,7 @@ def _nets(X: Floats, grid: Grid, steps: list[Step]) -> Iterator[Plot]:
         yield (
             draw.space("The net among the rows", traces, box)
             if X.shape[1] == 2
-            else draw.room("Drag to turn", traces, X)
+            else draw.space_3d("Drag to turn", traces, X)
         )
 
 
@@ -160,7 +160,7 @@ def _progress(epoch: int, step: Step) -> str:
 )
 def unfolding(cloud: str) -> Scene:
     X, grid = CLOUDS[cloud](), Grid((11, 11))
-    steps = _train(X, grid, 5)
+    steps = _train(X, grid, WIDE_START)
     frames = []
     for epoch, (step, net) in enumerate(zip(steps, _nets(X, grid, steps), strict=True)):
         reach = Panel("The neighbourhood", Shades(_pull(grid, grid.n_cells // 2, step.details["sigma"]), PULL_SCALE))

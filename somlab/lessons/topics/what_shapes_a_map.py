@@ -224,8 +224,8 @@ def repeats(copies: int, share: bool) -> Scene:
         challenge(
             f"Keep all {len(SIZES)} columns, and still find the two groups.",
             copies == len(SIZES) and score >= FOUND,
-            f"Together the {copies} have {percent(1 - prepared.say['Visits'])} of the say, not {percent(6 / 7)}. "
-            "All of them can stay in the table, and each keeps its plane.",
+            f"Together the {copies} have {percent(1 - prepared.say['Visits'])} of the say, "
+            f"not {percent(copies / (copies + 1))}. All of them can stay in the table, and each keeps its plane.",
             "Use both controls.",
         ),
     ]
