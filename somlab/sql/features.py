@@ -12,6 +12,7 @@ from somlab.table.preparation import Preparation
 from somlab.table.reading.cells import PROGRAM_GAPS
 from somlab.table.reading.levels import level_keys
 from somlab.table.reading.ordered import nearest_answers
+from somlab.table.reading.suffixes import POWERS
 from somlab.table.transforms import TAIL_START
 
 # As in `level_key`. Two rounds shorten up to four spaces to one.
@@ -70,21 +71,29 @@ def _value(text: str, encoding: Encoding, conventions: Mapping[str, Any], dialec
     if encoding.kind == "date":
         days = f"CAST(EXTRACT(EPOCH FROM CAST({text} AS TIMESTAMP)) AS {FLOAT}) / 86400"
         return case({f"{text} > '0001'": f"JULIANDAY({text}) - 2440587.5" if dialect == "sqlite" else days})
-    return _number(text, conventions.get("units", {}).get(encoding.name) == "%", "units" in conventions)
+    return _number(text, _endings(encoding.name, conventions))
 
 
-def _number(text: str, is_percent: bool, has_sizes: bool) -> str:
+def _endings(column: str, conventions: Mapping[str, Any]) -> dict[str, float]:
+    """What may end a column's numbers, and the factor that it stands for. Accountants write (45.00) for -45."""
+    if "units" not in conventions:  # a model of version 1 knows no sizes
+        return {")": -1}
+    if (unit := conventions["units"].get(column)) == "%":
+        return {")": -1, "%": 0.01}
+    return {")": -1} | {letters: 10.0**power for letters, power in POWERS.items() if unit or letters != "m"}
+
+
+def _number(text: str, endings: Mapping[str, float]) -> str:
     """What is no number is a gap, as in a file. SQLite would cast it to 0."""
 
     def value(digits: str) -> str:
         is_number = f"LTRIM({digits}, '0123456789.eE+-') = '' AND LTRIM({digits}, '.eE+-') <> ''"
         return case({is_number: f"CAST({digits} AS {FLOAT})"})
 
-    factors = {"%": 0.01} if is_percent else {"K": 1e3, "k": 1e3, "M": 1e6, "B": 1e9} if has_sizes else {}
-    factors[")"] = -1  # accountants write (45.00)
-    last = f"SUBSTRING({text}, LENGTH({text}))"
-    factor = case({f"{last} = '{sign}'": number(by) for sign, by in factors.items()})
-    marked = value(f"RTRIM(LTRIM({text}, '('), '{''.join(factors)}')")
+    factor = case(
+        {f"SUBSTRING({text}, LENGTH({text}) - {len(end) - 1}) = '{end}'": number(by) for end, by in endings.items()}
+    )
+    marked = value(f"RTRIM(LTRIM({text}, '('), '{''.join(endings)}')")
     others = case({f"{text} = 'true'": 1, f"{text} = 'false'": 0}, f"{marked} * {factor}")
     return f"COALESCE({value(text)}, {others})"
 

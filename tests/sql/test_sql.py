@@ -110,7 +110,7 @@ def test_numbers_as_people_write_them(engine):
             "miles": [f"{value:,}".replace(",", ".") for value in rng.integers(0, 4000, 200)],
             "weight": rng.uniform(1, 30, 200).round(3),
             "balance": [f"({-n:,})" if n < 0 else f"{n:,}".replace(",", " ") for n in rng.integers(-900, 2000, 200)],
-            "fans": [f"{n}K" if n > 3 else f"{n},5M" for n in rng.integers(0, 20, 200) ** 2],
+            "fans": [f"{n}K" if n > 3 else f"{n},5" + ("M" if n else "bn") for n in rng.integers(0, 20, 200) ** 2],
             "away": [f"{n} Tag" + "e" * int(n != 1) for n in rng.integers(1, 9, 200)],
         }
     )

@@ -164,7 +164,8 @@ def test_years_with_a_mark_between_their_thousands():
     assert read("born,height\n1.999,1.955\n", like=first.conventions()).frame.rows() == [(1999, 1.955)]
     assert read("x,y\n1.959,a\n1.999,b\n2.019,c\n").frame["x"][0] == 1.959
     text = "x,y\n1.970,a\n1.985,b\n2.001,c\n"
-    assert read(text, like=read(text, decimal=".").conventions()).frame["x"][0] == 1.97
+    for source in (text.encode(), read(text)):
+        assert read_table(source, like=read(text, decimal=".").conventions()).frame["x"][0] == 1.97
 
 
 def test_one_measure_is_a_unit_and_several_are_no_numbers():
@@ -304,7 +305,9 @@ def test_a_column_that_goes_against_the_files_mark_is_named(cells):
 def test_a_model_of_version_1_gets_the_values_that_it_learned():
     like = {"kinds": {"share": "number", "born": "date", "code": "category"}, "decimal": ".", "date_order": "dmy"}
     numbers = like | {"kinds": {"x": "number", "y": "number"}}
-    assert read("x,y\n1.970,5\n1.985,2K\n2.001,7\n", like=numbers).frame.row(1) == (1.985, None)
+    data = b"x,y\n1.970,5\n1.985,2K\n2.001,7\n"
+    for source in (data, read_table(data)):
+        assert read_table(source, like=numbers).frame.row(1) == (1.985, None)
     rows = read("share,born,code\n12%,21/03/38,01\n15,21/03/60,1\n", like=like).frame.rows()
     assert rows == [(0.12, date(2038, 3, 21), "01"), (15, date(1960, 3, 21), "1")]
 

@@ -7,13 +7,13 @@ import polars as pl
 
 from somlab.notes import Importance, Note
 
-SAMPLE_ROWS = 2_000
+SAMPLE_ROWS = 2_000  # enough to show what one cell in a few hundred holds
 PROGRAM_GAPS = ("", "NULL", "null", "NaN", "nan", "#N/A", "<NA>", "\\N")
 """What programs write for a gap, in any kind of column."""
 # What else stands for a gap among numbers or dates. Among levels, NA may be a country and None a plan.
 _GAP_WORDS = (
     *map(str.lower, PROGRAM_GAPS),
-    *("-", "--", "–", "—", ".", "..", "?", "na", "n/a", "n.a.", "nat", "none", "#null!", "н/д", "#н/д"),
+    *("-", "--", "–", "—", ".", "..", "?", "na", "n/a", "n.a.", "nat", "none", "#na", "#null!", "н/д", "#н/д"),
     *("0000-00-00", "0000-00-00 00:00:00", "00/00/0000", "00.00.0000"),
 )
 
@@ -27,6 +27,11 @@ def sample(column: pl.Series) -> pl.Series:
 def is_gap(text: pl.Series) -> pl.Series:
     """Where a column of numbers or dates says that it has none."""
     return text.str.strip_chars().str.to_lowercase().is_in(_GAP_WORDS).fill_null(True)
+
+
+def is_gap_word(cell: str) -> bool:
+    """`is_gap` for one stripped cell. A ruled line counts too."""
+    return cell.lower() in _GAP_WORDS or not cell.strip("-–—?.")
 
 
 def as_text(column: pl.Series) -> pl.Series:

@@ -44,7 +44,8 @@ def type_columns(raw: Raw, options: Options) -> Table:
         if isinstance(result, numbers.Numbers):
             mark, doubt = _settle_mark(name, result, file_mark, file_hint, raw.reading.separator, options)
             marks.append(mark)
-            mark, doubt = _as_years(name, result, mark, options) or (mark, doubt)
+            if years := _as_years(name, result, mark, options):
+                (mark, doubt), result = years, result._replace(is_rewritten=True)
             if result.mark == "," and has_points and name not in given and may_list_choices(cells.as_text(column)):
                 wording = "its commas were taken for decimal marks. If they separate choices, set its kind to category."
                 doubt = column_note(name, "decimal mark", wording, Importance.GUESS)

@@ -18,7 +18,6 @@ HEAD_ROWS = 100  # the header is looked for among these first rows, so that a la
 _VALUE = re.compile(r"[-+−(]?\W?[-(]?[.,]?\d[\d\s.,'’]*(?:[eE][-+]?\d+)?\)?\s?[^\w\s]?\)?")
 _MEASURED = re.compile(rf"-?\d[\d.,]*\s?(?:{MEASURES}|{ANY_UNIT})|\d+:\d\d(?::\d\d)?")
 _DATE = re.compile(r"(?:\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|\d\d?[- ][^\W\d]{3,9}[- ]\d{2,4})(?:[ T]\d.*)?")
-_GAP = re.compile(r"(?i)|[-–—?.]+|#?n/?a|nan|null|none")
 _UNIT = re.compile(r"|[-–—=]+|[(\[].*[)\]]")
 _RULE = re.compile(r"[-=+:| ]*")
 _SURVEY_HEADING = re.compile(r'(?:Open-Ended )?Response|\{"ImportId".*')
@@ -121,7 +120,7 @@ def valued_columns(body: Sequence[Row]) -> dict[int, list[str]]:
     columns: dict[int, list[str]] = {}
     for row in body[:20]:
         for position, cell in enumerate(row):
-            if not _GAP.fullmatch(cell):
+            if not cells.is_gap_word(cell):
                 columns.setdefault(position, []).append(cell)
     values = {position: list(filter(is_value, column)) for position, column in columns.items()}
     return {position: found for position, found in values.items() if 2 * len(found) > len(columns[position])}
@@ -168,7 +167,7 @@ def _is_remark(row: Row, usual: int) -> bool:
 
 def _names_values(row: Row, valued: dict[int, list[str]]) -> bool:
     """Whether a row has names, rather than more values, in the columns of numbers and dates."""
-    above = {i: cell for i, cell in enumerate(row) if i in valued and not _GAP.fullmatch(cell)}
+    above = {i: cell for i, cell in enumerate(row) if i in valued and not cells.is_gap_word(cell)}
     values = [cell for i, cell in above.items() if _continues(cell, valued[i])]
     if len(values) < len(above) / 2:
         return True
@@ -207,7 +206,7 @@ def _is_subheader(row: Row, header: Row, valued: dict[int, list[str]]) -> bool:
     if all(map(_RULE.fullmatch, row)) and any(len(cell) > 2 for cell in row):
         return True
     n_echoes = sum(name_key(cell) == name_key(name) for cell, name in zip(row, header, strict=False) if cell)
-    words = {cell for i, cell in enumerate(row) if i in valued and not _GAP.fullmatch(cell)}
+    words = {cell for i, cell in enumerate(row) if i in valued and not cells.is_gap_word(cell)}
     # One row of data may say "unknown" or "soon" for a number, but hardly something else for each of three.
     is_worded = n_echoes > (0 if words else 1) or len(words) > 2
     asks = 2 * sum(" " in cell and cell.endswith("?") for cell in row) >= len(row) > 1
@@ -217,6 +216,6 @@ def _is_subheader(row: Row, header: Row, valued: dict[int, list[str]]) -> bool:
 def _is_units(row: Row, valued: dict[int, list[str]]) -> bool:
     units = [cell for i, cell in enumerate(row) if i in valued and cell]
     others = [cell for i, cell in enumerate(row) if i not in valued]
-    if not units or any(is_value(cell) or (_GAP.fullmatch(cell) and not _UNIT.fullmatch(cell)) for cell in units):
+    if not units or any(is_value(cell) or (cells.is_gap_word(cell) and not _UNIT.fullmatch(cell)) for cell in units):
         return False
     return all(map(_UNIT.fullmatch, others)) and (len(row) > 1 or bool(_UNIT.fullmatch(units[0])))

@@ -44,7 +44,7 @@ class Numbers(NamedTuple):
     units: list[str]  # currencies, measures, or the per cent sign
     hint: str | None = None  # the likelier mark, if there is a doubt
     cast: pl.Series | None = None  # the values, if they are known already
-    has_sizes: bool = False  # cells such as 103K were written out
+    is_rewritten: bool = False  # cells such as 103K or the year 1.970 would not come back from their values
 
     def values(self, mark: str) -> pl.Series:
         """Int64 if all are whole, and else Float64."""

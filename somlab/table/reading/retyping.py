@@ -51,6 +51,10 @@ def retype(table: Table, options: Options) -> Table:
         return table
     raw = Raw(pl.DataFrame([table.original[name] for name in changed]), table.reading, has_types=True)
     own: dict[str, Any] = table.conventions() | {"placeholders": {}}
+    if options.known_kinds:
+        own["years"] = []
+    if options.is_for_version_1:
+        del own["units"]
     like = {**own, **{key: value for key, value in options.like.items() if value}, "kinds": changed}
     kinds = {name: kind for name, kind in options.kinds.items() if name in changed}
     given = {name: options.orders.get(name, kind) for name, kind in kinds.items()}
@@ -74,7 +78,7 @@ def retype(table: Table, options: Options) -> Table:
 
 
 def _differs(table: Table, name: str, options: Options) -> bool:
-    """Whether a column is wanted with another kind, order, unit of time or placeholders than it has."""
+    """Whether a column is wanted with another kind, order, unit of time, placeholders or years than it has."""
     kind = options.kinds.get(name) or options.known_kinds[name]
     if kind != table.kinds[name]:
         return True
@@ -82,6 +86,9 @@ def _differs(table: Table, name: str, options: Options) -> bool:
         return list(options.order_of(name) or table.orders[name]) != table.orders[name]
     if name in options.kinds:
         return name in table.placeholders
+    is_unwanted_year = name in table.years and name not in options.like.get("years", ())
+    if kind == "number" and name in table.as_typed and (is_unwanted_year or options.is_for_version_1):
+        return True
     unit, placeholders = (options.like.get(key, {}).get(name) for key in ("units", "placeholders"))
     return placeholders != table.placeholders.get(name) or (
         name in table.units and unit not in (None, table.units[name])

@@ -5,6 +5,7 @@ A scale gives an answer its place, or None if the answer is not on it. Answers c
 
 import re
 from collections.abc import Callable, Collection, Iterator
+from functools import cache
 from itertools import pairwise
 
 Places = dict[str, float]
@@ -113,7 +114,12 @@ def own_parts(answer: str) -> set[str]:
     amounts = {re.sub(r"\D", "", whole + fraction) for whole, fraction, *_ in _AMOUNT.findall(answer)}
     # A band ends on a round amount, or next to one: 25,000, 24,999 or 25,001.
     exact = {text for text in amounts if all(len(str(int(text[:30]) + step).rstrip("0")) > 2 for step in (-1, 0, 1))}
-    return exact | (_stems(answer) - _stems(_STOCK))
+    return exact | (_stems(answer) - _stock_stems())
+
+
+@cache
+def _stock_stems() -> set[str]:
+    return _stems(_STOCK)
 
 
 def _stems(text: str) -> set[str]:

@@ -6,7 +6,8 @@ import polars as pl
 
 from somlab.table.reading import cells, numbers
 
-_POWERS = {"k": 3, "K": 3, "M": 6, "m": 6, "B": 9, "bn": 9}
+POWERS = {"k": 3, "K": 3, "M": 6, "m": 6, "B": 9, "bn": 9}
+"""The letters for thousands, millions and billions, with their powers of ten."""
 _LETTERS = r"\d ?(\p{L}{1,2})\)? ?\p{Sc}?\s*$"
 _WORD = r"^[^\p{L}]*\d\s+(\p{L}{2,}\.?)\s*$"
 _THROUGHOUT = 0.9  # of the cells with a digit, since people leave the word off a 0
@@ -20,8 +21,8 @@ def read_with_suffixes(text: pl.Series, decimal: str | None, is_known: bool, uni
     some = cells.sample(lettered)
     if sizes := _sizes(some, is_known):
         for letters in sizes:
-            text = text.str.replace(rf"(\d) ?{letters}\b", f"${{1}}e{_POWERS[letters]}")
-        return numbers.read_numbers(text, decimal)._replace(has_sizes=True)
+            text = text.str.replace(rf"(\d) ?{letters}\b", f"${{1}}e{POWERS[letters]}")
+        return numbers.read_numbers(text, decimal)._replace(is_rewritten=True)
     word = unit or _common_word(some)
     if not word or numbers.is_known_unit(word):
         return numbers.read_numbers(text, decimal)
@@ -36,7 +37,7 @@ def _sizes(some: pl.Series, is_known: bool) -> set[str]:
     found = set(some.str.extract(_LETTERS).drop_nulls())
     is_money = some.str.contains(r"\p{Sc}").any()
     may_be_measure = some.str.contains(r"\d ?m\b|\d K\b").any()  # metres, minutes or kelvins
-    if not found <= _POWERS.keys() or (may_be_measure and not is_money):
+    if not found <= POWERS.keys() or (may_be_measure and not is_money):
         return set()
     # Alone, 12M may be months and 12B a seat.
     return found if is_known or is_money or found & {"k", "K"} or some.str.contains(r"\d[.,]\d").any() else set()

@@ -43,7 +43,7 @@ def type_numbers(text: pl.Series, read: numbers.Numbers, mark: str, mend_percent
     plain = read.plain[mark]
     values = read.values(mark)
     units, notes = read.units, [_strays(text, values, "number")]
-    as_typed = text if units or read.has_sizes else plain.zip_with(values.is_not_null(), text) if notes[0] else None
+    as_typed = text if units or read.is_rewritten else plain.zip_with(values.is_not_null(), text) if notes[0] else None
     if len(units) > 1:
         wording = "it mixes {units}, and nothing was converted."
         notes.append(column_note(text.name, "units", wording, Importance.ALARM, units=units))
