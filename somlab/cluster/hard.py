@@ -18,7 +18,7 @@ from somlab.kernels.rows import MemoryRows, Rows
 class NearestCenter(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Alternating):
     """A hard partition by distance to the centres."""
 
-    _metric: ClassVar[str]
+    metric: ClassVar[str]
     _has_fixed_point = True
 
     def __init__(
@@ -40,7 +40,7 @@ class NearestCenter(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Alternati
     def transform(self, X: Any) -> Floats:
         """Each row's unsquared distance to each centre. NaN for a row with nothing known."""
         rows = MemoryRows(check_rows(X, self, reset=False))
-        distances = np.ascontiguousarray(distances_to_centers(rows, self.cluster_centers_, self._metric))
+        distances = np.ascontiguousarray(distances_to_centers(rows, self.cluster_centers_, self.metric))
         distances[rows.weights == 0] = np.nan
         return distances
 
@@ -49,13 +49,13 @@ class NearestCenter(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Alternati
         return len(self.cluster_centers_)
 
     def _labels(self, rows: Rows, solution: Solution) -> Ints:
-        return rows.labels(solution.centers, self._metric)
+        return rows.labels(solution.centers, self.metric)
 
     def _sizes(self, rows: Rows, solution: Solution) -> Floats:
-        return rows.sizes(solution.centers, self._metric)
+        return rows.sizes(solution.centers, self.metric)
 
     def _cost(self, rows: Rows, solution: Solution) -> float:
-        return rows.cost(solution.centers, self._metric)
+        return rows.cost(solution.centers, self.metric)
 
     def _terms(self, distances: Floats, shares: Floats, solution: Solution) -> Floats:
         return distances * shares
@@ -63,7 +63,7 @@ class NearestCenter(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Alternati
     def _fill_empty_clusters(self, rows: Rows, solution: Solution) -> Solution:
         """Put the centre of each empty cluster on the row that is served worst."""
         while len(empty := np.flatnonzero(self._sizes(rows, solution) == 0)):
-            far, distances = farthest_rows(rows, solution.centers, 1, self._metric)
+            far, distances = farthest_rows(rows, solution.centers, 1, self.metric)
             if not distances.any():
                 if rows.has_gaps:
                     raise too_few_rows(len(solution.centers) - len(empty), len(solution.centers))
@@ -75,7 +75,7 @@ class NearestCenter(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Alternati
 
     def _summarize(self, rows: Rows, solution: Solution) -> None:
         if isinstance(rows, MemoryRows):
-            self.labels_, distances = rows.nearest(solution.centers, self._metric)
+            self.labels_, distances = rows.nearest(solution.centers, self.metric)
             self.inertia_ = float(np.einsum("i,i->", distances, rows.weights))
         else:
             super()._summarize(rows, solution)

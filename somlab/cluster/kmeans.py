@@ -61,7 +61,7 @@ class KMeans(GapTagMixin, NearestCenter):
     """
 
     title = "k-means"
-    _metric = "euclidean"
+    metric = "euclidean"
     _saved_parameters = ("missing",)
 
     def __init__(

@@ -37,7 +37,7 @@ class KMedians(NearestCenter):
     """
 
     title = "k-medians"
-    _metric = _seeding_metric = "manhattan"
+    metric = _seeding_metric = "manhattan"
     _usual_starts = 6
 
     def _train(self, rows: Rows, rng: np.random.Generator, report: Reporter) -> Run:

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 import numpy as np
 
-from somlab import cluster
 from somlab.arrays import Floats
 from somlab.classes.mixture import Mixture
 from somlab.errors import InputError
@@ -60,7 +59,7 @@ def segment_of(row: Step, model: "Model", partition: "LearnedPartition") -> tupl
         return found.sql, [*tables, _table(_CLUSTERS, clusters)]
 
     state = predictor.fitted_state()
-    cost = distance("manhattan" if isinstance(predictor, cluster.KMedians) else state.get("metric", "euclidean"))
+    cost = distance(getattr(predictor, "metric", "euclidean"))
     clusters = _columns(np.array(state["centers"]))
     if "weights" in state:  # soft k-means leans towards its larger clusters
         cost += " + p.penalty"

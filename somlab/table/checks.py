@@ -12,7 +12,7 @@ from somlab.table.table import Table
 from somlab.table.transforms import count_absurd
 
 NEAR_COPY = 0.95
-"""Two features are near-copies from this association up."""
+"""Two features are near-copies from this association up, where one has a tenth of its variance left."""
 
 _ROWS_NAMED = 5
 

@@ -27,7 +27,7 @@ _MARKED_NAME = (
     r"|\p{Lu}\p{Ll}+ \p{Lu}\.(?: \p{Lu}|$))"
 )
 _POSITION = re.compile(r"row\w*|index|idx|unnamed0|s?no|nr")
-_LEVELS_COMPARED = 200
+_LEVELS_COMPARED = 200  # enough to tell what most of a column's values are like
 
 
 def is_running_number(known: pl.Series) -> bool:

@@ -2,7 +2,7 @@
 
 from somlab.errors import InputError
 
-MAX_COLUMNS = 5_000
+MAX_COLUMNS = 5_000  # past this, the rows and columns have most likely been swapped
 MAX_LEVELS = 1_000  # a column with more is text, and is neither trained on nor described
 MAX_UNPACKED_BYTES = 2 * 10**9  # of a workbook, a .gz or a .zip
 MAX_LINE_BYTES = 2 * 10**6  # 400 for each of the most columns

@@ -89,7 +89,20 @@ class Table:
         return self.frame.with_columns(list(self.as_typed.values()))
 
     def conventions(self) -> dict[str, Any]:
-        """What `read_table(like=...)` needs to read another file as this one was read. JSON, and free of rows."""
+        """What is needed to read another file as this one was read.
+
+        Returns
+        -------
+        dict
+            For `read_table(like=...)`. It holds no rows, and can be saved as JSON.
+
+        Examples
+        --------
+        >>> from somlab import read_table
+        >>> march = read_table(b"customer;spend\\n007;1.234,50\\n")
+        >>> read_table(b"customer;spend\\n120;2.500\\n", like=march.conventions()).frame.row(0)
+        ('120', 2500)
+        """
         return {
             "kinds": dict(self.kinds),
             "encoding": self.reading.encoding,

@@ -158,6 +158,12 @@ def test_other_letters_make_no_numbers(cells):
     assert column(cells.split("|") * 9).kinds["x"] != "number"
 
 
+def test_a_slip_among_numbers_with_a_word_is_a_stray_cell():
+    table = column([*(f"{n} Tage" for n in range(2, 40)), "etwa 5 Tage"])
+    assert table.frame["x"].to_list() == [*range(2, 40), None]
+    assert [note.topic for note in table.remarks] == ["stray cells"]
+
+
 def test_years_with_a_mark_between_their_thousands():
     first = read("born,height\n1.970,1.82\n1.985,1.6\n2.001,1.75\n")
     assert first.frame.rows() == [(1970, 1.82), (1985, 1.6), (2001, 1.75)]

@@ -24,7 +24,7 @@ from somlab.table.reading.trimming import trim_table
 from somlab.table.table import Reading
 
 _SEPARATORS = "\t;|, "  # of two that fit equally well, the earlier is less likely to be part of a cell
-_SAMPLE_ROWS = 400
+_SAMPLE_ROWS = 400  # to guess dtypes from. A wrong guess costs only a second parse
 _SEPARATOR_EVIDENCE = 1_000_000  # characters: of very long lines, a few are enough
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.\d+)?(?:[eE][-+]?\d+)?", re.ASCII)
 _LONE_VALUE = re.compile(r"-?\d{1,3}(?:[ .]?\d{3})*(?:,\d+)?|\d+[-/.]\d+[-/.]\d+ \d+:[\d:.+APMZ ]+")
@@ -76,6 +76,7 @@ def _find_separator(lines: list[str]) -> str:
         return ";"
     fits = {separator: _fit(lines, separator) for separator in _SEPARATORS}
     best = max(fits, key=fits.__getitem__)
+    # A separator that splits under a third of the lines is part of their text.
     return best if fits[best] > 0.3 else ","
 
 

@@ -8,7 +8,8 @@ from somlab.table.limits import MAX_LEVELS
 from somlab.table.names import name_words
 from somlab.table.reading import cells, dates, durations, numbers, scales, suffixes
 
-_FEW_LEVELS = 20
+_FEW_LEVELS = 20  # so few distinct values are levels, however short the table
+_LAST_GUESSED_DAY = 55_000  # in 2050, as a spreadsheet counts
 _OWNERS = "customer|cust|client|user|member|account|household|person|patient|visitor|subscriber|kunden?|клиента?"
 _NAMES_A_ROW = re.compile(rf"(?:{_OWNERS}|row)?(?:id|uuid|guid)|(?:id|код|номер)(?:{_OWNERS})|unnamed0|rownames")
 _NUMBERS_A_ROW = re.compile(
@@ -104,7 +105,7 @@ def _kind_of_numbers(column: pl.Series) -> str:
     values = numbers.finite(cells.sample(column).cast(pl.Float64)).drop_nulls()
     if values.is_empty():
         return "number"
-    if is_dated and not dates.from_numbers(values, last_serial=55_000).has_nulls():
+    if is_dated and not dates.from_numbers(values, last_serial=_LAST_GUESSED_DAY).has_nulls():
         return "date"
     if not numbers.is_whole(values):
         return "number"
@@ -174,6 +175,7 @@ def _holds_numbers(filled: pl.Series, values: pl.Series) -> bool:
         # In 0, 1, 2, 3+ the last is an answer like the others.
         is_answer = strays.is_duplicated().any() and strays.str.contains(r"\d").any()
         return len(strays) <= 0.2 * len(filled) and not is_answer
+    # The same few words, such as "pending", may fill half a column. Many different ones make it text.
     return len(strays) <= (0.5 if strays.n_unique() <= 3 else 0.2) * len(filled)
 
 

@@ -21,7 +21,7 @@ _DATE = re.compile(r"(?:\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|\d\d?[- ][^\W\d]{3,9}[- ]\
 _UNIT = re.compile(r"|[-–—=]+|[(\[].*[)\]]")
 _RULE = re.compile(r"[-=+:| ]*")
 _SURVEY_HEADING = re.compile(r'(?:Open-Ended )?Response|\{"ImportId".*')
-_MOST_SUBHEADERS = 3
+_MOST_SUBHEADERS = 3  # a survey's questions, their import ids, and a ruled line
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 Row = Sequence[str]

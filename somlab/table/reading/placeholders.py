@@ -81,5 +81,6 @@ def _stands_apart(value: float, n_rows: int, rest: pl.Series) -> bool:
         return False
     if 2 * as_text(counts["value"]).str.ends_with("9").sum() > len(counts):  # prices, under any name
         return False
+    # The rest must end well short of it, and the fewer its rows, the shorter.
     reach = high / value if value > 0 else low / value
     return bool(reach < (0.8 if is_common and is_varied else 0.4))

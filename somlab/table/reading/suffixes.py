@@ -10,7 +10,7 @@ POWERS = {"k": 3, "K": 3, "M": 6, "m": 6, "B": 9, "bn": 9}
 """The letters for thousands, millions and billions, with their powers of ten."""
 _LETTERS = r"\d ?(\p{L}{1,2})\)? ?\p{Sc}?\s*$"
 _WORD = r"^[^\p{L}]*\d\s+(\p{L}{2,}\.?)\s*$"
-_THROUGHOUT = 0.9  # of the cells with a digit, since people leave the word off a 0
+_THROUGHOUT = 0.9  # of the numbers but 0, which often goes without the word. The rest may be slips
 
 
 def read_with_suffixes(text: pl.Series, decimal: str | None, is_known: bool, unit: str | None) -> numbers.Numbers:
@@ -18,15 +18,12 @@ def read_with_suffixes(text: pl.Series, decimal: str | None, is_known: bool, uni
     lettered = text.filter(text.str.contains(r"\d\s?\p{L}"))
     if lettered.is_empty():
         return numbers.read_numbers(text, decimal)
-    some = cells.sample(lettered)
-    if sizes := _sizes(some, is_known):
+    if sizes := _sizes(cells.sample(lettered), is_known):
         for letters in sizes:
             text = text.str.replace(rf"(\d) ?{letters}\b", f"${{1}}e{POWERS[letters]}")
         return numbers.read_numbers(text, decimal)._replace(is_rewritten=True)
-    word = unit or _common_word(some)
+    word = unit or _common_word(cells.sample(text))
     if not word or numbers.is_known_unit(word):
-        return numbers.read_numbers(text, decimal)
-    if not unit and len(lettered) < _THROUGHOUT * int(text.str.contains(r"[1-9]").sum()):
         return numbers.read_numbers(text, decimal)
     bare = text.str.replace(rf"(?i)\s+{re.escape(word)}\s*$", "").str.replace(_singular(word), "1")
     return numbers.read_numbers(bare, decimal)._replace(units=[word])
@@ -44,13 +41,13 @@ def _sizes(some: pl.Series, is_known: bool) -> set[str]:
 
 
 def _common_word(some: pl.Series) -> str | None:
-    """The one word that follows every number. After a 1 it may be in the singular."""
-    words = some.str.extract(_WORD)
-    plurals = words.filter(~some.str.contains(r"^\s*1\s+\p{L}"))
-    if plurals.is_empty() or words.has_nulls() or plurals.str.to_lowercase().n_unique() > 1:
+    """The word that follows nearly every number, if no other does. After a 1 it may be in the singular."""
+    worded = some.filter(some.str.contains(_WORD))
+    plurals = worded.filter(~worded.str.contains(r"^\s*1\s+\p{L}")).str.extract(_WORD)
+    if len(worded) < _THROUGHOUT * int(some.str.contains("[1-9]").sum()) or plurals.str.to_lowercase().n_unique() != 1:
         return None
     word: str = plurals.mode().sort()[0]
-    return word if len(plurals) + some.str.contains(_singular(word)).sum() == len(some) else None
+    return word if len(plurals) + worded.str.contains(_singular(word)).sum() == len(worded) else None
 
 
 def _singular(word: str) -> str:

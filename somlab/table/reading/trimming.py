@@ -13,7 +13,7 @@ _FOOTNOTE = re.compile(
     r"(?i)[-+=]{3}"
     r"|[#*©]+\s|```|\x1a|(?:source|notes?):|(?:generated|exported|printed|end of)\W|page \d|\(?\d+ (?:row|record)"
 )
-_CLOSING_ROWS = 10
+_CLOSING_ROWS = 10  # more odd rows than this at the end are data, and no footnotes
 _TERMS_PAST_CHANCE = 10  # a row as full as the others may be the sum of fewer amounts by chance
 _TOTALS = "a row of totals"
 

@@ -19,7 +19,7 @@ from somlab.table.table import Reading
 logging.getLogger("fastexcel").addHandler(logging.NullHandler())  # or each empty column prints a warning
 
 _TABLE_ROWS = 20  # a sheet with fewer may be a cover or a summary
-_LONGEST_SECONDS = 366 * 86_400
+_LONGEST_SECONDS = 366 * 86_400  # a later date is a date, and no length of time
 
 
 def read_workbook(source: Path | bytes, options: Options) -> Raw:
