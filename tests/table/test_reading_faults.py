@@ -127,9 +127,9 @@ def test_the_encoding_is_named_and_kept():
 @pytest.mark.parametrize("n_rows", [2, 300])
 def test_pounds_from_a_british_spreadsheet(layout, n_rows):
     amounts = [5.5 + 1.25 * row for row in range(n_rows)]
-    lines = [layout.format("id", "amount"), *(layout.format(n, f"£{amount:.2f}") for n, amount in enumerate(amounts))]
+    lines = [layout.format("id", "Price"), *(layout.format(n, f"£{amount:.2f}") for n, amount in enumerate(amounts))]
     table = read_table("\r\n".join(lines).encode("cp1252"))
-    assert (table.frame["amount"].to_list(), table.units) == (amounts, {"amount": "£"})
+    assert (table.frame["Price"].to_list(), table.units) == (amounts, {"Price": "£"})
 
 
 @pytest.mark.parametrize(

@@ -248,3 +248,9 @@ def test_what_the_csv_module_writes_is_read_back(texts, separator, line_end, quo
     file = io.StringIO()
     csv.writer(file, delimiter=separator, lineterminator=line_end, quoting=quoting).writerows([("n", "t", "x"), *rows])
     assert read(file.getvalue()).original.rows() == rows
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be", "utf-32"])
+def test_wide_encodings(encoding):
+    text = "name,city\nJosé,Köln\nBo,Łódź\n"
+    assert read_table(text.encode(encoding)).frame.write_csv() == text

@@ -21,8 +21,10 @@ Source = Path | bytes | Callable[[], IO[bytes]]
 
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 _CODE_PAGES = ("cp1250", "cp1251", "cp1252", "cp932", "gb18030", "cp949")
-# Letters in any of these encodings. gb18030 writes its rarer ones with digits among their four bytes.
-_WORD = re.compile(rb"(?:[\x81-\xfe]\d[\x81-\xfe]\d|[@-\xff])+")
+# Letters in any of these encodings, and the control bytes that give a binary file away. gb18030 writes its rarer
+# letters with digits among their four bytes.
+_WORD = re.compile(rb"(?:[\x81-\xfe]\d[\x81-\xfe]\d|[@-\xff\x02-\x08\x0e-\x19])+")
+_WIDE_START = re.compile(rb"[^\n\r]*[\n\r]?\0")  # UTF-16 and UTF-32 have no such words, and are sampled whole
 _BLOCK_BYTES = 1 << 18
 _SAMPLED_BLOCKS = 8  # of those that are not ASCII: more than the detector looks at
 
@@ -43,9 +45,9 @@ class Text:
         self.encoding = options.encoding or self._detect(sample, options)
 
     def _scan(self) -> bytes:
-        """The first line and the words that are not ASCII, each once. Numbers would drown what these say.
+        """The words that are not ASCII, each once and between bars. All else would drown what these say.
 
-        Bars part the words, since after a space the detector takes a sign such as £ for a word's first letter.
+        After a space, the detector would take a sign such as £ for a word's first letter.
         """
         sample: dict[bytes, None] = {}
         line, size, n_sampled = b"", 0, 0
@@ -54,10 +56,11 @@ class Text:
                 size += len(block)
                 self.n_quotes += b'"' in block and block.count(b'"')
                 end = max(block.rfind(b"\n"), block.rfind(b"\r")) + 1
-                if end and n_sampled < _SAMPLED_BLOCKS and not (sample and line.isascii() and block.isascii()):
-                    lines, n_sampled = (line + block[:end]).splitlines(keepends=True), n_sampled + 1
-                    sample = sample or {lines.pop(0): None}
-                    words = _WORD.findall(b"".join(one for one in lines if not one.isascii()))
+                if size == len(block) and _WIDE_START.match(block):
+                    sample[block], n_sampled = None, _SAMPLED_BLOCKS
+                if end and n_sampled < _SAMPLED_BLOCKS and not (line.isascii() and block.isascii()):
+                    lines, n_sampled = (line + block[:end]).splitlines(), n_sampled + 1
+                    words = _WORD.findall(b"\n".join(one for one in lines if not one.isascii()))
                     sample |= dict.fromkeys(b"|" + word + b"|" for word in words if not word.isascii())
                 line = block[end:] if end else line + block
                 limits.check_line(len(line))
@@ -68,9 +71,12 @@ class Text:
         known = options.like.get("encoding") or "utf-8"
         is_open = known.startswith("utf")
         pages = _CODE_PAGES if is_open else (known,)
-        plain = sample.replace(b"\x01", b",") if options.separator == "\x01" else sample  # Hive's is no text
-        found = chardet.detect(plain, include_encodings=(*_UNICODE, *pages), compat_names=False, no_match_encoding=None)
-        encoding = found["encoding"]
+        encoding = chardet.detect(
+            sample,
+            include_encodings=(*_UNICODE, *pages),
+            no_match_encoding="cp1252" if is_open else known,  # signs alone speak for no language
+            compat_names=False,
+        )["encoding"]
         if encoding is None:
             raise InputError("The file is not text, or needs its encoding set, such as to cp1252.")
         if encoding in _UNICODE:
