@@ -105,6 +105,15 @@ def test_a_purchase_log_becomes_customers(visit):
     expect(control(page, "Role", "recency")).to_have_value("feature")
 
 
+def test_a_doubtful_discount_is_asked_about(visit):
+    page = visit("/data")
+    lines = [f"K{i % 30},2024-03-{1 + i % 28:02},{40 + i % 9},{i % 3 * 5}" for i in range(90)]
+    upload(page, "log.csv", ["customer_id,date,price,Discount", *lines])
+    expect(page.locator("#data-customers")).to_contain_text("could be percentages or money")
+    choose(page, "The discount is", "money")
+    expect(page.locator(".data-preview")).to_contain_text("taken off the price, as money")
+
+
 def test_the_sample_log_opens(visit):
     page = visit("/data")
     page.locator("details", has=page.locator("#data-sample-log")).locator("summary").click()

@@ -141,11 +141,11 @@ def _fields(log: Table, arguments: dict[str, Any]) -> list[Any]:
         arguments.get("window"), answer.given(name="window"), "Window", "number", min=1, placeholder="All"
     )
     per = {"": "Auto", "line": "one line", "order": "the whole order"}
-    discount_as = ui.select(
-        arguments.get("discount_as"), {"": "Auto"} | DISCOUNTS, answer.given(name="discount_as"), "The discount is"
-    )
+    if guesses.get("discount"):
+        readings, on_change = {"": "Auto"} | DISCOUNTS, answer.given(name="discount_as")
+        title = "The discount is"
+        fields.append(ui.titled(title, ui.select(arguments.get("discount_as"), readings, on_change, title)))
     fields += [
-        ui.titled("The discount is", discount_as),
         ui.titled(
             "The amount is for", ui.select(arguments.get("amount_per"), per, answer.given(name="amount_per"), "Per")
         ),
