@@ -8,7 +8,7 @@ import numpy as np
 
 from somlab.arrays import Ints
 from somlab.core.partition import Partition
-from somlab.table.levels import as_levels
+from somlab.table.reading.cells import as_text
 
 ABSENT = -2
 """The label of a row in the table that lacks it: where joiners come from, and where leavers go."""
@@ -55,7 +55,7 @@ def match_ids(before: Partition, after: Partition) -> Matching | str:
     name, frames = before.placement.preparation.id, [side.placement.table.frame for side in (before, after)]
     if name is None or any(name not in frame.columns for frame in frames):
         return "Without an id column in both tables, it cannot be told who moved."
-    old, new = (as_levels(frame[name]).to_frame("id").with_row_index("row").drop_nulls() for frame in frames)
+    old, new = (as_text(frame[name]).to_frame("id").with_row_index("row").drop_nulls() for frame in frames)
     for ids, when in ((old, "earlier"), (new, "later")):
         if ids["id"].n_unique() < len(ids):
             return f"{name} repeats in the {when} table, so it cannot be told who moved."

@@ -13,15 +13,16 @@ from somlab.model import Recipe
 from somlab.model.outcome import Target
 from somlab.table import Table
 from somlab.table.encodings import as_numbers
-from somlab.table.levels import as_levels, level_counts
+from somlab.table.levels import NO, YES, level_counts
 from somlab.table.names import require_columns
 from somlab.table.preparation import Preparation
+from somlab.table.reading.cells import as_text
 from somlab.table.reading.levels import level_keys
 from somlab.table.roles import is_outcome
 
 MIN_EVENTS = 3 * privacy.MIN_ROWS
 """A third of the rows are held out, and a figure should rest on five."""
-_YES_AND_NO = {"yes": "1", "y": "1", "no": "0", "n": "0"}  # as `level_keys` has true and false
+_YES_AND_NO = dict.fromkeys(YES, "1") | dict.fromkeys(NO, "0")
 _LARGEST = 1e100  # squares of larger numbers, added up, would overflow
 
 
@@ -87,7 +88,7 @@ def outcome_values(target: Target, frame: pl.DataFrame, weights: Floats | None) 
         return np.full(len(frame), np.nan)
     column = frame[target.name]
     if target.event is not None:
-        text = as_levels(column)
+        text = as_text(column)
         levels = text.drop_nulls().unique().to_list()
         others = levels if target.other is None else spellings(levels, target.other)
         values = dict.fromkeys(others, 0.0) | dict.fromkeys(spellings(levels, target.event), 1.0)

@@ -16,6 +16,7 @@ from somlab.plots.layers import Borders, Hollow
 from somlab.plots.panel import Panel
 from somlab.plots.row_labels import RowLabels
 from somlab.plots.sources import Map, as_study
+from somlab.table.levels import YES
 
 
 class ShownMap:
@@ -113,5 +114,5 @@ def _telling_level(plane: Plane) -> str | None:
     if plane.shares is None or not plane.levels or np.isnan(plane.shares).all():
         return None
     if len(plane.levels) == 2:  # which mirror each other
-        return next((level for level in plane.levels if level.lower() in ("yes", "true", "1")), plane.levels[1])
+        return next((level for level in plane.levels if level.lower() in YES), plane.levels[1])
     return plane.levels[int(np.nanvar(plane.shares, axis=0).argmax())]

@@ -14,9 +14,6 @@ YES, NO = ("1", "true", "yes", "y"), ("0", "false", "no", "n")
 """The levels of a flag, in lower case."""
 
 
-as_levels = as_text
-
-
 def level_counts(column: pl.Series) -> dict[str, int]:
     """Rows per level, most frequent first, and ties in alphabetical order."""
     counts = column.drop_nulls().rename("level").value_counts(name="n")
