@@ -42,12 +42,14 @@ def improve(answers: Answers, start: Floats | Fit, n_factors: int, passes: int) 
     leanings: Floats = np.zeros(len(answers.variables))
     habit_variance, penalty, before = 0.0, 0.5 * np.log(len(answers)), -np.inf
     for done in range(passes):
-        means, within, n_parameters = _class_means(answers, shares)
+        weighted = shares * answers.weights
+        counts = answers.by_known.sums(weighted)
+        means, within, n_parameters = _class_means(answers, weighted, counts)
         if n_factors and answers.n_amounts > 1 and done % 2 == 0:  # factors cost most, and change slowly
             residuals = answers.values - (means.T.astype(shares.dtype) @ shares) * answers.known
             loadings = _factors(answers, shares, residuals, means, within, loadings, n_factors)
             leanings, habit_variance = _leanings(answers, residuals, within, loadings)
-        slopes, offsets, baseline = _slopes_and_offsets(answers, shares, means, within)
+        slopes, offsets, baseline = _slopes_and_offsets(answers, counts, means, within)
         # A habit flattens the average answer, so the log odds without it are steeper (MacKay's approximation).
         slopes *= np.sqrt(1 + np.pi / 8 * leanings**2 * habit_variance)
         offsets *= leanings == 0
@@ -55,7 +57,7 @@ def improve(answers: Answers, start: Floats | Fit, n_factors: int, passes: int) 
         mixture = Mixture(
             tuple(answers.variables), sizes / sizes.sum(), slopes, offsets, means, within**0.5, loadings, leanings
         )
-        shares, likelihoods = memberships(mixture.log_odds(answers.values, answers.known))
+        shares, likelihoods = memberships(mixture.log_odds(answers.values, answers.by_known))
         if done and not _are_all_held(shares):
             break
         n_parameters += np.minimum(answers.pairs.diagonal() * loadings**2 / (2 * penalty), 1).sum()
@@ -80,10 +82,9 @@ def _are_all_held(shares: Floats) -> bool:
     return bool(shares.max(axis=1).min() > 0.5)
 
 
-def _class_means(answers: Answers, shares: Floats) -> tuple[Floats, Floats, float]:
+def _class_means(answers: Answers, weighted: Floats, counts: Floats) -> tuple[Floats, Floats, float]:
     """The means, shrunk so that idle variables drop out; the variances within classes; and the parameters in use."""
-    weighted, n_free = shares * answers.weights, len(shares) - 1
-    counts = weighted @ answers.known.T
+    n_free = len(weighted) - 1
     departures = (weighted @ answers.values.T - counts * answers.means) / (counts + _PRIOR_ROWS)
     between = (counts * departures**2).sum(axis=0)
     chi_squared = np.where(answers.is_redundant, 0, between / answers.variances)
@@ -94,7 +95,7 @@ def _class_means(answers: Answers, shares: Floats) -> tuple[Floats, Floats, floa
 
 
 def _slopes_and_offsets(
-    answers: Answers, shares: Floats, means: Floats, within: Floats
+    answers: Answers, counts: Floats, means: Floats, within: Floats
 ) -> tuple[Floats, Floats, float]:
     """The slopes and offsets of a `Mixture`, and the part of the log likelihood that all classes share.
 
@@ -108,8 +109,7 @@ def _slopes_and_offsets(
     slopes[:, amounts] = ((means - answers.means) / within)[:, amounts]
     middles = (means + answers.means)[:, amounts, None] / 2
     tilts = np.exp(np.clip(slopes[:, amounts, None] * (answers.scores[amounts] - middles), -200, 200))
-    counts = (shares * answers.weights) @ answers.known[amounts].T + 1e-9
-    histograms = answers.counts[amounts] / (counts[..., None] * tilts).sum(axis=0) + 1e-300
+    histograms = answers.counts[amounts] / ((counts[:, amounts, None] + 1e-9) * tilts).sum(axis=0) + 1e-300
     offsets[:, amounts] = slopes[:, amounts] * middles[..., 0] + np.log((tilts * histograms).sum(axis=2))
     return slopes, offsets, float((answers.counts[amounts] * np.log(histograms)).sum())
 
@@ -152,6 +152,7 @@ def _leanings(answers: Answers, residuals: Floats, within: Floats, loadings: Flo
     covariances = residuals @ (habits * answers.weights) / counts
     shared = np.minimum(covariances**2 / (variance * within), 0.7)
     gains = np.where(np.arange(len(within)) >= answers.n_amounts, counts * shared, 0)
-    chosen = [index for index in np.argsort(-gains)[:_MOST_LEANINGS] if gains[index] > 2 * np.log(len(answers))]
+    chosen = np.argsort(-gains)[:_MOST_LEANINGS]
+    chosen = chosen[gains[chosen] > 2 * np.log(len(answers))]
     leanings[chosen] = (covariances / (variance * within * (1 - shared)))[chosen]
     return leanings, variance

@@ -60,7 +60,7 @@ class PreparedClasses(ClusterMixin, BaseEstimator):
             known = self.start.predict_proba(X[rows[: len(search.answers)]]).T if self.start else None
             fit = search.at(k, check_integer("n_init", self.n_init), known)
             if len(answers) > len(search.answers):
-                shares = memberships(fit.mixture.log_odds(answers.values, answers.known))[0]
+                shares = memberships(fit.mixture.log_odds(answers.values, answers.by_known))[0]
                 fit = fit._replace(memberships=shares, penalized_likelihood=-np.inf)
                 fit = max(fit, improve(answers, fit, n_factors, _LAST_PASSES), key=lambda one: one.rank)
         order = np.argsort(-np.bincount(fit.memberships.argmax(axis=0), answers.weights, k), kind="stable")

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from somlab.arrays import Floats, Ints
-from somlab.classes.variables import Variable, read
+from somlab.classes.variables import Known, Variable, read, times
 from somlab.threads import map_ordered, serial_blas
 
 _BLOCK_ROWS = 8192
@@ -42,17 +42,28 @@ class Mixture:
     def n_clusters(self) -> int:
         return len(self.shares)
 
-    def log_odds(self, values: Floats, known: Floats) -> Floats:
-        """(classes, rows), from (variables, rows) with 0 for unknown values, and 1 or 0 for known or not."""
-        odds = _times(self.slopes, values) - _times(self.offsets, known)
-        odds += np.log(self.shares, dtype=values.dtype)[:, None]
-        if len(self.loadings):
-            used = int(np.flatnonzero(self.loadings.any(axis=0))[-1]) + 1
-            gain, habits = self._for_factors(values[:used], known[:used], used)
-            odds += gain + habits * _times(self.leanings, values)
-            for index in np.flatnonzero(self.leanings):
-                yes = self.slopes[:, index, None].astype(values.dtype) + float(self.leanings[index]) * habits
-                odds -= np.log1p(np.exp(np.minimum(yes, 60))) * known[index]
+    def log_odds(self, values: Floats, known: Known) -> Floats:
+        """(classes, rows), from (variables, rows) with 0 for unknown values."""
+        log_shares = np.log(self.shares, dtype=values.dtype)[:, None]
+        if not len(self.loadings):
+            return times(self.slopes, values) + (log_shares - known.times(self.offsets))
+        # The factors multiply each class's density by that of a Gaussian with them over one without them.
+        unique = 1 - (self.loadings**2).sum(axis=0)
+        extra = (1 / unique - 1) / self.spreads**2
+        used = slice(int(np.flatnonzero(self.loadings.any(axis=0))[-1]) + 1)
+        odds = times(self.slopes + self.means * extra, values)
+        for_all, habits = self._add_factors(odds, values[used], known, unique[used])
+        for_all = for_all - times(extra[used] / 2, values[used] ** 2)
+        odds += log_shares - known.times(self.offsets + (self.means**2 * extra + np.log(unique)) / 2)
+        odds += for_all
+        if self.leanings.any():
+            odds += habits * times(self.leanings, values)
+        for index in np.flatnonzero(self.leanings):
+            yes = habits * float(self.leanings[index])
+            yes += self.slopes[:, index, None].astype(values.dtype)
+            np.exp(np.minimum(yes, 60, out=yes), out=yes)
+            yes += 1
+            odds -= np.multiply(np.log(yes, out=yes), known.flags[index], out=yes)
         return odds
 
     def predict_proba(self, X: Floats) -> Floats:
@@ -84,44 +95,41 @@ class Mixture:
         restored = tuple(Variable(**one)._replace(earlier=tuple(one["earlier"])) for one in variables)
         return cls(restored, loadings=np.reshape(loadings, (-1, len(restored))), **arrays)
 
-    def _for_factors(self, values: Floats, known: Floats, used: int) -> tuple[Floats, Floats]:
-        """The log of a Gaussian's density with the factors over that without them, and the habit, by class and row."""
-        loadings, means, spreads = self.loadings[:, :used], self.means[:, :used], self.spreads[:used]
-        unique = 1 - (loadings**2).sum(axis=0)
-        extra = (1 / unique - 1) / spreads**2
-        gain = _times(means * extra, values) - _times((means**2 * extra + np.log(unique)) / 2, known)
-        gain -= _times(extra / 2, values**2)
-        pulls = loadings / (unique * spreads)
-        scores = _times(pulls, values)[:, None] - _times(pulls[:, None] * means, known)
-        precision = _times(loadings[:, None] * loadings / unique, known)
+    def _add_factors(self, odds: Floats, amounts: Floats, known: Known, unique: Floats) -> tuple[Floats, Floats]:
+        """Add what the factor scores gain. Gives the part that all classes share, and the habit by class and row."""
+        used = slice(len(unique))
+        loadings = self.loadings[:, used]
+        pulls = loadings / (unique * self.spreads[used])
+        own, usual = times(pulls, amounts), known.times(pulls[:, None] * self.means[:, used])
+        precision = known.times(loadings[:, None] * loadings / unique)
         # Gaps give each row a precision matrix of its own. Elimination solves them all at once.
         for i in range(len(loadings)):
             precision[i, i] += 1
-            gain += 0.5 * (scores[i] ** 2 / precision[i, i] - np.log(precision[i, i]))
-            ratios = precision[i + 1 :, i, None] / precision[i, i]
-            scores[i + 1 :] -= ratios * scores[i]
-            precision[i + 1 :] -= ratios * precision[i]
-        return gain, scores[-1] / precision[-1, -1]
+            scores = own[i] - usual[i]
+            habits = scores / precision[i, i]
+            scores *= habits
+            odds += np.multiply(scores, 0.5, out=scores)
+            ratios = precision[i + 1 :, i] / precision[i, i]
+            own[i + 1 :] -= ratios * own[i]
+            usual[i + 1 :] -= ratios[:, None] * usual[i]
+            precision[i + 1 :] -= ratios[:, None] * precision[i]
+        return -0.5 * np.log(precision.diagonal().T).sum(axis=0), habits
 
     def _in_blocks(self, X: Floats, finish: Any) -> Any:
         def score(start: int) -> Any:
             values = read(self.variables, X[start : start + _BLOCK_ROWS])
             known = np.isfinite(values)
-            return finish(self.log_odds(np.where(known, values, 0), known.astype(float)))
+            return finish(self.log_odds(np.where(known, values, 0), Known(known.astype(float))))
 
         with serial_blas():
             return np.concatenate(map_ordered(score, range(0, max(len(X), 1), _BLOCK_ROWS)))
 
 
-def _times(coefficients: Floats, rows: Floats) -> Floats:
-    """One product for all the coefficients' leading axes, in the rows' precision."""
-    flat = coefficients.reshape(-1, len(rows)).astype(rows.dtype)
-    return (flat @ rows).reshape(*coefficients.shape[:-1], rows.shape[1])
-
-
 def memberships(log_odds: Floats) -> tuple[Floats, Floats]:
     """(classes, rows) that add up to 1 for each row, and the log of what they added up to before."""
     top = log_odds.max(axis=0)
-    shares = np.exp(np.maximum(log_odds - top, -40))  # smaller numbers would be denormal, and slow, in products
+    shares = log_odds - top
+    np.exp(np.maximum(shares, -40, out=shares), out=shares)  # smaller numbers would be denormal, and slow, in products
     totals = shares.sum(axis=0)
-    return shares / totals, top + np.log(totals)
+    shares /= totals
+    return shares, top + np.log(totals)

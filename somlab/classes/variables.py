@@ -77,6 +77,35 @@ def read(variables: Sequence[Variable], X: Floats) -> Floats:
     return np.array([variable.read(X) for variable in variables]).reshape(len(variables), len(X))
 
 
+def times(coefficients: Floats, rows: Floats) -> Floats:
+    """One product for all the coefficients' leading axes, in the rows' precision."""
+    flat = coefficients.reshape(-1, len(rows)).astype(rows.dtype)
+    return (flat @ rows).reshape(*coefficients.shape[:-1], rows.shape[1])
+
+
+class Known:
+    """(variables, rows) `flags`: 1 for a known value, and 0 for a gap. In products, complete variables cost nothing."""
+
+    def __init__(self, flags: Floats) -> None:
+        self.flags, self._is_complete = flags, flags.min(axis=1, initial=1) > 0
+        self._gapped = np.flatnonzero(~self._is_complete)
+        self._of_gapped = flags[self._gapped]
+
+    def times(self, coefficients: Floats) -> Floats:
+        """`coefficients @ flags`, for the first so many variables. It has one column if those have no gaps."""
+        n_used = coefficients.shape[-1]
+        total = (coefficients @ self._is_complete[:n_used, None]).astype(self.flags.dtype)
+        if n_gapped := self._gapped.searchsorted(n_used):
+            return total + times(coefficients[..., self._gapped[:n_gapped]], self._of_gapped[:n_gapped])
+        return total
+
+    def sums(self, weights: Floats) -> Floats:
+        """(classes, variables): of each class's (classes, rows) `weights`, over the rows that know the variable."""
+        sums = weights.sum(axis=1)[:, None] * self._is_complete
+        sums[:, self._gapped] = weights @ self._of_gapped.T
+        return sums
+
+
 @dataclass(frozen=True, eq=False)
 class Answers:
     """Rows to fit on. Amounts are rounded to their bins, so that every variable takes a few values.
@@ -113,6 +142,11 @@ class Answers:
         return self.codes.shape[1]
 
     @cached_property
+    def halves(self) -> tuple["Answers", "Answers"]:
+        """The even rows and the odd ones."""
+        return self.take(slice(0, None, 2)), self.take(slice(1, None, 2))
+
+    @cached_property
     def n_amounts(self) -> int:
         return sum(variable.kind == "amount" for variable in self.variables)
 
@@ -124,6 +158,10 @@ class Answers:
     @cached_property
     def known(self) -> Floats:
         return (self.codes >= 0).astype(np.float32)
+
+    @cached_property
+    def by_known(self) -> Known:
+        return Known(self.known)
 
     @cached_property
     def pairs(self) -> Floats:

@@ -91,20 +91,36 @@ class Classes(NamedTuple):
         return len(self.memberships)
 
 
+class Fits(NamedTuple):
+    """The best fit to some `rows` with one class, with two, and so on."""
+
+    rows: Ints
+    answers: Answers
+    best: list[Fit]
+
+
 @serial_blas()
-def find_classes(X: Floats, features: Sequence[slice], rng: np.random.Generator) -> Classes | None:
-    """Test shuffled rows with NaN for gaps. None if they are too few, or have under three features that vary."""
+def fit_classes(X: Floats, features: Sequence[slice], rng: np.random.Generator) -> Fits | None:
+    """From shuffled rows with NaN for gaps. None if they are too few, or have under three features that vary."""
     rows = _independent_rows(X[: search_rows(X.shape[1])])
     variables = find_variables(X[rows], features) if len(rows) >= TESTABLE_ROWS else []
     if len({variable.feature for variable in variables}) < 3:
         return None
     answers = Answers.of(variables, X[rows])
-    fits = Search(answers, MOST_CLASSES, MOST_FACTORS, rng).up_to(MOST_CLASSES)
+    return Fits(rows, answers, Search(answers, MOST_CLASSES, MOST_FACTORS, rng).up_to(MOST_CLASSES))
+
+
+@serial_blas()
+def judge_classes(fitted: Fits, least: int, rng: np.random.Generator) -> Classes:
+    """The most classes that are groups. Fewer than `least` are not looked for."""
+    rows, answers, fits = fitted
     cloud, borders = one_cloud(answers, _CLOUD_ROWS, rng), []
     gains = np.array([fit.penalized_likelihood for fit in fits]) - fits[0].penalized_likelihood
     found, most = None, int(gains.argmax()) + 1
     mixtures = {fit.mixture.n_clusters: fit.mixture for fit in fits[1 : most + 1]}
     for k in range(most, 1, -1):
+        if k < least and not found:
+            break
         fit, borders = fits[k - 1], _borders(answers, cloud, fits[k - 1])
         explained = 1 - np.average(fit.mixture.spreads**2 / answers.variances, weights=answers.pairs.diagonal())
         are_main = bool(gains[k - 1] >= _MAIN_GAIN * gains.max() or explained >= _MAIN_VARIANCE)
@@ -147,7 +163,7 @@ def _come_back(answers: Answers, fit: Fit, rng: np.random.Generator) -> bool:
         again = (
             Search(answers.take(drawn), k, MOST_FACTORS, rng).at(k, _RIVAL_STARTS, fit.memberships[:, drawn]).mixture
         )
-        overlaps.append(best_jaccard(labels, again.log_odds(answers.values, answers.known).argmax(axis=0), k))
+        overlaps.append(best_jaccard(labels, again.log_odds(answers.values, answers.by_known).argmax(axis=0), k))
         if n_refits - len(overlaps) + np.sum(overlaps, axis=0).min() < n_refits * GRADES["stable"]:
             return False
     return True
@@ -155,13 +171,13 @@ def _come_back(answers: Answers, fit: Fit, rng: np.random.Generator) -> bool:
 
 def _borders(answers: Answers, cloud: Answers, fit: Fit) -> list[Border]:
     """The weakest borders that connect all the classes. Each half of the rows is scored by a fit to the other."""
-    real, mimicked = [], []
+    real: list[Floats] = []
+    mimicked: list[Floats] = []
     for half in (0, 1):
-        own, other = slice(half, None, 2), slice(1 - half, None, 2)
-        start = fit._replace(memberships=fit.memberships[:, own])
-        mixture = improve(answers.take(own), start, MOST_FACTORS, _HALF_PASSES).mixture
-        real.append(mixture.log_odds(answers.values[:, other], answers.known[:, other]))
-        mimicked.append(mixture.log_odds(cloud.values[:, other], cloud.known[:, other]))
+        start = fit._replace(memberships=fit.memberships[:, half::2])
+        mixture = improve(answers.halves[half], start, MOST_FACTORS, _HALF_PASSES).mixture
+        for scored, other in (real, answers.halves[1 - half]), (mimicked, cloud.halves[1 - half]):
+            scored.append(mixture.log_odds(other.values, other.by_known))
     odds, cloud_odds = np.hstack(real), np.hstack(mimicked)
     labels, cloud_labels = odds.argmax(axis=0), cloud_odds.argmax(axis=0)
     sides = {pair: _sides(odds, labels, *pair) for pair in combinations(range(len(odds)), 2)}

@@ -2,16 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from somlab.arrays import Floats
 from somlab.cluster.kmeans import KMeans
-from somlab.evidence.borders import TESTABLE_ROWS, Classes, find_classes
+from somlab.evidence.borders import TESTABLE_ROWS, Classes, fit_classes, judge_classes
 from somlab.evidence.candidates import Candidate, judge_partitions
+from somlab.evidence.narrowing import narrowed
 from somlab.evidence.structure import (
     SAMPLE_ROWS,
     Structure,
@@ -20,7 +20,7 @@ from somlab.evidence.structure import (
     structure_of_classes,
     untested,
 )
-from somlab.evidence.sweep import narrowed, sweep
+from somlab.evidence.sweep import sweep
 from somlab.phrases import count
 from somlab.sampling import draw_sample
 from somlab.threads import map_ordered
@@ -56,15 +56,15 @@ def find_groups(
 
     Classes are looked for only if the `features` are given.
     """
-    tests: list[Callable[[], Findings | None]] = [
-        partial(_by_valleys, X, continuous, seed),
-        partial(_by_classes, X, features, n_rows, seed),
+    rng = np.random.default_rng(seed)
+    searches: list[Callable[[], Any]] = [
+        lambda: _by_valleys(X, continuous, seed),
+        lambda: features and fit_classes(X, features, rng),
     ]
-    valleys, classes = map_ordered(lambda test: test(), tests)
-    assert valleys
+    valleys, fits = map_ordered(lambda search: search(), searches)
     # On a tie, empty gaps are the plainer evidence, and classes draw better borders between groups that overlap.
-    least = valleys.k + (valleys.structure.verdict == "distinct")
-    if classes and (classes.k >= least if classes.k else not valleys.k):
+    least = valleys.k and valleys.k + (valleys.structure.verdict == "distinct")
+    if fits and (classes := _by_classes(X, judge_classes(fits, least, rng), n_rows)).k >= least:
         if classes.structure.valleys or valleys.structure.n_groups > 1:
             return classes
         return classes._replace(structure=replace(classes.structure, valleys=valleys.structure.valleys))
@@ -75,10 +75,7 @@ def find_groups(
     return valleys
 
 
-def _by_classes(X: Floats, features: Sequence[slice] | None, n_rows: int, seed: int) -> Findings | None:
-    classes = None if features is None else find_classes(X, features, np.random.default_rng(seed))
-    if classes is None:
-        return None
+def _by_classes(X: Floats, classes: Classes, n_rows: int) -> Findings:
     structure = structure_of_classes(classes, n_rows)
     if not classes.are_main:
         return Findings(structure, classes=classes)

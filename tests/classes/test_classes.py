@@ -11,7 +11,7 @@ from stepmix import StepMix
 import somlab
 from benchmarks import mixed
 from somlab.classes.mixture import Mixture
-from somlab.classes.variables import find_variables
+from somlab.classes.variables import Known, find_variables
 
 
 @pytest.fixture
@@ -49,12 +49,14 @@ def test_factors_give_the_gaussian_density_of_the_known_values(rng):
     mixture = Mixture((), np.ones(2), np.zeros((2, 5)), np.zeros((2, 5)), means, spreads, loadings, np.zeros(5))
     correlations = loadings.T @ loadings
     np.fill_diagonal(correlations, 1)
-    for known in ([1, 1, 1, 1, 1], [1, 0, 1, 1, 0], [0, 0, 1, 0, 0]):
-        row, seen = rng.normal(size=5) * known, np.flatnonzero(known)
+    known = np.array([[1, 1, 1, 1, 1], [1, 0, 1, 1, 0], [0, 0, 1, 0, 0]], dtype=float)
+    rows, expected = rng.normal(size=known.shape) * known, []
+    for row, seen in zip(rows, known > 0, strict=True):
         z = ((row - means) / spreads)[:, seen]
-        expected = multivariate_normal(cov=correlations[np.ix_(seen, seen)]).logpdf(z) - norm.logpdf(z).sum(axis=1)
-        found = mixture.log_odds(row[:, None], np.array(known, dtype=float)[:, None])
-        np.testing.assert_allclose(found[:, 0], expected, atol=1e-10)
+        expected.append(multivariate_normal(cov=correlations[seen][:, seen]).logpdf(z) - norm.logpdf(z).sum(axis=1))
+    for n_rows in (1, 2, 3):  # with no gaps, and with gaps in ever more variables
+        found = mixture.log_odds(rows[:n_rows].T, Known(known[:n_rows].T))
+        np.testing.assert_allclose(found.T, expected[:n_rows], atol=1e-10)
 
 
 def test_a_habit_of_agreeing_makes_no_class(rng):
