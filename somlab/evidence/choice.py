@@ -1,5 +1,6 @@
 """How many segments to make, and why."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -11,13 +12,15 @@ from somlab.arrays import Floats, Ints
 from somlab.cluster.indices import davies_bouldin_score, sse
 from somlab.cluster.kmeans import KMeans
 from somlab.cluster.validation import check_integer, check_rows, check_seed
-from somlab.evidence.bootstrap import REFIT_ROWS
+from somlab.evidence.bootstrap import REFIT_ROWS, Predictor
 from somlab.evidence.candidates import judge_partitions
 from somlab.evidence.curves import FitAt, KEvidence, fit_range, gap_statistic, quick_kmeans, stability_at
 from somlab.evidence.findings import MAX_K, Findings, find_groups
+from somlab.evidence.narrowing import for_refits
 from somlab.evidence.slices import MOST_SLICES, Slices, most_stable, stable_ks
 from somlab.evidence.structure import SAMPLE_ROWS, Structure
-from somlab.evidence.sweep import count_distinct, narrowed
+from somlab.evidence.sweep import count_distinct
+from somlab.kernels.rows import MemoryRows
 from somlab.progress import ProgressCallback, Reporter
 from somlab.sampling import draw_sample, even_rows, rows_by_content
 
@@ -135,14 +138,16 @@ def measure_curves(
             models[k] = slices.fit(k) if slices else kmeans.fit(X[sample.rows], sample_weight=sample.weights)
     else:  # another method may take no weights
         models = fit_range(X[even_rows(len(X), REFIT_ROWS, seed)], None, fit, max_k, seed)
-    partitions = {k: model.predict(X[sample.rows]) for k, model in models.items()}
+    partitions = dict(zip(models, _predict(models.values(), X[sample.rows]), strict=True))
     candidates = judge_partitions(complete[sample.rows], sample.weights, partitions, seed)
     rows = even_rows(len(X), CURVE_ROWS, seed)
     own, judged = X[rows], complete[rows]
-    labels = np.array([model.predict(own) for model in models.values()], dtype=np.int16)
+    labels = np.array(_predict(models.values(), own), dtype=np.int16)
     errors = np.array([sse(judged, partition) for partition in labels])
-    stability, resampled = [], narrowed(judged) if fit is None and not np.isnan(own).any() else own
-    for k, partition in zip(models, labels, strict=True):
+    stability, resampled = [], for_refits(own, seed) if fit is None else own
+    some = even_rows(len(own), _rows_for(resampled, REFIT_ROWS), seed)
+    resampled = resampled[some]
+    for k, partition in zip(models, labels[:, some], strict=True):
         if slices and 2 <= k <= MOST_SLICES:  # the figures that chose k, so that the two cannot disagree
             stability.append(slices.scores(k))
         else:
@@ -171,6 +176,12 @@ def measure_curves(
         n_rows=len(X),
         stable=stable_ks(weakest_at, len(models)) if suggested.slices else (),
     )
+
+
+def _predict(models: Iterable[Predictor], X: Floats) -> list[Ints]:
+    """Each model's labels. For k-means, the rows are packed for the search only once."""
+    rows = MemoryRows(X)
+    return [rows.labels(one.cluster_centers_) if isinstance(one, KMeans) else one.predict(X) for one in models]
 
 
 def _rows_for(X: Floats, usual: int) -> int:

@@ -10,6 +10,7 @@ from sklearn.base import clone
 
 from somlab.arrays import Floats, Ints
 from somlab.classes.mixture import Mixture
+from somlab.cluster.kmeans import KMeans
 from somlab.core.matching import match_labels
 from somlab.core.partition import Partition
 from somlab.core.placement import Placement
@@ -20,6 +21,7 @@ from somlab.evidence.choice import measure_curves
 from somlab.evidence.curves import KEvidence
 from somlab.evidence.findings import MAX_K
 from somlab.evidence.learning import suggestion
+from somlab.evidence.narrowing import for_refits
 from somlab.evidence.stability import Stability, segment_stability
 from somlab.kernels.nearest import nearest
 from somlab.progress import ProgressCallback
@@ -101,6 +103,8 @@ def stability(partition: Partition, progress: ProgressCallback | None) -> Stabil
     X, weights = placement.rows_for(clusterer)[placed], placement.row_weights
     if clusterer is None or len(X) < len(segment_of):
         return None
+    if _ignores_rotation(clusterer):
+        X = placement.remember("rows for refits", partial(for_refits, X, placement.seed))
     options: dict[str, Any] = {"weights": None if weights is None else weights[placed], "random_state": placement.seed}
     if not partition.learned.can_predict:
         options["max_rows"] = _SLOW_REFIT_ROWS
@@ -116,6 +120,14 @@ def stability(partition: Partition, progress: ProgressCallback | None) -> Stabil
         return segment_stability(X, labels, refit, n_segments=partition.n_segments, **options, callback=progress)
     except InputError:  # a scored table may have too few distinct rows to make the model's segments
         return None
+
+
+def _ignores_rotation(clusterer: Any) -> bool:
+    """Whether it finds the same segments along other axes. Given starting points would not fit those."""
+    if isinstance(clusterer, SOMClustering):
+        som = clusterer.som
+        return som is not None and som.metric == "euclidean" and isinstance(som.init, str)
+    return isinstance(clusterer, KMeans) and isinstance(clusterer.init, str)
 
 
 def _merging(refit: Refit, X: Floats, clusters: Ints, segment_of: Ints) -> Refit:

@@ -9,6 +9,7 @@ from somlab.arrays import Floats
 from somlab.cluster.kmeans import KMeans
 from somlab.evidence.candidates import sizable_segments
 from somlab.evidence.curves import stability_at
+from somlab.evidence.narrowing import for_refits
 from somlab.evidence.structure import Structure
 
 MOST_SLICES = 8
@@ -23,7 +24,7 @@ class Slices:
     """k-means on some rows, for any k. `fit(k)` and `scores(k)` are worked out once, when they are asked for."""
 
     def __init__(self, X: Floats, seed: int) -> None:
-        self._rows, self._seed = X, seed
+        self._rows, self._seed = for_refits(X, seed), seed
         self.fit = cache(lambda k: self._kmeans(X, k))
         self.scores = cache(self._scores)
 

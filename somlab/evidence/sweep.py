@@ -5,10 +5,8 @@ import numpy as np
 from somlab.arrays import Floats
 from somlab.cluster.kmeans import KMeans
 from somlab.cluster.validation import distinct_rows
-from somlab.pca import principal_components
 
 MAX_ITER = 15  # each k goes on from the last, and only a shapeless cloud keeps drifting for longer
-_COMPONENTS = 40
 
 
 def sweep(X: Floats, weights: Floats, max_k: int, seed: int) -> dict[int, KMeans]:
@@ -30,11 +28,6 @@ def sweep(X: Floats, weights: Floats, max_k: int, seed: int) -> dict[int, KMeans
         while len(centers) > min(k - 1, max_k):
             centers, sizes = _merge_cheapest(centers, sizes)
         model = KMeans(len(centers), init=centers, max_iter=MAX_ITER, missing="skip").fit(X, sample_weight=weights)
-
-
-def narrowed(X: Floats) -> Floats:
-    """Complete rows, on their leading components if they are wide. The centres of 20 groups span fewer than those."""
-    return principal_components(X, _COMPONENTS).project(X) if X.shape[1] > 2 * _COMPONENTS else X
 
 
 def count_distinct(X: Floats, most: int) -> int:

@@ -3,8 +3,10 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+import somlab
 from somlab.cluster.kmeans import KMeans
 from somlab.errors import InputError, Stopped
+from somlab.evidence import narrowing
 from somlab.evidence.bootstrap import bootstrap
 from somlab.evidence.stability import grade, segment_stability
 
@@ -69,3 +71,20 @@ def test_progress_and_bad_labels():
         segment_stability(X, np.arange(30) // 15, kmeans(2), callback=lambda step: step.done == 2)
     with pytest.raises(InputError, match="each of the 30 rows"):
         segment_stability(X, [0, 1], kmeans(2))
+
+
+def test_a_wide_table_is_as_stable_on_its_components_as_on_all_columns(monkeypatch):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(500, 120)) / np.sqrt(np.arange(1, 121)) @ np.linalg.qr(rng.normal(size=(120, 120)))[0]
+    X[rng.random(X.shape) < 0.01] = np.nan
+    assert narrowing.for_refits(X, 0).shape == (500, 40)
+    quick = somlab.analyze(X, 3, learn_weights=False).stability("kmeans").scores
+    monkeypatch.setattr(narrowing, "_WIDE", 120)
+    np.testing.assert_allclose(quick, somlab.analyze(X, 3, learn_weights=False).stability("kmeans").scores, atol=0.05)
+
+
+def test_faint_groups_and_many_gaps_are_tested_on_all_columns():
+    rng = np.random.default_rng(0)
+    faint = rng.normal(0, 0.25, (5, 150))[rng.integers(5, size=300)] + rng.normal(size=(300, 150))
+    gapped = np.where(rng.random(faint.shape) < 0.3, np.nan, faint + 5 * rng.normal(size=(300, 1)))
+    assert narrowing.for_refits(faint, 0) is faint and narrowing.for_refits(gapped, 0) is gapped
