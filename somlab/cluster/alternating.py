@@ -71,6 +71,18 @@ class Alternating(CenterClusterer):
         rows = check_source(X, self, sample_weight, reset=False)
         return -self._cost(rows, self._solution())
 
+    def refined(self, X: Any, sample_weight: Any = None, passes: int = 1) -> Self:
+        """A copy whose centres have made some more `passes`, over other rows, such as all of which it saw a sample.
+
+        Unlike `fit`, it reads the rows only that often. So the copy predicts, but has no `labels_` or objective.
+        """
+        rows, solution = check_source(X, self, sample_weight, reset=False), self._solution()
+        move = self._make_pass(rows)
+        for _ in range(passes):
+            solution = move(solution)
+        state = self.fitted_state() | solution.details | {"centers": solution.centers}
+        return self.from_centers(**state).set_params(random_state=self.random_state)
+
     def _train(self, rows: Rows, rng: np.random.Generator, report: Reporter) -> Run:
         seeding = check_seeding(self.init)
         if seeding is None:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
+from somlab import privacy
 from somlab.arrays import Floats
 from somlab.core.partition import Partition
 from somlab.core.placement import Placement, read_row_weights
@@ -20,9 +21,8 @@ from somlab.study.study import Study
 from somlab.study.workers import Workers
 from somlab.table.blocks import Span
 
-MAP_EPOCHS = 2
-MOST_PASSES = 5
-"""Fits start from the sample's result, which is close, so a few passes over all rows settle them."""
+PASSES = 2
+"""Over all rows. Fits start from the sample's result, which is so close that more would move hardly a row."""
 _FITTED_ON_ALL = ("kmeans", "fcm")
 
 
@@ -33,7 +33,7 @@ def train_on_all(first: Study, workers: Workers, reading: dict[str, Any], stages
         prepare = partial(_prepare, first.model, reading, getattr(clusterer, "missing", None) == "skip")
         return workers.rows(prepare, first.preparation.n_columns, weighted=first.row_weights is not None)
 
-    som = clone(first.som).set_params(shape=first.grid.shape, init=first.som.prototypes_, epochs=MAP_EPOCHS)
+    som = clone(first.som).set_params(shape=first.grid.shape, init=first.som.prototypes_, epochs=PASSES)
     som.set_params(training="batch", learning_rate=None, sigma=first.som.sigma_, decay="constant")
     som.fit(**all_rows(som), callback=stages.begin("Training the map on all rows"))
     # As it was asked for, so that refits for stability start afresh.
@@ -46,9 +46,10 @@ def train_on_all(first: Study, workers: Workers, reading: dict[str, Any], stages
             partitions[key] = fitting.from_method(placement, key, str(start.method), start.n_segments)
             continue
         if start.method in _FITTED_ON_ALL:
-            clusterer = clone(clusterer).set_params(init=clusterer.cluster_centers_, max_iter=MOST_PASSES)
-            clusterer.set_params(**{"m": start.clusterer.m_} if start.method == "fcm" else {})
-            clusterer.fit(**all_rows(clusterer), callback=stages.begin(f"{start.title} on all rows"))
+            stages.begin(f"{start.title} on all rows")
+            clusterer = clusterer.refined(**all_rows(clusterer), passes=PASSES)
+            is_thin = privacy.thin(start.sizes)  # their centres were made vague, and must not turn into rows again
+            clusterer.cluster_centers_[is_thin] = start.clusterer.cluster_centers_[is_thin]
         partitions[key] = Partition.of(replace(start.learned, predictor=clusterer), placement)
     model = replace(first.base_model, map=som, summary=training.summarize(placement))
     model = replace(model, outcome=model.outcome and learn_outcome(model.outcome.target, placement))
