@@ -8,8 +8,10 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Any
 
 from somlab.errors import InputError
+from somlab.threads import map_ordered
 
 PathName = str | os.PathLike[str]
 
@@ -56,24 +58,27 @@ def replacing(target: PathName, inputs: Iterable[PathName | None] = ()) -> Itera
 def write_together(writers: Mapping[Path, Callable[[Path], object]], moves: Mapping[Path, Path] | None = None) -> None:
     """Write several files, and move others from their old names to new ones: all of it, or nothing.
 
-    Each writer is given a draft path with its file's suffix. A file may be both moved and written anew.
+    Each writer is given a draft path with its file's suffix. They run side by side, the first on the caller's thread.
+    A file may be both moved and written anew.
     """
-    moves = moves or {}
+    moves, drafts = moves or {}, dict[Path, Any]()
+
+    def write(target: Path) -> None:
+        with _errors_named_after(target):
+            try:
+                writers[target](drafts[target])
+            except InputError as error:
+                error.args = (str(error).replace(str(drafts[target]), str(target)),)
+                raise
+
     with ExitStack() as leftovers, ExitStack() as undo:
-        drafts: dict[Path, Path | None] = {}
         for target in [*moves.values(), *writers]:
             _make_folder(target, undo)
         for old, new in moves.items():
             drafts[new] = leftovers.enter_context(_backup(old))
         drafts |= dict.fromkeys(moves)
-        for target, write in writers.items():
-            with _errors_named_after(target):
-                drafts[target] = draft = leftovers.enter_context(_draft_path(_resolved_file(target)))
-                try:
-                    write(draft)
-                except InputError as error:
-                    error.args = (str(error).replace(str(draft), str(target)),)
-                    raise
+        drafts |= {target: leftovers.enter_context(_draft_path(_resolved_file(target))) for target in writers}
+        map_ordered(write, writers)
         for target, ready in drafts.items():
             path = _resolved_file(target)
             with _errors_named_after(target):

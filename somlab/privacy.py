@@ -89,15 +89,23 @@ def ends(ordered: Floats) -> tuple[float, float]:
     return outwards(low, math.floor), outwards(high, math.ceil)
 
 
-def amounts(values: Floats) -> Mask:
+def standard_values(values: Floats) -> Floats:
+    """The values that a quarter of those other than zero have, such as a list price."""
+    some = values[even_rows(len(values), _GLANCED_ROWS, 0)]
+    some = some[amounts(some)]
+    if len(some) < _GLANCED_ROWS // 10:  # a sparse column
+        some = values[amounts(values)]
+    held, counts = np.unique(some, return_counts=True)
+    return held[counts >= max(_STANDARD_SHARE * len(some), MIN_ROWS)]
+
+
+def amounts(values: Floats, standards: Iterable[float] = ()) -> Mask:
     """Which values can hide another in a sum.
 
-    Zeros cannot: the sum of one bonus and a thousand zeros is that bonus. Nor can a standard value, like a price.
+    Zeros cannot: the sum of one bonus and a thousand zeros is that bonus. Nor can the `standards`, which anybody knows.
     """
     is_amount = (values > 0) | (values < 0)
-    rows = np.flatnonzero(is_amount)
-    held, counts = np.unique(values[rows[even_rows(len(rows), _GLANCED_ROWS, 0)]], return_counts=True)
-    for standard in held[counts >= max(_STANDARD_SHARE * counts.sum(), MIN_ROWS)]:
+    for standard in standards:
         is_amount &= values != standard
     return is_amount
 
@@ -113,10 +121,12 @@ def exposed_sums(values: Floats, parts: Ints, groups: Floats) -> Mask:
 
     A group needs five `amounts`, unless it has only such as five rows of the table hold.
     """
-    is_amount = amounts(values)
-    counts = np.bincount(parts, is_amount, groups.shape[1])
-    if not thin(counts).any():
-        return np.zeros(len(groups), dtype=bool)
+    standards = standard_values(values)
+    for rows in slice(_GLANCED_ROWS), slice(None):  # the first rows are mostly enough to clear every group
+        is_amount = amounts(values[rows], standards)
+        counts = np.bincount(parts[rows], is_amount, groups.shape[1])
+        if (groups @ counts >= MIN_ROWS).all():
+            return np.zeros(len(groups), dtype=bool)
     rare = rare_rows(values, thin(counts)[parts] & is_amount)
     return thin(groups @ counts) & groups[:, parts[rare]].any(axis=1)
 

@@ -6,35 +6,32 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
-from contextvars import ContextVar, copy_context
-from functools import cache
+from contextlib import ExitStack, contextmanager, nullcontext
+from contextvars import copy_context
+from functools import cache, cached_property
 from itertools import pairwise
 from typing import Any, TypeVar
 
-from joblib import cpu_count
 from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _ROWS_WORTH_A_THREAD = 2048  # on fewer, handing a block over takes as long as working on it
-_limit: ContextVar[int | None] = ContextVar("thread_limit", default=None)
 
 
+@cache
 def thread_count() -> int:
-    """The limit in force, else `SOMLAB_THREADS`, else the cores that this process may use."""
-    return _limit.get() or _default_count()
+    """`SOMLAB_THREADS`, or else the cores that this process may use."""
+    return max(int(os.environ.get("SOMLAB_THREADS") or _core_count()), 1)
 
 
-@contextmanager
-def limit_threads(count: int) -> Iterator[None]:
-    """Use at most `count` threads for work started inside the block."""
-    token = _limit.set(max(count, 1))
-    try:
-        yield
-    finally:
-        _limit.reset(token)
+class unlocked_property(cached_property[Result]):
+    """A `cached_property` that threads can work out for different objects at once. Python 3.11 has them take turns."""
+
+    def __init__(self, function: Callable[[Any], Result]) -> None:
+        super().__init__(function)
+        self.lock = nullcontext()
 
 
 class _SerialBlas:
@@ -71,16 +68,19 @@ def block_slices(n_rows: int) -> list[slice]:
 
 
 def map_ordered(function: Callable[[Item], Result], items: Iterable[Item], threaded: bool = True) -> list[Result]:
-    """`[function(item) for item in items]`, on several threads. Calls may nest."""
+    """`[function(item) for item in items]`, on several threads. Calls may nest.
+
+    The caller takes the first item. After an error no further item is begun, and none is left running.
+    """
     if not threaded:
         return list(map(function, items))
     waiting = deque(enumerate(items))
     results: list[Any] = [None] * len(waiting)
 
-    def work() -> None:
+    def work(claimed: deque[tuple[int, Item]]) -> None:
         while True:
             try:
-                position, item = waiting.popleft()
+                position, item = (claimed or waiting).popleft()
             except IndexError:
                 return
             try:
@@ -90,22 +90,26 @@ def map_ordered(function: Callable[[Item], Result], items: Iterable[Item], threa
                 raise
 
     # The caller works too, and waits only for threads that have begun, so a busy pool cannot block it.
-    others = [_pool().submit(copy_context().run, work) for _ in range(min(thread_count(), len(waiting)) - 1)]
-    work()
-    for other in others:
-        if not other.cancel():
-            other.result()
+    first, n_others = deque([waiting.popleft()] if waiting else []), min(thread_count() - 1, len(waiting))
+    others = [_pool().submit(copy_context().run, work, deque()) for _ in range(n_others)]
+    try:
+        work(first)
+    finally:
+        errors = [other.exception() for other in others if not other.cancel()]
+    for error in filter(None, errors):
+        raise error
     return results
 
 
-@cache
-def _default_count() -> int:
-    return max(int(os.environ.get("SOMLAB_THREADS") or cpu_count()), 1)
+def _core_count() -> int:
+    from joblib import cpu_count  # it heeds a container's limit, but imports numpy, which `somlab --help` can spare
+
+    return cpu_count()
 
 
 @cache
 def _pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(max(_default_count(), cpu_count()), thread_name_prefix="somlab")
+    return ThreadPoolExecutor(max(thread_count(), _core_count()), thread_name_prefix="somlab")
 
 
 @cache

@@ -82,13 +82,14 @@ def command(
             result = result.with_sample(study := _worded(result.sample, earlier, wording))
         else:
             result = study = _worded(somlab.analyze(source, **columns, **training, progress=progress), earlier, wording)
-        summary = json.dumps(result.summary(progress), indent=2, ensure_ascii=False) + "\n"
+        for key, partition in study.partitions.items():
+            study.stability(key, stages.begin(f"Testing stability: {partition.title}"))
         stages.begin("Writing")
         writers: dict[Path, Callable[[Path], object]] = {
             segments: lambda draft: result.write_assignments(draft, progress=progress, slim=slim),
-            out / folder.REPORT: lambda draft: somlab.write_report(study, draft),
+            out / folder.REPORT: partial(somlab.write_report, study),
             model: study.model.save,
-            out / folder.SUMMARY: lambda draft: draft.write_text(summary, encoding="utf-8"),
+            out / folder.SUMMARY: lambda draft: _write_json(result.summary(), draft),
         }
         if top:
             writers[contacts] = partial(study.write_contact_list, share=top / 100)
@@ -113,6 +114,10 @@ def _worded(study: "Study", earlier: Any, wording: dict[str, Any]) -> "Study":
     if earlier:
         study = study.with_names_of(somlab.score(earlier, study.table))
     return study.with_wording(**wording) if wording else study
+
+
+def _write_json(values: dict[str, Any], path: Path) -> None:
+    path.write_text(json.dumps(values, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
 
 
 def _slides(study: "Study", place: Path) -> dict[Path, Callable[[Path], object]]:

@@ -3,7 +3,6 @@
 import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,8 @@ import numpy as np
 from somlab import phrases
 from somlab.arrays import Floats, Ints
 from somlab.kernels.groups import group_sums, level_weights
+from somlab.sampling import BLOCK_VALUES
+from somlab.threads import unlocked_property
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,15 +39,18 @@ class NumberColumn(_Named):
     kind: str = "number"
     binary: bool = False
 
-    @cached_property
+    @unlocked_property
     def scaled(self) -> Floats:
-        return np.asarray(self.scale(self.values), dtype=np.float32)
+        scaled = np.empty(len(self.values), dtype=np.float32)
+        for start in range(0, len(scaled), BLOCK_VALUES):  # so that the steps of a scale stay in the cache
+            scaled[start : start + BLOCK_VALUES] = self.scale(self.values[start : start + BLOCK_VALUES])
+        return scaled
 
-    @cached_property
+    @unlocked_property
     def has_gaps(self) -> bool:
         return bool(np.isnan(self.values).any())
 
-    @cached_property
+    @unlocked_property
     def scaled_variance(self) -> float:
         known = self.scaled[~np.isnan(self.scaled)] if self.has_gaps else self.scaled
         return float(known.var(dtype=np.float64)) if known.size else 0.0

@@ -1,7 +1,6 @@
 """A block of rows, and what can be computed on it alone. It is the same in memory, from disk and on a Dask worker."""
 
 import math
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ from somlab.kernels.manhattan import search_manhattan
 from somlab.kernels.packed import PackedRows
 from somlab.kernels.simd import DOUBLE_LANES
 from somlab.kernels.sums import WEIGHT, measure, move_rows
+from somlab.threads import unlocked_property
 
 
 class Block:
@@ -31,14 +31,15 @@ class Block:
         if self.has_gaps:
             self._n_gaps = count_gaps(self.X)
             self.weights = frozen(self.weights * (self._n_gaps < X.shape[1]))
-            first_known = self.X[np.isnan(self.X).argmin(axis=0), np.arange(X.shape[1])]
-            few = fill_gaps(few, np.nan_to_num(first_known))
+            known = np.fmax.reduce(few)
+            known[np.isnan(known)] = np.fmax.reduce(self.X[:, np.isnan(known)])
+            few = fill_gaps(few, np.nan_to_num(known))
         few = np.sort(few, axis=0)
         self.center = frozen(few[len(few) // 2])
         reach = (few[-1 - len(few) // 8] - few[len(few) // 8]).max() or (few[-1] - few[0]).max()
         self.scale = math.ldexp(1.0, -max(math.frexp(reach)[1], -1000))
 
-    @cached_property
+    @unlocked_property
     def _packed(self) -> list[PackedRows]:
         """Complete rows are packed by themselves, since their search is the quicker."""
         if not self.has_gaps:

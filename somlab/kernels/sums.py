@@ -86,6 +86,25 @@ def move_rows(
     return exact
 
 
+@kernel
+def settle_means(
+    sums: Floats, weights: Floats, old: Floats, first: int, least: float, low: Floats, high: Floats, means: Floats
+) -> None:
+    """Divide `sums` by `weights`, which may be one column, into the columns of `means` from `first` on.
+
+    Where a weight is not above `least`, the `old` mean stays. Rounding must not carry a mean outside the data, as to
+    -1e-17 in a column of counts, so it is held between `low` and `high`.
+    """
+    last, by_feature = first + sums.shape[1], weights.shape[1] > 1
+    lows, highs = low[first:last], high[first:last]
+    for label in range(len(sums)):
+        kept, new = old[label, first:last], means[label, first:last]
+        for feature in range(len(new)):
+            weight = weights[label, feature] if by_feature else weights[label, 0]
+            mean = min(max(sums[label, feature] / weight, lows[feature]), highs[feature])
+            new[feature] = mean if weight > least else kept[feature]
+
+
 @kernel(fastmath=True)
 def measure(X: Floats, prototypes: Floats, labels: Ints, manhattan: bool, distances: Floats) -> None:
     """Fill (ranks, rows) `distances` to the prototypes in `labels`: squared or Manhattan, on known features."""

@@ -6,9 +6,11 @@ from somlab.arrays import Floats, Ints, Mask
 from somlab.core.columns import CategoryColumn, Column, ratio
 from somlab.core.placement import Placement
 from somlab.kernels.nearest import nearest
+from somlab.kernels.pairwise import EUCLIDEAN, distance_table, pack
 from somlab.pca import principal_components
 from somlab.sampling import even_rows
 from somlab.som.grid import Grid
+from somlab.threads import map_ordered
 
 CONNECTED_FROM = 0.4
 """Moran's I from which a plane's colours form connected areas."""
@@ -80,16 +82,19 @@ def density(placement: Placement) -> Floats:
 
     The radius is what a typical row needs to reach the nearest 5% of the rows.
     """
-    from scipy.spatial.distance import cdist
-
     sample = even_rows(int(placement.placed.sum()), _DENSITY_ROWS, placement.seed)
     sample = np.flatnonzero(placement.placed)[sample]
     rows, prototypes = placement.complete(sample), placement.map.prototypes_
     weights = None if placement.row_weights is None else placement.row_weights[sample]
-    reach = np.median(np.quantile(cdist(rows[even_rows(len(rows), 200, placement.seed)], rows), 0.05, axis=1))
+    tiles = pack(rows)
+
+    def distances(points: Floats) -> Floats:
+        return distance_table(points, tiles, EUCLIDEAN)[:, : len(rows)]
+
+    reach = np.median(np.quantile(distances(rows[even_rows(len(rows), 200, placement.seed)]), 0.05, axis=1))
     radius = max(reach, np.sqrt(np.median(nearest(rows, prototypes)[1])) * 1.01)
-    chunks = np.array_split(prototypes, len(prototypes) // 256 + 1)
-    return np.concatenate([np.average(cdist(chunk, rows) <= radius, 1, weights) for chunk in chunks])
+    chunks = np.array_split(prototypes, len(prototypes) // 128 + 1)
+    return np.concatenate(map_ordered(lambda chunk: np.average(distances(chunk) <= radius, 1, weights), chunks))
 
 
 def similarity_coordinates(prototypes: Floats) -> Floats:

@@ -103,8 +103,8 @@ def _number_plane(placement: Placement, column: NumberColumn, source: str, min_r
     counts = weights if placement.row_weights is None else column.sums(cells, n_cells)[0]
     shown, hidden = counts >= min_rows, _too_few_nearby(placement, counts, min_rows)
     if min_rows > 1 and not column.binary:
-        is_amount = privacy.amounts(column.values) & placement.placed
-        amounts = weigh_labels(cells[is_amount], None, n_cells)
+        is_amount = privacy.amounts(column.values, privacy.standard_values(column.values)) & placement.placed
+        amounts = placement.hits - weigh_labels(cells[~is_amount], None, n_cells)
         exposed = privacy.rare_rows(column.values, is_amount & privacy.thin(amounts, min_rows)[cells])
         shown[cells[exposed]] = False
         hidden |= len(exposed) > 0 and amounts.sum() < min_rows

@@ -39,7 +39,10 @@ class MapQuality:
 
 
 def folded_rows(placement: Placement) -> Mask:
-    return placement.placed & (placement.map.grid_.between(placement.cells, placement.second_cells) > FOLD_DISTANCE)
+    def are_folded(rows: slice) -> Mask:
+        return placement.map.grid_.between(placement.cells[rows], placement.second_cells[rows]) > FOLD_DISTANCE
+
+    return placement.placed & np.concatenate(map_ordered(are_folded, block_slices(len(placement.cells))))
 
 
 def assess(placement: Placement) -> MapQuality:

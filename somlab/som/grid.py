@@ -198,10 +198,15 @@ class Grid:
         @serial_blas()
         def spread(values: Floats) -> Floats:
             sheet = np.ascontiguousarray(values, dtype=np.float64).reshape(self.shape[0], -1)
-            total = np.zeros((*self.shape, sheet.shape[1] // self.shape[1]))
-            for (by_row, by_column), target, source in product(factors, range(kinds), range(kinds)):
-                mixed = by_row[target::kinds, source::kinds].copy() @ sheet[source::kinds]
-                total[target::kinds] += by_column[target, source] @ mixed.reshape(-1, *total.shape[1:])
+            total = np.empty((*self.shape, sheet.shape[1] // self.shape[1]))
+            for target in range(kinds):
+                for term, ((by_row, by_column), source) in enumerate(product(factors, range(kinds))):
+                    mixed = by_row[target::kinds, source::kinds].copy() @ sheet[source::kinds]
+                    operands = by_column[target, source], mixed.reshape(-1, *total.shape[1:])
+                    if term:
+                        total[target::kinds] += np.matmul(*operands)
+                    else:
+                        np.matmul(*operands, out=total[target::kinds])
             return total.reshape(np.shape(values))
 
         return spread

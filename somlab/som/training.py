@@ -6,8 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from somlab.arrays import Floats
+from somlab.kernels.compile import frozen
 from somlab.kernels.moments import Moments
 from somlab.kernels.rows import Rows
+from somlab.kernels.sums import settle_means
 from somlab.som.grid import Grid
 from somlab.som.metrics import Metric
 from somlab.som.schedule import Schedule
@@ -53,17 +55,12 @@ def _neighborhood_means(
     sums: Floats, known: Floats, prototypes: Floats, spread: Callable[[Floats], Floats], moments: Moments
 ) -> Floats:
     """The mean of the rows round each cell, or its prototype where none is in reach. `known` weighs the `sums`."""
-    means = np.empty(sums.shape)
+    means, shared_weights = np.empty(sums.shape), spread(known) if known.shape[1] == 1 else None
 
     def update(features: slice) -> None:
-        own = sums[:, features]
-        both = spread(np.hstack([own, known[:, features] if known.shape[1] > 1 else known]))
-        weights = both[:, own.shape[1] :]
-        reached = weights > 1e-150 * moments.weight
-        part = both[:, : own.shape[1]] / np.where(reached, weights, 1)
-        # Rounding must not carry a mean outside the data, as to -1e-17 in a column of counts.
-        np.minimum(np.maximum(part, moments.low[features], out=part), moments.high[features], out=part)
-        means[:, features] = part if reached.all() else np.where(reached, part, prototypes[:, features])
+        weights = spread(known[:, features]) if shared_weights is None else shared_weights
+        limits = 1e-150 * moments.weight, moments.low, moments.high
+        settle_means(spread(sums[:, features]), weights, frozen(prototypes), features.start, *limits, means)
 
     step = max(_VALUES_AT_ONCE // len(sums), 16)
     map_ordered(update, [slice(start, start + step) for start in range(0, sums.shape[1], step)])

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from datetime import date, timedelta
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
@@ -152,14 +153,21 @@ class CategoryEncoding:
     def codes(self, frame: pl.DataFrame) -> Ints:
         """Each row's index in `levels`, or -1 for a gap. A new level goes to the pool, or is -1 if there is none."""
         text = as_text(_column(frame, self.name))
-        codes = text.cast(pl.Enum(self.levels), strict=False).to_physical().cast(pl.Int32)
+        codes = text.cast(self._enum, strict=False).to_physical().cast(pl.Int32)
         if codes.null_count() > text.null_count():
             others = text.filter(codes.is_null()).drop_nulls().unique().to_list()
-            index = {key: code for code, key in enumerate(level_keys(self.levels))}
-            fallback = self.width - 1 if self.pooled else -1
-            found = {level: index.get(key, fallback) for level, key in zip(others, level_keys(others), strict=True)}
+            fallback, keys = self.width - 1 if self.pooled else -1, level_keys(others)
+            found = {level: self._code_by_key.get(key, fallback) for level, key in zip(others, keys, strict=True)}
             codes = codes.fill_null(text.replace_strict(found, default=None, return_dtype=pl.Int32))
-        return codes.fill_null(-1).to_numpy()
+        return (codes.fill_null(-1) if codes.null_count() else codes).to_numpy()
+
+    @cached_property
+    def _enum(self) -> pl.Enum:
+        return pl.Enum(self.levels)
+
+    @cached_property
+    def _code_by_key(self) -> dict[str, int]:
+        return {key: code for code, key in enumerate(level_keys(self.levels))}
 
     def encode(self, frame: pl.DataFrame, out: Floats, keep_gaps: bool) -> None:
         """Write the weighted indicators to `out`, of shape (levels, rows)."""
@@ -169,13 +177,12 @@ class CategoryEncoding:
 
     def remarks_on(self, frame: pl.DataFrame, skips_gaps: bool) -> list[Note]:
         column, unknown = _column(frame, self.name), _UNKNOWN if skips_gaps else "counted for no level"
-        known, counts = set(level_keys(self.levels)), level_counts(column)
-        new = {
-            level: counts[level]
-            for level, key in zip(counts, level_keys(list(counts)), strict=True)
-            if key not in known
-        }
         remarks = _gap_note(self.name, column.null_count(), unknown)
+        if as_text(column).cast(self._enum, strict=False).null_count() == column.null_count():
+            return remarks
+        counts = level_counts(column)
+        keys = dict(zip(counts, level_keys(counts), strict=True))
+        new = {level: count for level, count in counts.items() if keys[level] not in self._code_by_key}
         n_rows = sum(new.values())
         n_expected = self.shares[-1] * (len(column) - column.null_count()) if self.pooled else 0
         if not new or (len(new), n_rows) == (self.pooled, round(n_expected)):  # the training table's own pool

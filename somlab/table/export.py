@@ -127,7 +127,7 @@ def _write_csv(blocks: Iterator[pl.DataFrame], file: IO[bytes]) -> None:
                 ),
             )
             # Without the mark, Excel takes UTF-8 for the local code page.
-            has_accents = any(text.str.contains(r"[^\x00-\x7f]").any() for text in texts)
+            has_accents = any((text.str.len_bytes() > text.str.len_chars()).any() for text in texts)
             header.to_frame().transpose().write_csv(file, include_header=False, include_bom=has_accents)
         for part in block.iter_slices(_CSV_ROWS):
             pl.DataFrame([_for_csv(_flat(column)) for column in part]).write_csv(file, include_header=False)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from itertools import groupby, product
 from numbers import Real
 from typing import Any
 
@@ -21,7 +22,7 @@ from somlab.table.roles import Guess, guess_roles
 from somlab.table.table import Table
 from somlab.table.transforms import SCALINGS
 from somlab.table.weights import MOST_RELATED_COLUMNS, Relations, fair_weight
-from somlab.threads import map_ordered, thread_count
+from somlab.threads import map_ordered
 
 FIT_ROWS = 100_000
 """Roles and scales are learned from a sample of this many rows."""
@@ -29,8 +30,9 @@ MAX_MATRIX_COLUMNS = 10_000
 RELATED_ROWS = 5_000
 """Correlations are measured on this many rows, which settles them to about 0.01."""
 
-_BLOCK_ROWS = 16_384
-_BLOCK_VALUES = 1 << 22  # 32 MB for each thread
+_ROWS_WORTH_THREADS = 16_384  # on fewer, a column's time goes to Python, which threads cannot share
+_BLOCK_ROWS = 65_536
+_BAND_COLUMNS = 32  # 16 MB with those rows
 _FAIR = "It has a fair say."
 
 
@@ -138,7 +140,7 @@ class Preparation:
             return NumberEncoding.fit(sample[name], kind, scalings.get(name, "auto"), table.orders.get(name, ()))
 
         used = [name for name, choice in choices.items() if choice.role in ("feature", "describe")]
-        encodings = dict(zip(used, map_ordered(fit_encoding, used, len(table) > _BLOCK_ROWS), strict=True))
+        encodings = dict(zip(used, map_ordered(fit_encoding, used, len(table) > _ROWS_WORTH_THREADS), strict=True))
         trained = [encodings[name] for name, choice in choices.items() if choice.role == "feature"]
         preparation = cls(
             roles={name: choice.role for name, choice in choices.items()},
@@ -218,22 +220,20 @@ class Preparation:
         level's training share.
         """
         self.require_features(frame.columns)
-        placed = self._placed()
         matrix = np.empty((len(frame), self.n_columns))
-        step = min(_BLOCK_ROWS, _BLOCK_VALUES // self.n_columns)
-        starts = range(0, len(frame), step)
-        n_workers = max(1, min(len(starts) // 2, thread_count()))
+        bands = [list(band) for _, band in groupby(self._placed(), lambda pair: pair[0].start // _BAND_COLUMNS)]
 
-        def fill(worker: int) -> None:
-            # Columns are encoded where they are contiguous, then turned a block at a time, while still in the cache.
-            turned = np.empty((matrix.shape[1], min(step, len(frame)) + 8))  # padded, or all share cache lines
-            for start in starts[len(starts) * worker // n_workers : len(starts) * (worker + 1) // n_workers]:
-                block = frame.slice(start, step)
-                for place, encoding in placed:
-                    encoding.encode(block, turned[place, : len(block)], keep_gaps)
-                matrix[start : start + step] = turned[:, : len(block)].T
+        def fill(task: tuple[int, list[tuple[slice, Encoding]]]) -> None:
+            # Columns are encoded where they are contiguous, then turned a band at a time, while still in the cache.
+            start, band = task
+            first, last = band[0][0].start, band[-1][0].stop
+            block = pl.DataFrame([frame[encoding.name].slice(start, _BLOCK_ROWS) for _, encoding in band])
+            turned = np.empty((last - first, len(block) + 8))[:, :-8]  # padded, or all would share cache lines
+            for place, encoding in band:
+                encoding.encode(block, turned[place.start - first : place.stop - first], keep_gaps)
+            matrix[start : start + _BLOCK_ROWS, first:last] = turned.T
 
-        map_ordered(fill, range(n_workers))
+        map_ordered(fill, product(range(0, len(frame), _BLOCK_ROWS), bands), len(frame) > _ROWS_WORTH_THREADS)
         return matrix
 
     def reweighted(self, multipliers: Mapping[str, float], reasons: Mapping[str, str]) -> "Preparation":
@@ -323,7 +323,7 @@ class Preparation:
             if name in weights:
                 reasons[name] = f"Your weight of {weights[name]:g} sets its say."
             elif name not in self.fixed and share < 0.95:
-                alike = [names[other] for other in np.argsort(-own, kind="stable") if own[other] >= own.max() / 3]
+                alike = [names[other] for other in np.argsort(-own, kind="stable")[: (own >= own.max() / 3).sum()]]
                 reasons[name] = f"It shares its say with {phrases.listing(alike, 3)}."
                 encodings[name] = replace(encodings[name], weight=encodings[name].weight * share)
         return replace(self, encodings=encodings, weight_reasons=reasons)

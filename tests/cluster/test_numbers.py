@@ -15,7 +15,7 @@ from sklearn.metrics import adjusted_rand_score
 from somlab.cluster import FuzzyCMeans, KMeans, KMedians, KMedoids, SoftKMeans, seed_rows, silhouette_score
 from somlab.errors import InputError
 from somlab.som import SOM, SOMClustering
-from somlab.threads import limit_threads
+from tests.threads import limit_threads
 
 CENTERED = {kind.__name__: kind for kind in (KMeans, KMedians, KMedoids, FuzzyCMeans, SoftKMeans)}
 PARTITIONS = CENTERED | {

@@ -8,7 +8,7 @@ from somlab.kernels.compile import frozen
 from somlab.kernels.nearest import nearest
 from somlab.kernels.packed import PackedRows
 from somlab.kernels.rows import MemoryRows
-from somlab.threads import limit_threads
+from tests.threads import limit_threads
 
 SCIPY_NAMES = {"euclidean": "sqeuclidean", "manhattan": "cityblock"}
 

@@ -10,7 +10,7 @@ from somlab.kernels.compile import frozen
 from somlab.kernels.packed import PackedRows
 from somlab.kernels.rows import MemoryRows
 from somlab.som import SOM
-from somlab.threads import limit_threads
+from tests.threads import limit_threads
 
 
 def grouped(seed, n_features, n_rows=2000):

@@ -1,11 +1,13 @@
 import multiprocessing
 import threading
+import time
 
 import pytest
 from threadpoolctl import threadpool_limits
 
 from somlab import threads
-from somlab.threads import block_slices, limit_threads, map_ordered
+from somlab.threads import block_slices, map_ordered
+from tests.threads import limit_threads
 
 
 def meet_on_two_threads():
@@ -30,6 +32,19 @@ def test_an_error_on_any_thread_reaches_the_caller():
 
     with limit_threads(2), pytest.raises(ZeroDivisionError):
         map_ordered(fail_on_the_other_thread, range(2))
+
+
+def test_after_an_error_no_item_is_left_running():
+    barrier, finished = threading.Barrier(2, timeout=20), []
+
+    def fail_first(item):
+        barrier.wait()
+        time.sleep(0.05 * item)
+        finished.append(1 / item)
+
+    with limit_threads(2), pytest.raises(ZeroDivisionError):
+        map_ordered(fail_first, range(5))
+    assert finished == [1]
 
 
 @pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="needs fork")
