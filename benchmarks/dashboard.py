@@ -19,6 +19,7 @@ from plotly.subplots import make_subplots
 
 import somlab
 from benchmarks.harness import blobs, parser, print_table, race
+from benchmarks.tables import customers
 from somlab.dashboards.launch import launch
 from somlab.dashboards.pages.segments import rename
 from somlab.dashboards.sources import Source
@@ -27,6 +28,7 @@ from somlab.dashboards.visitor import Visitor
 from somlab.plots import Panel, draw_cells, linking_script
 from somlab.som import Grid
 
+SHAPES = [(100_000, 20), (1_000_000, 20), (1_000_000, 200)]
 MAP_DRAWN = "#map-planes .cells-overlay"
 PAINTED = "const painted = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));"
 TIME_HOVER = f"""async () => {{
@@ -63,7 +65,7 @@ TIME_DRAWING = f"""async (json) => {{
 @contextmanager
 def tab(browser: Browser) -> Iterator[Page]:
     with browser.new_context(viewport={"width": 1440, "height": 900}) as context:
-        context.set_default_timeout(90_000)
+        context.set_default_timeout(300_000)
         yield context.new_page()
 
 
@@ -82,8 +84,8 @@ def start_up(browser: Browser, **environment: str) -> float:
                 process.terminate()
 
 
-def interaction(browser: Browser, n_rows: int) -> list[object]:
-    study = somlab.analyze(pl.DataFrame(blobs(n_rows, 20)), k=6, shape=(30, 30))
+def interaction(browser: Browser, n_rows: int, n_features: int) -> list[object]:
+    study = somlab.analyze(customers(n_rows, n_features, "mixed"), k=6, shape=(30, 30))
     with launch(study, port=0)[0] as server, tab(browser) as page:
         sizes: list[int] = []
         page.on(
@@ -104,7 +106,7 @@ def interaction(browser: Browser, n_rows: int) -> list[object]:
             page.wait_for_timeout(700)
             selection_bytes.append(sum(sizes))
     figures = [hover, times[0], statistics.median(times[1:]), page_bytes / 1000, max(selection_bytes) / 1000]
-    return [f"{n_rows:,}", *(f"{figure:.0f}" for figure in figures)]
+    return [f"{n_rows:,} x {n_features}", *(f"{figure:.0f}" for figure in figures)]
 
 
 def saving(n_rows: int) -> list[object]:
@@ -195,9 +197,9 @@ def main() -> None:
             rows = [["the first, with compiling", first, "20"], ["later ones", later, "5"]]
             print_table("From `somlab explore` to the drawn sample", ["start", "seconds", "target"], rows)
         if given.only in (None, "interaction"):
-            title = "Map page, 20 features, 30x30. Targets: hover 17 ms; profile 300 ms at 100,000 rows, 1,000 ms at 1M"
-            header = ["rows", "hover, ms", "first profile, ms", "later profiles, ms", "page, kB", "selection, kB"]
-            print_table(title, header, (interaction(browser, n_rows) for n_rows in (100_000, 1_000_000)))
+            title = "Map page, mixed tables, 30x30. Targets: hover 17 ms; profile 300 ms at 100,000 rows, 500 ms at 1M"
+            header = ["table", "hover, ms", "first profile, ms", "later profiles, ms", "page, kB", "selection, kB"]
+            print_table(title, header, (interaction(browser, *shape) for shape in SHAPES))
         if given.only in (None, "saving"):
             header = ["rows", "unsaved, ms", "saved, ms", "on disk after, ms"]
             print_table("Renaming a segment", header, [saving(1_000_000)])

@@ -9,7 +9,7 @@ import numpy as np
 
 from somlab import phrases
 from somlab.arrays import Floats, Ints
-from somlab.kernels.groups import group_sums, level_weights
+from somlab.kernels.groups import group_sums, level_weights, paired_sums
 from somlab.sampling import BLOCK_VALUES
 from somlab.threads import unlocked_property
 
@@ -76,7 +76,13 @@ class NumberColumn(_Named):
         self, groups: Ints, n_groups: int, scaled: bool = False, weights: Floats | None = None
     ) -> tuple[Floats, Floats]:
         """Per group: how many rows have a value, or their weight, and the sum of the values."""
-        return group_sums(self.scaled if scaled else self.values, groups, n_groups, weights)
+        if scaled:
+            return self.both_sums(groups, n_groups, weights)[::2]
+        return group_sums(self.values, groups, n_groups, weights)
+
+    def both_sums(self, groups: Ints, n_groups: int, weights: Floats | None = None) -> tuple[Floats, Floats, Floats]:
+        """`sums`, and with them the sum of the scaled values."""
+        return paired_sums(self.values, self.scaled, groups, n_groups, weights)
 
 
 @dataclass(frozen=True, eq=False)

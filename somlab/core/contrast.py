@@ -157,12 +157,11 @@ class _Groups:
                 yield self._line(column, level, counts, shares, shares * np.nan, effects, v_tests, figures)
 
     def _number(self, column: NumberColumn) -> list[Difference]:
-        counts, sums = column.sums(self.parts, self._n_parts, weights=self._weights)
+        counts, sums, scaled_sums = column.both_sums(self.parts, self._n_parts, self._weights)
         shown = self._shown(counts if self.weights is None else column.sums(self.parts, self._n_parts)[0])
         means, variance = ratio(self.sides @ sums, self.sides @ counts * shown), column.variance(self._weights)
         if self.min_rows > 1 and not column.binary:
             means[privacy.exposed_sums(column.values, self.parts, self.sides)] = np.nan
-        scaled_sums = column.sums(self.parts, self._n_parts, scaled=True, weights=self._weights)[1]
         effects, v_tests = self._effects(counts, scaled_sums, variance, shown)
         medians = np.array(
             [self._median(column, side) if ok else np.nan for side, ok in enumerate(shown & self.medians)]
@@ -207,16 +206,18 @@ class _Groups:
 
     def _median(self, column: NumberColumn, side: int) -> float:
         rows = self._samples[side]
-        rows = rows[~np.isnan(column.values[rows])] if column.has_gaps else rows
-        values = column.values[rows]
-        if len(values) < self.min_rows:
+        values = column.values.take(rows)
+        ordered = np.sort(values)
+        ordered = ordered[: ordered.searchsorted(np.nan)]  # gaps sort last
+        if len(ordered) < self.min_rows:
             return math.nan
-        if self.weights is None:
-            return privacy.median(np.sort(values)) if self.min_rows > 1 else float(np.median(values))
-        order = values.argsort()
-        ordered, below = values[order], self.weights[rows][order].cumsum()
-        low, high = int((below < below[-1] / 2).sum()), min(int((below <= below[-1] / 2).sum()), len(rows) - 1)
-        return privacy.median(ordered, low) if self.min_rows > 1 else float(ordered[low] + ordered[high]) / 2
+        middle = None
+        low, high = (len(ordered) - 1) // 2, len(ordered) // 2
+        if self.weights is not None:
+            below = self.weights[rows][values.argsort()[: len(ordered)]].cumsum()
+            middle = low = int((below < below[-1] / 2).sum())
+            high = min(int((below <= below[-1] / 2).sum()), len(ordered) - 1)
+        return privacy.median(ordered, middle) if self.min_rows > 1 else float(ordered[low] + ordered[high]) / 2
 
     def _line(
         self,

@@ -7,16 +7,22 @@ from somlab.kernels.compile import frozen, kernel
 
 _LANES = 4
 """Neighbouring rows are often of one group. Adding them to different copies of its sums lets the additions overlap."""
-_NO_WEIGHTS = frozen(np.empty(0))
+_NO_WEIGHTS, _NO_PAIRS = frozen(np.empty(0)), frozen(np.empty(0), np.float32)
 
 
 def group_sums(values: Floats, groups: Ints, n_groups: int, weights: Floats | None = None) -> tuple[Floats, Floats]:
     """Per group: the weight of the rows with a value, and the weighted sum. Gaps and the group -1 are left out."""
-    lanes = np.zeros((_LANES, n_groups, 2))
-    own = frozen(values, np.float32 if values.dtype == np.float32 else np.float64)
-    _add_values(own, *_groups_and_weights(groups, weights, len(own)), lanes)
-    totals = lanes.sum(axis=0)
-    return totals[:, 0], totals[:, 1]
+    return paired_sums(values, _NO_PAIRS, groups, n_groups, weights)[:2]
+
+
+def paired_sums(
+    values: Floats, paired: Floats, groups: Ints, n_groups: int, weights: Floats | None = None
+) -> tuple[Floats, Floats, Floats]:
+    """`group_sums`, and in the same pass the sums of float32 values that are `paired` with these, gaps and all."""
+    lanes = np.zeros((_LANES, n_groups, 3))
+    _add_values(frozen(values), frozen(paired, np.float32), *_groups_and_weights(groups, weights, len(values)), lanes)
+    counts, sums, of_paired = lanes.sum(axis=0).T
+    return counts, sums, of_paired
 
 
 def level_weights(codes: Ints, n_levels: int, groups: Ints, n_groups: int, weights: Floats | None = None) -> Floats:
@@ -33,13 +39,15 @@ def _groups_and_weights(groups: Ints, weights: Floats | None, n_rows: int) -> tu
 
 
 @kernel
-def _add_values(values: Floats, groups: Ints, weights: Floats, lanes: Floats) -> None:
+def _add_values(values: Floats, paired: Floats, groups: Ints, weights: Floats, lanes: Floats) -> None:
     for row in range(len(values)):
         group, value = groups[row], values[row]
         if 0 <= group < lanes.shape[1] and value == value:
             weight = weights[row] if len(weights) else 1.0
             lanes[row % _LANES, group, 0] += weight
             lanes[row % _LANES, group, 1] += weight * value
+            if row < len(paired):
+                lanes[row % _LANES, group, 2] += weight * paired[row]
 
 
 @kernel
