@@ -207,17 +207,19 @@ class _Groups:
     def _median(self, column: NumberColumn, side: int) -> float:
         rows = self._samples[side]
         values = column.values.take(rows)
-        ordered = np.sort(values)
-        ordered = ordered[: ordered.searchsorted(np.nan)]  # gaps sort last
-        if len(ordered) < self.min_rows:
+        n_known = len(values) - np.count_nonzero(np.isnan(values))  # gaps sort last
+        if n_known < self.min_rows:
             return math.nan
-        middle = None
-        low, high = (len(ordered) - 1) // 2, len(ordered) // 2
+        low, high = (n_known - 1) // 2, n_known // 2
         if self.weights is not None:
-            below = self.weights[rows][values.argsort()[: len(ordered)]].cumsum()
-            middle = low = int((below < below[-1] / 2).sum())
-            high = min(int((below <= below[-1] / 2).sum()), len(ordered) - 1)
-        return privacy.median(ordered, middle) if self.min_rows > 1 else float(ordered[low] + ordered[high]) / 2
+            below = self.weights[rows][values.argsort()[:n_known]].cumsum()
+            low, high = int((below < below[-1] / 2).sum()), min(int((below <= below[-1] / 2).sum()), n_known - 1)
+        if self.min_rows > 1:
+            return privacy.median(np.sort(values)[:n_known], None if self.weights is None else low)
+        values.partition(high)
+        if low < high - 1:  # rows of no weight lie between the two
+            values[:high].partition(low)
+        return float(values[: low + 1].max() + values[high]) / 2
 
     def _line(
         self,
