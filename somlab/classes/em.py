@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import eigh
+from scipy.linalg.lapack import dsyevr
 
 from somlab.arrays import Floats
 from somlab.classes.mixture import Mixture, memberships
@@ -75,7 +75,11 @@ def improve(answers: Answers, start: Floats | Fit, n_factors: int, passes: int) 
 
 def largest_eigenpairs(matrix: Floats, count: int) -> tuple[Floats, Floats]:
     """In ascending order. numpy's solver can fail where many eigenvalues are equal, as idle variables make them."""
-    return eigh(matrix, subset_by_index=[max(len(matrix) - count, 0), len(matrix) - 1], check_finite=False)
+    # scipy's `eigh` would take as long again to get here.
+    sizes, axes, n_found, _, error = dsyevr(matrix, range="I", lower=1, il=max(len(matrix) - count, 0) + 1)
+    if error:
+        raise np.linalg.LinAlgError(f"LAPACK's dsyevr failed with the code {error}.")
+    return sizes[:n_found], axes[:, :n_found]
 
 
 def _are_all_held(shares: Floats) -> bool:

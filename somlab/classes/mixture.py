@@ -10,6 +10,7 @@ from somlab.classes.variables import Known, Variable, read, times
 from somlab.threads import map_ordered, serial_blas
 
 _BLOCK_ROWS = 8192
+_VALUES_AT_ONCE = 1 << 16  # so that they stay in the cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,14 +57,16 @@ class Mixture:
         for_all = for_all - times(extra[used] / 2, values[used] ** 2)
         odds += log_shares - known.times(self.offsets + (self.means**2 * extra + np.log(unique)) / 2)
         odds += for_all
-        if self.leanings.any():
+        if len(leaning := np.flatnonzero(self.leanings)):
             odds += habits * times(self.leanings, values)
-        for index in np.flatnonzero(self.leanings):
-            yes = habits * float(self.leanings[index])
-            yes += self.slopes[:, index, None].astype(values.dtype)
+        step = _VALUES_AT_ONCE // max(odds.size, 1) + 1
+        for start in range(0, len(leaning), step):
+            some = leaning[start : start + step]
+            yes = self.leanings[some, None, None].astype(values.dtype) * habits
+            yes += self.slopes.T[some, :, None].astype(values.dtype)
             np.exp(np.minimum(yes, 60, out=yes), out=yes)
             yes += 1
-            odds -= np.multiply(np.log(yes, out=yes), known.flags[index], out=yes)
+            odds -= np.einsum("vcr,vr->cr", np.log(yes, out=yes), known.flags[some])
         return odds
 
     def predict_proba(self, X: Floats) -> Floats:

@@ -23,6 +23,7 @@ from somlab.evidence.sweep import count_distinct
 from somlab.kernels.rows import MemoryRows
 from somlab.progress import ProgressCallback, Reporter
 from somlab.sampling import draw_sample, even_rows, rows_by_content
+from somlab.threads import map_ordered, thread_count
 
 CURVE_ROWS = 50_000  # the curves are then smooth to the eye
 _SLICE_ROWS = 4000  # what is stable in this many rows is more so in the whole table
@@ -144,15 +145,21 @@ def measure_curves(
     own, judged = X[rows], complete[rows]
     labels = np.array(_predict(models.values(), own), dtype=np.int16)
     errors = np.array([sse(judged, partition) for partition in labels])
-    stability, resampled = [], for_refits(own, seed) if fit is None else own
+    resampled = for_refits(own, seed) if fit is None else own
     some = even_rows(len(own), _rows_for(resampled, REFIT_ROWS), seed)
     resampled = resampled[some]
-    for k, partition in zip(models, labels[:, some], strict=True):
+
+    def scores(k: int) -> Floats:
         if slices and 2 <= k <= MOST_SLICES:  # the figures that chose k, so that the two cannot disagree
-            stability.append(slices.scores(k))
-        else:
-            stability.append(stability_at(resampled, partition, k, fit or partial(quick_kmeans, seed), n_refits, seed))
-        report.step(k, len(models) + 1)
+            return slices.scores(k)
+        return stability_at(resampled, labels[k - 1, some], k, fit or partial(quick_kmeans, seed), n_refits, seed)
+
+    stability: list[Floats] = []
+    width = 1 if fit else thread_count()  # another method may not bear threads
+    for first in range(0, len(models), width):
+        for found in map_ordered(scores, list(models)[first : first + width]):
+            stability.append(found)
+            report.step(len(stability), len(models) + 1)
     gap, gap_error = gap_statistic(judged, errors, min(len(X), _rows_for(X, SAMPLE_ROWS)), seed)
     report.step(len(models) + 1, len(models) + 1)
     weakest = np.array([np.nanmin(scores) if len(scores) else np.nan for scores in stability])
