@@ -13,7 +13,7 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
-import polars as pl
+import numpy as np
 
 import somlab
 from benchmarks.harness import parser, print_table
@@ -60,7 +60,8 @@ def python_steps(path: Path) -> Iterator[Step]:
     yield "write CSV", lambda: study.write_assignments(path.with_stem("written"))
     yield "SQL", lambda: study.model.to_sql("customers")
     frame = made["table"].frame
-    with_outcome = frame.with_columns(left=pl.col("x0") > pl.col("x0").quantile(0.8)).drop("x0")
+    chances = (frame["x0"].rank().to_numpy() / len(frame)) ** 4
+    with_outcome = frame.with_columns(left=np.random.default_rng(0).random(len(frame)) < chances)
     yield "analyze with an outcome", lambda: made.update(guided=somlab.analyze(with_outcome, K, outcome="left"))
     yield "contact list", lambda: made["guided"].contact_list(0.1)
 

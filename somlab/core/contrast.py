@@ -284,6 +284,8 @@ def _percentages(label: str, shares: Floats, shifts: Floats) -> _Figures:
 
 def _amounts(column: NumberColumn, statistic: str, values: Floats, variance: float) -> _Figures:
     prefix = _MEAN if statistic == "mean" else ""
+    if prefix and (largest := np.abs(np.nan_to_num(values)).max()):  # 0.000737 beside 3.01 is 0
+        values = np.where(np.abs(values) < largest / 1000, 0, values)
     texts = [phrases.NO_VALUE if math.isnan(value) else prefix + column.format(value) for value in values.tolist()]
     scaled = np.asarray(column.scale(values))
     shifts = np.nan_to_num(ratio(scaled[:-1] - scaled[-1], math.sqrt(variance)))

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from somlab.core.placement import Placement
-from somlab.evidence.learning import findings, suggestion
+from somlab.evidence.learning import findings, has_chosen_says, suggestion
 from somlab.model import Recipe
 from somlab.segments.methods import METHODS
 
@@ -14,7 +14,7 @@ from somlab.segments.methods import METHODS
 def classes_would_lead(placement: Placement, k: int) -> bool:
     """Where they found the groups, and no weights are asked for that only a distance can follow."""
     recipe, found = placement.recipe, findings(placement)
-    if not found.k or found.classes is None or _has_chosen_says(placement) or not recipe.learn_weights:
+    if not found.k or found.classes is None or has_chosen_says(placement) or not recipe.learn_weights:
         return False
     return k in found.classes.mixtures and (found.classes.come_back or k != found.k)
 
@@ -44,8 +44,9 @@ def choose_lead(placement: Placement, keys: Collection[str], k: int) -> tuple[st
     if "kmeans" not in keys:
         return first, "It is the method that you named first."
     found = findings(placement)
-    if _has_chosen_says(placement):
-        return "kmeans", "k-means follows the say that your settings give each feature, and cuts the rows themselves."
+    if has_chosen_says(placement):
+        giver = "your settings give" if placement.preparation.fixed else "the outcome gives"
+        return "kmeans", f"k-means follows the say that {giver} each feature, and cuts the rows themselves."
     if found.k == 0 and found.structure.n_groups > 1:
         return "kmeans", "The natural groups are too broad to work with, so k-means cuts finer, as tightly as it can."
     if found.k == 0:
@@ -53,8 +54,3 @@ def choose_lead(placement: Placement, keys: Collection[str], k: int) -> tuple[st
     if k != found.k:
         return "kmeans", f"The rows suggest {found.k} segments. For {k}, k-means makes the tightest cut."
     return "kmeans", "k-means cuts between the natural groups, row by row, where the map can only cut cell by cell."
-
-
-def _has_chosen_says(placement: Placement) -> bool:
-    """Whether the user's weights, scaling or outcome set how much each feature counts."""
-    return bool(placement.preparation.fixed) or placement.recipe.outcome is not None

@@ -54,12 +54,18 @@ def findings(placement: Placement) -> Findings:
 def suggestion(placement: Placement) -> Suggestion:
     def choose() -> Suggestion:
         found = findings(placement)
-        if found.k and placement.recipe.outcome is not None:
-            guided = "The outcome guides the segments, so they may cut across those groups."
-            found = found._replace(reason=f"The natural groups suggest {found.k} segments. {guided}")
+        if found.k and has_chosen_says(placement):
+            guide = "The outcome guides" if placement.recipe.outcome is not None else "Your settings guide"
+            reason = f"The natural groups suggest {found.k} segments. {guide} the cut, so it may cross them."
+            found = found._replace(reason=reason)
         return suggest(placement.gapped[placement.placed_rows], found, placement.seed)
 
     return placement.remember("suggestion", choose)
+
+
+def has_chosen_says(placement: Placement) -> bool:
+    """Whether the user's weights, scaling or outcome set how much each feature counts."""
+    return bool(placement.preparation.fixed) or placement.recipe.outcome is not None
 
 
 def _search_table(preparation: Preparation, frame: pl.DataFrame, seed: int) -> Findings:

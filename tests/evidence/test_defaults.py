@@ -180,4 +180,4 @@ def test_segments_that_an_outcome_guides_are_not_said_to_be_the_groups(survey):
     frame = survey[0].with_columns(left=pl.col("age") > 60)
     study = somlab.analyze(frame, outcome="left", shape=(4, 4))
     assert (study.k, study.lead) == (2, "kmeans")
-    assert "may cut across" in study.k_reason
+    assert "may cross" in study.k_reason
