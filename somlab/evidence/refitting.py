@@ -1,5 +1,6 @@
 """How to fit a partition again: on resampled rows for its stability, and with other numbers of segments."""
 
+import zlib
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -27,7 +28,7 @@ from somlab.kernels.nearest import nearest
 from somlab.progress import ProgressCallback
 from somlab.sampling import even_rows
 from somlab.segments.methods import METHODS, new_clusterer
-from somlab.som import SOMClustering
+from somlab.som import SOM, SOMClustering
 
 _SLOW_REFIT_ROWS = 2_500  # Ward and HDBSCAN take time with the square of the rows
 _CLASS_REFIT_ROWS = 3_000  # all that a search for classes looks at
@@ -75,24 +76,37 @@ def fit_predictor(clusterer: Any, X: Floats) -> Any:
 
 def curves(placement: Placement, partition: Partition | None, progress: ProgressCallback | None) -> KEvidence:
     """The evidence on each k, for the partition's method or else for k-means."""
-    fit, rows, most, n_refits = None, placement.gapped, MAX_K, _SLOW_REFITS
+    if partition is None or partition.method == "kmeans":
+        return placement.remember("k-means curves", lambda: _curves(placement, None, progress))
+    return _curves(placement, partition, progress)
+
+
+def _curves(placement: Placement, partition: Partition | None, progress: ProgressCallback | None) -> KEvidence:
+    fit, rows, most, n_refits = None, placement.gapped[placement.placed_rows], MAX_K, _SLOW_REFITS
     if partition is not None:
         one, other = (unfitted(partition, k) for k in (2, 3))
         if repr(one) == repr(other):
             raise InputError(f"{partition.key!r} has no number of segments to choose.")
-        fit, rows = partial(_fit_at, partition), placement.rows_for(one)
+        fit, rows = partial(_fit_at, partition, {}), _rows_for_refits(placement, one)
         if partition.method == "classes":
             most, n_refits = MOST_CLASSES, _CLASS_CURVE_REFITS
     placed, suggested = placement.placed_rows, suggestion(placement)
     complete = placement.matrix[placed]
-    found = measure_curves(rows[placed], complete, fit, suggested, most, n_refits, placement.seed, progress)
+    found = measure_curves(rows, complete, fit, suggested, most, n_refits, placement.seed, progress)
     return replace(found, rows=np.flatnonzero(placement.placed)[found.rows])
 
 
-def _fit_at(partition: Partition, X: Floats, k: int) -> Any:
+def _fit_at(partition: Partition, maps: dict[int, SOM], X: Floats, k: int) -> Any:
+    """Every k gets the same resamples, so `maps` keeps the one that was trained on each."""
+    clusterer = unfitted(partition, k)
     if partition.method == "classes":
         X = X[even_rows(len(X), _CLASS_REFIT_ROWS, partition.placement.seed)]
-    return fit_predictor(unfitted(partition, k), X)
+    if not isinstance(clusterer, SOMClustering):
+        return fit_predictor(clusterer, X)
+    checksum = zlib.crc32(np.ascontiguousarray(X).data)
+    clusterer.set_params(som=maps.get(checksum, clusterer.som)).fit(X)
+    maps[checksum] = clusterer.som_
+    return clusterer
 
 
 def stability(partition: Partition, progress: ProgressCallback | None) -> Stability | None:
@@ -100,11 +114,9 @@ def stability(partition: Partition, progress: ProgressCallback | None) -> Stabil
     is_merged = len(set(segment_of.tolist())) < len(segment_of)
     clusterer = unfitted(partition, len(segment_of) if is_merged else max(len(segment_of), partition.n_segments))
     placed = placement.placed_rows
-    X, weights = placement.rows_for(clusterer)[placed], placement.row_weights
+    X, weights = _rows_for_refits(placement, clusterer), placement.row_weights
     if clusterer is None or len(X) < len(segment_of):
         return None
-    if _ignores_rotation(clusterer):
-        X = placement.remember("rows for refits", partial(for_refits, X, placement.seed))
     options: dict[str, Any] = {"weights": None if weights is None else weights[placed], "random_state": placement.seed}
     if not partition.learned.can_predict:
         options["max_rows"] = _SLOW_REFIT_ROWS
@@ -120,6 +132,14 @@ def stability(partition: Partition, progress: ProgressCallback | None) -> Stabil
         return segment_stability(X, labels, refit, n_segments=partition.n_segments, **options, callback=progress)
     except InputError:  # a scored table may have too few distinct rows to make the model's segments
         return None
+
+
+def _rows_for_refits(placement: Placement, clusterer: Any) -> Floats:
+    """The placed rows, as `clusterer` takes them or on their leading components."""
+    X = placement.rows_for(clusterer)[placement.placed_rows]
+    if not _ignores_rotation(clusterer):
+        return X
+    return placement.remember(("rows for refits", clusterer.missing), lambda: for_refits(X, placement.seed))
 
 
 def _ignores_rotation(clusterer: Any) -> bool:
