@@ -135,7 +135,7 @@ def measure(port: int, token: str, pid: int) -> None:
 
 def main() -> None:
     parser(__doc__).parse_args()
-    command = [sys.executable, "-c", "from somlab.cli import main; main()", "learn", "--no-browser", "--port", "0"]
+    command = [sys.executable, "-m", "somlab", "learn", "--no-browser", "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             link = urlsplit(server.stdout.readline().split()[-1])

@@ -1,4 +1,4 @@
-"""Generated tables with and without groups, and public ones, as `analyze` prepares them."""
+"""Generated tables with and without groups, and public ones, as matrices with nothing learned of the say."""
 
 from collections.abc import Callable, Iterator
 from pathlib import Path

@@ -71,7 +71,7 @@ def tab(browser: Browser) -> Iterator[Page]:
 
 def start_up(browser: Browser, **environment: str) -> float:
     """Seconds from the command to the drawn map of the sample."""
-    command = [sys.executable, "-c", "from somlab.cli import main; main()", "explore", "--no-browser", "--port", "0"]
+    command = [sys.executable, "-m", "somlab", "explore", "--no-browser", "--port", "0"]
     with tab(browser) as page:
         start = time.perf_counter()
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "text": True}

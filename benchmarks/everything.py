@@ -17,8 +17,7 @@ import numpy as np
 
 import somlab
 from benchmarks.harness import parser, print_table
-from benchmarks.past_memory import run_command
-from benchmarks.tables import KINDS, customers, watch_memory
+from benchmarks.tables import KINDS, customers, run_command, watch_memory
 
 K = 6
 MOST_VALUES = 200_000_000  # a larger table does not fit in memory beside its study

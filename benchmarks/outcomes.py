@@ -85,7 +85,7 @@ def cost(n_rows: int, repeats: int) -> list[object]:
         frame.write_csv(table := Path(folder) / "customers.csv")
 
         def segment(*options: str) -> None:
-            command = [sys.executable, "-c", "from somlab.cli import main; main()", "segment", table, "--out", folder]
+            command = [sys.executable, "-m", "somlab", "segment", table, "--out", folder]
             subprocess.run([*command, *options], check=True, capture_output=True)
 
         plain, guided = race(

@@ -1,30 +1,14 @@
 """`somlab segment` and `somlab score` on Parquet files larger than a cap on memory. It needs 15 GB of disk."""
 
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
 import polars as pl
-import psutil
 
 from benchmarks.harness import parser, print_table
-from benchmarks.tables import customers, watch_memory
+from benchmarks.tables import customers, run_command
 
 FILE_ROWS, CAP = 1_000_000, 2e9
-
-
-def run_command(*arguments: object, cap: float = float("inf")) -> tuple[float, int]:
-    """The seconds and peak bytes of a somlab command, which is ended if it passes the cap."""
-    start = time.perf_counter()
-    command = [sys.executable, "-m", "somlab", *map(str, arguments)]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
-        with watch_memory(psutil.Process(process.pid), cap) as memory:
-            said = process.communicate()[1]
-        if process.returncode:
-            raise RuntimeError(f"somlab {arguments[0]} failed at {memory.peak / 1e9:.2f} GB: {said}")
-    return time.perf_counter() - start, memory.peak
 
 
 def main() -> None:

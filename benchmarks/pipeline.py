@@ -2,7 +2,9 @@
 
 import multiprocessing
 import tempfile
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import somlab
@@ -32,11 +34,11 @@ def peers(path: Path) -> None:
     KMeans(K, n_init=10, random_state=0).fit(X)
 
 
-def peak_bytes(work: str, path: Path) -> int:
+def peak_bytes(work: Callable[[Path], object], path: Path) -> int:
     """Over those of the idle process, which has loaded its libraries and kernels on a small table."""
-    globals()[work](path.with_stem("small"))
+    work(path.with_stem("small"))
     with watch_memory() as memory:
-        globals()[work](path)
+        work(path)
     return memory.peak - memory.start
 
 
@@ -46,14 +48,14 @@ def main() -> None:
         path = Path(folder) / "customers.csv"
         customers(N_ROWS, N_FEATURES).write_csv(path)
         customers(3_000, N_FEATURES).write_csv(path.with_stem("small"))
-        works = {"peers": "pandas, fastersom, scikit-learn", "equal_work": "analyze, same map and epochs"}
-        works["defaults"] = "analyze with defaults (40x40)"
-        times = race({work: lambda work=work: globals()[work](path) for work in works}, repeats)
+        works = {peers: "pandas, fastersom, scikit-learn", equal_work: "analyze, same map and epochs"}
+        works[defaults] = "analyze with defaults (40x40)"
+        times = race({title: partial(work, path) for work, title in works.items()}, repeats)
         rows = []
         for work, title in works.items():
             with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
                 matrices = fresh.submit(peak_bytes, work, path).result() / (8 * N_ROWS * N_FEATURES)
-            rows.append([title, times[work], times["peers"] / times[work], matrices])
+            rows.append([title, times[title], times[works[peers]] / times[title], matrices])
     title = f"CSV of {N_ROWS:,} x {N_FEATURES} to {K} segments. Targets: 3x, and at most 4 matrices of memory"
     print_table(title, ["script", "seconds", "gain", "peak memory, in float64 matrices"], rows)
 

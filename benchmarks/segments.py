@@ -13,6 +13,7 @@ import somlab
 from benchmarks import mixed
 from benchmarks.harness import parser, print_table
 
+GROUPED = ("distinct", "overlapping")
 CUSTOMERS = (
     "customers/bank.csv",
     "customers/bfi.csv",
@@ -72,7 +73,7 @@ def false_alarms(seeds: range) -> Iterator[tuple[object, ...]]:
     totals, sizes = np.zeros(2, dtype=int), np.geomspace(300, 5000, len(seeds)).astype(int)
     for kind in mixed.CLOUDS:
         tables = ([mixed.cloud(kind, *pair, gaps) for pair in zip(seeds, sizes, strict=True)] for gaps in (False, True))
-        alarms = [sum(somlab.analyze(one, 2, shape=(3, 3)).structure != "none" for one in some) for some in tables]
+        alarms = [sum(somlab.analyze(one, 2, shape=(3, 3)).structure in GROUPED for one in some) for some in tables]
         totals += alarms
         yield kind, len(seeds), *alarms
     yield "**all**", len(seeds) * len(mixed.CLOUDS), *totals

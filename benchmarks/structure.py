@@ -27,7 +27,7 @@ def false_alarms(rng: np.random.Generator, trials: int) -> Iterator[tuple[object
         verdicts = Counter(assess_structure(*prepared(make(rng, n, d))).verdict for n, d in sizes)
         total += verdicts
         yield name, trials, verdicts["overlapping"], verdicts["distinct"]
-    rate = 1 - total["none"] / total.total()
+    rate = (total["overlapping"] + total["distinct"]) / total.total()
     yield f"**all: {rate:.1%}** (target: at most 5%)", total.total(), total["overlapping"], total["distinct"]
 
 
@@ -37,7 +37,8 @@ def power(rng: np.random.Generator, trials: int) -> Iterator[tuple[object, ...]]
         for n in (200, 2000):
             tables = (random_groups(rng, n, separation, KINDS[trial % len(KINDS)])[0] for trial in range(trials))
             verdicts = Counter(assess_structure(*prepared(X)).verdict for X in tables)
-            cells.append(f"{1 - verdicts['none'] / trials:.0%} ({verdicts['distinct'] / trials:.0%})")
+            found = verdicts["overlapping"] + verdicts["distinct"]
+            cells.append(f"{found / trials:.0%} ({verdicts['distinct'] / trials:.0%})")
         yield separation, *cells
 
 

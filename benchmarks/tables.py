@@ -1,6 +1,9 @@
 """Made-up customer tables of any size, and a watch on memory."""
 
+import subprocess
+import sys
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -63,3 +66,15 @@ def watch_memory(process: psutil.Process | None = None, cap: float = np.inf) -> 
     finally:
         done.set()
         thread.join()
+
+
+def run_command(*arguments: object, cap: float = float("inf")) -> tuple[float, int]:
+    """The seconds and peak bytes of a somlab command, which is ended if it passes the cap."""
+    start = time.perf_counter()
+    command = [sys.executable, "-m", "somlab", *map(str, arguments)]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
+        with watch_memory(psutil.Process(process.pid), cap) as memory:
+            said = process.communicate()[1]
+        if process.returncode:
+            raise RuntimeError(f"somlab {arguments[0]} failed at {memory.peak / 1e9:.2f} GB: {said}")
+    return time.perf_counter() - start, memory.peak

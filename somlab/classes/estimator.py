@@ -12,14 +12,14 @@ from somlab.classes.em import MOST_FACTORS, improve
 from somlab.classes.mixture import Mixture, memberships
 from somlab.classes.search import Search, search_rows
 from somlab.classes.variables import Answers, find_variables
-from somlab.cluster.validation import check_fitted, check_integer, check_seed
+from somlab.cluster.validation import check_fitted, check_integer, check_seed, check_weights
 from somlab.errors import InputError
 from somlab.sampling import rows_by_content
 from somlab.table import Preparation, read_table
 from somlab.threads import serial_blas
 
 _FIT_ROWS = 20_000  # a class's shares are then known to about a point
-_LAST_PASSES = 9
+_LAST_PASSES = 9  # on all those rows, from the search's fit, which is close
 
 
 class PreparedClasses(ClusterMixin, BaseEstimator):
@@ -119,11 +119,17 @@ class LatentClasses(ClusterMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: Any, y: None = None, sample_weight: Any = None) -> Self:
-        """Find the classes of a pandas or polars frame, an array or a file. At most 20,000 rows shape them."""
+        """Find the classes. At most 20,000 rows shape them.
+
+        Parameters
+        ----------
+        X : pandas or polars frame, array or path
+            It may hold numbers, words and gaps.
+        y : ignored
+        sample_weight : array of shape (n_rows,), optional
+        """
         table = read_table(X)
-        weights = None if sample_weight is None else np.asarray(sample_weight, dtype=float)
-        if weights is not None and not (weights.shape == (len(table),) and (weights >= 0).all() and weights.any()):
-            raise InputError(f"sample_weight must hold a number from 0 up for each of the {len(table):,} rows.")
+        weights = check_weights(sample_weight, len(table))
         self.preparation_, self.conventions_ = Preparation.fit(table), table.conventions()
         self.n_features_in_ = table.frame.width
         matrix = self.preparation_.transform(table.frame, keep_gaps=True)

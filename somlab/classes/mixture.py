@@ -9,7 +9,7 @@ from somlab.arrays import Floats, Ints
 from somlab.classes.variables import Known, Variable, read, times
 from somlab.threads import map_ordered, serial_blas
 
-_BLOCK_ROWS = 8192
+_BLOCK_ROWS = 8192  # scored at once, so that memory does not grow with the table
 _VALUES_AT_ONCE = 1 << 16  # so that they stay in the cache
 
 

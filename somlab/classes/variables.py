@@ -23,9 +23,10 @@ MOST_VARIABLES = 200
 BREADTH = 4
 """Fewer columns than this that all say the same are one fact told several times, not a group."""
 SPIKE_TOLERANCE = 1e-9
+"""Rounding moves a prepared value by less, as when its weight changes or a database works it out."""
 
 _COPY = 0.93  # the correlation of two questions that all but one row in thirty answer alike
-_ALWAYS = 0.99
+_ALWAYS = 0.99  # one answer implies another if it does so in this share of the rows, which allows for slips
 _SCALE_STEPS = 7  # the end of a rating scale is no spike
 
 

@@ -1,4 +1,4 @@
-"""Fitting again on resampled rows: the one source of refits, for stability, the choice of k and comparisons."""
+"""Fitting again on resampled rows: behind the stability of a partition, and of each k."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol

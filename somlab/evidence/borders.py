@@ -37,11 +37,11 @@ _MAIN_GAIN = 0.75  # of the best gain in likelihood with any number of classes. 
 _MAIN_VARIANCE = 0.4  # or this share of the variables' variance, where strong habits inflate that gain
 _LEAST_CLASS = 10  # rows; a handful of odd ones always lie far from the rest
 _SMOOTH_BINS = 5  # an amount with fewer values is nearly a yes/no column
-_CLOUD_ROWS = 6000
-_REFIT_ROWS = 4000  # in all refits together: those of a small table are quick, and vary more
+_CLOUD_ROWS = 6000  # at least twice the real rows, so that the margin's error is mostly theirs
+_RESAMPLED_ROWS = 4000  # in all refits together: those of a small table are quick, and vary more
 _FEWEST_REFITS, _BEYOND_DOUBT = 3, 0.9  # if each of these finds every class so well, more would not undo it
 _RIVAL_STARTS = 3  # one for each view of the search
-_HALF_PASSES = 3
+_HALF_PASSES = 3  # for a fit to half the rows, which starts from the fit to all
 
 
 class Border(NamedTuple):
@@ -158,7 +158,7 @@ def _stand_apart(borders: list[Border], total_margin: float) -> bool:
 def _come_back(answers: Answers, fit: Fit, rng: np.random.Generator) -> bool:
     """Whether every class is still there in the best fit to resampled rows. Real tables often have rival classes."""
     labels, k, overlaps = fit.memberships.argmax(axis=0), len(fit.memberships), []
-    n_refits = int(np.clip(_REFIT_ROWS // len(answers), _FEWEST_REFITS, 8))
+    n_refits = int(np.clip(_RESAMPLED_ROWS // len(answers), _FEWEST_REFITS, 8))
     for _ in range(n_refits):
         drawn = rng.integers(len(answers), size=len(answers))
         again = (

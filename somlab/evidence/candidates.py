@@ -8,7 +8,7 @@ from somlab.arrays import Floats, Ints, Mask
 from somlab.cluster.indices import silhouette_samples
 from somlab.sampling import Sample, draw_sample
 
-SILHOUETTE_ROWS = 1500
+SILHOUETTE_ROWS = 1500  # its time grows with their square, and it is taken for every k
 
 _LEAST_HALF = 0.03  # of the rows, in the smaller of two segments
 _LEAST_KEPT = 0.93  # of the rows, in segments that are more than strays

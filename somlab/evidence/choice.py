@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import partial
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -28,7 +29,7 @@ from somlab.threads import map_ordered, thread_count
 CURVE_ROWS = 50_000  # the curves are then smooth to the eye
 _SLICE_ROWS = 4000  # what is stable in this many rows is more so in the whole table
 _TOO_FEW_TO_RESAMPLE = 50  # a resample then loses whole segments
-_ROWS_PER_SEGMENT = 6  # or the silhouette would pick pairs of rows
+_FEWEST_IN_A_SEGMENT = 6  # or the silhouette would pick pairs of rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -198,7 +199,7 @@ def _rows_for(X: Floats, usual: int) -> int:
 
 def _by_silhouette(X: Floats, seed: int) -> tuple[int, str]:
     weights = np.ones(len(X))
-    models = fit_range(X, weights, None, int(np.clip(len(X) // _ROWS_PER_SEGMENT, 2, MOST_SLICES)), seed)
+    models = fit_range(X, weights, None, int(np.clip(len(X) // _FEWEST_IN_A_SEGMENT, 2, MOST_SLICES)), seed)
     partitions: dict[int, Ints] = {k: model.predict(X) for k, model in models.items()}
     candidates = judge_partitions(np.nan_to_num(X), weights, partitions, seed)
     k = max(candidates[1:], key=lambda one: np.nan_to_num(one.silhouette, nan=-1)).k
@@ -206,7 +207,7 @@ def _by_silhouette(X: Floats, seed: int) -> tuple[int, str]:
 
 
 def _as_integer(random_state: Any) -> int:
-    return random_state if isinstance(random_state, int) else int(check_seed(random_state).integers(2**31))
+    return int(random_state) if isinstance(random_state, Integral) else int(check_seed(random_state).integers(2**31))
 
 
 def _davies_bouldin(X: Floats, labels: np.ndarray) -> float:

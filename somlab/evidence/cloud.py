@@ -10,8 +10,8 @@ from somlab.classes.em import largest_eigenpairs
 from somlab.classes.variables import Answers
 
 _SERIES_TERMS = 24  # enough for correlations up to about 0.97
-_HALVINGS = 9
-_REPAIRS = 8
+_HALVINGS = 9  # they settle a correlation to 0.002
+_REPAIRS = 8  # rounds of filling the unknown correlations from the nearest possible matrix
 
 
 def one_cloud(answers: Answers, n_rows: int, rng: np.random.Generator) -> Answers:

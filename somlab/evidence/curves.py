@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
+import polars as pl
 
 from somlab.arrays import Floats, Ints
 from somlab.cluster.indices import sse
@@ -17,13 +17,10 @@ from somlab.evidence.structure import Structure
 from somlab.evidence.sweep import count_distinct, sweep
 from somlab.pca import principal_components
 
-if TYPE_CHECKING:
-    import polars as pl
-
 FitAt = Callable[[Floats, int], Predictor]
 """Fits a method to the given rows with the given number of segments."""
 
-N_REFERENCES = 5
+N_REFERENCES = 5  # each costs a sweep over all k, and on so many rows their SSEs hardly differ
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,10 +73,8 @@ class KEvidence:
         usable = {name: np.where(np.isfinite(merit), merit, -np.inf) for name, merit in merits.items()}
         return {name: int(self.ks[merit.argmax()]) for name, merit in usable.items() if np.isfinite(merit).any()}
 
-    def to_frame(self) -> "pl.DataFrame":
+    def to_frame(self) -> pl.DataFrame:
         """One line for each k."""
-        import polars as pl
-
         names = ("unexplained", "silhouette", "davies_bouldin", "gap", "gap_error", "stability", "weakest")
         return pl.DataFrame({"k": self.ks} | {name: getattr(self, name) for name in names}, nan_to_null=True)
 

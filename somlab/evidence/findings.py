@@ -20,14 +20,13 @@ from somlab.evidence.structure import (
     structure_of_classes,
     untested,
 )
-from somlab.evidence.sweep import sweep
+from somlab.evidence.sweep import LEAST_COMPLETE, sweep
 from somlab.phrases import count
 from somlab.sampling import draw_sample
 from somlab.threads import map_ordered
 
 MAX_K = 20
 
-_LEAST_COMPLETE = 0.25  # of the rows, or those without gaps may be unlike the rest
 _FULLY_SEARCHED = 8  # above this k, the quick sweep is as good
 _VISIBLE_ROWS = 70  # the valleys round a group of this size would have been seen
 _FALL = 0.95  # the silhouettes of a cloud vary by less than this from one k to the next
@@ -87,7 +86,7 @@ def _by_valleys(X: Floats, continuous: ArrayLike | None, seed: int) -> Findings:
     measured = measured_columns(X, continuous)
     if np.isnan(X).any():
         complete = ~np.isnan(X[:, measured]).any(axis=1)
-        if complete.mean() < _LEAST_COMPLETE:
+        if complete.mean() < LEAST_COMPLETE:
             return Findings(untested("most rows have a gap among their numbers"))
         X = X[complete]
     numbers = np.ascontiguousarray(X[:, measured]) if measured.any() else np.zeros((len(X), 1))

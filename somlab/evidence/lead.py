@@ -37,11 +37,10 @@ def choose_lead(placement: Placement, keys: Collection[str], k: int) -> tuple[st
     recipe, first = placement.recipe, next(iter(keys))
     if recipe.lead in keys:
         return str(recipe.lead), f"You chose {METHODS[str(recipe.lead)].title}."
-    if first not in Recipe().methods or recipe.cut != Recipe().cut or len(keys) == 1:
-        return first, "It is the method that you named first."
-    if "classes" in keys and classes_would_lead(placement, k):
+    is_open = first in Recipe().methods and recipe.cut == Recipe().cut and len(keys) > 1
+    if is_open and "classes" in keys and classes_would_lead(placement, k):
         return "classes", "Latent classes found the natural groups, and weigh each answer by what it tells of them."
-    if "kmeans" not in keys:
+    if not is_open or "kmeans" not in keys:
         return first, "It is the method that you named first."
     found = findings(placement)
     if has_chosen_says(placement):

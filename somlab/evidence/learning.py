@@ -10,6 +10,7 @@ from somlab.arrays import Floats
 from somlab.core.placement import Placement
 from somlab.evidence.choice import Suggestion, suggest
 from somlab.evidence.findings import Findings, find_groups
+from somlab.evidence.structure import SAMPLE_ROWS
 from somlab.sampling import rows_by_content
 from somlab.table.preparation import Preparation, sample_rows
 from somlab.table.weights import MOST_RELATED_COLUMNS, Relations
@@ -70,7 +71,7 @@ def has_chosen_says(placement: Placement) -> bool:
 
 def _search_table(preparation: Preparation, frame: pl.DataFrame, seed: int) -> Findings:
     """On even weights, since learned ones would sharpen noise too."""
-    preparation, size = preparation.evenly_weighted(), max(_SAMPLED_VALUES // preparation.n_columns, 6000)
+    preparation, size = preparation.evenly_weighted(), max(_SAMPLED_VALUES // preparation.n_columns, SAMPLE_ROWS)
     X = preparation.transform(sample_rows(frame[preparation.features], size, seed), keep_gaps=True)
     rows = rows_by_content(X, len(X), seed)
     X = X[rows[np.isfinite(X).sum(axis=1)[rows] > 0]]

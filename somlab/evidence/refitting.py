@@ -88,7 +88,7 @@ def _curves(placement: Placement, partition: Partition | None, progress: Progres
         if repr(one) == repr(other):
             raise InputError(f"{partition.key!r} has no number of segments to choose.")
         fit, rows = partial(_fit_at, partition, {}), _rows_for_refits(placement, one)
-        if partition.method == "classes":
+        if _is_of_classes(partition):
             most, n_refits = MOST_CLASSES, _CLASS_CURVE_REFITS
     placed, suggested = placement.placed_rows, suggestion(placement)
     complete = placement.matrix[placed]
@@ -99,7 +99,7 @@ def _curves(placement: Placement, partition: Partition | None, progress: Progres
 def _fit_at(partition: Partition, maps: dict[int, SOM], X: Floats, k: int) -> Any:
     """Every k gets the same resamples, so `maps` keeps the one that was trained on each."""
     clusterer = unfitted(partition, k)
-    if partition.method == "classes":
+    if _is_of_classes(partition):
         X = X[even_rows(len(X), _CLASS_REFIT_ROWS, partition.placement.seed)]
     if not isinstance(clusterer, SOMClustering):
         return fit_predictor(clusterer, X)
@@ -120,7 +120,7 @@ def stability(partition: Partition, progress: ProgressCallback | None) -> Stabil
     options: dict[str, Any] = {"weights": None if weights is None else weights[placed], "random_state": placement.seed}
     if not partition.learned.can_predict:
         options["max_rows"] = _SLOW_REFIT_ROWS
-    elif partition.method == "classes":
+    elif _is_of_classes(partition):
         options |= {"max_rows": _CLASS_REFIT_ROWS, "n_refits": _SLOW_REFITS}
     elif isinstance(clusterer, SOMClustering):
         options["n_refits"] = _SLOW_REFITS
@@ -132,6 +132,10 @@ def stability(partition: Partition, progress: ProgressCallback | None) -> Stabil
         return segment_stability(X, labels, refit, n_segments=partition.n_segments, **options, callback=progress)
     except InputError:  # a scored table may have too few distinct rows to make the model's segments
         return None
+
+
+def _is_of_classes(partition: Partition) -> bool:
+    return isinstance(partition.learned.predictor, Mixture)
 
 
 def _rows_for_refits(placement: Placement, clusterer: Any) -> Floats:

@@ -1,12 +1,12 @@
 """How many slices to make of one cloud: the most that come back when the rows are resampled."""
 
 from collections.abc import Callable
-from functools import cache
 
 import numpy as np
 
 from somlab.arrays import Floats
 from somlab.cluster.kmeans import KMeans
+from somlab.core.memory import Memory
 from somlab.evidence.candidates import sizable_segments
 from somlab.evidence.curves import stability_at
 from somlab.evidence.narrowing import for_refits
@@ -24,9 +24,13 @@ class Slices:
     """k-means on some rows, for any k. `fit(k)` and `scores(k)` are worked out once, when they are asked for."""
 
     def __init__(self, X: Floats, seed: int) -> None:
-        self._rows, self._seed = for_refits(X, seed), seed
-        self.fit = cache(lambda k: self._kmeans(X, k))
-        self.scores = cache(self._scores)
+        self._whole_rows, self._rows, self._seed, self._memory = X, for_refits(X, seed), seed, Memory()
+
+    def fit(self, k: int) -> KMeans:
+        return self._memory.remember(("fit", k), lambda: self._kmeans(self._whole_rows, k))
+
+    def scores(self, k: int) -> Floats:
+        return self._memory.remember(("scores", k), lambda: self._scores(k))
 
     def weakest(self, k: int) -> float:
         return float(self.scores(k).min())

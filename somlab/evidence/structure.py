@@ -19,7 +19,7 @@ from somlab.sampling import draw_sample
 Verdict = Literal["distinct", "overlapping", "none", "untested"]
 
 SAMPLE_ROWS = 6000  # enough to see a valley between groups 3.5 standard deviations apart
-MIN_ROWS = 20  # two peaks of five rows, in each half
+_FEWEST_ROWS = 20  # two peaks of five rows, in each half
 FEW_ROWS = 150  # below this, groups 4 standard deviations apart are mostly missed
 DEEP_LEVEL = 0.25  # of the peaks' density: hardly a row is then in doubt
 _DEEP_SEPARATION = 5.5  # two bell curves this many standard deviations apart, rounded by counting, dip to about that
@@ -80,7 +80,7 @@ def assess_structure(X: ArrayLike, continuous: ArrayLike | None = None, random_s
     if np.ptp(rows[:, ~columns], axis=0).any():
         notes.append("Categories and yes/no features are left out, since they always have gaps.")
     kept = without_copies(rows := rows[:, columns])
-    if len(kept) < MIN_ROWS:
+    if len(kept) < _FEWEST_ROWS:
         return untested(f"with {count(len(kept), 'distinct row')}, they cannot be told from chance")
     if len(kept) < 0.95 * len(rows):
         notes.append("Repeated rows count once.")

@@ -6,6 +6,7 @@ from somlab.arrays import Floats
 from somlab.cluster.kmeans import KMeans
 from somlab.cluster.validation import distinct_rows
 
+LEAST_COMPLETE = 0.25  # of the rows, or those without gaps may be unlike the rest
 MAX_ITER = 15  # each k goes on from the last, and only a shapeless cloud keeps drifting for longer
 
 
@@ -33,7 +34,7 @@ def sweep(X: Floats, weights: Floats, max_k: int, seed: int) -> dict[int, KMeans
 def count_distinct(X: Floats, most: int) -> int:
     """How many clusters the rows can fill, up to `most`. A row with gaps may be a complete one in disguise."""
     complete = ~np.isnan(X).any(axis=1)
-    return len(distinct_rows(X[complete] if 0.25 <= complete.mean() < 1 else X, most))
+    return len(distinct_rows(X[complete] if LEAST_COMPLETE <= complete.mean() < 1 else X, most))
 
 
 def pairwise_squares(A: Floats, B: Floats) -> Floats:

@@ -107,7 +107,7 @@ def test_weights_set_the_classes_shares(customers, truth):
 def test_mistakes_are_named(customers):
     with pytest.raises(NotFittedError):
         somlab.LatentClasses().predict(customers)
-    with pytest.raises(somlab.InputError, match="each of the 600 rows"):
+    with pytest.raises(somlab.InputError, match="there are 600 rows"):
         somlab.LatentClasses().fit(customers, sample_weight=[1, 2])
     with pytest.raises(somlab.InputError, match="5 clusters cannot be made from 2 distinct rows"):
         somlab.LatentClasses(5).fit(pl.DataFrame({"drink": ["tea", "beer"] * 20}))

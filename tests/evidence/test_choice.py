@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 from sklearn import metrics
@@ -153,3 +155,10 @@ def test_progress_is_reported_and_can_stop(four):
     assert [step.done for step in seen] == list(range(seen[-1].total + 1))
     with pytest.raises(Stopped):
         compare_k(four[0], callback=lambda step: step.done == 1)
+
+
+def test_a_suggestion_for_one_cloud_comes_back_from_a_worker_and_takes_numpy_seeds():
+    X = np.random.default_rng(0).normal(size=(200, 3)) * [5, 2, 1]
+    own, sent = suggest_k(X, 3), pickle.loads(pickle.dumps(suggest_k(X, np.int64(3))))
+    assert (sent.k, sent.stable) == (own.k, own.stable)
+    np.testing.assert_array_equal(sent.slices.scores(3), own.slices.scores(3))

@@ -88,3 +88,10 @@ def test_faint_groups_and_many_gaps_are_tested_on_all_columns():
     faint = rng.normal(0, 0.25, (5, 150))[rng.integers(5, size=300)] + rng.normal(size=(300, 150))
     gapped = np.where(rng.random(faint.shape) < 0.3, np.nan, faint + 5 * rng.normal(size=(300, 1)))
     assert narrowing.for_refits(faint, 0) is faint and narrowing.for_refits(gapped, 0) is gapped
+
+
+def test_a_clusterer_that_takes_no_gaps_is_tested_beside_one_that_does():
+    X = somlab.datasets.make_blobs(n_rows=200, n_groups=3)[0].copy()
+    X[::10, 0] = np.nan
+    study = somlab.analyze(X, 3).with_partition("mine", KMeans(3))
+    assert study.stability("kmeans").scores.min() > 0.8 and study.stability("mine").scores.min() > 0.8
