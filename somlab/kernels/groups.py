@@ -7,7 +7,7 @@ from somlab.kernels.compile import frozen, kernel
 
 _LANES = 4
 """Neighbouring rows are often of one group. Adding them to different copies of its sums lets the additions overlap."""
-_NO_WEIGHTS, _NO_PAIRS = frozen(np.empty(0)), frozen(np.empty(0), np.float32)
+_NO_WEIGHTS, _NO_PAIRS = frozen(np.empty(0)), frozen(np.empty(0), np.float32)  # None would compile a second kernel
 
 
 def group_sums(values: Floats, groups: Ints, n_groups: int, weights: Floats | None = None) -> tuple[Floats, Floats]:

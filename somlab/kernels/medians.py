@@ -6,7 +6,7 @@ from somlab.arrays import Floats, Ints
 from somlab.kernels.compile import frozen, kernel
 from somlab.threads import map_ordered
 
-_WORTH_THREADS = 200_000  # values
+_WORTH_THREADS = 200_000  # values; a scan of fewer is too short to share out
 _GROUP = 5  # features that are scanned together, so that no running sum waits for the one before it
 _SLACK = 1e-10  # of a cluster's weight, for rounding in its sums
 

@@ -26,44 +26,46 @@ def _account(table: Floats, row: int, weight: float, place: int, near: float, se
 
 
 @kernel(inline=True)
-def _rank(table: Floats, row: int, medoids: Ints, ranks: Ints, gaps: Floats) -> None:
+def _rank(table: Floats, row: int, medoids: Ints, ranks: Ints, distances: Floats) -> None:
     near = second = np.inf
     ranks[row, 0] = ranks[row, 1] = 0
     for place in range(len(medoids)):
-        gap = table[row, medoids[place]]
-        if gap < near:
+        distance = table[row, medoids[place]]
+        if distance < near:
             second, ranks[row, 1] = near, ranks[row, 0]
-            near, ranks[row, 0] = gap, place
-        elif gap < second:
-            second, ranks[row, 1] = gap, place
-    gaps[row, 0], gaps[row, 1] = near, second
+            near, ranks[row, 0] = distance, place
+        elif distance < second:
+            second, ranks[row, 1] = distance, place
+    distances[row, 0], distances[row, 1] = near, second
 
 
 @kernel(fastmath=True)
-def account_rows(table: Floats, weights: Floats, medoids: Ints, ranks: Ints, gaps: Floats, changes: Floats) -> float:
+def account_rows(
+    table: Floats, weights: Floats, medoids: Ints, ranks: Ints, distances: Floats, changes: Floats
+) -> float:
     """Rank the medoids for every row, and add the rows to `changes`. Returns their loss."""
     loss = 0.0
     for row in range(len(table)):
-        _rank(table, row, medoids, ranks, gaps)
-        _account(table, row, weights[row], ranks[row, 0], gaps[row, 0], gaps[row, 1], changes)
-        loss += weights[row] * gaps[row, 0]
+        _rank(table, row, medoids, ranks, distances)
+        _account(table, row, weights[row], ranks[row, 0], distances[row, 0], distances[row, 1], changes)
+        loss += weights[row] * distances[row, 0]
     return loss
 
 
 @kernel(fastmath=True)
 def swap(
-    table: Floats, weights: Floats, medoids: Ints, ranks: Ints, gaps: Floats, changes: Floats, place: int, new: int
+    table: Floats, weights: Floats, medoids: Ints, ranks: Ints, distances: Floats, changes: Floats, place: int, new: int
 ) -> tuple[float, int]:
     """Put candidate `new` in a medoid's place. Returns the loss, and the number of rows revisited."""
     medoids[place] = new
     loss, n_revisited = 0.0, 0
     for row in range(len(table)):
-        if ranks[row, 0] == place or ranks[row, 1] == place or table[row, new] < gaps[row, 1]:
-            _account(table, row, -weights[row], ranks[row, 0], gaps[row, 0], gaps[row, 1], changes)
-            _rank(table, row, medoids, ranks, gaps)
-            _account(table, row, weights[row], ranks[row, 0], gaps[row, 0], gaps[row, 1], changes)
+        if ranks[row, 0] == place or ranks[row, 1] == place or table[row, new] < distances[row, 1]:
+            _account(table, row, -weights[row], ranks[row, 0], distances[row, 0], distances[row, 1], changes)
+            _rank(table, row, medoids, ranks, distances)
+            _account(table, row, weights[row], ranks[row, 0], distances[row, 0], distances[row, 1], changes)
             n_revisited += 1
-        loss += weights[row] * gaps[row, 0]
+        loss += weights[row] * distances[row, 0]
     return loss, n_revisited
 
 

@@ -137,11 +137,11 @@ def pull_rows(
             _fill_bell(squared_steps[1] / (2 * reach), x_bell)
             for parity in range(2):
                 for c in range(n_columns):
-                    gap = x_steps[row % 2, parity, column, c]
-                    across[parity, c] = gap * gap * squared_steps[1] if bubble else x_bell[gap]
+                    apart = x_steps[row % 2, parity, column, c]
+                    across[parity, c] = apart * apart * squared_steps[1] if bubble else x_bell[apart]
             for r in range(n_rows):
-                gap, first, rate = y_steps[row, r], np.uintp(r * n_columns), rates[step]
-                left, height = reach - gap * gap * squared_steps[0], rate * y_bell[gap]
+                apart, first, rate = y_steps[row, r], np.uintp(r * n_columns), rates[step]
+                left, height = reach - apart * apart * squared_steps[0], rate * y_bell[apart]
                 for c in range(np.uintp(n_columns)):
                     value = across[r & 1, c]
                     pulls[first + c] = (rate if value <= left else 0.0) if bubble else height * value

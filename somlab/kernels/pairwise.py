@@ -55,10 +55,10 @@ def tile_squares(tiles: Floats, tile: int, points: Floats, one: int, other: int)
     a = b = splat(0.0)
     for f in range(n_features):
         x = load(tiles, (tile * n_features + f) * DOUBLE_LANES)
-        gap = subtract(x, splat(points[one, f]))
-        a = multiply_add(gap, gap, a)
-        gap = subtract(x, splat(points[other, f]))
-        b = multiply_add(gap, gap, b)
+        difference = subtract(x, splat(points[one, f]))
+        a = multiply_add(difference, difference, a)
+        difference = subtract(x, splat(points[other, f]))
+        b = multiply_add(difference, difference, b)
     return a, b
 
 
@@ -77,7 +77,7 @@ def fill_euclidean(points: Floats, tiles: Floats, kind: int, table: Floats) -> N
 
 
 @kernel(inline=True)
-def _gap(tiles: Floats, tile: int, points: Floats, point: int, f: int) -> Any:
+def _difference(tiles: Floats, tile: int, points: Floats, point: int, f: int) -> Any:
     return absolute(subtract(load(tiles, (tile * tiles.shape[1] + f) * DOUBLE_LANES), splat(points[point, f])))
 
 
@@ -90,8 +90,8 @@ def _fill_absolute(points: Floats, tiles: Floats, kind: int, table: Floats) -> N
             for point in range(first, min(first + 8, len(points))):
                 total = splat(0.0)
                 for f in range(n_features):
-                    gap = _gap(tiles, tile, points, point, f)
-                    total = maximum(gap, total) if kind == CHEBYSHEV else add(minimum(gap, cap), total)
+                    difference = _difference(tiles, tile, points, point, f)
+                    total = maximum(difference, total) if kind == CHEBYSHEV else add(minimum(difference, cap), total)
                 store(table, (point * len(tiles) + tile) * DOUBLE_LANES, total)
 
 
@@ -100,12 +100,15 @@ def _fill_minkowski(points: Floats, tiles: Floats, p: float, table: Floats) -> N
     n_features, whole = tiles.shape[1], p <= 16 and p == int(p)
     for tile in range(len(tiles)):
         for point in range(len(points)):
-            largest, total = splat(1e-300), splat(0.0)  # the largest gap is taken out, so that no power overflows
+            largest, total = (
+                splat(1e-300),
+                splat(0.0),
+            )  # the largest is taken out, so that no power overflows
             for f in range(n_features):
-                largest = maximum(_gap(tiles, tile, points, point, f), largest)
+                largest = maximum(_difference(tiles, tile, points, point, f), largest)
             unit = divide(splat(1.0), largest)
             for f in range(n_features):
-                power = share = multiply(_gap(tiles, tile, points, point, f), unit)
+                power = share = multiply(_difference(tiles, tile, points, point, f), unit)
                 if whole:
                     for _ in range(1, int(p)):
                         power = multiply(power, share)

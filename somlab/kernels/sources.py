@@ -4,7 +4,7 @@ import sys
 from typing import Any
 
 from somlab.errors import InputError
-from somlab.kernels.rows import MemoryRows, Rows
+from somlab.kernels.rows import Rows
 
 
 def is_out_of_core(X: object) -> bool:
@@ -14,13 +14,11 @@ def is_out_of_core(X: object) -> bool:
 
 
 def as_rows(X: Any, weights: Any = None) -> Rows:
-    """The source for an array, a Dask array or a source. Values are not checked: see `Rows.then`."""
+    """The source for an input that `is_out_of_core`. Values are not checked: see `Rows.then`."""
     if isinstance(X, Rows):
         if weights is not None:
             raise InputError("A stream carries its own weights: let it yield pairs of rows and weights.")
         return X
-    if is_out_of_core(X):
-        from somlab.kernels.dask_rows import DaskRows
+    from somlab.kernels.dask_rows import DaskRows
 
-        return DaskRows(X, weights)
-    return MemoryRows(X, weights)
+    return DaskRows(X, weights)
