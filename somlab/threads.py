@@ -92,10 +92,16 @@ def map_ordered(function: Callable[[Item], Result], items: Iterable[Item], threa
     # The caller works too, and waits only for threads that have begun, so a busy pool cannot block it.
     first, n_others = deque([waiting.popleft()] if waiting else []), min(thread_count() - 1, len(waiting))
     others = [_pool().submit(copy_context().run, work, deque()) for _ in range(n_others)]
+
+    def wait_for_others() -> list[BaseException | None]:
+        return [other.exception() for other in others if not other.cancel()]
+
     try:
         work(first)
-    finally:
-        errors = [other.exception() for other in others if not other.cancel()]
+        errors = wait_for_others()
+    except BaseException:  # Ctrl+C may come during the wait too
+        wait_for_others()
+        raise
     for error in filter(None, errors):
         raise error
     return results

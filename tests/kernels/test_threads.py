@@ -1,4 +1,5 @@
 import multiprocessing
+import signal
 import threading
 import time
 
@@ -45,6 +46,27 @@ def test_after_an_error_no_item_is_left_running():
     with limit_threads(2), pytest.raises(ZeroDivisionError):
         map_ordered(fail_first, range(5))
     assert finished == [1]
+
+
+@pytest.mark.skipif(not hasattr(signal, "pthread_kill"), reason="needs signals to a thread")
+def test_after_ctrl_c_during_the_wait_no_item_is_left_running():
+    barrier, finished, caller = threading.Barrier(2, timeout=20), [], threading.get_ident()
+
+    def interrupt_from_second(item):
+        barrier.wait()
+        if item:
+            time.sleep(0.05)
+            signal.pthread_kill(caller, signal.SIGINT)
+            time.sleep(0.1)
+        finished.append(item)
+
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # a job in the background ignores Ctrl+C
+    try:
+        with limit_threads(2), pytest.raises(KeyboardInterrupt):
+            map_ordered(interrupt_from_second, range(2))
+    finally:
+        signal.signal(signal.SIGINT, before)
+    assert finished == [0, 1]
 
 
 @pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="needs fork")
