@@ -62,12 +62,33 @@ class Alternating(CenterClusterer):
         return self
 
     def predict(self, X: Any) -> Any:
-        """Each row's cluster. For a Dask array, the result is a lazy one."""
+        """Each row's cluster. For a Dask array, the result is a lazy one.
+
+        Parameters
+        ----------
+        X : array, frame, Dask array or StreamRows of shape (rows, features)
+
+        Returns
+        -------
+        array of shape (rows,)
+            A row with nothing known gets -1, where gaps are skipped.
+        """
         rows = check_source(X, self, reset=False)
         return self._labels(rows, self._solution())
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
-        """Minus the objective on these rows, so that higher is better."""
+        """Minus the objective on these rows, so that higher is better.
+
+        Parameters
+        ----------
+        X : array, frame, Dask array or StreamRows of shape (rows, features)
+        y : ignored
+        sample_weight : array of shape (rows,), optional
+
+        Returns
+        -------
+        float
+        """
         rows = check_source(X, self, sample_weight, reset=False)
         return -self._cost(rows, self._solution())
 
@@ -75,12 +96,23 @@ class Alternating(CenterClusterer):
         """A copy whose centres have made some more `passes`, over other rows, such as all of which it saw a sample.
 
         Unlike `fit`, it reads the rows only that often. So the copy predicts, but has no `labels_` or objective.
+
+        Parameters
+        ----------
+        X : array, frame, Dask array or StreamRows of shape (rows, features)
+        sample_weight : array of shape (rows,), optional
+        passes : int, default 1
+
+        Returns
+        -------
+        estimator
+            Its clusters keep their numbers.
         """
         rows, solution = check_source(X, self, sample_weight, reset=False), self._solution()
         move = self._make_pass(rows)
         for _ in range(passes):
             solution = move(solution)
-        state = self.fitted_state() | solution.details | {"centers": solution.centers}
+        state: dict[str, Any] = self.fitted_state() | solution.details | {"centers": solution.centers}
         return self.from_centers(**state).set_params(random_state=self.random_state)
 
     def _train(self, rows: Rows, rng: np.random.Generator, report: Reporter) -> Run:

@@ -25,6 +25,7 @@ _KINDS = {
     "gower": pairwise.CAPPED,
 }
 _MINKOWSKI = {1.0: "manhattan", 2.0: "euclidean", math.inf: "chebyshev"}
+_TABLE_ENTRIES = 2**17  # 1 MB, which stays in the cache
 METRICS = ("euclidean", "manhattan", "chebyshev", "minkowski", "cosine", "sqeuclidean")
 
 
@@ -52,7 +53,7 @@ class Space(ABC):
     def chunks(self, positions: Ints | None = None, at_least: int = 8) -> list[Ints]:
         """Row positions in groups whose tables are small enough for the cache."""
         positions = np.arange(len(self)) if positions is None else positions
-        size = max(2**17 // len(self), at_least)
+        size = max(_TABLE_ENTRIES // len(self), at_least)
         return [positions[start : start + size] for start in range(0, len(positions), size)]
 
 
@@ -88,7 +89,7 @@ class Points(Space):
             labels = table.argmin(axis=1)
             return labels, table[np.arange(len(labels)), labels]
 
-        step = 2**17 // len(points) + 1
+        step = _TABLE_ENTRIES // len(points) + 1
         labels, distances = zip(*map_ordered(search, range(0, len(self), step)), strict=True)
         return np.concatenate(labels), np.concatenate(distances)
 

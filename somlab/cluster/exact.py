@@ -13,8 +13,9 @@ from somlab.errors import InputError
 from somlab.phrases import count
 
 MOST_PARTITIONS = 3_000_000  # a few seconds' work
-MOST_ROWS = 64
+MOST_ROWS = 64  # with nearly as many clusters as rows the partitions are few, but each is long
 _MOST_ROWS_COUNTED = 2000  # beyond, the count itself takes too long
+_PARTITIONS_AT_ONCE = 4096  # so that their tables stay small
 
 
 class Optimum(NamedTuple):
@@ -79,12 +80,13 @@ def exact_optimum(X: Any, n_clusters: int, sample_weight: Any = None) -> Optimum
     partitions = _all_partitions(len(X), n_clusters)
     pairs = Points(X, "sqeuclidean").table(np.arange(len(X))) * np.outer(weights, weights)
     all_sse = np.zeros(len(partitions))
-    for start in range(0, len(partitions), 4096):
+    for start in range(0, len(partitions), _PARTITIONS_AT_ONCE):
+        some = slice(start, start + _PARTITIONS_AT_ONCE)
         for cluster in range(n_clusters):
             # A cluster's SSE is the sum of the squared distances of its pairs of rows, over its weight.
-            members = (partitions[start : start + 4096] == cluster).astype(float)
+            members = (partitions[some] == cluster).astype(float)
             masses, sums = members @ weights, np.einsum("ij,ij->i", members @ pairs, members) / 2
-            all_sse[start : start + 4096] += np.divide(sums, masses, out=np.full_like(sums, np.inf), where=masses > 0)
+            all_sse[some] += np.divide(sums, masses, out=np.full_like(sums, np.inf), where=masses > 0)
     labels = partitions[all_sse.argmin()].astype(np.intp)
     centers = [np.average(X[labels == j], axis=0, weights=weights[labels == j]) for j in range(n_clusters)]
     return Optimum(labels, np.array(centers), float(all_sse.min()), len(partitions), all_sse)

@@ -31,7 +31,17 @@ class Graded(Alternating):
     _usual_starts = 3
 
     def predict_proba(self, X: Any) -> Any:
-        """(rows, clusters) memberships, which add up to 1 in each row."""
+        """The memberships, which add up to 1 in each row.
+
+        Parameters
+        ----------
+        X : array, frame, Dask array or StreamRows of shape (rows, features)
+
+        Returns
+        -------
+        array of shape (rows, clusters)
+            For a Dask array it is lazy.
+        """
         rows = check_source(X, self, reset=False)
         return self._memberships(rows, self._solution())
 

@@ -38,7 +38,16 @@ class NearestCenter(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Alternati
         self.tol = tol
 
     def transform(self, X: Any) -> Floats:
-        """Each row's unsquared distance to each centre. NaN for a row with nothing known."""
+        """Each row's unsquared distance to each centre. NaN for a row with nothing known.
+
+        Parameters
+        ----------
+        X : array or frame of shape (rows, features)
+
+        Returns
+        -------
+        array of shape (rows, clusters)
+        """
         rows = MemoryRows(check_rows(X, self, reset=False))
         distances = np.ascontiguousarray(distances_to_centers(rows, self.cluster_centers_, self.metric))
         distances[rows.weights == 0] = np.nan

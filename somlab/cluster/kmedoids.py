@@ -93,7 +93,18 @@ class KMedoids(ClassNamePrefixFeaturesOutMixin, TransformerMixin, CenterClustere
         self.p = p
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None, callback: ProgressCallback | None = None) -> Self:
-        """Find the medoids. If `callback` returns True, the best so far are kept."""
+        """Find the medoids. If `callback` returns True, the best so far are kept.
+
+        Parameters
+        ----------
+        X : array or frame of shape (rows, features)
+            With metric="precomputed", the square matrix of distances.
+        y : ignored
+        sample_weight : array of shape (rows,), optional
+            A weight of 2 counts as two rows.
+        callback : callable, optional
+            Gets a `Progress` after each start and round of swaps.
+        """
         self._begin_fit()
         if check_choice("metric", self.metric, (*METRICS, "gower", "precomputed")) == "gower":
             self.coding_ = asdict(GowerCoding.fit(X))
@@ -111,18 +122,49 @@ class KMedoids(ClassNamePrefixFeaturesOutMixin, TransformerMixin, CenterClustere
         return self
 
     def transform(self, X: Any) -> Floats:
-        """Each row's distance to each medoid. Precomputed X holds the distances to all training rows."""
+        """Each row's distance to each medoid. Precomputed X holds the distances to all training rows.
+
+        Parameters
+        ----------
+        X : array or frame of shape (rows, features)
+
+        Returns
+        -------
+        array of shape (rows, clusters)
+        """
         X = self._check(X, reset=False)
         if self.metric == "precomputed":
             return X[:, self.medoid_indices_]
         return np.ascontiguousarray(self._points(X).distances_from(self._points(self.cluster_centers_).X).T)
 
     def predict(self, X: Any) -> Ints:
-        """Each row's nearest medoid."""
+        """Each row's nearest medoid.
+
+        Parameters
+        ----------
+        X : array or frame of shape (rows, features)
+            With metric="precomputed", each row's distances to the training rows.
+
+        Returns
+        -------
+        array of shape (rows,)
+        """
         return self._nearest(X)[0]
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
-        """Minus the sum of distances to the nearest medoids, so that higher is better."""
+        """Minus the sum of distances to the nearest medoids, so that higher is better.
+
+        Parameters
+        ----------
+        X : array or frame of shape (rows, features)
+            With metric="precomputed", each row's distances to the training rows.
+        y : ignored
+        sample_weight : array of shape (rows,), optional
+
+        Returns
+        -------
+        float
+        """
         distances = self._nearest(X)[1]
         return -float((distances * weights_or_ones(sample_weight, len(distances))).sum())
 

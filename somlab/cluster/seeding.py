@@ -51,14 +51,29 @@ class Seeding(ABC):
         return kept[self.pick_in(space, weights[kept], n_clusters, check_seed(random_state))]
 
     def pick_in(self, space: Space, weights: Floats, n_clusters: int, rng: np.random.Generator) -> Ints:
-        """As `pick`, under any distance. All weights must be positive."""
+        """As `pick`, under any distance. All weights must be positive.
+
+        Parameters
+        ----------
+        space : Space
+            The rows, and the distance between them.
+        weights : array of shape (rows,)
+        n_clusters : int
+        rng : numpy.random.Generator
+        """
         picks = self.pick_up_to(space, weights, n_clusters, rng)
         if len(picks) < n_clusters:
             raise too_few_rows(len(picks), n_clusters)
         return picks
 
     def pick_up_to(self, space: Space, weights: Floats, n_clusters: int, rng: np.random.Generator) -> Ints:
-        """Fewer than `n_clusters` only if no other row differs from those picked."""
+        """Fewer than `n_clusters` only if no other row differs from those picked.
+
+        Parameters
+        ----------
+        space, weights, n_clusters, rng
+            As for `pick_in`.
+        """
         first, weights = self._begin(space, weights, rng)
         picks, distances = [first], _distances_from(space, first)
         while len(picks) < n_clusters and distances.any():
@@ -158,7 +173,18 @@ class FarthestFirst(Seeding):
             raise InputError(f"delta is the share of rows set aside, so it must be below 1, not {self.delta!r}.")
 
     def set_aside(self, X: Any, random_state: Any = 0) -> Mask:
-        """The rows that the filter takes for outliers."""
+        """The rows that the filter takes for outliers.
+
+        Parameters
+        ----------
+        X : array or frame of shape (rows, features)
+        random_state : int, Generator or None, default 0
+            Seeds the sample of neighbours, above 5,000 rows.
+
+        Returns
+        -------
+        array of bool, of shape (rows,)
+        """
         return self._outliers(Points(check_rows(X), "euclidean"), check_seed(random_state))
 
     def is_random(self, n_rows: int) -> bool:

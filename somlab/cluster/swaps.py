@@ -15,7 +15,7 @@ Observer = Callable[[str, Ints], object]
 
 _SHORTLIST = 160  # candidates that are tried on all rows, and 8 more a medoid
 _JUDGES = 600  # rows that draw up the shortlist, and 40 more a medoid
-_LARGEST_TABLE = 2**23  # entries
+_LARGEST_TABLE = 2**23  # entries, which take 64 MB
 _CALL_OVERHEAD = 20_000  # of a swap, in table entries
 
 
@@ -54,11 +54,8 @@ class SwapTable:
 
     def search(self, budget: float, patience: float, rng: np.random.Generator, observe: Observer | None = None) -> None:
         """Force a few rows in as medoids, descend, and keep the result unless it is worse."""
-        n_medoids, failures, state = (
-            len(self._places),
-            0,
-            (self._places, self._ranks, self._distances_from, self._changes),
-        )
+        n_medoids, failures = len(self._places), 0
+        state = self._places, self._ranks, self._distances_from, self._changes
         saved, best = [array.copy() for array in state], self.loss
         while self.work < budget and failures < patience and best > 0 and n_medoids > 1:
             for _ in range(1 + failures % 3):

@@ -122,7 +122,7 @@ def check_values(rows: Floats, names: Any = None, *, refuse_tiny: bool = False, 
 
 
 def _as_matrix(X: Any) -> Floats:
-    if hasattr(X, "columns") and (text := text_columns(X)):
+    if hasattr(X, "columns") and (text := _text_columns(X)):
         raise InputError(
             f"Not numeric: {listing(repr(list(X.columns)[j]) for j in text)}. "
             "Drop or encode such columns, or use somlab.analyze."
@@ -138,7 +138,7 @@ def _as_matrix(X: Any) -> Floats:
     return np.require(X, np.float64, ["C", "W", "A", "E"])
 
 
-def text_columns(frame: Any) -> list[int]:
+def _text_columns(frame: Any) -> list[int]:
     """Positions of the columns of a pandas or polars frame that do not hold numbers."""
     positions = []
     for position, dtype in enumerate(frame.dtypes):

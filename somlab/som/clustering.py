@@ -117,7 +117,17 @@ class SOMClustering(GapTagMixin, ClusterMixin, BaseEstimator):
         return self
 
     def predict(self, X: Any) -> Ints:
-        """The segment of each row's best cell."""
+        """The segment of each row's best cell.
+
+        Parameters
+        ----------
+        X : array, frame, Dask array or StreamRows of shape (rows, features)
+
+        Returns
+        -------
+        array of shape (rows,)
+            A row with nothing known gets -1. For a Dask array it is lazy.
+        """
         check_fitted(self)
         return self._segments_of(self.som_.predict(X))
 
@@ -150,7 +160,7 @@ class SOMClustering(GapTagMixin, ClusterMixin, BaseEstimator):
         return hasattr(self, "cell_labels_")
 
     def _cut(self, rows: Rows, hits: Any) -> Ints:
-        som, metric = self.som_, Metric(self.som_.metric)
+        som, metric = self.som_, self.som_._metric
         prototypes = metric.prototypes(som.prototypes_)
         if self.method == "kmeans":
             return regions.cut_by_kmeans(prototypes, hits, self.n_clusters, self.random_state)

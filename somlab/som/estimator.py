@@ -154,6 +154,15 @@ class SOM(FittedMap, GapTagMixin, ClassNamePrefixFeaturesOutMixin, TransformerMi
         """A fitted map with the weights, geometry and winners of a `MiniSom`.
 
         It warns of a neighbourhood that somlab lacks, and refuses such a distance.
+
+        Parameters
+        ----------
+        minisom : minisom.MiniSom
+            Its cell (x, y) becomes row y and column x here. A hexagonal map of even height is mirrored.
+
+        Returns
+        -------
+        SOM
         """
         prototypes, grid, params = read_minisom(minisom)
         return cls.from_prototypes(prototypes, grid, **params)
@@ -201,11 +210,33 @@ class SOM(FittedMap, GapTagMixin, ClassNamePrefixFeaturesOutMixin, TransformerMi
         return self
 
     def fit_predict(self, X: Any, y: None = None, **fit_params: Any) -> Ints:
-        """Train the map as `fit` does, and give each row's best cell."""
+        """Train the map as `fit` does, and give each row's best cell.
+
+        Parameters
+        ----------
+        X : array or frame of shape (rows, features)
+        y : ignored
+        **fit_params
+            `sample_weight` and `callback`, as for `fit`.
+
+        Returns
+        -------
+        array of shape (rows,)
+        """
         return self.fit(X, **fit_params).predict(X)
 
     def transform(self, X: Any) -> Floats:
-        """(rows, 2): x and y of each row's best cell. NaN for a row with nothing known."""
+        """The x and y of each row's best cell. NaN for a row with nothing known.
+
+        Parameters
+        ----------
+        X : array, frame, Dask array or StreamRows of shape (rows, features)
+
+        Returns
+        -------
+        array of shape (rows, 2)
+            On the scale of `grid_.positions`, where cells that share an edge are 1 apart.
+        """
         return self._rows(X).per_row(_positions, self.prototypes_, self._metric, self.grid_.positions)
 
     def score(self, X: Any, y: None = None, sample_weight: Any = None) -> float:

@@ -127,16 +127,46 @@ class FittedMap:
         return quality.Errors(self.grid_, self.prototypes_, self.metric, *counted)
 
     def quantization_error(self, X: Any, sample_weight: Any = None) -> float:
-        """The mean distance from a row to its best cell. A scrambled map has the lowest, so never tune on it alone."""
+        """The mean distance from a row to its best cell. A scrambled map has the lowest, so never tune on it alone.
+
+        Parameters
+        ----------
+        X : array, frame, Dask array or StreamRows of shape (rows, features)
+        sample_weight : array of shape (rows,), optional
+
+        Returns
+        -------
+        float
+        """
         hits, distance = self._rows(X, sample_weight).sum(quality.sum_hits, self.prototypes_, self._metric)
         return float(distance / hits.sum())
 
     def topographic_error(self, X: Any, sample_weight: Any = None) -> float:
-        """The share of rows whose two best cells are not neighbours. Hexagons have 6 neighbours, and rectangles 8."""
+        """The share of rows whose two best cells are not neighbours. Hexagons have 6 neighbours, and rectangles 8.
+
+        Parameters
+        ----------
+        X : array, frame, Dask array or StreamRows of shape (rows, features)
+        sample_weight : array of shape (rows,), optional
+
+        Returns
+        -------
+        float
+        """
         return self.errors(X, sample_weight).topographic
 
     def kaski_lagus_error(self, X: Any, sample_weight: Any = None) -> float:
-        """The mean distance from a row to its best cell, and on along the map to its second best."""
+        """The mean distance from a row to its best cell, and on along the map to its second best.
+
+        Parameters
+        ----------
+        X : array, frame, Dask array or StreamRows of shape (rows, features)
+        sample_weight : array of shape (rows,), optional
+
+        Returns
+        -------
+        float
+        """
         return self.errors(X, sample_weight).kaski_lagus
 
     @property

@@ -98,7 +98,17 @@ class Grid:
         return np.where(repeated | (cells == np.arange(self.n_cells)[:, None]), -1, cells)
 
     def neighbor_pairs(self, diagonals: bool = True) -> Ints:
-        """(pairs, 2): each pair of neighbours once, the lower cell first. Without `diagonals` they share an edge."""
+        """Each pair of neighbours once, the lower cell first.
+
+        Parameters
+        ----------
+        diagonals : bool, default True
+            Whether rectangles that meet at a corner are neighbours.
+
+        Returns
+        -------
+        array of shape (pairs, 2)
+        """
         neighbors = self.neighbors if diagonals else self.neighbors[:, : len(self.outline)]
         cell, step = np.nonzero(neighbors > np.arange(self.n_cells)[:, None])
         return np.column_stack([cell, neighbors[cell, step]])
@@ -112,14 +122,35 @@ class Grid:
         return [sheet[::down, ::right].ravel() for sheet, down, right in product(sheets, (1, -1), (1, -1))]
 
     def borders(self, labels: ArrayLike) -> Floats:
-        """(segments, 2 ends, 2): the edges between cells whose labels differ. On a torus, at both sides of the seam."""
+        """The edges between cells whose labels differ. On a torus, at both sides of the seam.
+
+        Parameters
+        ----------
+        labels : array of shape (cells,)
+            Row by row.
+
+        Returns
+        -------
+        array of shape (edges, 2, 2)
+            The x and y of both ends of each edge, on the scale of `positions`.
+        """
         labels = np.ravel(labels)
         across, inside = self._across_edges(wrap=self.toroidal), self._across_edges(wrap=False)
         differs = (across >= 0) & (labels[across] != labels[:, None])
         return self._edges(differs & ((inside < 0) | (across > np.arange(self.n_cells)[:, None])))
 
     def boundary(self, cells: ArrayLike) -> Floats:
-        """(segments, 2 ends, 2): the outer edge of a set of cells, given as numbers or as a mask."""
+        """The outer edge of a set of cells, given as numbers or as a mask.
+
+        Parameters
+        ----------
+        cells : array of int or bool
+
+        Returns
+        -------
+        array of shape (edges, 2, 2)
+            The x and y of both ends of each edge, on the scale of `positions`.
+        """
         chosen = np.zeros(self.n_cells, dtype=bool)
         if np.size(cells):
             chosen[np.ravel(cells)] = True
@@ -127,7 +158,17 @@ class Grid:
         return self._edges(chosen[:, None] & ((across < 0) | ~chosen[across]))
 
     def pieces(self, labels: ArrayLike) -> Ints:
-        """Number the connected pieces of a labelling: cells join if they share an edge and a label."""
+        """Number the connected pieces of a labelling: cells join if they share an edge and a label.
+
+        Parameters
+        ----------
+        labels : array of shape (cells,)
+            Row by row.
+
+        Returns
+        -------
+        array of shape (cells,)
+        """
         from scipy.sparse import coo_array, csgraph
 
         labels = np.ravel(labels)
@@ -169,24 +210,65 @@ class Grid:
         return along_y**2 * (0.75 if self.hexagonal else 1.0), along_x**2
 
     def between(self, a: ArrayLike, b: ArrayLike) -> Floats:
-        """The distances on the map between cells `a` and cells `b`."""
+        """The distances on the map between cells `a` and cells `b`.
+
+        Parameters
+        ----------
+        a, b : int or array of int
+            They are broadcast against each other.
+
+        Returns
+        -------
+        float or array
+            On a torus, the shorter way round.
+        """
         along_y, along_x = self.axis_squares
         (r, c), (s, d) = np.divmod(np.asarray(a), self.shape[1]), np.divmod(np.asarray(b), self.shape[1])
         return np.sqrt(along_y[r, s] + along_x[r % 2, s % 2, c, d])
 
     def distances(self, cell: int) -> Floats:
-        """The distance on the map from `cell` to every cell."""
+        """The distance on the map from `cell` to every cell.
+
+        Parameters
+        ----------
+        cell : int
+
+        Returns
+        -------
+        array of shape (cells,)
+        """
         return self.between(cell, np.arange(self.n_cells))
 
     def spread(self, values: Floats, sigma: float, neighborhood: str = "gaussian") -> Floats:
         """`h @ values` for (cells, ...) values, without forming the cells x cells neighbourhood h.
 
         h is `exp(-r² / (2 sigma²))`, or for "bubble" 1 where r <= sigma.
+
+        Parameters
+        ----------
+        values : array of shape (cells, ...)
+        sigma : float
+            The neighbourhood's width, in cells.
+        neighborhood : {"gaussian", "bubble"}, default "gaussian"
+
+        Returns
+        -------
+        array, shaped as `values`
         """
         return self.spreader(sigma, neighborhood)(values)
 
     def spreader(self, sigma: float, neighborhood: str = "gaussian") -> Callable[[Floats], Floats]:
-        """`spread` as a function of the values alone. It is a product along each axis in turn."""
+        """`spread` as a function of the values alone. It is a product along each axis in turn.
+
+        Parameters
+        ----------
+        sigma, neighborhood
+            As for `spread`.
+
+        Returns
+        -------
+        callable
+        """
         kinds = 2 if self.hexagonal and self.shape[0] > 1 else 1  # of rows: shifted or not
         along_y, along_x = self.axis_squares[0], self.axis_squares[1][:kinds, :kinds]
         if neighborhood == "gaussian":
@@ -215,6 +297,18 @@ class Grid:
         """The Gaussian-weighted mean of (cells, ...) values round each cell.
 
         NaN values count for nothing. A cell with nothing in reach is NaN.
+
+        Parameters
+        ----------
+        values : array of shape (cells, ...)
+        sigma : float, default 1.0
+            The Gaussian's width, in cells. 0 smooths nothing.
+        weights : array of shape (cells,), optional
+            Such as the hits, so that a cell counts by its rows.
+
+        Returns
+        -------
+        array, shaped as `values`
         """
         table = np.asarray(values, dtype=np.float64).reshape(self.n_cells, -1)
         mass: Floats = ~np.isnan(table) * (1.0 if weights is None else np.reshape(weights, (-1, 1)).astype(float))

@@ -47,6 +47,7 @@ class _Cells:
         self._tiles[:] = padded.reshape(-1, DOUBLE_LANES, padded.shape[1]).swapaxes(1, 2)
         self._distances = aligned(len(padded))
         self._arrays = self._tiles, self._distances, pull_scratch(plan.grid.shape, len(padded))
+        # Cells lie whole rows and half columns apart, so the kernel looks their pulls up by those steps.
         squared_steps = round(plan.grid.row_height**2, 2), 0.25
         steps = (
             np.sqrt(squares / unit).round() for squares, unit in zip(plan.grid.axis_squares, squared_steps, strict=True)

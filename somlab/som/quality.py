@@ -62,18 +62,18 @@ class Errors:
 
     @property
     def topographic(self) -> float:
-        return self._mean(apart(self._grid, self._pairs.row, self._pairs.col))
+        return self._mean(_are_apart(self._grid, self._pairs.row, self._pairs.col))
 
     @property
     def kaski_lagus(self) -> float:
-        paths = path_lengths(self._grid, self._prototypes, self._pairs.row, self._pairs.col, self._metric)
+        paths = _path_lengths(self._grid, self._prototypes, self._pairs.row, self._pairs.col, self._metric)
         return self.quantization + self._mean(paths)
 
     def _mean(self, values: Floats | Mask) -> float:
         return float(np.average(values, weights=self._pairs.data))
 
 
-def apart(grid: Grid, cells: Ints, second: Ints) -> Mask:
+def _are_apart(grid: Grid, cells: Ints, second: Ints) -> Mask:
     """Whether two cells are neither the same nor neighbours. Its mean over rows is the topographic error."""
     together = cells == second
     for neighbors in grid.neighbors.T:
@@ -81,7 +81,7 @@ def apart(grid: Grid, cells: Ints, second: Ints) -> Mask:
     return ~together
 
 
-def path_lengths(grid: Grid, prototypes: Floats, cells: Ints, second: Ints, metric: str = "euclidean") -> Floats:
+def _path_lengths(grid: Grid, prototypes: Floats, cells: Ints, second: Ints, metric: str) -> Floats:
     """The shortest ways from `cells` to `second`, from neighbour to neighbour, in distances between prototypes."""
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import dijkstra

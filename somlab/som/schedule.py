@@ -68,7 +68,7 @@ def default_epochs(grid: Grid, n_rows: int, training: str) -> int:
 def ordering_sample(rows: Rows, grid: Grid, rng: np.random.Generator) -> Rows | None:
     """On a large table, enough rows for all but the last `FULL_EPOCHS` of the default batch training."""
     size = max(40 * grid.n_cells, 40_000)
-    if rows.n_rows < 1.5 * size:
+    if rows.n_rows < 1.5 * size:  # a sample of nearly all rows saves little
         return None
     sample = rows.sample(size, rng)
     # Where a few rows hold much of the weight, an even sample does not stand for the table.
