@@ -68,6 +68,7 @@ class _Words(Formatter):
     def format_field(self, value: Any, format_spec: str) -> str:
         if isinstance(value, list | tuple):
             return phrases.listing(value, int(format_spec or 6))
-        if isinstance(value, int) and format_spec[:2].isalpha() and len(format_spec) > 1:
+        is_noun = len(format_spec) > 1 and format_spec[:2].isalpha()  # Python's own formats have one letter at most
+        if isinstance(value, int) and is_noun:
             return phrases.count(value, *format_spec.split("|"))
         return format(value, format_spec)

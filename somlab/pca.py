@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from somlab.arrays import Floats
+from somlab.arrays import Floats, cache_slices
 from somlab.threads import map_ordered, serial_blas
 
 _MOST_DECOMPOSED = 100  # rows or features; a full decomposition grows with the cube, and past this iteration is quicker
@@ -37,7 +37,7 @@ def principal_components(X: Floats, n_axes: int = 2, weights: Floats | None = No
     within = np.vstack(blocks if basis is None else map_ordered(lambda block: block @ basis, blocks))
     values, vectors = np.linalg.eigh(within.T @ within)
     values, vectors = values[::-1][:n_axes], vectors[:, ::-1][:, :n_axes]
-    n_found = np.count_nonzero(values > 1e-14 * values[0])
+    n_found = np.count_nonzero(values > 1e-14 * values[0])  # less is rounding
     axes, variances = np.zeros((n_axes, X.shape[1])), np.zeros(n_axes)
     axes[:n_found], variances[:n_found] = (vectors if basis is None else basis @ vectors).T[:n_found], values[:n_found]
     leaders = (abs(axes) >= _NEARLY_LARGEST * abs(axes).max(axis=1, keepdims=True)).argmax(axis=1)
@@ -47,9 +47,8 @@ def principal_components(X: Floats, n_axes: int = 2, weights: Floats | None = No
 
 def _centered_blocks(X: Floats, weights: Floats) -> tuple[Floats, list[Floats]]:
     """The mean, and the centred rows times the roots of their shares of the weight."""
-    shares, step = weights / (weights.sum() or 1), _VALUES_AT_ONCE // X.shape[1] + 1
+    shares, slices = weights / (weights.sum() or 1), cache_slices(len(X), X.shape[1], _VALUES_AT_ONCE)
     origin, centered = X[shares.argmax()], np.empty(X.shape)  # from a row, a constant feature is exactly 0
-    slices = [slice(start, start + step) for start in range(0, len(X), step)]
     offset = sum(map_ordered(lambda rows: shares[rows] @ np.subtract(X[rows], origin, out=centered[rows]), slices))
 
     def finish(rows: slice) -> Floats:

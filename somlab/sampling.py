@@ -4,9 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from somlab.arrays import Floats, Ints
-
-BLOCK_VALUES = 1 << 16
+from somlab.arrays import Floats, Ints, cache_slices
 
 Seed = int | np.random.Generator | None
 
@@ -34,8 +32,7 @@ def draw_sample(X: Floats, size: int, seed: Seed) -> Sample:
 
 def squared_distances(X: Floats, point: Floats) -> Floats:
     """From each row to one point, with no copy of `X`."""
-    step = max(1, BLOCK_VALUES // X.shape[1])
-    blocks = (X[start : start + step] - point for start in range(0, len(X), step))
+    blocks = (X[rows] - point for rows in cache_slices(*X.shape))
     return np.concatenate([np.einsum("ij,ij->i", block, block) for block in blocks])
 
 
@@ -48,9 +45,9 @@ def even_rows(n_rows: int, size: int, seed: Seed) -> Ints:
 
 def rows_by_content(X: Floats, size: int, seed: Seed) -> Ints:
     """All row numbers or `size` of them, shuffled. They pick the same rows whatever order those come in."""
-    rng, step = np.random.default_rng(seed), max(1, BLOCK_VALUES // X.shape[1])
+    rng = np.random.default_rng(seed)
     direction = rng.normal(size=X.shape[1])
-    blocks = (X[start : start + step] for start in range(0, len(X), step))
+    blocks = (X[rows] for rows in cache_slices(*X.shape))
     # Any fixed value will do for a gap. einsum, unlike the BLAS, rounds a row alike wherever it stands.
     keys = [np.einsum("ij,j->i", np.where(np.isnan(block), np.pi, block), direction) for block in blocks]
     return rng.permutation(rows_by_key(np.concatenate(keys), size))

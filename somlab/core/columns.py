@@ -1,5 +1,6 @@
 """A table's columns as the analyses see them, and their sums by group."""
 
+import math
 import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -8,9 +9,8 @@ from typing import Any
 import numpy as np
 
 from somlab import phrases
-from somlab.arrays import Floats, Ints
+from somlab.arrays import Floats, Ints, cache_slices
 from somlab.kernels.groups import group_sums, level_weights, paired_sums
-from somlab.sampling import BLOCK_VALUES
 from somlab.threads import unlocked_property
 
 
@@ -42,8 +42,8 @@ class NumberColumn(_Named):
     @unlocked_property
     def scaled(self) -> Floats:
         scaled = np.empty(len(self.values), dtype=np.float32)
-        for start in range(0, len(scaled), BLOCK_VALUES):  # so that the steps of a scale stay in the cache
-            scaled[start : start + BLOCK_VALUES] = self.scale(self.values[start : start + BLOCK_VALUES])
+        for rows in cache_slices(len(scaled), 1):
+            scaled[rows] = self.scale(self.values[rows])
         return scaled
 
     @unlocked_property
@@ -51,14 +51,14 @@ class NumberColumn(_Named):
         return bool(np.isnan(self.values).any())
 
     @unlocked_property
-    def scaled_variance(self) -> float:
+    def _unweighted_variance(self) -> float:
         known = self.scaled[~np.isnan(self.scaled)] if self.has_gaps else self.scaled
         return float(known.var(dtype=np.float64)) if known.size else 0.0
 
     def variance(self, weights: Floats | None = None) -> float:
         """On the prepared scale."""
         if weights is None:
-            return self.scaled_variance
+            return self._unweighted_variance
         known = ~np.isnan(self.scaled)
         values, weights = self.scaled[known].astype(float), weights[known]
         return float(np.cov(values, aweights=weights, ddof=0)) if weights.any() else 0.0
@@ -80,8 +80,13 @@ class NumberColumn(_Named):
             return self.both_sums(groups, n_groups, weights)[::2]
         return group_sums(self.values, groups, n_groups, weights)
 
+    def scaled_sums(self, groups: Ints, n_groups: int, weights: Floats | None = None) -> tuple[Floats, Floats]:
+        """As `sums`, on the prepared scale and as (groups, 1), like a category's."""
+        counts, _, sums = self.both_sums(groups, n_groups, weights)
+        return counts, sums[:, None]
+
     def both_sums(self, groups: Ints, n_groups: int, weights: Floats | None = None) -> tuple[Floats, Floats, Floats]:
-        """`sums`, and with them the sum of the scaled values."""
+        """`sums`, and from the same pass the sum of the scaled values."""
         return paired_sums(self.values, self.scaled, groups, n_groups, weights)
 
 
@@ -99,6 +104,11 @@ class CategoryColumn(_Named):
         table = level_weights(self.codes, len(self.levels), groups, n_groups, weights)
         return table.astype(np.intp) if weights is None else table
 
+    def scaled_sums(self, groups: Ints, n_groups: int, weights: Floats | None = None) -> tuple[Floats, Floats]:
+        """Per group: how many rows have a level, or their weight, and (groups, levels) sums of their indicators."""
+        sums = level_weights(self.codes, len(self.levels), groups, n_groups, weights)
+        return sums.sum(axis=1), sums
+
 
 Column = NumberColumn | CategoryColumn
 
@@ -113,15 +123,35 @@ def ratio(top: Floats | Ints | float, bottom: Floats | Ints | float) -> Floats:
     return np.asarray(top / np.where(np.equal(bottom, 0), np.nan, bottom))
 
 
+def median(values: Floats, weights: Floats | None = None) -> float:
+    """Of the known `values`, which are reordered in place. NaN if there are none, or none has any weight."""
+    if (ranks := middle_ranks(values, weights)) is None:
+        return math.nan
+    low, high = ranks
+    values.partition(high)
+    if low < high - 1:  # rows of no weight lie between the two
+        values[:high].partition(low)
+    return float(values[: low + 1].max() + values[high]) / 2
+
+
+def middle_ranks(values: Floats, weights: Floats | None) -> tuple[int, int] | None:
+    """The ranks at which half the weight of the known values is reached, and at which it is passed."""
+    n_known = len(values) - int(np.count_nonzero(np.isnan(values)))  # gaps sort last
+    if not n_known:
+        return None
+    if weights is None:
+        return (n_known - 1) // 2, n_known // 2
+    below = weights[values.argsort()[:n_known]].cumsum()
+    return (int((below < below[-1] / 2).sum()), int((below <= below[-1] / 2).sum())) if below[-1] else None
+
+
 def variance_explained(column: Column, groups: Ints, n_groups: int, weights: Floats | None = None) -> float:
     """The share of a column's variance that lies between groups, less the share that chance would give."""
+    counts, sums = column.scaled_sums(groups, n_groups, weights)
     if isinstance(column, CategoryColumn):
-        sums = column.counts(groups, n_groups, weights).astype(float)
-        counts = sums.sum(axis=1)
         variance = 1 - float((ratio(sums.sum(axis=0), counts.sum()) ** 2).sum())
     else:
-        counts, totals = column.sums(groups, n_groups, scaled=True, weights=weights)
-        sums, variance = totals[:, None], column.variance(weights)
+        variance = column.variance(weights)
     filled = counts > 0
     total, n_filled = counts.sum(), int(filled.sum())
     # What chance gives depends on the number of rows, not on the scale of their weights.

@@ -12,7 +12,7 @@ import polars as pl
 
 from somlab import phrases, privacy
 from somlab.arrays import Floats, Ints, Mask
-from somlab.core.columns import CategoryColumn, Column, NumberColumn, effective_rows, ratio
+from somlab.core.columns import CategoryColumn, Column, NumberColumn, effective_rows, median, middle_ranks, ratio
 from somlab.sampling import even_rows
 from somlab.threads import map_ordered
 
@@ -136,6 +136,7 @@ class _Groups:
 
     def contrasts(self, columns: Iterable[Column]) -> list[list[Difference]]:
         def compare(column: Column) -> list[list[Difference]]:
+            """A line for each level, or one for a number, with a difference for each group."""
             return list(self._levels(column)) if isinstance(column, CategoryColumn) else [self._number(column)]
 
         # Threads would draw all columns from a generator at once, whose point is to hold one at a time.
@@ -206,20 +207,13 @@ class _Groups:
 
     def _median(self, column: NumberColumn, side: int) -> float:
         rows = self._samples[side]
-        values = column.values.take(rows)
-        n_known = len(values) - np.count_nonzero(np.isnan(values))  # gaps sort last
-        if n_known < self.min_rows:
+        values, weights = column.values.take(rows), None if self.weights is None else self.weights[rows]
+        if self.min_rows <= 1:
+            return median(values, weights)
+        ranks, known = middle_ranks(values, weights), values[~np.isnan(values)]
+        if ranks is None or len(known) < self.min_rows:
             return math.nan
-        low, high = (n_known - 1) // 2, n_known // 2
-        if self.weights is not None:
-            below = self.weights[rows][values.argsort()[:n_known]].cumsum()
-            low, high = int((below < below[-1] / 2).sum()), min(int((below <= below[-1] / 2).sum()), n_known - 1)
-        if self.min_rows > 1:
-            return privacy.median(np.sort(values)[:n_known], None if self.weights is None else low)
-        values.partition(high)
-        if low < high - 1:  # rows of no weight lie between the two
-            values[:high].partition(low)
-        return float(values[: low + 1].max() + values[high]) / 2
+        return privacy.median(np.sort(known), None if weights is None else ranks[0])
 
     def _line(
         self,
@@ -284,8 +278,8 @@ def _percentages(label: str, shares: Floats, shifts: Floats) -> _Figures:
 
 def _amounts(column: NumberColumn, statistic: str, values: Floats, variance: float) -> _Figures:
     prefix = _MEAN if statistic == "mean" else ""
-    if prefix and (largest := np.abs(np.nan_to_num(values)).max()):  # 0.000737 beside 3.01 is 0
-        values = np.where(np.abs(values) < largest / 1000, 0, values)
+    if statistic == "mean":  # 0.000737 beside 3.01 is 0, but 40 beside 50,000 is not
+        values = np.where(np.abs(values) < min(np.abs(np.nan_to_num(values)).max() / 1000, 0.005), 0, values)
     texts = [phrases.NO_VALUE if math.isnan(value) else prefix + column.format(value) for value in values.tolist()]
     scaled = np.asarray(column.scale(values))
     shifts = np.nan_to_num(ratio(scaled[:-1] - scaled[-1], math.sqrt(variance)))

@@ -133,13 +133,11 @@ class Partition:
         learned, placement = self.learned, self.placement
         return learned.memberships(placement.rows_for(learned.predictor), placement.cells) if self.is_fuzzy else None
 
-    @property
-    def differences(self) -> list[list[Difference]]:
-        """Per segment: every column against everyone, by falling v-test."""
-        return self.contrasts()
-
     def contrasts(self, min_rows: int = 1) -> list[list[Difference]]:
-        """`differences`. With `min_rows` above 1 they may be shared: no figure is of fewer rows, or a row's own."""
+        """Per segment: every column against everyone, by falling v-test.
+
+        With `min_rows` above 1 they may be shared: no figure is of fewer rows, or a row's own.
+        """
 
         def measure() -> list[list[Difference]]:
             placement, columns = self.placement, self.placement.columns.values()
@@ -179,32 +177,35 @@ class Partition:
         """
         differences, separation = self.contrasts(min_rows), self.separation
         found = [{(one.column, one.level): one for one in differences[segment]} for segment in segments]
-        lines: dict[str, list[Difference]] = {}
-        for line in sorted(([own[key] for own in found] for key in (found[0] if found else ())), key=_strength):
-            lines[line[0].column] = line
-        return sorted(lines.values(), key=lambda line: (not line[0].trained, -separation[line[0].column]))
+        every_line = [[own[key] for own in found] for key in found[0]] if found else []
+        strongest = {line[0].column: line for line in sorted(every_line, key=_strength)}
+        return sorted(strongest.values(), key=lambda line: (not line[0].trained, -separation[line[0].column]))
 
     def sums(self, names: Iterable[str], shared: bool = False) -> SegmentSummary:
         """Sums of these columns by segment. If they are to be `shared`, they give no row's value away."""
         groups, n_groups, totals = self.groups, self.n_segments + 1, {}
+        row_weights = self.placement.row_weights
+        hides_weights = shared and row_weights is not None
 
-        def weights(kinds: Any = 0) -> Floats | None:
-            """For sums that are taken apart by these `kinds` of row within each segment."""
-            own = self.placement.row_weights
-            return privacy.weights(own, groups + n_groups * kinds) if shared and own is not None else own
+        def hidden(kinds: Ints | int) -> Floats | None:
+            """Weights that show no row's own in sums that are taken apart by segment and by these `kinds` of row."""
+            return privacy.weights(row_weights, groups + n_groups * kinds)
 
         for name in names:
             column = self.placement.column(name)
             if isinstance(column, CategoryColumn):
-                counts = column.counts(groups, n_groups, weights(column.codes.astype(np.intp) + 1))
+                weights = hidden(column.codes.astype(np.intp) + 1) if hides_weights else row_weights
+                counts = column.counts(groups, n_groups, weights)
                 if shared:
                     counts[privacy.thin(np.bincount(groups[column.codes >= 0], minlength=n_groups))] = 0
                 totals[name] = np.column_stack([counts.sum(axis=1), counts]).astype(float)[:-1]
             else:
                 values = privacy.summable(column.values, groups, n_groups) if shared else column.values
-                kinds = (values != 0).astype(np.intp) + np.isnan(values)
-                totals[name] = np.column_stack(group_sums(values, groups, n_groups, weights(kinds)))[:-1]
-        return SegmentSummary(self.sizes, np.bincount(groups, weights(), n_groups)[:-1].astype(float), totals)
+                # The kinds are zeros, amounts and gaps.
+                weights = hidden((values != 0).astype(np.intp) + np.isnan(values)) if hides_weights else row_weights
+                totals[name] = np.column_stack(group_sums(values, groups, n_groups, weights))[:-1]
+        weights = hidden(0) if hides_weights else row_weights
+        return SegmentSummary(self.sizes, np.bincount(groups, weights, n_groups)[:-1].astype(float), totals)
 
     def __repr__(self) -> str:
         return f"<Partition {self.key}: {phrases.count(self.n_segments, 'segment')}>"

@@ -18,6 +18,7 @@ from somlab.kernels.gaps import holds_gaps
 from somlab.kernels.groups import group_sums
 from somlab.model import Recipe, Wording
 from somlab.model.contents import as_estimator, feature_prototypes
+from somlab.sampling import even_rows
 from somlab.som import FittedMap
 from somlab.table import Table
 from somlab.table.encodings import CategoryEncoding, Encoding
@@ -101,11 +102,12 @@ class Placement:
     def known(self) -> Floats:
         """The share of each row's features that have a value."""
         preparation, known = self.preparation, np.ones(len(self.cells))
+        if preparation.skips_gaps and not self.has_gaps:
+            return known
         gapped = self.gapped if preparation.skips_gaps else preparation.transform(self.table.frame, keep_gaps=True)
-        if self.has_gaps or not preparation.skips_gaps:
-            firsts = [encoding.columns.start for encoding in preparation.encodings.values() if encoding.columns]
-            for block in block_slices(len(known)):
-                known[block] = (~np.isnan(gapped[block][:, firsts])).mean(axis=1)
+        firsts = [place.start for place in preparation.places]
+        for block in block_slices(len(known)):
+            known[block] = (~np.isnan(gapped[block][:, firsts])).mean(axis=1)
         return known
 
     @cached_property
@@ -122,9 +124,28 @@ class Placement:
     def row_weights(self) -> Floats | None:
         return read_row_weights(self.table, self.recipe.row_weights)
 
+    def weights_of(self, rows: Ints | Mask | slice) -> Floats | None:
+        return None if self.row_weights is None else self.row_weights[rows]
+
     @property
     def total_weight(self) -> float:
         return float(len(self.cells) if self.row_weights is None else self.row_weights.sum())
+
+    def share_of(self, rows: Mask) -> float:
+        """The share that these `rows` have of the weight on the map."""
+        return float(self.cell_sums(1.0 * rows).sum() / self.weighted_hits.sum())
+
+    def sample(self, size: int) -> tuple[Floats, Floats | None]:
+        """At most `size` of the placed rows, complete, and their weights."""
+        placed = np.flatnonzero(self.placed)
+        rows = placed[even_rows(len(placed), size, self.seed)]
+        return self.complete(rows), self.weights_of(rows)
+
+    @property
+    def ids(self) -> pl.Series | None:
+        """None if there is no id column, or a scored table lacks it."""
+        name, frame = self.preparation.id, self.table.frame
+        return frame[name] if name is not None and name in frame.columns else None
 
     # Cells
 
@@ -137,10 +158,8 @@ class Placement:
     def weighted_hits(self) -> Floats:
         return weigh_labels(self.cells, self.row_weights, self.map.grid_.n_cells).astype(float)
 
-    def cell_sums(self, values: Floats | None = None) -> Floats:
-        """Per cell: the weighted sum of its rows' values, leaving out gaps, or else the rows' weight."""
-        if values is None:
-            return self.weighted_hits
+    def cell_sums(self, values: Floats) -> Floats:
+        """Per cell: the weighted sum of its rows' values, leaving out gaps."""
         return group_sums(values, self.cells, len(self.hits), self.row_weights)[1]
 
     def cell_means(self, values: Floats) -> Floats:
@@ -174,7 +193,7 @@ class Placement:
         """A column of other rows, such as a sample, read and worded as these are."""
         read_unit = self.table.units.get(name, "")
         label, unit = self.wording.labels.get(name, ""), self.wording.units.get(name, read_unit)
-        column = as_column(self.preparation.encodings[name], frame)
+        column = _as_column(self.preparation.encodings[name], frame)
         if unit == read_unit == "%" and isinstance(column, NumberColumn):  # "12.1%" was read as 0.121
             column = replace(column, words=lambda share: phrases.number(100 * share))
         return replace(column, given_label=label, unit=unit)
@@ -186,7 +205,7 @@ class Placement:
         return column
 
 
-def as_column(encoding: Encoding, frame: pl.DataFrame) -> Column:
+def _as_column(encoding: Encoding, frame: pl.DataFrame) -> Column:
     trained = encoding.columns is not None
     if isinstance(encoding, CategoryEncoding):
         return CategoryColumn(encoding.name, encoding.codes(frame), tuple(encoding.levels), trained)

@@ -67,6 +67,7 @@ def label_columns(placement: Placement) -> list[str]:
     """The columns with so few distinct values that they may be known classes."""
     frame = placement.table.frame
     most = min(_MOST_CLASSES, len(frame) // 2)
+    # The first rows rule most columns out, and are quick to count.
     few = [column for column in frame if column.head(2_000).n_unique() <= most + 1]
     return [column.name for column in few if 1 < column.drop_nulls().n_unique() <= most]
 
@@ -91,18 +92,18 @@ def in_ranges(placement: Placement, between: Mapping[str, Any]) -> Mask:
 
 def row_of(placement: Placement, id: Any) -> int:
     """The first row with this id. Where the table has no id column, the id is the row's number, from 1."""
-    name, frame, text = placement.preparation.id, placement.table.frame, str(id).strip()
-    if name is None or name not in frame.columns:
+    n_rows, text = len(placement.cells), str(id).strip()
+    if placement.ids is None:
         number = text.replace(",", "")
-        if not number.isdecimal() or not 1 <= float(number) <= len(frame):
-            raise InputError(f"The table has no id column, so give a row number from 1 to {len(frame):,}.")
+        if not number.isdecimal() or not 1 <= float(number) <= n_rows:
+            raise InputError(f"The table has no id column, so give a row number from 1 to {n_rows:,}.")
         return int(number) - 1
-    ids = as_text(frame[name])
+    ids = as_text(placement.ids)
     row = ids.index_of(text)
     if row is None:
         row = ids.str.strip_chars().str.to_lowercase().index_of(text.lower())
     if row is None:
-        raise InputError(f"No row has the {name} {text!r}.")
+        raise InputError(f"No row has the {placement.ids.name} {text!r}.")
     return row
 
 
@@ -119,9 +120,10 @@ def most_similar(placement: Placement, row: int, count: int) -> tuple[Ints, Floa
 
 def _in_levels(placement: Placement, column: Column, levels: list[str]) -> Mask:
     """A level is one of the model's, such as the pool of rare ones, or any that the table has."""
-    named = column.levels if isinstance(column, CategoryColumn) else ()
+    named: tuple[str, ...] = ()
     chosen = np.zeros(len(placement.cells), dtype=bool)
     if isinstance(column, CategoryColumn):
+        named = column.levels
         chosen |= np.isin(column.codes, [named.index(level) for level in levels if level in named])
     if others := [level for level in levels if level not in named]:
         if unknown := set(others).difference(levels_of(placement, column.name)):

@@ -23,14 +23,13 @@ class Fuzziness(NamedTuple):
 def fuzziness(partition: Partition) -> Fuzziness:
     memberships, placement = partition.memberships, partition.placement
     if memberships is None:
-        raise InputError(f"{partition.key!r} has no memberships. Use a fuzzy method: 'fcm', 'soft' or 'mixture'.")
+        raise InputError(f"{partition.key!r} has no memberships. Use 'classes', 'fcm', 'soft' or 'mixture'.")
 
     def measure() -> Fuzziness:
         top = np.sort(memberships, axis=1)[:, -2:]
         doubt = top[:, 0] / top[:, 1] if partition.n_segments > 1 else np.zeros(len(top))
         doubt[~placement.placed] = np.nan
         planes = np.column_stack([placement.cell_means(column) for column in memberships.T])
-        torn = placement.cell_sums(1.0 * (doubt > 0.5)).sum() / placement.weighted_hits.sum()
-        return Fuzziness(planes, placement.cell_means(doubt), float(torn))
+        return Fuzziness(planes, placement.cell_means(doubt), placement.share_of(doubt > 0.5))
 
     return partition.memory.remember("fuzziness", measure)

@@ -7,6 +7,7 @@ import numpy as np
 from somlab.arrays import Floats, Ints
 from somlab.core.columns import CategoryColumn
 from somlab.core.placement import Placement
+from somlab.kernels.gaps import fill_gaps
 from somlab.maps import outliers
 from somlab.model import MapSummary
 
@@ -34,9 +35,8 @@ def find_outliers(placement: Placement, training: MapSummary) -> Outliers:
     def find() -> Outliers:
         cells, distances = _misfits(placement, training.hits)
         rows = np.flatnonzero((distances > training.outlier_limit) & placement.placed)
-        encodings, prototypes = placement.preparation.encodings, placement.map.prototypes_[cells[rows]]
-        places = [encodings[name].columns or slice(0) for name in placement.preparation.features]
-        blamed = outliers.blame(_uncapped(placement, rows, prototypes), prototypes, places)
+        prototypes = placement.map.prototypes_[cells[rows]]
+        blamed = outliers.blame(_uncapped(placement, rows, prototypes), prototypes, placement.preparation.places)
         return Outliers(rows, cells[rows], distances[rows], *blamed)
 
     return placement.remember("outliers", find)
@@ -84,7 +84,7 @@ def _uncapped(placement: Placement, rows: Ints, prototypes: Floats) -> Floats:
     for column, (absurd, excess) in _excesses(placement).items():
         _, here, there = np.intersect1d(rows, absurd, assume_unique=True, return_indices=True)
         part[here, column] += excess[there]
-    return np.where(np.isnan(part), prototypes, part)
+    return fill_gaps(part, prototypes)
 
 
 def _excesses(placement: Placement) -> dict[int, tuple[Ints, Floats]]:

@@ -7,6 +7,7 @@ from somlab.kernels.nearest import nearest
 from somlab.som.grid import Grid
 
 _ROWS_TO_SETTLE = 3  # in a cell and its neighbours: one or two could be the outliers themselves
+_LEAST_SETTLED = 0.9  # of the rows; with less, lone cells are the rule, as on a map with more cells than rows
 _USUAL_SHARE = 0.998  # leaves room for new rows, of which under 0.5% should be flagged
 
 
@@ -17,8 +18,7 @@ def settled_cells(hits: Ints, grid: Grid) -> Mask:
     """
     nearby = hits + np.where(grid.neighbors >= 0, hits[grid.neighbors], 0).sum(axis=1)
     settled = (hits > 0) & (nearby >= _ROWS_TO_SETTLE)
-    # On a map with more cells than rows, lone cells are the rule.
-    return settled if hits[settled].sum() >= 0.9 * hits.sum() else hits > 0
+    return settled if hits[settled].sum() >= _LEAST_SETTLED * hits.sum() else hits > 0
 
 
 def misfits(X: Floats, cells: Ints, distances: Floats | None, prototypes: Floats, settled: Mask) -> tuple[Ints, Floats]:

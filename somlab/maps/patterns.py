@@ -3,16 +3,16 @@
 import numpy as np
 
 from somlab.arrays import Floats, Ints, Mask
-from somlab.core.columns import CategoryColumn, Column, ratio
+from somlab.cluster.distances import Points
+from somlab.core.columns import Column, ratio
 from somlab.core.placement import Placement
 from somlab.kernels.nearest import nearest
-from somlab.kernels.pairwise import EUCLIDEAN, distance_table, pack
 from somlab.pca import principal_components
 from somlab.sampling import even_rows
 from somlab.som.grid import Grid
 from somlab.threads import map_ordered
 
-CONNECTED_FROM = 0.4
+_CONNECTED_FROM = 0.4
 """Moran's I from which a plane's colours form connected areas."""
 _FAINTEST = 0.1  # a Moran's I that the eye does not see, however sure it is
 _N_SHUFFLES = 99  # so that a scattered plane passes them all once in a hundred times
@@ -22,14 +22,9 @@ _DENSITY_ROWS = 5_000  # enough for shares to a few tenths of a percent
 
 def morans_i(column: Column, placement: Placement) -> tuple[float, float]:
     """How alike neighbouring cells' real means are, and the most that 99 shuffles gave."""
-    grid, cells, weights = placement.map.grid_, placement.cells, placement.row_weights
-    if isinstance(column, CategoryColumn):
-        sums = column.counts(cells, grid.n_cells, weights).astype(float)
-        counts = sums.sum(axis=1)
-        sums = sums[:, np.argsort(-sums.sum(axis=0))[:_MOST_LEVELS]]
-    else:
-        counts, totals = column.sums(cells, grid.n_cells, scaled=True, weights=weights)
-        sums = totals[:, None]
+    grid = placement.map.grid_
+    counts, sums = column.scaled_sums(placement.cells, grid.n_cells, placement.row_weights)
+    sums = sums[:, np.argsort(-sums.sum(axis=0))[:_MOST_LEVELS]]
     filled = counts > 0
     first, second = _neighbors_among(filled, grid).T
     if not len(first):
@@ -37,7 +32,7 @@ def morans_i(column: Column, placement: Placement) -> tuple[float, float]:
     # Times the root of its rows, every cell's mean is as noisy as any other's, so cells can trade places.
     scores = (sums[filled] / counts[filled, None] - sums.sum(axis=0) / counts.sum()) * np.sqrt(counts[filled, None])
     power = (scores**2).sum() / len(scores)
-    if power < 1e-20:
+    if power < 1e-20:  # a flat plane, but for rounding
         return 0.0, 0.0
     places = np.arange(len(scores))
     rng = np.random.default_rng(placement.seed)
@@ -61,7 +56,7 @@ def pattern(likeness: float, by_chance: float) -> str:
     """`connected`, `patchy` or `scattered`, from the results of `morans_i`."""
     if likeness <= max(by_chance, _FAINTEST):
         return "scattered"
-    return "connected" if likeness >= CONNECTED_FROM else "patchy"
+    return "connected" if likeness >= _CONNECTED_FROM else "patchy"
 
 
 def order_by_likeness(planes: Floats) -> Ints:
@@ -82,16 +77,10 @@ def density(placement: Placement) -> Floats:
 
     The radius is what a typical row needs to reach the nearest 5% of the rows.
     """
-    sample = even_rows(int(placement.placed.sum()), _DENSITY_ROWS, placement.seed)
-    sample = np.flatnonzero(placement.placed)[sample]
-    rows, prototypes = placement.complete(sample), placement.map.prototypes_
-    weights = None if placement.row_weights is None else placement.row_weights[sample]
-    tiles = pack(rows)
-
-    def distances(points: Floats) -> Floats:
-        return distance_table(points, tiles, EUCLIDEAN)[:, : len(rows)]
-
+    rows, weights = placement.sample(_DENSITY_ROWS)
+    prototypes, distances = placement.map.prototypes_, Points(rows, "euclidean").distances_from
     reach = np.median(np.quantile(distances(rows[even_rows(len(rows), 200, placement.seed)]), 0.05, axis=1))
+    # Where rows repeat, that reach can be 0. Half the rows must still reach their own prototype.
     radius = max(reach, np.sqrt(np.median(nearest(rows, prototypes)[1])) * 1.01)
     chunks = np.array_split(prototypes, len(prototypes) // 128 + 1)
     return np.concatenate(map_ordered(lambda chunk: np.average(distances(chunk) <= radius, 1, weights), chunks))

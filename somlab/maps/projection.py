@@ -7,7 +7,6 @@ from somlab.core.columns import ratio
 from somlab.core.partition import Partition
 from somlab.core.placement import Placement
 from somlab.pca import Components, principal_components
-from somlab.sampling import even_rows
 from somlab.threads import block_slices, map_ordered
 
 _FIT_ROWS = 20_000  # more would not move the axes visibly
@@ -17,9 +16,8 @@ def projection(placement: Placement) -> Components:
     """The two leading axes of the prepared rows. Past 20,000 rows, of a random sample of them."""
 
     def fit() -> Components:
-        placed, weights = np.flatnonzero(placement.placed), placement.row_weights
-        rows = placed[even_rows(len(placed), _FIT_ROWS, placement.seed)]
-        return principal_components(placement.complete(rows), 2, None if weights is None else weights[rows])
+        rows, weights = placement.sample(_FIT_ROWS)
+        return principal_components(rows, 2, weights)
 
     return placement.remember("projection", fit)
 

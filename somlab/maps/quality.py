@@ -20,12 +20,15 @@ _EXPLAINED_STEPS, _FOLDED_STEPS = (0.6, 0.35), (0.1, 0.25)
 
 @dataclass(frozen=True, eq=False)
 class MapQuality:
+    """A map's three errors, as `SOM.errors` gives them, its fit and its folds, with a verdict in words."""
+
     quantization_error: float
     topographic_error: float
     kaski_lagus_error: float
     explained: float
     """The share of the prepared rows' variance that their prototypes keep."""
     empty_share: float
+    """The share of the cells that hold no row."""
     folded_share: float
     """The share of rows whose two best cells lie far apart on the map."""
     folds: Ints
@@ -51,10 +54,9 @@ def assess(placement: Placement) -> MapQuality:
     ends = np.sort([placement.cells[folded], placement.second_cells[folded]], axis=0).astype(np.int64)
     links, counts = np.unique(ends[0] * n_cells + ends[1], return_counts=True)
     folds = np.column_stack([*np.divmod(links, n_cells), counts])[np.argsort(-counts, kind="stable")]
-    folded_share = float(placement.cell_sums(1.0 * folded).sum() / placement.weighted_hits.sum())
-    explained, placed, weights = _explained(placement), placement.placed, placement.row_weights
+    folded_share, explained, placed = placement.share_of(folded), _explained(placement), placement.placed_rows
     location = Location(placement.cells[placed], placement.second_cells[placed], placement.distances[placed])
-    measured = som.errors(location, None if weights is None else weights[placed])
+    measured = som.errors(location, placement.weights_of(placed))
     errors = measured.quantization, measured.topographic, measured.kaski_lagus
     empty_share = float((placement.hits == 0).mean())
     return MapQuality(
@@ -87,10 +89,10 @@ def _judge(explained: float, folded: float, noun: str) -> tuple[str, str]:
     if fit:
         kept += f", so {noun} in one cell can still differ a good deal"
     torn = f"{phrases.percent(folded)} of {noun} also fit a distant cell"
-    lie = [
+    order_words = [
         f"similar {noun} lie close together",
         f"it folds in places: {torn}",
         f"it is badly folded: {torn}, so distance on it says little",
     ][order]
     verdict = ("good", "fair", "poor")[max(fit, order)]
-    return verdict, f"A {verdict} map: {kept}, {'and' if bool(fit) == bool(order) else 'but'} {lie}."
+    return verdict, f"A {verdict} map: {kept}, {'and' if bool(fit) == bool(order) else 'but'} {order_words}."

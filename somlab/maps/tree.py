@@ -27,8 +27,7 @@ class MapTree:
 
     def cut(self, k: int) -> Ints:
         """Each cell's label, as the method "som_ward" gives it."""
-        k = check_integer("k", k)
-        return regions.cut_tree(self.merges, self.hits, k)
+        return regions.cut_tree(self.merges, self.hits, check_integer("k", k))
 
     def loss(self, k: int) -> float:
         """The share of the prototypes' variance that lies inside the regions, when `k` are left."""

@@ -7,7 +7,7 @@ import polars as pl
 
 from somlab import phrases
 from somlab.arrays import Floats, Ints
-from somlab.core.columns import NumberColumn, ratio
+from somlab.core.columns import NumberColumn, median, ratio
 from somlab.core.partition import Partition
 from somlab.core.placement import Placement
 from somlab.errors import InputError
@@ -17,6 +17,7 @@ from somlab.model.contents import in_own_units
 from somlab.table.encodings import CategoryEncoding
 from somlab.table.names import free_name
 from somlab.table.preparation import Preparation
+from somlab.threads import map_ordered
 
 
 def assignments(
@@ -53,8 +54,8 @@ def assignments(
 def slim_assignments(partition: Partition, identity: str, rows: Ints | None) -> pl.DataFrame:
     """Each row's id, segment, name and confidence, and the model's identity. Without ids, the row's number."""
     placement, picked = partition.placement, slice(None) if rows is None else rows
-    own, name = placement.table.original, placement.preparation.id
-    ids = own[name] if name in own.columns else pl.Series("row_number", np.arange(len(own)) + 1)
+    own, ids = placement.table.original, placement.ids
+    ids = pl.Series("row_number", np.arange(len(own)) + 1) if ids is None else own[ids.name]
     added = _segment_columns("segment", partition, picked)
     added["confidence"] = pl.Series(confidence(partition)[picked].round(3), nan_to_null=True)
     added["model"] = pl.repeat(identity, len(added["segment"]), eager=True)
@@ -71,8 +72,8 @@ def confidence(partition: Partition) -> Floats:
     if partition.memberships is not None:
         shares = partition.memberships[np.arange(len(labels)), labels]
     else:
-        cell_labels = partition.leading_segments[:, None] == np.arange(partition.n_segments)
-        nearby = placement.map.grid_.spread(cell_labels.astype(float), 1.0)
+        members = _segments_of_cells(partition)[:, None] == np.arange(partition.n_segments)
+        nearby = placement.map.grid_.spread(members.astype(float), 1.0)
         shares = ratio(nearby, nearby.sum(axis=1, keepdims=True))[placement.cells, labels]
     return np.where(labels >= 0, shares * placement.known, np.nan)
 
@@ -97,16 +98,24 @@ def profile(partition: Partition, statistic: str) -> pl.DataFrame:
         raise InputError(f"The statistic is 'mean' or 'median', not {statistic!r}.")
     placement = partition.placement
     sums = partition.sums(placement.column_names)
-    frame = mean_profile(partition.names, sums, placement.preparation, placement.total_weight)
-    numbers = [column for column in placement.columns.values() if isinstance(column, NumberColumn)]
-    return frame.with_columns(
-        in_own_units(_medians(column, partition), placement.preparation.encodings[column.name]).alias(column.name)
-        for column in (numbers if statistic == "median" else [])
+    frame = mean_profile(partition.names, sums, placement.total_weight, placement.preparation)
+    return frame.with_columns(_medians(partition)) if statistic == "median" else frame
+
+
+def sizes(names: Sequence[str], summary: SegmentSummary, total: float) -> pl.DataFrame:
+    """A row for each segment. `total` is the weight of all rows, of which each gets its share."""
+    return pl.DataFrame(
+        {
+            "segment": pl.Series(range(len(names))),
+            "name": pl.Series(names, dtype=pl.String),
+            "rows": pl.Series(summary.sizes),
+            "share": pl.Series(summary.weights / total),
+        }
     )
 
 
-def mean_profile(names: Sequence[str], summary: SegmentSummary, preparation: Preparation, total: float) -> pl.DataFrame:
-    """A row for each segment. `total` is the weight of all rows, of which each gets its share."""
+def mean_profile(names: Sequence[str], summary: SegmentSummary, total: float, preparation: Preparation) -> pl.DataFrame:
+    """`sizes`, with each number's mean and each category's commonest level."""
     values = {}
     for name in summary.totals:
         encoding, means = preparation.encodings[name], summary.means(name)
@@ -116,13 +125,16 @@ def mean_profile(names: Sequence[str], summary: SegmentSummary, preparation: Pre
             values[name] = pl.Series([*encoding.levels, None], dtype=pl.String).gather(shares.argmax(axis=1))
         else:
             values[name] = in_own_units(means[:, 0], encoding)
-    added = {
-        "segment": pl.Series(range(len(names))),
-        "name": pl.Series(names, dtype=pl.String),
-        "rows": pl.Series(summary.sizes),
-        "share": pl.Series(summary.weights / total),
-    }
-    return beside(pl.DataFrame(values), added, first=True)
+    return beside(pl.DataFrame(values), sizes(names, summary, total).to_dict(), first=True)
+
+
+def _segments_of_cells(partition: Partition) -> Ints:
+    """By the model alone where it can tell, so that a row's confidence does not depend on the rows scored with it."""
+    learned, prototypes = partition.learned, partition.placement.map.prototypes_
+    if not learned.can_predict:
+        return partition.leading_segments
+    cells = np.arange(len(prototypes))
+    return learned.labels(learned.clusters(prototypes, cells), cells)
 
 
 def _segment_columns(title: str, partition: Partition, picked: Ints | slice) -> dict[str, pl.Series]:
@@ -132,17 +144,16 @@ def _segment_columns(title: str, partition: Partition, picked: Ints | slice) -> 
     return {title: pl.Series(labels, dtype=pl.Int32), f"{title}_name": names}
 
 
-def _medians(column: NumberColumn, partition: Partition) -> Floats:
-    frame, value = pl.DataFrame({"group": partition.groups, "value": column.values}), pl.col("value")
-    median = value.median()
-    if (weights := partition.placement.row_weights) is not None:
-        frame = frame.with_columns(weight=weights).filter(pl.col("weight") > 0).sort("value")
-        passed, half = pl.col("weight").cum_sum(), pl.col("weight").sum() / 2
-        median = (value.filter(passed >= half).first() + value.filter(passed > half).first()) / 2
-    found = frame.filter(value.is_not_nan()).group_by("group").agg(median)
-    medians = np.full(partition.n_segments + 1, np.nan)
-    medians[found["group"].to_numpy()] = found["value"].to_numpy()
-    return medians[:-1]
+def _medians(partition: Partition) -> list[pl.Series]:
+    """For each column of numbers: every segment's median, over all its rows."""
+    placement = partition.placement
+    members = [np.flatnonzero(partition.labels == segment) for segment in range(partition.n_segments)]
+
+    def medians(column: NumberColumn) -> pl.Series:
+        found = np.array([median(column.values.take(rows), placement.weights_of(rows)) for rows in members])
+        return in_own_units(found, placement.preparation.encodings[column.name]).alias(column.name)
+
+    return map_ordered(medians, [one for one in placement.columns.values() if isinstance(one, NumberColumn)])
 
 
 def _forecasts(partition: Partition, name: str) -> list[tuple[str, pl.Series]]:

@@ -13,13 +13,14 @@ from somlab.core.columns import NumberColumn, ratio
 from somlab.core.contrast import VISIBLE_EFFECT, Difference
 from somlab.core.partition import Partition
 from somlab.core.placement import Placement
+from somlab.kernels.groups import group_sums
 from somlab.sampling import squared_distances
 from somlab.segments.naming import suggested_names
 from somlab.segments.rules import Rule, find_rule
 from somlab.segments.wording import trait_words
 from somlab.threads import map_ordered
 
-LEAST_V_TEST = 3.0
+_LEAST_V_TEST = 3.0
 """A smaller difference may be chance."""
 _MOST_TRAITS, _MOST_LIFTS = 5, 4
 """The lines that a card has room for."""
@@ -74,6 +75,11 @@ class Card:
     stability_verdict: str | None
 
     @property
+    def has_figures(self) -> bool:
+        """False for a segment with no rows, or with too few to share anything but its size."""
+        return self.rule is not None
+
+    @property
     def typical_name(self) -> str | None:
         """The typical row's id, or else its number from 1."""
         return None if self.typical_row is None else self.typical_id or f"Row {self.typical_row + 1}"
@@ -107,20 +113,17 @@ def cards(partition: Partition, total: str | None, stability: Refits | None, min
     if total_column is not None:
         counts, sums = total_column.sums(groups, n_groups)[0], total_column.sums(groups, n_groups, weights=weights)[1]
         total_shares = ratio(sums, np.where(privacy.thin(counts, min_rows), 0, sums.sum()))
-    known = NumberColumn("known", placement.known).sums(groups, n_groups, weights=weights)
+    group_weights, known_sums = group_sums(placement.known, groups, n_groups, weights)
     suggested = partition.memory.remember("names", lambda: suggested_names(partition, {}))
-    ids = placement.table.frame.get_column(placement.preparation.id or "", default=None)
-    contrasts = partition.contrasts(min_rows)
-    telling = {one.column for own in contrasts for one in own if not one.trained and abs(one.v_test) >= LEAST_V_TEST}
+    ids, contrasts = placement.ids, partition.contrasts(min_rows)
+    telling = {one.column for own in contrasts for one in own if not one.trained and abs(one.v_test) >= _LEAST_V_TEST}
 
     def card(segment: int) -> Card:
         is_shown = sizes[segment] >= max(min_rows, 1)
         differences = [one for one in contrasts[segment] if one.text != phrases.NO_VALUE] if is_shown else []
         # A trait must show in its own figures, or its bar would point nowhere.
         traits = [one for one in differences if one.trained and one.effect * np.sign(one.shift) >= VISIBLE_EFFECT]
-        rule, row = None, None
-        if is_shown:
-            rule = partition.memory.remember(("rule", segment), lambda: _rule(partition, segment, differences))
+        rule, row = _rule(partition, segment, differences) if is_shown else None, None
         if is_shown and min_rows <= 1:
             row = partition.memory.remember(("typical", segment), lambda: _typical(placement, groups == segment))
         has_total = total_column is not None and is_shown and math.isfinite(total_shares[segment])
@@ -134,7 +137,7 @@ def cards(partition: Partition, total: str | None, stability: Refits | None, min
             size=int(sizes[segment]),
             noun=placement.noun,
             share=float(partition.shares[segment]),
-            known=float(known[1][segment] / known[0][segment]) if known[0][segment] else 1.0,
+            known=float(known_sums[segment] / group_weights[segment]) if group_weights[segment] else 1.0,
             total=total,
             total_label=total_column.label if total_column else None,
             total_share=float(total_shares[segment]) if has_total else None,
@@ -154,13 +157,17 @@ def _rule(partition: Partition, segment: int, differences: list[Difference]) -> 
     placement = partition.placement
     strongest = list(dict.fromkeys(one.column for one in differences if one.trained))[:_RULE_COLUMNS]
     columns = [column for name, column in placement.columns.items() if name in strongest]
-    return find_rule(columns, partition.labels == segment, placement.row_weights, placement.seed)
+    # A card for sharing may have fewer columns to choose from, and then it has a rule of its own.
+    return partition.memory.remember(
+        ("rule", segment, frozenset(strongest)),
+        lambda: find_rule(columns, partition.labels == segment, placement.row_weights, placement.seed),
+    )
 
 
 def _typical(placement: Placement, members: Mask) -> int:
     rows = np.flatnonzero(members)
-    own, known, weights = placement.complete(rows), placement.known[rows], placement.row_weights
-    mean = np.average(own, axis=0, weights=None if weights is None or not weights[rows].any() else weights[rows])
+    own, known, weights = placement.complete(rows), placement.known[rows], placement.weights_of(rows)
+    mean = np.average(own, axis=0, weights=weights if weights is not None and weights.any() else None)
     return int(rows[np.where(known == known.max(), squared_distances(own, mean), np.inf).argmin()])
 
 

@@ -10,7 +10,7 @@ import polars as pl
 from sklearn.base import clone
 
 from somlab import cluster, privacy
-from somlab.arrays import Ints
+from somlab.arrays import Floats, Ints
 from somlab.classes.estimator import LatentClasses, PreparedClasses
 from somlab.core.partition import Partition
 from somlab.core.placement import Placement
@@ -104,17 +104,15 @@ def _fit(placement: Placement, key: str, clusterer: Any, callback: ProgressCallb
 def _fit_placed_rows(placement: Placement, clusterer: Any, callback: ProgressCallback | None) -> Ints:
     """Fit `clusterer`, with the weights and the callback if it takes them, and give each row's cluster."""
     placed = placement.placed_rows
-    rows, weights = placement.rows_for(clusterer)[placed], placement.row_weights
+    rows = placement.rows_for(clusterer)[placed]
     fit = clusterer.fit if hasattr(clusterer, "fit") else clusterer.fit_predict
-    offered: dict[str, Any] = {"callback": callback, "sample_weight": None if weights is None else weights[placed]}
+    offered: dict[str, Any] = {"callback": callback, "sample_weight": placement.weights_of(placed)}
     taken = {
         name: one for name, one in offered.items() if one is not None and name in inspect.signature(fit).parameters
     }
     if hasattr(clusterer, "predict"):
-        if isinstance(clusterer, cluster.KMeans) and rows.size <= _MOST_REORDERED:
-            # Its starts would depend on the rows' order, and with them the choice between two near-equal cuts.
-            order = rows_by_content(rows, len(rows), placement.seed)
-            fit(rows[order], **{name: one[order] if name == "sample_weight" else one for name, one in taken.items()})
+        if isinstance(clusterer, cluster.KMeans) and not clusterer.trace and rows.size <= _MOST_REORDERED:
+            _fit_in_order_of_content(clusterer, rows, placement.seed, **taken)
         else:
             fit(rows, **taken)
         found = np.asarray(clusterer.predict(rows))
@@ -126,6 +124,15 @@ def _fit_placed_rows(placement: Placement, clusterer: Any, callback: ProgressCal
     clusters = np.full(len(placement.cells), -1)
     clusters[placed] = np.maximum(found.astype(np.intp), -1)
     return clusters
+
+
+def _fit_in_order_of_content(kmeans: Any, rows: Floats, seed: int, **options: Any) -> None:
+    """Its starts would otherwise depend on the rows' order, and with them the choice between two near-equal cuts."""
+    order = rows_by_content(rows, len(rows), seed)
+    if "sample_weight" in options:
+        options["sample_weight"] = options["sample_weight"][order]
+    kmeans.fit(rows[order], **options)
+    kmeans.labels_[order] = kmeans.labels_.copy()
 
 
 def _storable(placement: Placement, clusterer: Any, clusters: Ints) -> Any:

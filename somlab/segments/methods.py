@@ -32,7 +32,7 @@ def _kmeans(k: int, placement: Placement) -> Any:
     return cluster.KMeans(k, missing=placement.map.missing, random_state=placement.seed)
 
 
-def _own(name: str) -> Builder:
+def _by_class_name(name: str) -> Builder:
     return lambda k, placement: getattr(cluster, name)(n_clusters=k, random_state=placement.seed)
 
 
@@ -69,10 +69,10 @@ METHODS = {
     "som_connectivity": Method("Map segments (connectivity)", _cut("connectivity")),
     "kmeans": Method("k-means", _kmeans),
     "classes": Method("Latent classes", _classes),
-    "kmedians": Method("k-medians", _own("KMedians")),
-    "kmedoids": Method("k-medoids", _own("KMedoids")),
-    "fcm": Method("Fuzzy c-means", _own("FuzzyCMeans")),
-    "soft": Method("Soft k-means", _own("SoftKMeans")),
+    "kmedians": Method("k-medians", _by_class_name("KMedians")),
+    "kmedoids": Method("k-medoids", _by_class_name("KMedoids")),
+    "fcm": Method("Fuzzy c-means", _by_class_name("FuzzyCMeans")),
+    "soft": Method("Soft k-means", _by_class_name("SoftKMeans")),
     "ward": Method("Ward", _ward),
     "mixture": Method("Gaussian mixture", _mixture),
     "hdbscan": Method("HDBSCAN", _hdbscan),

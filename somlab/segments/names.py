@@ -14,6 +14,7 @@ from somlab.table.rfm import is_rfm
 NOTABLE_EFFECT = 0.3
 """A smaller difference, in standard deviations, does not earn a place in a name."""
 _MOST_TRAITS = 3
+"""A name of more is no longer said in one breath."""
 _SHORT, _LONGEST = 40, 60
 """In characters. A name grows past the first only to tell its segment from another."""
 _LARGE_MINORITY = 0.25
@@ -30,6 +31,7 @@ class _Trait(NamedTuple):
     column: str
     noun: str
     above: bool
+    """Whether the segment has more of it than everyone."""
     fits: frozenset[int]
     """The segments of which these words would be true."""
     weight: float
@@ -38,7 +40,7 @@ class _Trait(NamedTuple):
     """How much it is this segment's own."""
     graded: str = ""
     """The words with their degree, such as "very high spend", where another segment has the trait too."""
-    rows: float | None = None
+    share: float | None = None
     """For a level, its share of the segment. Two levels with the same share are nearly always the same rows."""
 
 
@@ -55,7 +57,7 @@ def suggest_names(segments: Sequence[Sequence[Difference]], given: Mapping[int, 
         find = _level_traits if level is not None or next(iter(line.values())).kind == "binary" else _amount_traits
         for number, trait in find(line, nouns[column]):
             traits[number].append(trait)
-    for number, trait in _trade_traits(lines):
+    for number, trait in _rfm_traits(lines):
         traits[number].append(trait)
 
     names = dict(given or {})
@@ -135,17 +137,17 @@ def _level_traits(line: Mapping[int, Difference], noun: str) -> Iterator[tuple[i
             continue
         lead = size - np.delete(effects if above else -effects, number).max(initial=0)
         weight, merit = 0.7 * size * np.ptp(effects) * worth, (size + 0.5 * lead) * worth
-        yield number, _Trait(words, one.column, noun, above, fits[above], weight, merit, rows=one.mean)
+        yield number, _Trait(words, one.column, noun, above, fits[above], weight, merit, share=one.mean)
 
 
-def _trade_traits(lines: Lines) -> Iterator[tuple[int, _Trait]]:
+def _rfm_traits(lines: Lines) -> Iterator[tuple[int, _Trait]]:
     """Champions, Lapsed and the like, for the columns that `rfm` makes."""
     measures = {column: line for (column, level), line in lines.items() if column in _RFM and not level}
     if not is_rfm(measures):
         return
     effects = [{column: line[number].effect for column, line in measures.items()} for number in measures["recency"]]
     worths = [own["frequency"] + own.get("money", 0) for own in effects]
-    words = [wording.trade_word(own, worth == max(worths)) for own, worth in zip(effects, worths, strict=True)]
+    words = [wording.rfm_word(own, worth == max(worths)) for own, worth in zip(effects, worths, strict=True)]
     for number, word in enumerate(words):
         if word:
             fits = frozenset(other for other, said in enumerate(words) if said == word)
@@ -186,10 +188,10 @@ def _next_trait(chosen: list[_Trait], traits: list[_Trait], rivals: frozenset[in
 
 
 def _repeats(trait: _Trait, first: _Trait) -> bool:
-    """Whether two traits say the same: the same rows, a trade word's own measure, or `cash` and `cash count`."""
+    """Whether two traits say the same: the same rows, an RFM word's own measure, or `cash` and `cash count`."""
     if not first.column:
         return trait.column in _RFM
-    if trait.rows is not None and trait.rows == first.rows and trait.fits == first.fits:
+    if trait.share is not None and trait.share == first.share and trait.fits == first.fits:
         return True
     return trait.above == first.above and bool(set(trait.noun.split()) & set(first.noun.split()))
 

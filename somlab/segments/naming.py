@@ -15,6 +15,8 @@ from somlab.segments.names import suggest_names
 
 _NAMING_ROWS = 30_000
 """Enough to tell a segment's two strongest traits."""
+_ROWS_OF_EACH = 100
+"""At the least, so that a small segment of a large table is not named after a handful."""
 _TWINS = 0.7
 """Segments of two methods that overlap by this much (Jaccard) share a name."""
 _LIVES_ON = 0.6
@@ -39,8 +41,8 @@ def with_suggestions(partition: Partition, keep: Mapping[int, str]) -> Partition
     segments = partition.learned.segments
     typed = {number: one.name for number, one in enumerate(segments) if one.named_by_user}
     given = {number: name for number, name in keep.items() if name not in typed.values()} | typed
-    is_whole = len(given) == len(segments)
-    names = [given[one] for one in sorted(given)] if is_whole else suggested_names(partition, given)
+    all_given = len(given) == len(segments)
+    names = [given[one] for one in sorted(given)] if all_given else suggested_names(partition, given)
     segments = tuple(replace(one, name=name) for one, name in zip(segments, names, strict=True))
     return replace(partition, learned=replace(partition.learned, segments=segments))
 
@@ -56,11 +58,12 @@ def suggested_again(partitions: Mapping[str, Partition], lead: str) -> dict[str,
 
 def suggested_names(partition: Partition, given: Mapping[int, str]) -> list[str]:
     placement = partition.placement
-    rows, features = rows_from_each(partition.groups, _NAMING_ROWS, 100, placement.seed), placement.preparation.features
+    rows = rows_from_each(partition.groups, _NAMING_ROWS, _ROWS_OF_EACH, placement.seed)
+    features = placement.preparation.features
     frame = placement.table.frame[features][rows]
     columns = (placement.column_in(frame, name) for name in features)
-    weights = None if placement.row_weights is None else placement.row_weights[rows]
-    differences = contrast_segments(columns, partition.labels[rows], partition.n_segments, False, weights=weights)
+    labels, weights = partition.labels[rows], placement.weights_of(rows)
+    differences = contrast_segments(columns, labels, partition.n_segments, medians=False, weights=weights)
     return suggest_names(differences, given)
 
 

@@ -1,4 +1,4 @@
-"""scikit-learn's methods from the other families, as references: hierarchical, model-based and density-based."""
+"""scikit-learn's methods from the other families, as references: hierarchical and density-based."""
 
 import threading
 from typing import Any, Self
@@ -8,6 +8,7 @@ from sklearn.utils.parallel import Parallel, delayed
 
 from somlab.arrays import Floats, Ints
 
+_SMALLEST_SHARE = 0.02  # of the rows, so that there are at most 50 clusters
 _BRIEF_ROWS = 3_000  # on fewer, the fit is over before a process could start
 
 
@@ -27,13 +28,10 @@ class Ward(ClusterMixin, BaseEstimator):
 class ScaledHDBSCAN(ClusterMixin, BaseEstimator):
     """HDBSCAN whose smallest cluster is a share of the rows. Its own default, 5 rows, shatters a large table."""
 
-    def __init__(self, smallest_share: float = 0.02) -> None:
-        self.smallest_share = smallest_share
-
     def fit(self, X: Floats, y: None = None) -> Self:
         from sklearn.cluster import HDBSCAN
 
-        smallest = max(5, round(self.smallest_share * len(X)))
+        smallest = max(5, round(_SMALLEST_SHARE * len(X)))
         self.labels_ = _labels(HDBSCAN(smallest, min_samples=min(smallest, 10, len(X)), copy=True), X)
         return self
 

@@ -165,10 +165,19 @@ def _round_cuts(column: NumberColumn, ordered: Floats) -> Floats:
     quantiles = ordered[np.linspace(0, len(ordered) - 1, _N_CUTS + 1).astype(np.intp)]
     # The value just above a spike, as in "Purchases ≥ 1", is often the best cut.
     cuts = np.union1d(quantiles, ordered[ordered.searchsorted(ordered[0], "right")])
-    rounded = (
-        np.ceil(cuts[1:]) if column.kind == "date" else [_roundest_between(*ends) for ends in pairwise(cuts.tolist())]
-    )
-    return privacy.thresholds(np.unique(rounded), ordered)
+    if column.kind == "date":
+        return _roundest_days(cuts, ordered)
+    return privacy.thresholds(np.unique([_roundest_between(*ends) for ends in pairwise(cuts.tolist())]), ordered)
+
+
+def _roundest_days(cuts: Floats, ordered: Floats) -> Floats:
+    """Between each two `cuts`: a 1 January, or else the 1st of a month, or else a day that is no single row's own."""
+    lows, days = cuts[:-1], np.floor(cuts[1:])
+    dates = days.astype(np.int64).astype("M8[D]")
+    years, months = (dates.astype(unit).astype("M8[D]").astype(float) for unit in ("M8[Y]", "M8[M]"))
+    is_common = ordered.searchsorted(days + 1) - ordered.searchsorted(days) >= privacy.least_rows(len(ordered))
+    found = np.select([years > lows, months > lows, is_common], [years, months, days], np.nan)
+    return np.unique(found[~np.isnan(found)])
 
 
 def _roundest_between(low: float, high: float) -> float:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from somlab.core.contrast import Difference
 from somlab.table.levels import NO, YES
 
-_LONGEST_COLUMN = 32
+_LONGEST_COLUMN = 32  # characters, so that with its adjective it fits a short name
 _ABBREVIATIONS = {"mnt", "amt", "dt"}
 _PERCENT = {"%", "pct", "prc", "perc", "percent"}
 _COUNT_OF = re.compile(r"(?:num|n|nb|nr|no|number|count|cnt) (?:of )?(.+)|(.+) (?:count|cnt|ct|trx)")
@@ -127,11 +127,8 @@ def trait_words(one: Difference) -> str:
     """A difference from everyone with its figures: `median balance 95 (all: 873)`, `plan: Basic 98% (all: 40%)`."""
     own, everyones = one.figures
     what = plain_words(one.title) + one.label.removeprefix(one.title)
-    return (
-        f"{what} {own} (all: {everyones})"
-        if one.statistic == "share"
-        else f"{one.statistic} {what} {own} (all: {everyones})"
-    )
+    statistic = "" if one.statistic == "share" else f"{one.statistic} "
+    return f"{statistic}{what} {own} (all: {everyones})"
 
 
 def can_deny(level: str) -> bool:
@@ -139,14 +136,14 @@ def can_deny(level: str) -> bool:
     return not (level.lower() in {*YES, *NO} - {"0", "1"} or re.match(r"un[kl]|no[nt]?\b|none|.* or ", level.lower()))
 
 
-def trade_word(effects: Mapping[str, float], is_best: bool) -> str | None:
+def rfm_word(effects: Mapping[str, float], is_best: bool) -> str | None:
     """What marketers call customers of this recency, frequency, money and tenure, each in standard deviations.
 
     `is_best` says that no other segment buys more. Where the figures bear out no word, there is none.
     """
     idle, often, tenure = effects["recency"], effects["frequency"], effects["tenure"]
     money = effects.get("money", often)
-    clear, strong = 0.3, 0.6
+    clear, strong = 0.3, 0.6  # the least that earns a place in a name, and twice that
     words = {
         "Champions": is_best and idle < -clear and min(often, money) > strong,
         "At risk": idle > clear and often + money > 0,

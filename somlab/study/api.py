@@ -185,6 +185,8 @@ def resume(saved: bytes, source: Any, *, progress: ProgressCallback | None = Non
         From `Study.saved_work`.
     source : path, frame or Table
         The table that the study had.
+    progress : callable, optional
+        As for `analyze`.
 
     Returns
     -------

@@ -45,6 +45,7 @@ class StudyBase:
 
     @property
     def recipe(self) -> Recipe:
+        """Every setting of reading, preparation and training."""
         return self.base_model.recipe
 
     @property
@@ -54,10 +55,12 @@ class StudyBase:
 
     @property
     def seed(self) -> int:
+        """The seed of all that is random in this study."""
         return self.placement.seed
 
     @property
     def title(self) -> str | None:
+        """The heading from `with_wording`, if there is one."""
         return self.base_model.wording.title
 
     @property
@@ -67,10 +70,12 @@ class StudyBase:
 
     @property
     def table(self) -> Table:
+        """The rows as they were read."""
         return self.placement.table
 
     @property
     def preparation(self) -> Preparation:
+        """Each column's role, scale and say."""
         return self.placement.preparation
 
     @property
@@ -80,10 +85,12 @@ class StudyBase:
 
     @property
     def som(self) -> "SOM":
+        """The fitted map, on the prepared scale."""
         return self.placement.som
 
     @property
     def grid(self) -> Grid:
+        """The map's cells, and where they lie."""
         return self.placement.map.grid_
 
     @property
@@ -96,7 +103,16 @@ class StudyBase:
         return self.placement.matrix
 
     def prepared(self, rows: Ints) -> Floats:
-        """These rows of `matrix`, without making all of it."""
+        """These rows of `matrix`, without making all of it.
+
+        Parameters
+        ----------
+        rows : array of int or bool
+
+        Returns
+        -------
+        array of shape (rows, prepared columns)
+        """
         return self.placement.complete(rows)
 
     @property
@@ -106,6 +122,7 @@ class StudyBase:
 
     @property
     def row_weights(self) -> Floats | None:
+        """Each row's weight, or None if all count once."""
         return self.placement.row_weights
 
     @property
@@ -144,6 +161,7 @@ class StudyBase:
 
     @property
     def lead_reason(self) -> str:
+        """Why the lead is handed over."""
         return self.base_model.lead_reason
 
     @property
@@ -157,7 +175,18 @@ class StudyBase:
         return self.base_model.k_reason
 
     def partition(self, key: str | None = None) -> Partition:
-        """The partition with this key. One such as "kmeans7" also finds k-means under another key, if its k is 7."""
+        """The partition with this key. One such as "kmeans7" also finds k-means under another key, if its k is 7.
+
+        Parameters
+        ----------
+        key : str, optional
+            The partition. By default the lead.
+
+        Returns
+        -------
+        Partition
+            With the segments' `names`, `sizes` and `shares`, and the rows' `labels`.
+        """
         key = self.lead if key is None else key
         if key in self.partitions:
             return self.partitions[key]
@@ -169,7 +198,17 @@ class StudyBase:
         )
 
     def labels(self, key: str | None = None) -> Ints:
-        """Each row's segment, or -1 for noise and for a row with nothing known."""
+        """Each row's segment, or -1 for noise and for a row with nothing known.
+
+        Parameters
+        ----------
+        key : str, optional
+            The partition. By default the lead.
+
+        Returns
+        -------
+        array of shape (rows,)
+        """
         return self.partition(key).labels
 
     # Notes

@@ -66,7 +66,17 @@ class BlockStudy:
         return score(self.model, self.workers.blocks.sample(seed=self.model.recipe.random_state, **self.reading))
 
     def with_sample(self, edited: Study) -> "BlockStudy":
-        """With the names and wording of `sample` after edits that move no row, such as `rename` or `with_wording`."""
+        """With the names and wording of `sample` after edits that move no row, such as `rename` or `with_wording`.
+
+        Parameters
+        ----------
+        edited : Study
+            Such as `large.sample.rename(None, 0, "Regulars")`.
+
+        Returns
+        -------
+        BlockStudy
+        """
         result = replace(self, model=edited.model)
         result.sample = edited
         return result
@@ -78,41 +88,75 @@ class BlockStudy:
 
     @property
     def alarms(self) -> list[Note]:
+        """As `Study.alarms`, judged on all rows."""
         return [note for note in self.remarks if note.importance == Importance.ALARM]
 
     @property
     def notes(self) -> list[str]:
+        """`remarks`, as sentences."""
         return list(map(str, self.remarks))
 
     def totals(self, progress: ProgressCallback | None = None) -> Totals:
+        """The sums behind `profile` and `remarks`. They take one pass over the rows, and are then kept.
+
+        Parameters
+        ----------
+        progress : callable, optional
+            As for `analyze`.
+        """
         if self.known_totals is None:
             work = partial(_total, self.model, self.reading)
-            self.known_totals = reduce(
-                Totals.plus, self.workers.each(work, Stages(progress).begin("Counting segments"))
-            )
+            parts = self.workers.each(work, Stages(progress).begin("Counting segments"))
+            self.known_totals = reduce(Totals.plus, parts)
         return self.known_totals
 
     def profile(self, key: str | None = None) -> pl.DataFrame:
-        """As `Study.profile`, with the means of all rows."""
-        learned, key = self.model.partitions, key or self.lead
-        if key not in learned or self.model.preparation is None:
-            raise InputError(f"There is no partition {key!r}. The model has {phrases.listing(learned, 20)}.")
-        totals = self.totals()
-        return assignments.mean_profile(learned[key].names, totals.segments[key], self.model.preparation, totals.weight)
+        """As `Study.profile`, with the means of all rows.
+
+        Parameters
+        ----------
+        key : str, optional
+            The partition. By default the lead.
+
+        Returns
+        -------
+        polars.DataFrame
+        """
+        assert self.model.preparation is not None
+        return assignments.mean_profile(*self._segments(key), self.model.preparation)
 
     def sizes(self, key: str | None = None) -> pl.DataFrame:
-        return self.profile(key)[:, :4]
+        """As `Study.sizes`, with the counts of all rows.
+
+        Parameters
+        ----------
+        key : str, optional
+            The partition. By default the lead.
+
+        Returns
+        -------
+        polars.DataFrame
+        """
+        return assignments.sizes(*self._segments(key))
 
     def assignments(
         self, forecast: str | Iterable[str] = (), progress: ProgressCallback | None = None, slim: bool = False
     ) -> Iterator[pl.DataFrame]:
-        """`Study.assignments` for each block in turn."""
+        """`Study.assignments` for each block in turn.
+
+        Parameters
+        ----------
+        forecast, slim
+            As for `Study.assignments`.
+        progress : callable, optional
+            As for `analyze`.
+        """
         options = {"forecast": [forecast] if isinstance(forecast, str) else list(forecast), "slim": slim}
         work = partial(_assign, self.model, self.reading, options, self.known_totals is None)
         totals, n_done = None, 0
-        for frame, part in self.workers.each(work, Stages(progress).begin("Writing")):
+        for frame, has_ids, part in self.workers.each(work, Stages(progress).begin("Writing")):
             totals = totals.plus(part) if totals else part
-            yield frame.with_columns(pl.col("^row_number$") + n_done) if slim else frame
+            yield frame.with_columns(pl.col("row_number") + n_done) if slim and not has_ids else frame
             n_done += len(frame)
         self.known_totals = self.known_totals or totals
 
@@ -123,12 +167,33 @@ class BlockStudy:
         progress: ProgressCallback | None = None,
         slim: bool = False,
     ) -> None:
+        """As `Study.write_assignments`, a block at a time.
+
+        Parameters
+        ----------
+        path : path
+            Its ending gives the format: .csv, .xlsx or .parquet.
+        forecast, slim
+            As for `Study.assignments`.
+        progress : callable, optional
+            As for `analyze`.
+        """
         sheets = {"Profiles": self.profile()} if format_of(path) == "xlsx" and self.lead else {}
         inputs = [self.workers.blocks.path, self.model.source]
         write_blocks(self.assignments(forecast, progress, slim), path, inputs, sheets)
 
     def summary(self, progress: ProgressCallback | None = None) -> dict[str, Any]:
-        """As `Study.summary`. The notes and the counts are of all rows; the rest is of the sample."""
+        """As `Study.summary`. The notes and the counts are of all rows; the rest is of the sample.
+
+        Parameters
+        ----------
+        progress : callable, optional
+            As for `analyze`.
+
+        Returns
+        -------
+        dict
+        """
         summary, totals = self.sample.summary(progress), self.totals(progress)
         for key, partition in summary["partitions"].items():
             whole = totals.segments[key]
@@ -140,6 +205,14 @@ class BlockStudy:
             "outliers": totals.observed.n_outliers,
             "notes": list(map(str, privacy.notes(self.remarks))),
         }
+
+    def _segments(self, key: str | None) -> tuple[tuple[str, ...], SegmentSummary, float]:
+        """A partition's names and sums, and the weight of all rows."""
+        learned, key = self.model.partitions, key or self.lead
+        if key not in learned:
+            raise InputError(f"There is no partition {key!r}. The model has {phrases.listing(learned, 20)}.")
+        totals = self.totals()
+        return learned[key].names, totals.segments[key], totals.weight
 
     def __repr__(self) -> str:
         return f"<BlockStudy of {self.workers.blocks.path.name}: {phrases.count(self.n_rows, 'row')}>"
@@ -243,9 +316,10 @@ def _total(model: Model, reading: dict[str, Any], span: Span) -> Totals:
 
 def _assign(
     model: Model, reading: dict[str, Any], options: dict[str, Any], count: bool, span: Span
-) -> tuple[pl.DataFrame, Totals | None]:
+) -> tuple[pl.DataFrame, bool, Totals | None]:
+    """A block's assignments, whether its rows have ids, and its totals if it is to `count` them."""
     study = score(model, span.read(), **reading)
-    return study.assignments(**options), _totals_of(study) if count else None
+    return study.assignments(**options), study.placement.ids is not None, _totals_of(study) if count else None
 
 
 def _totals_of(study: Study) -> Totals:

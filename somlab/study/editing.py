@@ -79,15 +79,25 @@ class Editing(OwnWords):
         """
         from somlab.segments import fitting
 
-        name, callback = (
-            key or (method if k is None else f"{method}{k}"),
-            Stages(progress).begin(method_named(method).title),
-        )
+        name = key or (method if k is None else f"{method}{k}")
+        callback = Stages(progress).begin(method_named(method).title)
         partition = fitting.from_method(self.placement, name, method, self.k if k is None else k, callback)
         return self._with_new(partition)._logged("with_method", method, k=k, key=key)
 
     def key_of(self, method: str, k: int | None = None) -> str:
-        """The key of the partition by `method` with `k` segments or, if the study has none, a free key for it."""
+        """The key of the partition by `method` with `k` segments or, if the study has none, a free key for it.
+
+        Parameters
+        ----------
+        method : str
+            One of `somlab.study.METHODS`.
+        k : int, optional
+            By default the lead's.
+
+        Returns
+        -------
+        str
+        """
         k = self.k if k is None else k
         same = (one for one in self.partitions.values() if one.method == method)
         found = next((one.key for one in same if one.n_segments == k or method == "hdbscan"), None)
@@ -95,7 +105,17 @@ class Editing(OwnWords):
         return found or free_name(usual, self.partitions)
 
     def refusal(self, method: str) -> str | None:
-        """Why `method` cannot take this table, if it cannot."""
+        """Why `method` cannot take this table, if it cannot.
+
+        Parameters
+        ----------
+        method : str
+            One of `somlab.study.METHODS`. Ward, the mixture and HDBSCAN have limits on the table's size.
+
+        Returns
+        -------
+        str or None
+        """
         return limits.refusal(method, self.placement.gapped.shape)
 
     def with_k(self, k: int, progress: ProgressCallback | None = None) -> Self:
@@ -121,7 +141,7 @@ class Editing(OwnWords):
         study = self._with_model(recipe=replace(self.recipe, k=limits.check_k(k)))
         if again:
             study = self.of(training.fit_partitions(study, again, Stages(progress)))
-        heirs = {key: key for key in again}
+        heirs = {key: key for key in again}  # by earlier partition: the new one that takes its place
         for key, one in self.partitions.items():
             if key in again:
                 continue
@@ -198,9 +218,8 @@ class Editing(OwnWords):
         """
         partition = self.partition(key)
         number = partition.number(segment)
-        return self._with_stored(edits.annotate(partition, number, text))._logged(
-            "annotate", partition.key, number, text
-        )
+        study = self._with_stored(edits.annotate(partition, number, text))
+        return study._logged("annotate", partition.key, number, text)
 
     def merge(self, key: str | None, segments: Iterable[int | str], name: str | None = None) -> Self:
         """Join segments into the first of them. Later segments move up to keep the numbers gapless.
@@ -225,9 +244,8 @@ class Editing(OwnWords):
         """
         partition = self.partition(key)
         numbers = sorted({partition.number(segment) for segment in segments})
-        study = self._with_stored(edits.merge(partition, numbers, name))._logged(
-            "merge", partition.key, numbers, name=name
-        )
+        study = self._with_stored(edits.merge(partition, numbers, name))
+        study = study._logged("merge", partition.key, numbers, name=name)
         parts = [replace(partition.learned.segments[number], note="") for number in numbers]  # their notes are joined
         return study._reporting_lost([part for part in parts if part.named_by_user and name is None])
 

@@ -59,13 +59,32 @@ class OfMap(StudyBase):
         )
 
     def layer(self, name: str = "u_matrix") -> Plane:
-        """Colour the map by one of `somlab.study.LAYERS`."""
+        """Colour the map by one of `somlab.study.LAYERS`.
+
+        Parameters
+        ----------
+        name : str, default "u_matrix"
+            Or "u_matrix_full", "hits", "density", "error", "folds" or "similarity".
+
+        Returns
+        -------
+        Plane
+        """
         return self.placement.remember(("layer", name), lambda: planes.layer(self.placement, name))
 
     def plane_readings(self, key: str | None = None) -> pl.DataFrame:
         """Per column: the shares of its variance between segments (`separation`) and between cells (`explained`).
 
         Its `pattern` is "connected", "patchy" or "scattered", by Moran's I against what shuffles give.
+
+        Parameters
+        ----------
+        key : str, optional
+            The partition. By default the lead.
+
+        Returns
+        -------
+        polars.DataFrame
         """
         return planes.readings(self.placement, self._separation(key))
 
@@ -85,11 +104,33 @@ class OfMap(StudyBase):
         return projection(self.placement)
 
     def centers(self, key: str | None = None) -> Floats:
-        """(segments, prepared columns): the method's own centres, or else the segments' means."""
+        """The method's own centres, or else the segments' means.
+
+        Parameters
+        ----------
+        key : str, optional
+            The partition. By default the lead.
+
+        Returns
+        -------
+        array of shape (segments, prepared columns)
+            On the scale of `matrix`. For original units, use `profile`.
+        """
         return centers(self.partition(key))
 
     def fuzziness(self, key: str | None = None) -> Fuzziness:
-        """Where on the map a fuzzy partition is unsure."""
+        """Where on the map a fuzzy partition is unsure.
+
+        Parameters
+        ----------
+        key : str, optional
+            A partition with memberships, such as "fcm" or "classes". By default the lead.
+
+        Returns
+        -------
+        Fuzziness
+            Each cell's mean `memberships` and `uncertainty`, and the share of rows that are `torn`.
+        """
         return fuzziness(self.partition(key))
 
     def cell_shapes(self) -> dict[str, Self]:

@@ -30,5 +30,13 @@ class OfOutcome(OfRows):
         return self.assignments(rows=top.contacts)
 
     def write_contact_list(self, path: PathName, share: float = 0.1) -> None:
-        """Write `contact_list` as .csv, .xlsx or .parquet. The table and the model file are never overwritten."""
+        """Write `contact_list` as .csv, .xlsx or .parquet. The table and the model file are never overwritten.
+
+        Parameters
+        ----------
+        path : path
+            Its ending gives the format.
+        share : float, default 0.1
+            As for `contact_list`.
+        """
         write_table(self.contact_list(share), path, [self.table.path, self.model.source])

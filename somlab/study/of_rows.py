@@ -106,12 +106,33 @@ class OfRows(StudyBase):
         return chosen
 
     def rows_of_cell(self, cell: int) -> Ints:
-        """The numbers of a cell's rows, the most typical first."""
+        """The numbers of a cell's rows, the most typical first.
+
+        Parameters
+        ----------
+        cell : int
+            Cells are numbered row by row, from 0.
+
+        Returns
+        -------
+        array of int
+        """
         rows = np.flatnonzero(self.cells == cell)
         return rows[np.argsort(self.distances[rows], kind="stable")]
 
     def cells_of_rows(self, rows: ArrayLike) -> Ints:
-        """Where `rows` gather: each cell that is mostly theirs, and the next densest until two thirds are in."""
+        """Where `rows` gather: each cell that is mostly theirs, and the next densest until two thirds are in.
+
+        Parameters
+        ----------
+        rows : array of int or bool
+            Such as the result of `select`.
+
+        Returns
+        -------
+        array of int
+            The cells' numbers, ascending.
+        """
         cells = self.cells[selection.row_numbers(rows, self.n_rows)]
         counts = np.bincount(cells[cells >= 0], minlength=len(self.hits))
         shares = counts / np.maximum(self.hits, 1)
@@ -120,7 +141,17 @@ class OfRows(StudyBase):
         return np.sort(order[needed | (shares[order] >= 0.5)])
 
     def levels(self, column: str) -> list[str]:
-        """Every level of a category or an ordered column that `select` takes, rare ones included."""
+        """Every level of a category or an ordered column that `select` takes, rare ones included.
+
+        Parameters
+        ----------
+        column : str
+
+        Returns
+        -------
+        list of str
+            In the answers' order, or else the commonest first.
+        """
         return selection.levels_of(self.placement, column)
 
     def contrast(self, rows: ArrayLike, against: ArrayLike | None = None) -> pl.DataFrame:

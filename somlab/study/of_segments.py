@@ -26,17 +26,47 @@ if TYPE_CHECKING:
 
 class OfSegments(StudyBase):
     def cell_counts(self, key: str | None = None) -> Ints:
-        """(cells, segments): the rows in each."""
+        """The number of rows of each segment in each cell.
+
+        Parameters
+        ----------
+        key : str, optional
+            The partition. By default the lead.
+
+        Returns
+        -------
+        array of shape (cells, segments)
+        """
         return self.partition(key).cell_counts
 
     def cell_weights(self, key: str | None = None) -> Floats:
-        """`cell_counts`, with each row counted by its weight."""
+        """`cell_counts`, with each row counted by its weight.
+
+        Parameters
+        ----------
+        key : str, optional
+            The partition. By default the lead.
+
+        Returns
+        -------
+        array of shape (cells, segments)
+        """
         return self.partition(key).cell_weights
 
     def sizes(self, key: str | None = None) -> pl.DataFrame:
-        """A row for each segment: its number, name, rows and share. The share is weighted if the rows are."""
-        partition, total = self.partition(key), self.placement.total_weight
-        return assignments.mean_profile(partition.names, partition.sums([]), self.preparation, total)
+        """A row for each segment: its number, name, rows and share. The share is weighted if the rows are.
+
+        Parameters
+        ----------
+        key : str, optional
+            The partition. By default the lead.
+
+        Returns
+        -------
+        polars.DataFrame
+        """
+        partition = self.partition(key)
+        return assignments.sizes(partition.names, partition.sums([]), self.placement.total_weight)
 
     def profile(self, key: str | None = None, statistic: str = "mean") -> pl.DataFrame:
         """A row for each segment: its size, each number's "mean" or "median", and each category's commonest level.
@@ -170,7 +200,17 @@ class OfSegments(StudyBase):
         return compare_partitions(self.partition(first), self.partition(second))
 
     def silhouettes(self, key: str | None = None) -> "Silhouettes | None":
-        """Each row's silhouette, by segment, on at most 10,000 rows. None if there is only one segment."""
+        """Each row's silhouette, by segment, on at most 10,000 rows. None if there is only one segment.
+
+        Parameters
+        ----------
+        key : str, optional
+            The partition. By default the lead.
+
+        Returns
+        -------
+        Silhouettes or None
+        """
         from somlab.comparing.measures import silhouettes
 
         return silhouettes(self.partition(key))

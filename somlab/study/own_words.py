@@ -58,6 +58,15 @@ class OwnWords(StudyBase):
 
         Names and notes follow the segments that clearly live on, and `notes` lists the rest. The title, the noun, the
         labels and the units come too.
+
+        Parameters
+        ----------
+        earlier : Study
+            For a saved model, pass `somlab.score(model, table)`.
+
+        Returns
+        -------
+        Study
         """
         study = self._worded_as(earlier.base_model.wording)
         # The names of known classes are the column's own, and go only to a partition that takes its place.

@@ -67,7 +67,13 @@ class Preparer(TransformerMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Learn from a pandas or polars frame, an array or a file."""
+        """Learn from a pandas or polars frame, an array or a file.
+
+        Parameters
+        ----------
+        X : path, pandas or polars frame, or array
+        y : ignored
+        """
         table = read_table(X, kinds=self.kinds)
         options = {name: value for name, value in self.get_params().items() if name != "keep_gaps"}
         self.preparation_, self.conventions_ = prepare(table, **options), table.conventions()
@@ -75,11 +81,29 @@ class Preparer(TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: Any) -> Floats:
-        """The prepared rows. Columns are matched by name."""
+        """The prepared rows. Columns are matched by name.
+
+        Parameters
+        ----------
+        X : path, pandas or polars frame, or array
+
+        Returns
+        -------
+        array of shape (rows, prepared columns)
+        """
         check_is_fitted(self)
         return self.preparation_.transform(read_table(X, like=self.conventions_).frame, self.keep_gaps)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
-        """A name for each column of the matrix, such as "spend" or "region=North"."""
+        """A name for each column of the matrix, such as "spend" or "region=North".
+
+        Parameters
+        ----------
+        input_features : ignored
+
+        Returns
+        -------
+        array of str
+        """
         check_is_fitted(self)
         return np.array(self.preparation_.column_names, dtype=object)

@@ -22,6 +22,8 @@ def is_large(table: Table) -> bool:
 
 
 class _Part(NamedTuple):
+    """Stands in for a `Span` of a Parquet file."""
+
     table: Table
     n_rows: int
 
@@ -34,9 +36,9 @@ class TableBlocks(blocks.ParquetBlocks):
     table: Table
 
     @classmethod
-    def of(cls, table: Table, block_rows: int | None = None) -> "TableBlocks":
+    def of(cls, table: Table) -> "TableBlocks":
         """The notes on reading are of the whole table, so only the first block has them."""
-        n_blocks = math.ceil(len(table) / (block_rows or blocks.BLOCK_VALUES // table.frame.width))
+        n_blocks = math.ceil(len(table) / (blocks.BLOCK_VALUES // table.frame.width))
         parts: list[Any] = [
             _Part(_rows_of(table, slice(start, end), [] if start else table.remarks), end - start)
             for start, end in pairwise(len(table) * number // n_blocks for number in range(n_blocks + 1))

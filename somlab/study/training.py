@@ -126,8 +126,10 @@ def blur_lone_prototypes(placement: Placement) -> Placement:
 def _methods(recipe: Recipe) -> dict[str, str]:
     """The methods by key. Bad options are refused here, before any work is done."""
     keys = list(dict.fromkeys([*recipe.methods, *filter(None, [recipe.lead])]))
-    if not [method_named(key) for key in keys]:
+    if not keys:
         raise InputError("Name at least one method, such as 'som' or 'kmeans'.")
+    for key in keys:
+        method_named(key)
     if recipe.cut not in CUTS:
         raise InputError(f"There is no cut {recipe.cut!r}. The cuts are {phrases.listing(CUTS)}.")
     if recipe.k is not None:

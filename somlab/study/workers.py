@@ -12,10 +12,12 @@ from somlab.kernels.rows import StreamRows
 from somlab.progress import ProgressCallback
 from somlab.table.blocks import ParquetBlocks, Span
 
-_CONNECT_SECONDS = 10
+_CONNECT_SECONDS = 10  # so that a mistyped address is soon told
 
 
 class Workers:
+    """`scheduler` is a Dask address or client. With None, the work is done here."""
+
     def __init__(self, blocks: ParquetBlocks, scheduler: Any = None) -> None:
         self.blocks = blocks
         self._client = scheduler

@@ -2,7 +2,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from somlab.core.columns import CategoryColumn, NumberColumn
+from somlab.core.columns import CategoryColumn, NumberColumn, median
 
 
 @pytest.mark.parametrize("weighted", [False, True])
@@ -20,3 +20,15 @@ def test_sums_by_group_are_those_of_polars(weighted):
     levels = frame.filter(pl.col("code") >= 0).group_by("group", "code").agg(pl.sum("w")).sort("group", "code")
     counts = CategoryColumn("c", codes, ("a", "b", "c")).counts(groups, 3, weights)
     np.testing.assert_allclose(counts.ravel(), levels["w"])
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_weighted_median_is_that_of_repeated_rows(seed):
+    rng = np.random.default_rng(seed)
+    values, weights = np.append(rng.normal(size=8), np.nan), rng.integers(0, 4, 9)
+    assert median(values.copy(), weights.astype(float)) == np.nanmedian(values.repeat(weights))
+    assert median(values.copy()) == np.nanmedian(values)
+
+
+def test_rows_of_no_value_or_no_weight_have_no_median():
+    assert np.isnan([median(np.empty(0)), median(np.full(2, np.nan)), median(np.array([1.0, 9.0]), np.zeros(2))]).all()

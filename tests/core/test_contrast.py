@@ -72,3 +72,23 @@ def test_ordered_answers_read_as_their_words():
     assert find_rule(apart, ~first).text == "Visits is Often or above"
     (one,) = contrast(answers([40, 55, 5, 0], [5, 50, 35, 10]), first)  # both medians are "Rarely"
     assert (one.label, one.text, one.reference_text) == ("Visits: Often or above", "5%", "45%")
+
+
+@pytest.mark.parametrize(
+    ("n_days", "border"),
+    [(20_000, "1990-01-01"), (700, "1971-03-01"), (20, "1970-01-12")],
+)
+def test_a_rule_cuts_dates_at_a_round_or_a_common_day(n_days, border):
+    days = np.random.default_rng(0).integers(n_days, size=400).astype(float)
+    born = NumberColumn("born", days, kind="date")
+    (condition,) = find_rule([born], days >= np.datetime64(border).astype(float)).conditions
+    assert str(np.datetime64(int(condition.value), "D")) == border
+
+
+def test_only_a_tiny_mean_is_shown_as_zero():
+    def shown(small, large):
+        values = np.zeros(200)
+        values[:20], values[100:120] = 5 * small, 5 * large
+        return contrast([NumberColumn("spend", values)], np.arange(200) < 100)[0].text
+
+    assert (shown(0.0007, 3), shown(40, 50_000)) == ("mean 0", "mean 40")

@@ -194,3 +194,26 @@ def test_k_can_be_chosen_by_any_method(study):
     assert study.with_partition("plain", somlab.KMeans(3, effort=0)).choose_k("plain").k == 3
     with pytest.raises(somlab.InputError, match="no number of segments"):
         study.with_partition("regions", "region").choose_k("regions")
+
+
+@pytest.mark.parametrize("trace", [False, True])
+def test_a_fitted_kmeans_has_its_labels_in_the_order_of_the_rows(study, trace):
+    partition = study.with_partition("own", somlab.KMeans(3, trace=trace)).partition("own")
+    assert partition.clusterer.labels_.tolist() == partition.labels.tolist()
+    if trace:
+        assert partition.clusterer.trace_[-1].labels.tolist() == partition.labels.tolist()
+
+
+def test_a_card_for_sharing_has_the_same_rule_whatever_was_asked_before():
+    rng = np.random.default_rng(0)
+    rare = [None] * 194 + [50.0, 51.0, 52.0, 53.0, None, None]  # too few values to share a figure of
+    common = np.where(np.arange(200) < 150, rng.normal(size=200), np.nan)
+    frame = pl.DataFrame({"a": rng.normal(size=200), "b": pl.Series(rare).fill_null(pl.Series(common)).fill_nan(None)})
+    first, second = (
+        somlab.analyze(frame, 2, features=["a", "b"]).with_partition("own", (np.arange(200) >= 194).astype(int))
+        for _ in range(2)
+    )
+    assert "b" in first.cards("own", stability=False)[1].rule.text
+    shared, fresh = (one.cards("own", stability=False, min_rows=5)[1].rule for one in (first, second))
+    assert shared == fresh
+    assert all(condition.column != "b" for condition in shared.conditions)

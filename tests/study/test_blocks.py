@@ -101,3 +101,15 @@ def test_a_table_in_memory_goes_by_blocks_with_its_weights_and_notes(table, monk
     rows = np.ma.masked_invalid(whole.placement.gapped)
     means = [np.ma.average(rows, axis=0, weights=whole.row_weights * (whole.labels() == one)) for one in range(3)]
     np.testing.assert_allclose(whole.centers(), means, atol=1e-9)
+
+
+def test_columns_that_are_named_like_ours_are_as_in_memory(tmp_path):
+    frame = pl.DataFrame(np.random.default_rng(0).normal(size=(300, 2)), schema=["share", "rows"])
+    frame = frame.with_columns(row_number=pl.int_range(5000, 5300))
+    study = somlab.analyze(frame, 2, id="row_number")
+    for table in (frame, frame.drop("row_number")):
+        table.write_parquet(path := tmp_path / f"{table.width}.parquet")
+        in_blocks = somlab.score_blocks(study.model, ParquetBlocks.open(path, block_rows=100))
+        in_memory = somlab.score(study.model, table)
+        assert_frame_equal(pl.concat(in_blocks.assignments(slim=True)), in_memory.assignments(slim=True))
+        assert_frame_equal(in_blocks.sizes(), in_memory.sizes())
