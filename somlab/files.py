@@ -83,8 +83,8 @@ def write_together(writers: Mapping[Path, Callable[[Path], object]], moves: Mapp
             path = _resolved_file(target)
             with _errors_named_after(target):
                 earlier = leftovers.enter_context(_backup(path)) if path.exists() else None
+                undo.callback(_take_back, ready, earlier, path)  # first, as Ctrl+C may come right after the move
                 _move_into_place(ready, path)
-            undo.callback(_move_into_place, earlier, path)
         undo.pop_all()
 
 
@@ -112,6 +112,12 @@ def _move_into_place(draft: Path | None, path: Path) -> None:
     draft.replace(path)
 
 
+def _take_back(draft: Path | None, earlier: Path | None, path: Path) -> None:
+    """Undo `_move_into_place`, if it took place."""
+    if not (draft or path).exists():
+        _move_into_place(earlier, path)
+
+
 @contextmanager
 def _draft_path(path: Path) -> Iterator[Path]:
     """A free, hidden name on the same disk. Whatever still has it afterwards is removed."""
@@ -119,7 +125,8 @@ def _draft_path(path: Path) -> Iterator[Path]:
     try:
         yield hidden
     finally:
-        hidden.unlink(missing_ok=True)
+        if hidden.exists():
+            hidden.unlink()
 
 
 @contextmanager

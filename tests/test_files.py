@@ -64,3 +64,24 @@ def test_a_failure_names_the_real_file_and_not_its_draft(folder):
     with pytest.raises(OSError) as failure, replacing(folder / "a") as draft:
         raise OSError(28, "No space left on device", str(draft))
     assert failure.value.filename == str(folder / "a")
+
+
+@pytest.mark.parametrize("name", ["a", "b", "c"])
+def test_ctrl_c_right_after_a_move_undoes_all(folder, monkeypatch, name):
+    before, replace = contents(folder), Path.replace
+
+    def interrupted(draft, path):
+        replace(draft, path)
+        if path.name == name and path.read_text() == "new":
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(Path, "replace", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        write(folder)
+    assert contents(folder) == before
+
+
+def test_a_file_in_place_of_a_folder_is_refused_under_the_real_name(folder):
+    (folder / "below").write_text("a file")
+    with pytest.raises(InputError, match=r"below.c cannot be written"):
+        write(folder)

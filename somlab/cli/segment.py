@@ -44,7 +44,7 @@ def command(
     """Find the segments of a table. Writes segments.csv, report.html, model.somlab and summary.json."""
     import somlab
     from somlab.cli import console, results
-    from somlab.study import is_large
+    from somlab.study import is_large, read_for
     from somlab.table.blocks import large_parquet
     from somlab.table.export import format_of
     from somlab.table.names import require_columns
@@ -54,7 +54,8 @@ def command(
     segments, model = out / f"segments.{format}", out / folder.MODEL
     format_of(segments)
     contacts = segments.with_stem("contacts")
-    for path in (segments, model, out / folder.REPORT, out / folder.SUMMARY, *[contacts] * (top is not None)):
+    optional = [contacts] * (top is not None) + [out / folder.SLIDES / "overview.png"] * slides
+    for path in (segments, model, out / folder.REPORT, out / folder.SUMMARY, *optional):
         require_writable(path, [file])
     earlier = names_from and somlab.load_model(names_from)
     is_log, training = rfm or bool(log or measures), training | outcome
@@ -75,6 +76,8 @@ def command(
                 wording.setdefault("noun", "customers")
             named = [*wording.get("labels", ()), *wording.get("units", ())]
             require_columns(named, source.frame.columns, "a label or a unit")  # now, and not after the training
+            if earlier and earlier.preparation:
+                earlier.preparation.require_features(read_for(earlier, source).frame.columns)
         result: Any
         if blocks or (is_large(source) and not top):
             cluster = scheduler if blocks else None

@@ -29,7 +29,7 @@ def command(
     try:
         columns = pairs(column or [])
     except ValueError as error:
-        raise InputError(f"--column takes FEATURE=NAME, not {error}.") from None
+        raise InputError(f"--column takes FEATURE=NAME, not {error.args[0][0]!r}.") from None
     if out:
         require_writable(out, [model])
     sql = somlab.load_model(model).to_sql(table, dialect, partition, columns) + ";\n"

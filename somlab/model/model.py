@@ -91,7 +91,7 @@ class Model(Contents):
 
     def save(self, path: PathName) -> None:
         """Write the model file, atomically. A name that ends in .cod gets the map alone, in SOM_PAK's format."""
-        inputs = [] if self.source is None or self.source.suffix in (".somlab", ".cod") else [self.source]
+        inputs = [] if self.source is None or self.source.suffix.lower() in (".somlab", ".cod") else [self.source]
         with replacing(path, inputs) as draft:
             if Path(path).suffix.lower() == ".cod":
                 cod.write(self, draft)

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import html
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from somlab import phrases, privacy
 from somlab.errors import InputError
-from somlab.files import PathName, replacing
+from somlab.files import PathName, write_together
 from somlab.plots import MapPanels, Panel, theme
 from somlab.plots.lettering import wrap
 from somlab.plots.vector import sheet_elements
@@ -101,9 +102,8 @@ def write_slides(
     if format not in ("png", "svg"):
         raise InputError(f"A slide's format is 'png' or 'svg', not {format!r}.")
     pictures = {Path(folder) / f"{slide.name}.{format}": slide for slide in slides(study, key, total)}
-    for path, slide in pictures.items():
-        with replacing(path) as draft:
-            draft.write_bytes(slide.png() if format == "png" else slide.svg.encode())
+    contents = {path: slide.png() if format == "png" else slide.svg.encode() for path, slide in pictures.items()}
+    write_together({path: partial(Path.write_bytes, data=content) for path, content in contents.items()})
     return list(pictures)
 
 

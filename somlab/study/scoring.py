@@ -75,7 +75,8 @@ def _read_features_first(like: dict[str, Any], preparation: Preparation, source:
             table = read_table(table, like=like | {"kinds": {name: kinds[name]}})
         except InputError:
             wording = "{column} cannot be read as it was in training. It is no feature, so the segments are sound."
-            table = replace(table, remarks=[*table.remarks, Note("unreadable", wording, name)])
+            if (note := Note("unreadable", wording, name)) not in table.remarks:  # a command reads before it scores
+                table = replace(table, remarks=[*table.remarks, note])
     return table
 
 
