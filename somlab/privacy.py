@@ -132,9 +132,19 @@ def exposed_sums(values: Floats, parts: Ints, groups: Floats) -> Mask:
 
 
 def summable(values: Floats, groups: Ints, n_groups: int) -> Floats:
-    """`values`, with gaps throughout each group whose sum would give one away."""
+    """`values`, with gaps throughout each group whose sum would give one away.
+
+    If those groups hide too few between them, the total less the other sums would tell, so these are made `_inexact`.
+    """
     exposed = exposed_sums(values, groups, np.eye(n_groups))
-    return np.where(exposed[groups], np.nan, values) if exposed.any() else values
+    if not exposed.any():
+        return values
+    shared, is_amount = np.where(exposed[groups], np.nan, values), amounts(values, standard_values(values))
+    if np.count_nonzero(is_amount & exposed[groups]) < MIN_ROWS:
+        for group in np.flatnonzero(~exposed):
+            if len(rows := np.flatnonzero(is_amount & (groups == group))):
+                shared[rows] += _inexact(values[rows].mean(), values[rows]) - values[rows].mean()
+    return shared
 
 
 def weights(weights: Floats | None, groups: Ints) -> Floats | None:
@@ -181,6 +191,9 @@ def centers(centers: Floats, matrix: Floats, clusters: Ints, kind: str = "mean")
         is_median = kind == "median"
         moved[cluster] = [median(np.sort(x)) for x in own.T] if is_median else _nearest_mean(own, centers[cluster])
     is_thin = thin(sizes, least)
+    if thin(sizes[is_thin].sum(), least):  # the table's mean less the other centres would tell
+        for cluster in np.flatnonzero(sizes >= least):
+            moved[cluster] = _inexact(moved[cluster], matrix[clusters == cluster])
     public = np.vstack([moved[~is_thin], matrix.mean(axis=0)])
     for cluster in np.flatnonzero(is_thin):
         rivals = [squared_distances(matrix, center) for center in np.delete(moved, cluster, axis=0)]
@@ -205,6 +218,13 @@ def _signpost(center: Floats, public: Floats, matrix: Floats, reach: Floats) -> 
         for stretch in (1, 0.7, 1.4)
     )
     return min(points, key=lambda point: np.count_nonzero((squared_distances(matrix, point) < reach) != members))
+
+
+def _inexact(mean: Floats, rows: Floats) -> Floats:
+    """The mean of `rows`, moved by far less than its standard error, so that their sum is unsure by about one row."""
+    spread = rows.std(axis=0)
+    step = 2.0 ** np.ceil(np.log2(np.where(spread > 0, spread, 1))) / len(rows)
+    return np.where(spread > 0, np.round(mean / step) * step, mean)
 
 
 def _nearest_mean(rows: Floats, point: Floats) -> Floats:

@@ -191,3 +191,30 @@ def test_a_lone_rows_centre_tells_only_the_feature_that_sets_it_apart(seed):
 )
 def test_a_median_is_exact_only_where_five_rows_hold_it(values, median):
     assert privacy.median(np.array(values, dtype=float)) == median
+
+
+def test_the_whole_less_the_other_segments_is_not_the_lone_row():
+    rng = np.random.default_rng(0)
+    frame = pl.DataFrame({"x": [90.0, *rng.normal(size=199)], "age": rng.normal(45, 12, 200)})
+    frame = frame.with_columns(salary=rng.normal(50_000, 8000, 200))
+    study = somlab.analyze(frame, k=2, describe=["salary"], scaling="standard", methods=["kmeans"])
+    kept = study.model.partitions["kmeans"]
+    assert kept.summary.sizes.tolist() == [199, 1]
+    assert abs(frame["salary"].sum() - kept.summary.totals["salary"][0, 1] - frame["salary"][0]) > 100
+    assert kept.summary.means("salary")[0, 0] == pytest.approx(frame["salary"][1:].mean(), abs=8000 / 199)
+    assert abs(-199 * kept.clusterer.cluster_centers_[0, 1] - study.matrix[0, 1]) > 0.01
+
+
+@pytest.mark.parametrize("n_rows", [7, 300])
+def test_a_lone_amount_among_list_prices_is_in_no_centre(n_rows):
+    frame = pl.DataFrame({"x": np.random.default_rng(0).normal(size=n_rows), "fee": [29.5] * n_rows})
+    first, second = (
+        somlab.analyze(frame.with_columns(frame["fee"].clone().scatter(2, lone)), k=2) for lone in (731.25, 708.75)
+    )
+    assert first.preparation.described == ["fee"] and model_text(first) == model_text(second)
+
+
+def test_a_category_that_one_customer_bought_gets_no_share_column():
+    lines = [f"c{number},2024-03-{number + 1:02},{10 + number},tea" for number in range(6)]
+    log = "\n".join(["customer,date,amount,aisle", *lines, "c0,2024-03-09,5,Zanzibar"]).encode()
+    assert somlab.rfm(log, category="aisle").frame.columns[-2:] == ["share tea", "share (the rest)"]

@@ -131,6 +131,8 @@ def _guess_alone(column: pl.Series, kind: str, siblings: Collection[str], kind_i
         return Guess("describe", kind, f"{phrases.percent(column.null_count() / len(column))} of it is gaps")
     if kind == "date":
         return Guess("describe", kind, "a date: later files would fall off the map")
+    if kind == "number" and _has_lone_amounts(known):
+        return Guess("describe", kind, "all but a few rows have one value")
     if kind in ("number", "ordered"):
         return Guess("feature", kind, "a number" if kind == "number" else "answers in an order")
     if sizes[0] == 1 and len(sizes) > 3:
@@ -170,6 +172,14 @@ def _own_columns(columns: list[str]) -> list[str]:
     # Beside the user's own "distance", somlab's is "distance_2".
     last = {name for copies in plain.values() for name in copies[-max(n_runs, 1) :]}
     return [name for name in added if name in last or (_OWN.fullmatch(name) and not _PLAIN_OWN.fullmatch(name))]
+
+
+def _has_lone_amounts(known: pl.Series) -> bool:
+    """Whether just a few rows differ from the rest. Their segment's centre, times its size, would be their amounts."""
+    least = privacy.least_rows(len(known))
+    if known.head(4 * least).n_unique() > least or ((known == 0) | (known == 1)).all():
+        return False
+    return len(known) > 2 * least and (known != known.median()).sum() < least
 
 
 def _is_row_weight(words: list[str], known: pl.Series) -> bool:

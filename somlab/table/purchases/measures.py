@@ -11,6 +11,7 @@ from somlab.table.purchases.period import Period
 
 SHARE_LEVELS = 12
 """At most this many columns of shares, or they would drown the other measures. The last pools the smallest."""
+_WORKED_BY_HAND = 4
 _REST = "share (the rest)"
 
 
@@ -59,8 +60,8 @@ def shares_by(
     spent = lines.filter(bought > 0, "is_purchase").group_by("customer", "category").agg(bought.sum())
     totals = spent.group_by("category").agg(bought.sum().round(8), buyers=pl.len())
     n_customers = spent["customer"].n_unique()
-    # A handful of customers is an example worked by hand, in which each category that was asked for must show.
-    is_common = pl.col("buyers") >= min(privacy.least_rows(n_customers), n_customers // 4)
+    # So few customers are an example worked by hand, in which each category that was asked for must show.
+    is_common = pl.col("buyers") >= (privacy.least_rows(n_customers) if n_customers > _WORKED_BY_HAND else 1)
     found = totals.drop_nulls("category").sort("bought", "category", descending=[True, False])
     common = found.filter(is_common)["category"].to_list()
     is_pooling = len(common) > SHARE_LEVELS or len(common) < len(totals)
