@@ -11,6 +11,7 @@ import polars as pl
 from somlab import phrases
 from somlab.errors import InputError
 from somlab.notes import Importance, Note
+from somlab.table.customers import is_rfm
 from somlab.table.names import require_columns
 from somlab.table.purchases import PARTS, looks_like_log, read_log
 from somlab.table.purchases.columns import Log, is_per_order
@@ -27,6 +28,7 @@ MEASURES = {"order_value": "Average order value", "return_rate": "Return rate", 
 LOG_OPTIONS = (*PARTS, "amount_per", "discount_as", "as_of", "window", "history")
 """The options of `rfm` that leave its columns as they are, and so may be given in scoring."""
 
+_MANY_OLDER = 0.1  # a few beyond the longest tenure come with any larger sample
 _UNITS = {"recency": "days", "tenure": "days", "days_between": "days", "return_rate": "%", "share": "%"}
 
 
@@ -201,11 +203,6 @@ def _as_table(customers: pl.DataFrame, log: Log) -> Table:
     )
 
 
-def is_rfm(columns: Iterable[str]) -> bool:
-    """Whether these are the columns that `rfm` makes."""
-    return {"recency", "frequency", "tenure"} <= set(columns)
-
-
 def customers_like(
     table: Table, settings: Mapping[str, Any] | None, conventions: Mapping[str, Any], **options: Any
 ) -> Table:
@@ -220,16 +217,31 @@ def customers_like(
         if options:
             why = f"{table.name} holds customers" if takes_logs else "the model was not made from one"
             raise InputError(f"The option {next(iter(options))} is for a purchase log, but {why}.")
-        return read_table(table, like=conventions) if settings else table
-    like = settings or {"measures": [name for name in MEASURES if name in conventions["kinds"]]}
+        return _checked_for_age(read_table(table, like=conventions) if settings else table, settings or conventions)
+    days = {name: conventions[name] for name in ("history", "window") if name in conventions}
+    like = settings or {"measures": [name for name in MEASURES if name in conventions["kinds"]], **days}
     customers = rfm(table, like=like, **options)
-    if settings or "window" in options or "history" in options:
+    if settings or days or "window" in options or "history" in options:
         return customers
     wording = (
         "The model was made from a ready table, and does not know how many days that counted, so all of this log's "
         "did. If it was another number, set the history to that, and the window if it had one."
     )
     return replace(customers, remarks=[*customers.remarks, log_note(wording, importance=Importance.GUESS)])
+
+
+def _checked_for_age(customers: Table, trained: Mapping[str, Any]) -> Table:
+    """A ready table cannot be cut back to the model's days, so one that counts more of them gets an alarm."""
+    if "history" not in trained or customers.kinds.get("tenure") != "number":
+        return customers
+    if (customers.frame["tenure"] > trained["history"]).sum() <= _MANY_OLDER * len(customers):
+        return customers
+    wording = (
+        "This table looks further back than the model's {history:day}, so its measures have grown with the calendar. "
+        "Score the purchase log itself, or make the table with that history (--history)."
+    )
+    alarm = log_note(wording, importance=Importance.ALARM, history=trained["history"])
+    return replace(customers, remarks=[*customers.remarks, alarm])
 
 
 def _check(given: dict[str, Any]) -> None:

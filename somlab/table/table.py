@@ -8,6 +8,7 @@ import polars as pl
 
 from somlab import phrases
 from somlab.notes import Note
+from somlab.table.customers import days_counted
 
 KINDS = ("number", "category", "ordered", "date", "id", "text")
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|", "space": " "}
@@ -116,6 +117,7 @@ class Table:
             "years": list(self.years),
             "has_header": self.reading.header_row != 0,
             "sheet": self.reading.sheet,
+            **days_counted(self.frame),
         }
 
     def __len__(self) -> int:

@@ -1,3 +1,5 @@
+import datetime
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -178,3 +180,18 @@ def test_a_log_that_is_shorter_than_the_models_raises_an_alarm():
 def test_the_recorded_call_repeats_the_result():
     first = rfm(YEAR, category="aisle", window=40, measures=["order_value"], as_of="2024-03-22")
     assert rfm(YEAR, **first.overrides["rfm"]).frame.equals(first.frame)
+
+
+@pytest.mark.parametrize("options", [{}, {"as_of": "2024-03-30"}, {"as_of": "2024-04-09"}, {"window": 21}])
+def test_a_saved_table_of_customers_shows_the_days_that_it_counted(options):
+    log = b"customer,date,amount\n" + b"".join(
+        f"c{day % 40},{datetime.date(2024, 1, 1) + datetime.timedelta(day)},{day + 1}\n".encode() for day in range(90)
+    )
+    first, later = rfm(log, **options), read_table(log + b"c1,2024-04-15,7\n")
+    saved = read_table(first.frame.write_csv().encode()).conventions()
+    assert customers_like(later, None, saved).frame.equals(rfm(later, like=first.overrides["purchases"]).frame)
+
+    def n_alarms(customers):
+        return sum(note.importance == Importance.ALARM for note in customers_like(customers, None, saved).remarks)
+
+    assert (n_alarms(rfm(later, as_of="2024-05-01")), n_alarms(rfm(later, history=saved["history"]))) == (1, 0)
