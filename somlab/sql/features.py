@@ -5,11 +5,13 @@ from collections.abc import Mapping, Sequence
 from functools import reduce
 from typing import Any
 
+from somlab.sql import durations
 from somlab.sql.text import FLOAT, Step, case, is_in, name, number, string, total
 from somlab.table.encodings import CategoryEncoding, Encoding, NumberEncoding
 from somlab.table.levels import NO, YES
 from somlab.table.preparation import Preparation
 from somlab.table.reading.cells import PROGRAM_GAPS
+from somlab.table.reading.durations import SECONDS
 from somlab.table.reading.levels import level_keys
 from somlab.table.reading.ordered import nearest_answers
 from somlab.table.reading.suffixes import POWERS
@@ -46,9 +48,11 @@ def _text(column: str, encoding: Encoding, conventions: Mapping[str, Any], diale
         return text
     for space in " \xa0\u202f":
         text = f"REPLACE({text}, '{space}', '')"
-    if (unit := conventions.get("units", {}).get(encoding.name)) not in (None, "%"):
+    if (unit := conventions.get("units", {}).get(encoding.name)) in SECONDS:
+        return durations.tidied(text)
+    if unit not in (None, "%"):
         text = f"REPLACE({text}, {string(unit.replace(' ', ''))}, '')"
-        text = f"RTRIM({text}, {string(unit)})" if unit.isalpha() else text  # what is left of "1 day" among days
+        text = f"RTRIM({text}, {string(unit)})" if unit.isalpha() else text  # what is left of "1 Tag" among "Tage"
     by_point, by_comma = f"REPLACE({text}, ',', '')", f"REPLACE(REPLACE({text}, '.', ''), ',', '.')"
     if encoding.name in conventions.get("years", ()):
         return case({f"{text} LIKE '_.___'": by_comma}, by_point)
@@ -71,7 +75,10 @@ def _value(text: str, encoding: Encoding, conventions: Mapping[str, Any], dialec
     if encoding.kind == "date":
         days = f"CAST(EXTRACT(EPOCH FROM CAST({text} AS TIMESTAMP)) AS {FLOAT}) / 86400"
         return case({f"{text} > '0001'": f"JULIANDAY({text}) - 2440587.5" if dialect == "sqlite" else days})
-    return _number(text, _endings(encoding.name, conventions))
+    plain, unit = _number(text, _endings(encoding.name, conventions)), conventions.get("units", {}).get(encoding.name)
+    if unit not in SECONDS:
+        return plain
+    return case({f"LTRIM({text}, '0123456789.e+-()') = ''": plain}, durations.length(text, unit))
 
 
 def _endings(column: str, conventions: Mapping[str, Any]) -> dict[str, float]:

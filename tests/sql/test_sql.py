@@ -153,3 +153,40 @@ def test_what_sql_cannot_express_is_refused_by_name(method):
 def test_an_unknown_dialect_is_named():
     with pytest.raises(InputError, match="no dialect 'excel'"):
         trained().model.to_sql("t", dialect="excel")
+
+
+@pytest.mark.parametrize("usual", ["{}:15", "{} days", "{},5 min"])
+def test_lengths_of_time_are_read_in_any_unit(engine, usual):
+    rows = pl.DataFrame({"wait": [usual.format(number % 97) for number in range(200)]})
+    model = somlab.analyze(rows, k=12, methods=["kmeans"]).model
+    others = ["2 weeks", "1 Month", "1 h 5 min", "0:45:30", "30 days 04:00:00", "41 days, 1:30:00", "2400 secs"]
+    others += [
+        "1.5 hrs",
+        "1,200 hours",
+        "30.5",
+        "1 month 900 hours",
+        "-1 day, 23:00:00",
+        "-20:30",
+        "40",
+        "soon",
+        "5s",
+        "days",
+        "1 hr. 7 min",
+        None,
+    ]
+    assert_agrees(engine, model, pl.DataFrame({"wait": [*rows["wait"], *others]}).with_row_index("row"))
+
+
+@pytest.mark.parametrize(
+    ("bands", "new"),
+    [
+        (["18-24", "25-34", "35-64"], ["65+", "Under 18", "over 64", "65 or older"]),
+        (["$10,000 - $19,999", "$20,000 - $39,999", "$40,000 - $59,999"], ["$60,000 or more", "<$10,000"]),
+        (["1-2 years", "3-5 years", "6-10 years"], ["Less than 1 year", "10+ years"]),
+    ],
+)
+def test_a_new_open_band_is_the_nearest_on_its_scale(engine, bands, new):
+    model = somlab.analyze(pl.DataFrame({"band": bands * 20}), k=3, methods=["kmeans"]).model
+    later = pl.DataFrame({"band": bands + new}).with_row_index("row")
+    assert somlab.score(model, later).labels().min() == 0
+    assert_agrees(engine, model, later)

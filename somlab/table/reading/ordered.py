@@ -71,7 +71,8 @@ def put_in_order(levels: pl.Series, order: Sequence[str], may_grow: bool) -> tup
     keys = dict(zip(counts, level_keys(counts), strict=True))
     others = [level for level, key in keys.items() if key not in known]
     unanswered = [level for level in others if scales.is_no_answer(keys[level])]
-    nearest = _nearest({keys[level] for level in others if level not in unanswered}, list(known)) if may_grow else {}
+    new = {keys[level] for level in others if level not in unanswered}
+    nearest = _nearest(new, list(known)) if may_grow and len(new) <= _MOST_GUESSED else {}
     moved = [level for level in others if keys[level] in nearest]
     strays = [level for level in others if level not in unanswered and level not in moved]
     spelled = {level: known.get(nearest.get(key, key)) for level, key in keys.items()}
@@ -94,8 +95,8 @@ def put_in_order(levels: pl.Series, order: Sequence[str], may_grow: bool) -> tup
 def nearest_answers(order: Sequence[str]) -> dict[str, int]:
     """For the usual answers that `order` lacks, the index of the one that `put_in_order` reads each as."""
     known = level_keys(order)
-    found = (_nearest({answer}, known) for answer in sorted(scales.usual_answers(known) - set(known)))
-    return {answer: known.index(old) for nearest in found for answer, old in nearest.items()}
+    nearest = _nearest(scales.usual_answers(known) - set(known), known)
+    return {answer: known.index(old) for answer, old in nearest.items()}
 
 
 def _answers(levels: pl.Series) -> tuple[dict[str, str], dict[str, int]]:
@@ -106,10 +107,10 @@ def _answers(levels: pl.Series) -> tuple[dict[str, str], dict[str, int]]:
 
 
 def _nearest(new: set[str], known: list[str]) -> dict[str, str]:
-    """For new answers on the same scale as the known ones, the nearest of those."""
-    if not new or len(new) > _MOST_GUESSED:
-        return {}
-    places = max(scales.readings([*known, *new]), key=len, default={})
-    if not known or not places.keys() >= set(known):
-        return {}
-    return {answer: min(known, key=lambda old: abs(places[old] - places[answer])) for answer in new & places.keys()}
+    """For new answers on the same scale as the known ones, the nearest of those. None depends on another."""
+    nearest = {}
+    for answer in sorted(new):
+        places = max(scales.readings([*known, answer]), key=len, default={})
+        if known and places.keys() >= {*known, answer}:
+            nearest[answer] = min((abs(places[old] - places[answer]), at, old) for at, old in enumerate(known))[2]
+    return nearest

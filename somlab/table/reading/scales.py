@@ -94,6 +94,10 @@ _STOCK = " ".join(
         "nor nothing zero between from old k m",
     ]
 )
+_OPEN_ENDS = (
+    *("{}+{}", ">{}{}", "over {}{}", "more than {}{}", "{}{} or more", "{}{} or older", "{}{} and over"),
+    *("<{}{}", "under {}{}", "less than {}{}"),
+)
 _USUAL_DEGREES = ("slightly", "somewhat", "moderately", "very", "strongly", "extremely", "completely", "not at all")
 
 
@@ -128,12 +132,22 @@ def _stems(text: str) -> set[str]:
 
 
 def usual_answers(known: Collection[str]) -> set[str]:
-    """Answers in words that a scale with these may have too."""
+    """Answers that a scale with these may have too: other degrees of its words, or bands that are open at an end."""
+    if len(places := _ranges(known)) == len(known) > 0:
+        return _open_bands(min(places, key=places.__getitem__)) | _open_bands(max(places, key=places.__getitem__))
     words = {_split_degree(answer)[1] for answer in known}
     words |= {word.removeprefix(prefix) for word in words for prefix in _NEGATIONS}
     words |= {prefix + word for word in words for prefix in ("dis", "un") if not word.startswith(_NEGATIONS)}
     graded = {f"{degree} {word}".strip() for degree in ("", *_USUAL_DEGREES) for word in words}
     return graded | {"neutral"} | {word for rungs in _RUNGS if words & rungs.keys() for word in rungs}
+
+
+def _open_bands(band: str) -> set[str]:
+    """`55-64` gives `65+`, `over 64`, `under 55` and the like."""
+    ends = set(re.findall(r"[$€£]?\d(?:[\d,.]*\d)?[km]?\b", band))
+    ends |= {re.sub(r"\d[\d,]*", lambda n: f"{int(n[0].replace(',', '')) + 1:{',' * (',' in n[0])}}", e) for e in ends}
+    units = {"", *(spelled for unit in re.findall(r"\d( \D+)$", band) for spelled in (unit, unit.removesuffix("s")))}
+    return {form.format(end, unit) for form in _OPEN_ENDS for end in ends for unit in units}
 
 
 def plain_places(answers: Collection[str]) -> Places:

@@ -71,6 +71,8 @@ def flags_as_digits(text: pl.Series) -> pl.Series:
 
 def type_durations(text: pl.Series, unit: str | None) -> Typed:
     values, unit = durations.read_durations(text, unit)
+    if text.dtype == pl.String:  # a bare number is in the column's unit
+        values = values.fill_null(text.str.extract(r"^\s*([0-9]+(?:\.[0-9]+)?)\s*$").cast(pl.Float64))
     note = column_note(text.name, "units", "times were read in {unit}.", unit=unit)
     strays = _strays(text, values, "number") if text.dtype == pl.String else None
     return Typed(numbers.narrow(values), text, (strays, note), unit=unit)
