@@ -72,12 +72,8 @@ class NumberColumn(_Named):
             return f"-{unit}{text[1:]}" if text.startswith("-") else unit + text
         return text + unit if unit == "%" else f"{text} {unit}"
 
-    def sums(
-        self, groups: Ints, n_groups: int, scaled: bool = False, weights: Floats | None = None
-    ) -> tuple[Floats, Floats]:
+    def sums(self, groups: Ints, n_groups: int, weights: Floats | None = None) -> tuple[Floats, Floats]:
         """Per group: how many rows have a value, or their weight, and the sum of the values."""
-        if scaled:
-            return self.both_sums(groups, n_groups, weights)[::2]
         return group_sums(self.values, groups, n_groups, weights)
 
     def scaled_sums(self, groups: Ints, n_groups: int, weights: Floats | None = None) -> tuple[Floats, Floats]:

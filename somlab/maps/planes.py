@@ -114,7 +114,7 @@ def _number_plane(placement: Placement, column: NumberColumn, source: str, min_r
     if source == "prototypes":
         values = column.unscale(placement.prototypes(column.name)[:, 0])
     elif source == "smoothed":
-        scaled_means = ratio(column.sums(cells, n_cells, scaled=True, weights=placement.row_weights)[1], weights)
+        scaled_means = ratio(column.scaled_sums(cells, n_cells, placement.row_weights)[1][:, 0], weights)
         values = column.unscale(_smoothed(placement, scaled_means, weights, counts))
     values = np.where(hidden, np.nan, values)
     names, trim = (column.name, column.label), 0.01 * (source == "rows")

@@ -102,6 +102,6 @@ def _rule(tag: Tag, card: Card) -> Any:
 
 
 def _known(card: Card) -> str | None:
-    if card.known >= words.MOSTLY_KNOWN or not card.rule:
+    if card.known >= words.MOSTLY_KNOWN or not card.has_figures:
         return None
     return f"{phrases.percent(card.known)} of its values. Figures and shares leave out gaps."

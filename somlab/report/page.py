@@ -97,7 +97,7 @@ def report_html(
     drift = drift if drift is None or include_rows else drift.shareable()
     alarms = [note for note in (*remarks, *(drift.remarks if drift else ())) if note.importance == Importance.ALARM]
     outcome, rates = study.outcome, words.outcome_rates(study, key, min_rows)
-    profiled = [card for card in cards if card.rule]
+    profiled = [card for card in cards if card.has_figures]
     return (
         _templates()
         .get_template("report.html")
@@ -161,7 +161,7 @@ def _tint(shift: float) -> str:
 
 def _card(card: Card, outcome: SegmentOutcome | None) -> Markup:
     note = None
-    if not card.rule:
+    if not card.has_figures:
         reason = f"Under {privacy.MIN_ROWS} rows, so no figures are shown." if card.size else "No rows."
         note = _tag("p", "note", f"{card.note} {reason}")
     stability = stability_view(_tag, card.stability, card.stability_verdict)

@@ -233,7 +233,12 @@ def _card(study: Study, card: Card, rate: SegmentOutcome | None, panel: Panel) -
         canvas.text(_MARGIN, _BOTTOM + 12, f"Rule: {card.rule.text}", 17, _FULL, bold=True)
         remarks.insert(0, words.rule_score(card))
     canvas.text(
-        _MARGIN, _BOTTOM + 38, " ".join(remarks) if card.rule else "Too few rows for figures.", 15, _FULL, color=_MUTED
+        _MARGIN,
+        _BOTTOM + 38,
+        " ".join(remarks) if card.has_figures else "Too few rows for figures.",
+        15,
+        _FULL,
+        color=_MUTED,
     )
     return canvas.svg()
 
