@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from somlab.arrays import Floats
+from somlab.arrays import Floats, cache_slices
 from somlab.kernels.gaps import fill_gaps
 from somlab.pca import Components, principal_components
 from somlab.sampling import even_rows
@@ -13,7 +13,6 @@ _WIDE = 2 * _COMPONENTS
 _AXES_ROWS = 10_000  # as many as a refit sees
 _MOST_GAPS = 0.1  # of the values. With more, the components of a row are too unsure
 _STANDS_OUT = 10  # the first component's variance over the last's. With less, dropping noise would flatter faint groups
-_VALUES_AT_ONCE = 1 << 17  # so that a block stays in the cache
 
 
 def narrowed(X: Floats) -> Floats:
@@ -40,8 +39,7 @@ def for_refits(X: Floats, seed: int) -> Floats:
 def _project(X: Floats, components: Components) -> Floats:
     """A gap adds nothing to its row's components, as it adds nothing to a distance."""
 
-    def project(start: int) -> Floats:
-        return fill_gaps(X[start : start + step] - components.mean, np.zeros(1)) @ components.axes.T
+    def project(rows: slice) -> Floats:
+        return fill_gaps(X[rows] - components.mean, np.zeros(1)) @ components.axes.T
 
-    step = _VALUES_AT_ONCE // X.shape[1] + 1
-    return np.concatenate(map_ordered(project, range(0, len(X), step)))
+    return np.concatenate(map_ordered(project, cache_slices(*X.shape)))
