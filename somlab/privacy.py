@@ -16,6 +16,7 @@ from somlab.sampling import even_rows, squared_distances
 MIN_ROWS = 5
 """The usual threshold of statistical offices for a figure that may be published."""
 _STANDARD_SHARE = 0.25  # a value that so many rows hold, such as a list price, is one that anybody would guess
+_PROTOTYPE_STEPS = 32  # over a column's range: too fine to see in a plane, and too coarse to solve for a row
 _GLANCED_ROWS = 2_000  # enough to find such a value
 
 
@@ -155,6 +156,21 @@ def weights(weights: Floats | None, groups: Ints) -> Floats | None:
     return np.where(exposed, weights[exposed].mean() if exposed.sum() >= MIN_ROWS else weights.mean(), weights)
 
 
+def last_step(
+    prototypes: Floats, sums: Floats, known: Floats, hits: Ints, spread: Callable[[Floats], Floats]
+) -> Floats:
+    """One more step of the batch rule, in which the rows of a thin cell count as its rounded prototype.
+
+    A batch map's prototypes are equations in the cells' `sums`, and with the `hits` anyone could solve them for a lone
+    row. `known` is the weight behind each sum, and `spread` is the last neighbourhood.
+    """
+    low, step = prototypes.min(axis=0), np.ptp(prototypes, axis=0) / _PROTOTYPE_STEPS
+    rounded = low + step * np.round((prototypes - low) / np.where(step > 0, step, 1))
+    sums = np.where(thin(hits, least_rows(int(hits.sum())))[:, None], rounded * known, sums)
+    weights = spread(known)
+    return np.divide(spread(sums), weights, out=prototypes.copy(), where=weights > 1e-150 * known.max())
+
+
 def prototypes(prototypes: Floats, counts: Floats, spread: Callable[[Floats, float], Floats], sigma: float) -> Floats:
     """A map's prototypes, with those that a lone row has pulled onto itself drawn back among their neighbours.
 
@@ -199,6 +215,31 @@ def centers(centers: Floats, matrix: Floats, clusters: Ints, kind: str = "mean")
         rivals = [squared_distances(matrix, center) for center in np.delete(moved, cluster, axis=0)]
         moved[cluster] = _signpost(centers[cluster], public, matrix, np.min(rivals, axis=0, initial=np.inf))
     return moved
+
+
+def without_lone_amounts(centers: Floats, rows: Floats, clusters: Ints, numbers: Mask) -> Floats:
+    """Centres from which no amount can be worked out, where all of a cluster but a few rows have one standard value.
+
+    Such a centre gets that value. `rows` has NaN for gaps, and `numbers` marks its columns that are amounts.
+    """
+    members = [np.flatnonzero(clusters == cluster) for cluster in range(len(centers))]
+    standards = np.full(centers.shape, np.nan)
+    for cluster, own in enumerate(members):
+        first = np.sort(rows[own[: 4 * MIN_ROWS]], axis=0)  # if under five differ, the middle one of these does not
+        for column in np.flatnonzero(numbers & (len(own) >= MIN_ROWS) & (first[1:] == first[:-1]).any(axis=0)):
+            known = first[~np.isnan(first[:, column]), column]
+            usual = known[len(known) // 2]
+            if np.count_nonzero(known != usual) < min(MIN_ROWS, len(known) / 2):
+                is_odd = np.zeros(len(rows), dtype=bool)
+                is_odd[own] = np.abs(rows[own, column] - usual) > 0
+                if is_odd.sum() < MIN_ROWS and len(rare_rows(rows[:, column], is_odd)):
+                    standards[cluster, column] = usual
+    moved = centers.copy()
+    for column in np.flatnonzero(~np.isnan(standards).all(axis=0)):  # or the table's mean less the others would tell
+        for cluster, own in enumerate(members):
+            if len(known := rows[own, column][~np.isnan(rows[own, column])]):
+                moved[cluster, column] = _inexact(centers[cluster, column], known)
+    return np.where(np.isnan(standards), moved, standards)
 
 
 def _signpost(center: Floats, public: Floats, matrix: Floats, reach: Floats) -> Floats:

@@ -218,3 +218,35 @@ def test_a_category_that_one_customer_bought_gets_no_share_column():
     lines = [f"c{number},2024-03-{number + 1:02},{10 + number},tea" for number in range(6)]
     log = "\n".join(["customer,date,amount,aisle", *lines, "c0,2024-03-09,5,Zanzibar"]).encode()
     assert somlab.rfm(log, category="aisle").frame.columns[-2:] == ["share tea", "share (the rest)"]
+
+
+def test_a_lone_row_cannot_be_solved_for_from_the_prototypes():
+    study = somlab.analyze(somlab.datasets.load("wine"), k=3)
+
+    def errors(som):
+        """Of solving the batch rule for the cells with one row, over those of taking the prototype as a guess."""
+        cells = som.predict(study.matrix)
+        hits = np.bincount(cells, minlength=som.grid_.n_cells)
+        nearness = som.grid_.spread(np.eye(len(hits)), som.sigma_)
+        sums = np.linalg.lstsq(nearness[:, hits > 0], som.prototypes_ * (nearness @ hits)[:, None])[0]
+        lone = np.flatnonzero(hits[cells] == 1)
+        guesses = sums[(np.cumsum(hits > 0) - 1)[cells[lone]]], som.prototypes_[cells[lone]]
+        return np.divide(*(np.linalg.norm(guess - study.matrix[lone], axis=1) for guess in guesses))
+
+    assert np.median(errors(somlab.SOM().fit(study.matrix))) < 0.1
+    assert errors(study.som).min() > 0.5
+
+
+@pytest.mark.parametrize("in_blocks", [False, True])
+def test_a_segments_only_amount_is_not_in_its_centre(in_blocks):
+    rng = np.random.default_rng(0)
+    buys = np.arange(400) % 2
+    spend = rng.lognormal(5, 0.3, 400) * buys
+    spend[0] = 31.7
+    frame = pl.DataFrame({name: rng.normal(8 * buys) for name in "xyz"} | {"spend": spend})
+    study = somlab.analyze_blocks(somlab.read_table(frame), 2).sample if in_blocks else somlab.analyze(frame, k=2)
+    labels, centers = study.labels("kmeans"), study.partition("kmeans").clusterer.cluster_centers_[:, 3]
+    assert (labels != labels[0]).tolist() == (buys == 1).tolist()
+    assert centers[labels[0]] == study.matrix[2, 3]
+    exact = study.matrix[buys == 1, 3].mean()
+    assert 0 < abs(centers[labels[1]] - exact) < 0.01

@@ -236,7 +236,7 @@ def _of_number(column: Floats, feature: int, index: int, least: float) -> list[V
         variables.append(Variable("equals", feature, index, spike))
         values = values[values != spike]
     means = _bins(values)[1]
-    if len(means) > 1:
+    if len(means) > 1 and len(values) > 3:  # of fewer, one bin would be a single row
         variables.append(Variable("amount", feature, index, spike, float(means[0]), float(means[-1])))
     return variables
 

@@ -6,6 +6,7 @@ import polars as pl
 from sklearn.base import clone
 
 from somlab.core.placement import Placement
+from somlab.maps.blurring import blur_lone_rows
 from somlab.maps.quality import assess
 
 _MEASURES = ("quantization_error", "topographic_error", "kaski_lagus_error", "explained", "empty_share")
@@ -34,6 +35,6 @@ def _trained(placement: Placement, cell_shape: str) -> Placement:
         rows += rows % 2 if toroidal and cell_shape == "hexagonal" else 0
         init = som.init if isinstance(som.init, str) else "pca"
         twin = clone(som).set_params(shape=(rows, columns), cell_shape=cell_shape, toroidal=toroidal, init=init)
-        return placement.on(twin.fit(placement.rows_for(twin), sample_weight=placement.row_weights))
+        return blur_lone_rows(placement.on(twin.fit(placement.rows_for(twin), sample_weight=placement.row_weights)))
 
     return placement.remember(("cell shape", cell_shape), train)

@@ -153,9 +153,14 @@ def _shareable(placement: Placement, clusterer: Any, clusters: Ints) -> tuple[An
     name = next((name for name in ("cluster_centers_", "means_") if hasattr(clusterer, name)), None)
     if not name or not can_store(clusterer):
         return clusterer, clusters
-    if kind == "mean" and not privacy.thin(np.bincount(clusters + 1)[1:]).any():
+    centers = privacy.without_lone_amounts(
+        getattr(clusterer, name), placement.gapped, clusters, placement.preparation.continuous
+    )
+    if kind != "mean" or privacy.thin(np.bincount(clusters + 1)[1:]).any():
+        centers = privacy.centers(centers, placement.matrix, clusters, kind)
+    if np.array_equal(centers, getattr(clusterer, name)):
         return clusterer, clusters
-    setattr(clusterer, name, privacy.centers(getattr(clusterer, name), placement.matrix, clusters, kind))
+    setattr(clusterer, name, centers)
     return clusterer, _predict(placement, clusterer)
 
 

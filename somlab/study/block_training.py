@@ -12,6 +12,7 @@ from somlab.arrays import Floats
 from somlab.core.partition import Partition
 from somlab.core.placement import Placement, read_row_weights
 from somlab.kernels.gaps import holds_gaps
+from somlab.maps.blurring import blur_lone_rows
 from somlab.model import Model, SegmentSummary
 from somlab.outcomes.learning import learn_outcome
 from somlab.progress import Stages
@@ -38,7 +39,7 @@ def train_on_all(first: Study, workers: Workers, reading: dict[str, Any], stages
     som.fit(**all_rows(som), callback=stages.begin("Training the map on all rows"))
     # As it was asked for, so that refits for stability start afresh.
     som.set_params(**first.som.get_params())
-    placement, partitions = training.blur_lone_prototypes(first.placement.on(som)), {}
+    placement, partitions = blur_lone_rows(first.placement.on(som), first.n_rows == workers.blocks.n_rows), {}
     placement.memory.update(first.placement.memory.keeping("findings", "suggestion"))
     for key, start in first.partitions.items():
         clusterer = start.clusterer
@@ -48,8 +49,7 @@ def train_on_all(first: Study, workers: Workers, reading: dict[str, Any], stages
         if start.method in _FITTED_ON_ALL:
             stages.begin(f"{start.title} on all rows")
             clusterer = clusterer.refined(**all_rows(clusterer), passes=PASSES)
-            is_thin = privacy.thin(start.sizes)  # their centres were made vague, and must not turn into rows again
-            clusterer.cluster_centers_[is_thin] = start.clusterer.cluster_centers_[is_thin]
+            clusterer.cluster_centers_ = _as_vague_as(start, clusterer.cluster_centers_)
         partitions[key] = Partition.of(replace(start.learned, predictor=clusterer), placement)
     model = replace(first.base_model, map=som, summary=training.summarize(placement))
     model = replace(model, outcome=model.outcome and learn_outcome(model.outcome.target, placement))
@@ -69,6 +69,13 @@ def with_sums_of_all(study: Study, segments: dict[str, SegmentSummary]) -> Study
         }
         partitions[key] = replace(partition, learned=replace(partition.learned, summary=replace(whole, totals=sums)))
     return replace(study, partitions=partitions)
+
+
+def _as_vague_as(start: Partition, centers: Floats) -> Floats:
+    """What the sample's centres held back must not turn into rows again."""
+    placement = start.placement
+    centers = privacy.without_lone_amounts(centers, placement.gapped, start.clusters, placement.preparation.continuous)
+    return np.where(privacy.thin(start.sizes)[:, None], start.clusterer.cluster_centers_, centers)
 
 
 def _prepare(model: Model, reading: dict[str, Any], keep_gaps: bool, span: Span) -> tuple[Floats, Floats | None]:

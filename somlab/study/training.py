@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from somlab import phrases, privacy
 from somlab.core.partition import Partition
 from somlab.core.placement import Placement, read_row_weights
@@ -14,6 +12,7 @@ from somlab.evidence.findings import Findings
 from somlab.evidence.lead import choose_lead, classes_would_lead, known_fits
 from somlab.evidence.learning import learn, suggestion
 from somlab.kernels.block import weigh_labels
+from somlab.maps.blurring import blur_lone_rows
 from somlab.maps.misfits import training_limit
 from somlab.model import MapSummary, Model, Recipe
 from somlab.model.baseline import Baseline
@@ -44,7 +43,7 @@ def train(source: Any, recipe: Recipe, stages: Stages) -> StudyBase:
     gapped = preparation.transform(table.frame, keep_gaps=True)
 
     som = recipe.new_map(missing="skip").fit(gapped, sample_weight=weights, callback=stages.begin("Training the map"))
-    placement = blur_lone_prototypes(Placement.of(table, preparation, som, gapped, recipe=recipe))
+    placement = blur_lone_rows(Placement.of(table, preparation, som, gapped, recipe=recipe))
     placement.remember("findings", lambda: found)
     model = Model(som, preparation, {}, summarize(placement), table.conventions(), recipe, source=table.path)
     if target is not None:
@@ -106,21 +105,6 @@ def summarize(placement: Placement) -> MapSummary:
     weights = privacy.weights(placement.row_weights, placement.cells)
     weighted_hits = weigh_labels(placement.cells, weights, len(placement.hits)).astype(float)
     return MapSummary(placement.hits, weighted_hits, training_limit(placement), usual)
-
-
-def blur_lone_prototypes(placement: Placement) -> Placement:
-    """With no prototype that a lone row has pulled onto itself, since a model keeps the prototypes."""
-    som, counts = placement.som, placement.hits[:, None].astype(float)
-    if placement.has_gaps:
-        counts = counts.repeat(placement.gapped.shape[1], axis=1)
-        for name in placement.preparation.features:
-            gaps = placement.cells[placement.table.frame[name].is_null().to_numpy()]
-            counts[:, placement.preparation.encodings[name].columns] -= weigh_labels(gaps, None, len(counts))[:, None]
-    blurred = privacy.prototypes(som.prototypes_, counts, som.grid_.spread, som.sigma_)
-    if np.array_equal(blurred, som.prototypes_):
-        return placement
-    som.prototypes_ = blurred
-    return placement.on(som)
 
 
 def _methods(recipe: Recipe) -> dict[str, str]:

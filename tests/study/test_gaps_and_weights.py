@@ -1,3 +1,5 @@
+from unittest import mock
+
 import numpy as np
 import polars as pl
 import pytest
@@ -68,7 +70,9 @@ def weighted_and_repeated(customers, truth):
         "som": somlab.SOM((5, 6), init=np.random.default_rng(1).normal(300, 200, (30, 3)), epochs=8, sigma=(3, 1))
     }
     repeated = frame.drop("count")[np.repeat(np.arange(len(counts)), counts)]
-    return somlab.analyze(frame, row_weights="count", **options), somlab.analyze(repeated, **options), counts
+    # Privacy counts rows and not their weight, so it would blur the two maps differently.
+    with mock.patch("somlab.study.training.blur_lone_rows", lambda placement: placement):
+        return somlab.analyze(frame, row_weights="count", **options), somlab.analyze(repeated, **options), counts
 
 
 def test_weights_equal_repeats(weighted_and_repeated):
