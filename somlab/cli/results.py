@@ -1,16 +1,29 @@
-"""The segments, as `segment` and `score` hand them over in the terminal."""
+"""What `segment` and `score` share: their checks, and the segments as they hand them over in the terminal."""
 
 from collections.abc import Iterable
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from somlab.cli import console
 from somlab.errors import InputError
+from somlab.notes import Importance, Note
 from somlab.phrases import listing, percent
 
 if TYPE_CHECKING:
     import polars as pl
 
     from somlab.study import Study
+    from somlab.table.blocks import ParquetBlocks
+
+
+def blocks_of(file: Path, scheduler: str | None, is_log: bool) -> "Path | ParquetBlocks | None":
+    """What to work through block by block, or None if the file is read whole."""
+    from somlab.table.blocks import large_parquet
+
+    if is_log and scheduler:
+        wording = "A purchase log is summed up on this computer, so --scheduler is not used."
+        console.show_notes([Note("scheduler", wording, importance=Importance.GUESS)])
+    return None if is_log else file if scheduler else large_parquet(file)
 
 
 def check_top(top: float | None, has_outcome: bool, in_blocks: bool) -> None:

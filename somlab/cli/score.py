@@ -32,7 +32,6 @@ def command(
     import somlab
     from somlab.cli import console, results
     from somlab.study import is_large, read_for
-    from somlab.table.blocks import large_parquet
     from somlab.table.export import format_of
 
     format_of(out)
@@ -40,7 +39,7 @@ def command(
     for path in (out, *[contacts] * (top is not None)):
         require_writable(path, [model, file])
     saved = somlab.load_model(model)
-    blocks = None if log or saved.recipe.purchases else file if scheduler else large_parquet(file)
+    blocks = results.blocks_of(file, scheduler, bool(log or saved.recipe.purchases))
     results.check_top(top, saved.outcome is not None, bool(blocks))
     with console.progress_bar() as progress:
         study: Any

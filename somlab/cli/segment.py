@@ -45,7 +45,6 @@ def command(
     import somlab
     from somlab.cli import console, results
     from somlab.study import is_large, read_for
-    from somlab.table.blocks import large_parquet
     from somlab.table.export import format_of
     from somlab.table.names import require_columns
 
@@ -59,7 +58,7 @@ def command(
         require_writable(path, [file])
     earlier = names_from and somlab.load_model(names_from)
     is_log, training = rfm or bool(log or measures), training | outcome
-    blocks = None if is_log else file if scheduler else large_parquet(file)
+    blocks = results.blocks_of(file, scheduler, is_log)
     results.check_top(top, bool(outcome.get("outcome")), bool(blocks))
 
     with console.progress_bar() as progress, console.warnings_as_notes() as warned:
