@@ -148,6 +148,33 @@ def summable(values: Floats, groups: Ints, n_groups: int) -> Floats:
     return shared
 
 
+def lone_differences(first: Ints, second: Ints) -> Mask:
+    """The rows that are all that some groups of one labelling have more than some groups of the other.
+
+    Such a row is the only link between two sets of groups, where a group is linked to each that shares a row with it.
+    """
+    n_first, n_second = int(first.max()) + 1, int(second.max()) + 1
+    pairs = first.astype(np.intp) * n_second + second
+    shared = np.bincount(pairs, minlength=n_first * n_second).reshape(n_first, n_second)
+    is_only_link = np.zeros(shared.shape, dtype=bool)
+    for one, other in np.argwhere(shared == 1):
+        links, reached = shared > 0, np.arange(n_first) == one
+        links[one, other] = False
+        while not links[reached, other].any():
+            further = reached | links[:, links[reached].any(axis=0)].any(axis=1)
+            if np.array_equal(further, reached):
+                is_only_link[one, other] = True
+                break
+            reached = further
+    return is_only_link.ravel()[pairs]
+
+
+def rough_sums(sums: Floats, values: Floats) -> Floats:
+    """Sums of some of the `values`, rounded so that each is unsure by about one row."""
+    step = 2.0 ** np.ceil(np.log2(np.nanstd(values) or 1.0))
+    return np.round(sums / step) * step
+
+
 def weights(weights: Floats | None, groups: Ints) -> Floats | None:
     """Row weights whose sums by group are no row's own: the rows of all thin groups share theirs evenly."""
     if weights is None:

@@ -250,3 +250,25 @@ def test_a_segments_only_amount_is_not_in_its_centre(in_blocks):
     assert centers[labels[0]] == study.matrix[2, 3]
     exact = study.matrix[buys == 1, 3].mean()
     assert 0 < abs(centers[labels[1]] - exact) < 0.01
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_lone_differences_are_the_rows_that_the_two_sets_of_sums_determine(seed):
+    first, second = np.random.default_rng(seed).integers(5, size=(2, 11))
+    sums = np.vstack([labels == np.arange(5)[:, None] for labels in (first, second)]).astype(float)
+    is_determined = np.isclose((np.linalg.pinv(sums) @ sums).diagonal(), 1)
+    assert privacy.lone_differences(first, second).tolist() == is_determined.tolist()
+
+
+def test_two_partitions_that_differ_by_a_row_do_not_give_its_salary():
+    rng = np.random.default_rng(0)
+    groups = np.arange(200) % 2
+    frame = pl.DataFrame({"x": rng.normal(9 * groups), "y": rng.normal(size=200), "pay": rng.normal(50_000, 8000, 200)})
+    study = somlab.analyze(frame, k=2, describe=["pay"], methods=["kmeans"])
+    moved = np.where(np.arange(200) == 0, 1 - study.labels(), study.labels())
+    kept = study.with_partition("same", study.labels()).with_partition("mine", moved).model.partitions
+    exact = np.bincount(study.labels(), frame["pay"])
+    for key in "kmeans", "same":
+        np.testing.assert_allclose(kept[key].summary.totals["pay"][:, 1], exact)
+    assert np.abs(np.abs(kept["mine"].summary.totals["pay"][:, 1] - exact) - frame["pay"][0]).min() > 50
+    np.testing.assert_allclose(kept["mine"].summary.means("pay")[:, 0], exact / np.bincount(study.labels()), rtol=0.005)

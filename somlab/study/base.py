@@ -13,6 +13,7 @@ from somlab.errors import InputError
 from somlab.model import MapSummary, Model, Recipe
 from somlab.notes import Importance, Note, by_importance
 from somlab.outcomes.outcome import Outcome
+from somlab.segments.sharing import learned_together
 from somlab.som import Grid
 from somlab.study import remarks, script
 from somlab.table import Table
@@ -41,7 +42,9 @@ class StudyBase:
     @cached_property
     def model(self) -> Model:
         """All that was learned, to save or to `score` another table with."""
-        return replace(self.base_model, partitions={key: one.learned for key, one in self.partitions.items()})
+        if self.scored:
+            return replace(self.base_model, partitions={key: one.learned for key, one in self.partitions.items()})
+        return replace(self.base_model, partitions=learned_together(self.partitions, self.base_model.lead))
 
     @property
     def recipe(self) -> Recipe:
