@@ -16,8 +16,8 @@ from somlab.sampling import even_rows, squared_distances
 MIN_ROWS = 5
 """The usual threshold of statistical offices for a figure that may be published."""
 _STANDARD_SHARE = 0.25  # a value that so many rows hold, such as a list price, is one that anybody would guess
-_PROTOTYPE_STEPS = 32  # over a column's range: too fine to see in a plane, and too coarse to solve for a row
 _GLANCED_ROWS = 2_000  # enough to find such a value
+_PROTOTYPE_STEPS = 32  # over a column's range: too fine to see in a plane, and too coarse to solve for a row
 
 
 def thin(counts: Ints | Floats, min_rows: int = MIN_ROWS) -> Mask:
@@ -171,7 +171,7 @@ def lone_differences(first: Ints, second: Ints) -> Mask:
 
 def rough_sums(sums: Floats, values: Floats) -> Floats:
     """Sums of some of the `values`, rounded so that each is unsure by about one row."""
-    step = 2.0 ** np.ceil(np.log2(np.nanstd(values) or 1.0))
+    step = _about_one_row(np.nanstd(values))
     return np.round(sums / step) * step
 
 
@@ -291,8 +291,13 @@ def _signpost(center: Floats, public: Floats, matrix: Floats, reach: Floats) -> 
 def _inexact(mean: Floats, rows: Floats) -> Floats:
     """The mean of `rows`, moved by far less than its standard error, so that their sum is unsure by about one row."""
     spread = rows.std(axis=0)
-    step = 2.0 ** np.ceil(np.log2(np.where(spread > 0, spread, 1))) / len(rows)
+    step = _about_one_row(spread) / len(rows)
     return np.where(spread > 0, np.round(mean / step) * step, mean)
+
+
+def _about_one_row(spread: Floats | np.floating) -> Floats:
+    """A step for rounding sums: the next power of two from the rows' standard deviation."""
+    return 2.0 ** np.ceil(np.log2(np.where(spread > 0, spread, 1)))
 
 
 def _nearest_mean(rows: Floats, point: Floats) -> Floats:

@@ -76,12 +76,6 @@ def fit_predictor(clusterer: Any, X: Floats) -> Any:
 
 def curves(placement: Placement, partition: Partition | None, progress: ProgressCallback | None) -> KEvidence:
     """The evidence on each k, for the partition's method or else for k-means."""
-    if partition is None or partition.method == "kmeans":
-        return placement.remember("k-means curves", lambda: _curves(placement, None, progress))
-    return _curves(placement, partition, progress)
-
-
-def _curves(placement: Placement, partition: Partition | None, progress: ProgressCallback | None) -> KEvidence:
     fit, rows, most, n_refits = None, placement.gapped[placement.placed_rows], MAX_K, _SLOW_REFITS
     if partition is not None:
         one, other = (unfitted(partition, k) for k in (2, 3))

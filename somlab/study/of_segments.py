@@ -152,6 +152,8 @@ class OfSegments(StudyBase):
         from somlab.evidence import refitting
 
         partition = None if key is None else self.partition(key)
+        if partition is not None and partition.method == "kmeans":  # its curves are those that None gives
+            partition = None
         memory = (partition or self.placement).memory
         return memory.remember("k", lambda: refitting.curves(self.placement, partition, progress))
 
