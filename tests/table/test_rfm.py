@@ -195,3 +195,10 @@ def test_a_saved_table_of_customers_shows_the_days_that_it_counted(options):
         return sum(note.importance == Importance.ALARM for note in customers_like(customers, None, saved).remarks)
 
     assert (n_alarms(rfm(later, as_of="2024-05-01")), n_alarms(rfm(later, history=saved["history"]))) == (1, 0)
+
+
+@pytest.mark.parametrize(("n_holders", "history"), [(1, 4330), (4, 4330), (5, 4321)])
+def test_the_longest_tenure_is_kept_only_if_five_customers_have_it(n_holders, history):
+    tenures = [4321] * n_holders + list(range(30, 4300, 100))
+    customers = pd.DataFrame({"recency": range(1, len(tenures) + 1), "frequency": 2, "tenure": tenures})
+    assert read_table(customers).conventions()["history"] == history
